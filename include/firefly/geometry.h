@@ -1,0 +1,122 @@
+/* What is lit, and from where it is seen. World coordinates are the host's own, right-handed, at any scale. */
+#ifndef FIREFLY_GEOMETRY_H
+#define FIREFLY_GEOMETRY_H
+
+#include "firefly/base.h"
+
+/* glTF's metallic-roughness model, in linear RGB. */
+typedef struct fly_material {
+    fly_vec3 color;
+    float metallic;
+    float roughness;
+    float specular; /* scales a non-metal's highlight: 1 as in glTF, 0 for matte */
+    fly_vec3 emission;
+} fly_material;
+
+static inline fly_material fly_clay(void)
+{
+    fly_material clay = {{1.0f, 1.0f, 1.0f}, 0.0f, 1.0f, 0.0f, {0.0f, 0.0f, 0.0f}};
+    return clay;
+}
+
+/* Two-sided triangles. Strides are in bytes; 0 means packed. */
+typedef struct fly_mesh {
+    const float *positions;
+    size_t position_stride;
+    const float *normals; /* NULL for flat faces */
+    size_t normal_stride;
+    size_t vertex_count;
+    const uint32_t *indices; /* three for each triangle */
+    size_t triangle_count;
+    const float *transform; /* to the world: three rows of four, or NULL. Instances may share their arrays */
+    fly_material material;
+    bool see_through; /* glass: lights keep clear of it, but it neither hides nor shadows anything */
+} fly_mesh;
+
+typedef struct fly_sphere {
+    fly_vec3 center;
+    float radius;
+} fly_sphere;
+
+#define FLY_SPHERES UINT32_MAX
+
+/* A place on the geometry. */
+typedef struct fly_hit {
+    uint32_t mesh;      /* index, or FLY_SPHERES */
+    uint32_t primitive; /* triangle or sphere */
+    float u, v;         /* weights of a triangle's second and third corner */
+    fly_vec3 position;
+    float footprint; /* the width of a pixel there, for filtering textures */
+} fly_hit;
+
+/* The surface at a hit, on the side that faces the viewer. */
+typedef struct fly_point {
+    fly_vec3 position;
+    fly_vec3 normal;      /* for shading */
+    fly_vec3 face_normal; /* of the flat triangle */
+    fly_vec3 lifted;      /* on the curved surface that the normals imply, where shadow rays start */
+    fly_material material;
+} fly_point;
+
+typedef struct fly_ray {
+    fly_vec3 origin;
+    fly_vec3 direction; /* unit */
+    float reach;        /* may be INFINITY */
+} fly_ray;
+
+typedef enum fly_subject_kind {
+    FLY_SUBJECT_WHOLE, /* all the geometry, seen from outside */
+    FLY_SUBJECT_PART,  /* what lies in the region; the rest only casts shadows */
+    FLY_SUBJECT_ROOM,  /* all that the camera sees from inside. The region is empty space, where the lights go */
+} fly_subject_kind;
+
+typedef struct fly_subject {
+    fly_subject_kind kind;
+    fly_sphere region;
+} fly_subject;
+
+/* Borrowed arrays. The callbacks may be called from several workers at once. */
+typedef struct fly_geometry {
+    const fly_mesh *meshes;
+    size_t mesh_count;
+    const fly_sphere *spheres;
+    size_t sphere_count;
+    const fly_vec3 *sphere_normals; /* optional: shades a cloud of points as the surface that it samples */
+    fly_material sphere_material;
+    fly_subject subject;
+
+    /* Optional: applies textures or per-primitive colours to a point's material and normal. */
+    void (*paint)(void *user, const fly_hit *hit, fly_point *point);
+    void *paint_user;
+} fly_geometry;
+
+/* The host's ray tracer, for exact shadows. */
+typedef struct fly_rays {
+    void (*test)(void *user, const fly_ray *rays, size_t count, bool *blocked);
+    void *user;
+} fly_rays;
+
+typedef struct fly_camera {
+    fly_vec3 position, target, up;
+    float fov_y_degrees; /* an orthographic view is as tall as this angle spans at the target */
+    float aspect;        /* width over height */
+    bool orthographic;
+} fly_camera;
+
+/* The space that rigs live in: origin at the subject's centre, lengths in its radii, X to the camera's right,
+ * Y up the picture, Z towards the camera. All members are in world coordinates. */
+typedef struct fly_space {
+    fly_vec3 center;
+    float radius;
+    fly_vec3 right, up, back;
+} fly_space;
+
+/* Checks the camera and the vertices, and measures the subject. */
+FLY_API fly_result fly_space_create(const fly_geometry *geometry, const fly_camera *camera, fly_workers workers,
+                                    fly_space *space, fly_error *error);
+FLY_API fly_vec3 fly_space_to_world(const fly_space *space, fly_vec3 position);
+
+/* Describes a hit as seen from the direction `to_eye`. The material is the mesh's, before `paint`. */
+FLY_API fly_point fly_geometry_point(const fly_geometry *geometry, const fly_hit *hit, fly_vec3 to_eye);
+
+#endif

@@ -1,0 +1,53 @@
+/* A goal is a named energy formula with its rig settings. Lower energy is better. */
+#ifndef FIREFLY_GOAL_H
+#define FIREFLY_GOAL_H
+
+#include "firefly/formula.h"
+
+typedef enum fly_motion { FLY_STILL, FLY_MOVING } fly_motion;
+
+/* A goal as it is written down: in the catalogue, in a goal file, or by a host. */
+typedef struct fly_goal_text {
+    const char *name;
+    const char *summary;
+    const char *energy;
+    const char *settings;       /* "NAME=VALUE ...": parameters of the formula and settings of the rig; or NULL */
+    const char *still_energy;   /* optional: replaces `energy` for a still rig */
+    const char *still_settings; /* optional: applied after `settings` for a still rig */
+} fly_goal_text;
+
+/* The built-in goals; NULL past the last. The first is the default. */
+FLY_API const fly_goal_text *fly_catalogue_at(size_t index);
+FLY_API const fly_goal_text *fly_catalogue_find(const char *name, fly_error *error);
+
+/* A setting that every goal has. */
+typedef struct fly_setting_info {
+    const char *name;
+    float standard; /* NAN for "auto" */
+    float low, high;
+    bool whole;
+    bool may_be_auto;
+    const char *help;
+} fly_setting_info;
+
+/* NULL past the last. */
+FLY_API const fly_setting_info *fly_setting_at(size_t index);
+
+typedef struct fly_goal fly_goal;
+
+FLY_API fly_goal *fly_goal_create(const fly_goal_text *text, fly_motion motion, fly_error *error);
+FLY_API void fly_goal_destroy(fly_goal *goal);
+
+/* Sets a parameter of the formula or a setting of the rig. NAN means "auto". */
+FLY_API fly_result fly_goal_set(fly_goal *goal, const char *name, float value, fly_error *error);
+
+/* The same from text: "alpha=0.9 key-to-fill=auto". */
+FLY_API fly_result fly_goal_assign(fly_goal *goal, const char *assignments, fly_error *error);
+
+/* Fails if a parameter has no value or two settings disagree. The solver checks this too. */
+FLY_API fly_result fly_goal_check(const fly_goal *goal, fly_error *error);
+
+/* The tree belongs to the goal. */
+FLY_API const fly_formula *fly_goal_formula(const fly_goal *goal);
+
+#endif

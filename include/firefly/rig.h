@@ -1,0 +1,105 @@
+/* A rig is a list of lights. Outside the world frame it is free of scale, so it fits other models. */
+#ifndef FIREFLY_RIG_H
+#define FIREFLY_RIG_H
+
+#include "firefly/geometry.h"
+
+typedef enum fly_role { FLY_KEY, FLY_FILL, FLY_BACK, FLY_AMBIENT, FLY_EXTRA, FLY_ROLE_COUNT } fly_role;
+
+typedef enum fly_light_type {
+    FLY_LIGHT_DIRECTIONAL,
+    FLY_LIGHT_POINT,
+    FLY_LIGHT_SPOT,
+    FLY_LIGHT_AMBIENT, /* a uniform environment, occluded, and reflected by metals */
+    FLY_LIGHT_TYPE_COUNT
+} fly_light_type;
+
+typedef enum fly_frame {
+    FLY_FRAME_CAMERA,  /* fly_space: turns with the camera, travels with the subject */
+    FLY_FRAME_SUBJECT, /* the world's axes, about the subject's centre, in its radii */
+    FLY_FRAME_WORLD,
+    FLY_FRAME_COUNT
+} fly_frame;
+
+typedef enum fly_tone {
+    FLY_TONE_FIGURE,  /* a grey is shown as linear^(1 / 1.4); hue is kept */
+    FLY_TONE_NEUTRAL, /* Khronos PBR Neutral */
+    FLY_TONE_SRGB,
+    FLY_TONE_COUNT
+} fly_tone;
+
+/* The enums' names in files and on the command line, each list ended by NULL. */
+FLY_API const char *const fly_role_names[];
+FLY_API const char *const fly_light_type_names[];
+FLY_API const char *const fly_frame_names[];
+FLY_API const char *const fly_tone_names[];
+
+#define FLY_MAX_KEYS 32
+
+/* Values that repeat over one loop. Positions are the control points of a closed Bezier path; colours are blended
+ * in straight lines. Untimed, a light flies at constant speed and colours are evenly spaced. */
+typedef struct fly_track {
+    int count; /* 0 for no track. A path needs three keys or more */
+    bool timed;
+    fly_vec3 values[FLY_MAX_KEYS];
+    float times[FLY_MAX_KEYS]; /* shares of the loop, rising from 0 to under 1 */
+} fly_track;
+
+typedef struct fly_light {
+    fly_role role;
+    fly_light_type type;
+    fly_frame frame;
+    fly_vec3 position; /* for a directional light, the direction towards it. A path overrides it */
+    fly_vec3 color;    /* linear. A colour track overrides it */
+    /* The linear value of a white matte surface that faces the light at the subject's centre, at the start of the
+     * loop. Points and spots keep their power from then on and fall as 1 / d^2. Exposure is folded in. */
+    float intensity;
+    float size_degrees;  /* angular radius seen from the subject: softens shadows and widens highlights */
+    bool casts_shadows;  /* if not, it stands for a broad source and is dimmed by ambient occlusion */
+    float reach;         /* of ambient occlusion, in radii; 0 for any distance */
+    fly_vec3 target;     /* spot: where it aims */
+    float inner_degrees; /* spot: half-angles between which it fades out */
+    float outer_degrees;
+    fly_track path;
+    fly_track colors;
+} fly_light;
+
+typedef struct fly_rig {
+    fly_tone tone;  /* the curve that the intensities were chosen for */
+    float duration; /* seconds in one loop */
+    size_t light_count;
+    fly_light *lights;
+} fly_rig;
+
+/* A light at one moment, ready for shading. */
+typedef struct fly_placed_light {
+    fly_light_type type;
+    bool casts_shadows;
+    fly_vec3 position; /* unit for a directional light */
+    fly_vec3 power;    /* colour times intensity; for points and spots, at unit distance */
+    float spread;      /* tangent of the angular radius */
+    fly_vec3 aim;      /* spot: unit */
+    float cos_inner, cos_outer;
+} fly_placed_light;
+
+/* A rig of zeroed lights, or NULL without memory. */
+FLY_API fly_rig *fly_rig_create(size_t light_count);
+FLY_API void fly_rig_destroy(fly_rig *rig);
+
+/* The calls below expect a rig that passes this check. Rigs from the solver do. */
+FLY_API fly_result fly_rig_check(const fly_rig *rig, fly_error *error);
+
+FLY_API bool fly_light_moves(const fly_light *light);
+FLY_API bool fly_rig_moves(const fly_rig *rig);
+
+/* The first light with this role, or NULL. */
+FLY_API const fly_light *fly_rig_find(const fly_rig *rig, fly_role role);
+
+/* The greatest `reach` of its lights. One ambient occlusion serves them all. */
+FLY_API float fly_rig_reach(const fly_rig *rig);
+
+/* The light at `phase` (0 to 1 spans one loop), in the coordinates of `space`, or of the world. */
+FLY_API fly_placed_light fly_light_place(const fly_light *light, const fly_space *space, float phase);
+FLY_API fly_placed_light fly_light_place_in_world(const fly_light *light, const fly_space *space, float phase);
+
+#endif

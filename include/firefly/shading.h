@@ -1,0 +1,44 @@
+/* The material model and tone curves, in batches. The solver scores with these and renderers draw with them, so
+ * what is scored is what is shown. */
+#ifndef FIREFLY_SHADING_H
+#define FIREFLY_SHADING_H
+
+#include "firefly/rig.h"
+
+#define FLY_BLOCK 16
+
+/* Sixteen surface samples, a row for each number. Unused lanes should repeat a used one. */
+typedef struct fly_sample_block {
+    float position[3][FLY_BLOCK];
+    float normal[3][FLY_BLOCK];
+    float to_eye[3][FLY_BLOCK];
+    float diffuse[3][FLY_BLOCK];
+    float specular[3][FLY_BLOCK];
+    float roughness[FLY_BLOCK];
+    float openness[FLY_BLOCK]; /* the share of ambient light that arrives */
+} fly_sample_block;
+
+typedef struct fly_color_block {
+    float rgb[3][FLY_BLOCK];
+} fly_color_block;
+
+/* Stores sample number `index`, fully open, and starts its colour at the material's emission. */
+FLY_API void fly_sample_store(fly_sample_block *samples, fly_color_block *colors, size_t index, const fly_point *point,
+                              fly_vec3 to_eye);
+
+typedef struct fly_shading {
+    const fly_sample_block *samples;
+    size_t block_count;
+    bool matte;                    /* no sample has a highlight, so none is computed */
+    const fly_placed_light *light; /* in the samples' coordinates */
+    const float *visibility;       /* 0 to 1 for each sample; read only if the light casts shadows */
+    const fly_color_block *before;
+    fly_color_block *after; /* before + this light, in linear RGB. The two may be the same */
+} fly_shading;
+
+FLY_API void fly_shade(const fly_shading *shading);
+
+/* Applies a tone curve in place. The result runs from 0 to 1 and is still linear: encode it as sRGB to show it. */
+FLY_API void fly_tone_map(fly_tone tone, fly_color_block *colors, size_t block_count);
+
+#endif

@@ -1,0 +1,78 @@
+/* Designs a rig for one view of some geometry:
+ *
+ *     fly_goal *goal = fly_goal_create(fly_catalogue_at(0), FLY_MOVING, &error);
+ *     fly_rig *rig = fly_solve(&geometry, &camera, goal, NULL, &error);
+ *
+ * The same input and seed give the same rig with any workers and at any vector width. */
+#ifndef FIREFLY_SOLVER_H
+#define FIREFLY_SOLVER_H
+
+#include "firefly/goal.h"
+#include "firefly/rig.h"
+
+/* Holds a light in one direction, in degrees from the camera: azimuth to the right, elevation upwards. */
+typedef struct fly_pin {
+    bool pinned;
+    float azimuth, elevation;
+} fly_pin;
+
+typedef struct fly_solver_options {
+    size_t struct_size; /* set by fly_default_solver_options, so that fields can be added */
+    fly_tone tone;
+    uint64_t seed;
+    int iterations;            /* ensembles to try. 0 keeps the starting rig; negative lets the solver choose */
+    fly_pin pins[FLY_AMBIENT]; /* key, fill and back */
+    fly_workers workers;
+
+    /* The host's rays are optional for a whole subject. A part, a room and the scene's own lights need them, since
+     * the solver's own shadows cover only lights outside the subject's sphere and geometry inside it. */
+    fly_rays rays;
+    bool exact; /* test every candidate with those rays, and search to convergence */
+
+    /* Still lights that stay as they are while the others adapt. They join the rig, dimmed or raised together to give
+     * about half of its light. */
+    const fly_rig *scene_lights;
+} fly_solver_options;
+
+static inline fly_solver_options fly_default_solver_options(void)
+{
+#ifdef __cplusplus
+    fly_solver_options options = {};
+#else
+    fly_solver_options options = {0};
+#endif
+    options.struct_size = sizeof options;
+    options.seed = 1;
+    options.iterations = -1;
+    return options;
+}
+
+/* The whole job in one call. `options` may be NULL. Free the rig with fly_rig_destroy. */
+FLY_API fly_rig *fly_solve(const fly_geometry *geometry, const fly_camera *camera, const fly_goal *goal,
+                           const fly_solver_options *options, fly_error *error);
+
+/* The same job in small steps. One thread at a time may use a solver. */
+typedef struct fly_solver fly_solver;
+
+/* Samples the surface. Geometry, camera, goal and scene lights are not read after this call; the workers and rays are. */
+FLY_API fly_solver *fly_solver_create(const fly_geometry *geometry, const fly_camera *camera, const fly_goal *goal,
+                                      const fly_solver_options *options, fly_error *error);
+FLY_API void fly_solver_destroy(fly_solver *solver);
+
+/* Tries one ensemble of candidates, without allocating. Returns whether there is more to do. */
+FLY_API bool fly_solver_step(fly_solver *solver);
+
+/* From 0 to 1. */
+FLY_API float fly_solver_progress(const fly_solver *solver);
+
+/* The best rig so far: before the first step, the starting one. The caller owns it. */
+FLY_API fly_rig *fly_solver_rig(const fly_solver *solver, fly_error *error);
+
+/* The goal's energy for any rig, with exact shadows if `rays` is not NULL and with the solver's own otherwise. */
+FLY_API fly_result fly_solver_score(fly_solver *solver, const fly_rig *rig, const fly_rays *rays, float *energy,
+                                    fly_error *error);
+
+/* Valid as long as the solver. */
+FLY_API const fly_space *fly_solver_space(const fly_solver *solver);
+
+#endif

@@ -1,0 +1,178 @@
+/* Small maths, shared by the core and the studio. */
+#ifndef FLY_VEC_H
+#define FLY_VEC_H
+
+#include "firefly/base.h"
+
+#include <math.h>
+
+#define FLY_PI 3.14159265358979f
+#define FLY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Unlike fminf and fmaxf, these compile to one instruction. */
+static inline float fly_minf(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+static inline float fly_maxf(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+static inline float fly_clampf(float x, float low, float high)
+{
+    return fly_minf(fly_maxf(x, low), high);
+}
+
+static inline int fly_mini(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline int fly_maxi(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t fly_round_up(size_t count, size_t multiple)
+{
+    return (count + multiple - 1) / multiple * multiple;
+}
+
+static inline float fly_radians(float degrees)
+{
+    return degrees * (FLY_PI / 180.0f);
+}
+
+static inline float fly_degrees(float radians)
+{
+    return radians * (180.0f / FLY_PI);
+}
+
+static inline fly_vec3 fly_v3(float x, float y, float z)
+{
+    return (fly_vec3){x, y, z};
+}
+
+static inline fly_vec3 fly_splat(float x)
+{
+    return (fly_vec3){x, x, x};
+}
+
+static inline fly_vec3 fly_load3(const float *values)
+{
+    return fly_v3(values[0], values[1], values[2]);
+}
+
+static inline fly_vec3 fly_add(fly_vec3 a, fly_vec3 b)
+{
+    return fly_v3(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+
+static inline fly_vec3 fly_sub(fly_vec3 a, fly_vec3 b)
+{
+    return fly_v3(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
+static inline fly_vec3 fly_mul(fly_vec3 a, fly_vec3 b)
+{
+    return fly_v3(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
+static inline fly_vec3 fly_scale(fly_vec3 a, float s)
+{
+    return fly_v3(a.x * s, a.y * s, a.z * s);
+}
+
+/* a + b s */
+static inline fly_vec3 fly_along(fly_vec3 a, fly_vec3 b, float s)
+{
+    return fly_add(a, fly_scale(b, s));
+}
+
+static inline fly_vec3 fly_mix(fly_vec3 a, fly_vec3 b, float t)
+{
+    return fly_along(a, fly_sub(b, a), t);
+}
+
+static inline fly_vec3 fly_min3(fly_vec3 a, fly_vec3 b)
+{
+    return fly_v3(fly_minf(a.x, b.x), fly_minf(a.y, b.y), fly_minf(a.z, b.z));
+}
+
+static inline fly_vec3 fly_max3(fly_vec3 a, fly_vec3 b)
+{
+    return fly_v3(fly_maxf(a.x, b.x), fly_maxf(a.y, b.y), fly_maxf(a.z, b.z));
+}
+
+static inline float fly_largest(fly_vec3 a)
+{
+    return fly_maxf(a.x, fly_maxf(a.y, a.z));
+}
+
+static inline float fly_dot(fly_vec3 a, fly_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline fly_vec3 fly_cross(fly_vec3 a, fly_vec3 b)
+{
+    return fly_v3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+static inline float fly_length(fly_vec3 a)
+{
+    return sqrtf(fly_dot(a, a));
+}
+
+static inline bool fly_finite(fly_vec3 a)
+{
+    return isfinite(a.x) && isfinite(a.y) && isfinite(a.z);
+}
+
+/* Squares in double, since a cross product of tiny or huge edges leaves float's range. */
+static inline fly_vec3 fly_unit_or(fly_vec3 a, fly_vec3 fallback)
+{
+    double squared = (double)a.x * a.x + (double)a.y * a.y + (double)a.z * a.z;
+    return squared > 1e-74 && squared < 1e76 ? fly_scale(a, (float)(1.0 / sqrt(squared))) : fallback;
+}
+
+static inline fly_vec3 fly_unit(fly_vec3 a)
+{
+    return fly_unit_or(a, fly_v3(0.0f, 0.0f, 1.0f));
+}
+
+/* Two unit vectors that make a right-handed frame with the unit vector n. They vary smoothly except at -Z. */
+static inline void fly_tangents(fly_vec3 n, fly_vec3 *right, fly_vec3 *up)
+{
+    if (n.z < -0.9999f) {
+        *right = fly_v3(-1.0f, 0.0f, 0.0f);
+        *up = fly_v3(0.0f, 1.0f, 0.0f);
+        return;
+    }
+    float k = 1.0f / (1.0f + n.z);
+    *right = fly_v3(1.0f - n.x * n.x * k, -n.x * n.y * k, -n.x);
+    *up = fly_v3(-n.x * n.y * k, 1.0f - n.y * n.y * k, -n.y);
+}
+
+/* Azimuth turns from +Z towards +X, elevation rises towards +Y; both in radians. */
+static inline fly_vec3 fly_direction(float azimuth, float elevation)
+{
+    return fly_v3(cosf(elevation) * sinf(azimuth), sinf(elevation), cosf(elevation) * cosf(azimuth));
+}
+
+/* Point `index` of `count`, spread evenly over the unit sphere on a golden spiral. */
+static inline fly_vec3 fly_spiral_point(int index, int count)
+{
+    float y = 1.0f - (2.0f * (float)index + 1.0f) / (float)count;
+    float ring = sqrtf(1.0f - y * y), turn = 2.39996323f * (float)index;
+    return fly_v3(ring * sinf(turn), y, ring * cosf(turn));
+}
+
+static inline float fly_luminance(fly_vec3 rgb)
+{
+    return 0.2126f * rgb.x + 0.7152f * rgb.y + 0.0722f * rgb.z;
+}
+
+#endif

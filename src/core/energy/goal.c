@@ -1,0 +1,223 @@
+#include "core/base/number.h"
+#include "core/base/vec.h"
+#include "core/energy/settings.h"
+#include "core/energy/terms.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t\r\n"
+#define GAMMA "gamma"
+
+/* The paper's values, so that its equations can be typed as they stand. */
+static const struct {
+    const char *name;
+    float value;
+} usual_values[] = {{"alpha", 0.95f}, {"theta", 0.02f}, {"xi", 5.0f}, {"pi", FLY_PI}};
+
+static int find_parameter(const fly_goal *goal, const char *name)
+{
+    for (int i = 0; i < goal->parameter_count; i++) {
+        if (strcmp(goal->parameters[i].first_use->parameter, name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+static int find_setting(const char *name)
+{
+    for (int i = 0; i < FLY_SETTING_COUNT; i++) {
+        if (strcmp(fly_setting_at((size_t)i)->name, name) == 0) {
+            return i;
+        }
+    }
+    return strcmp(name, GAMMA) == 0 ? FLY_SET_BRIGHTNESS : -1;
+}
+
+static fly_result list_parameters(fly_goal *goal, const fly_formula *node, fly_error *error)
+{
+    for (int i = 0; i < fly_term_describe(node->term)->operand_count; i++) {
+        if (list_parameters(goal, node->operands[i], error) != FLY_OK) {
+            return FLY_ERROR_FORMULA;
+        }
+    }
+    if (node->term != FLY_TERM_PARAMETER || strcmp(node->parameter, GAMMA) == 0 ||
+        find_parameter(goal, node->parameter) >= 0) {
+        return FLY_OK;
+    }
+    if (find_setting(node->parameter) >= 0) {
+        fly_error_set(error, FLY_ERROR_FORMULA, "\"%s\" is a setting of the rig: give the parameter another name",
+                      node->parameter);
+        return fly_error_at(error, node->column);
+    }
+    if (goal->parameter_count == FLY_MAX_PARAMETERS) {
+        fly_error_set(error, FLY_ERROR_FORMULA, "the formula has over %d parameters", FLY_MAX_PARAMETERS);
+        return fly_error_at(error, node->column);
+    }
+    fly_parameter parameter = {node, NAN};
+    for (size_t i = 0; i < FLY_COUNT(usual_values); i++) {
+        parameter.value = strcmp(usual_values[i].name, node->parameter) == 0 ? usual_values[i].value : parameter.value;
+    }
+    goal->parameters[goal->parameter_count++] = parameter;
+    return FLY_OK;
+}
+
+static fly_result unknown_name(const fly_goal *goal, const char *name, fly_error *error)
+{
+    fly_suggestion suggestion = {.typed = name};
+    for (int i = 0; i < goal->parameter_count; i++) {
+        fly_suggest(&suggestion, goal->parameters[i].first_use->parameter);
+    }
+    for (size_t i = 0; i < FLY_SETTING_COUNT; i++) {
+        fly_suggest(&suggestion, fly_setting_at(i)->name);
+    }
+    fly_error_set(error, FLY_ERROR_ARGUMENT, "\"%s\" is neither a setting nor a parameter of this goal", name);
+    fly_error_suggest(error, &suggestion);
+    return FLY_ERROR_ARGUMENT;
+}
+
+fly_result fly_goal_set(fly_goal *goal, const char *name, float value, fly_error *error)
+{
+    int parameter = find_parameter(goal, name), setting = find_setting(name);
+    if (parameter >= 0) {
+        if (!isfinite(value)) {
+            return fly_fail(error, FLY_ERROR_ARGUMENT, "%s must be a number", name);
+        }
+        goal->parameters[parameter].value = value;
+        return FLY_OK;
+    }
+    if (setting < 0) {
+        return unknown_name(goal, name, error);
+    }
+    const fly_setting_info *info = fly_setting_at((size_t)setting);
+    bool in_range = value >= info->low && value <= info->high && (!info->whole || value == floorf(value));
+    if (!in_range && !(isnan(value) && info->may_be_auto)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "%s must be a %snumber from %g to %g%s", name,
+                        info->whole ? "whole " : "", (double)info->low, (double)info->high,
+                        info->may_be_auto ? ", or auto" : "");
+    }
+    goal->settings[setting] = value;
+    return FLY_OK;
+}
+
+/* Returns the length read: 0 unless the text is "auto" or a number, up to a blank or the end. */
+static size_t read_value(const char *text, float *value)
+{
+    size_t length = strcspn(text, BLANKS), sign = *text == '-' || *text == '+';
+    if (length == 4 && strncmp(text, "auto", 4) == 0) {
+        *value = NAN;
+        return length;
+    }
+    if (length == sign || fly_number_read(text + sign, value) != length - sign) {
+        return 0;
+    }
+    *value = *text == '-' ? -*value : *value;
+    return length;
+}
+
+/* `shared` text also serves another formula, and may name that one's parameters. */
+static fly_result assign(fly_goal *goal, const char *text, const fly_goal *shared, fly_error *error)
+{
+    while (text && *(text += strspn(text, BLANKS))) {
+        char name[FLY_NAME_SIZE] = {0};
+        size_t length = strcspn(text, "=" BLANKS);
+        const char *equals = text + length + strspn(text + length, BLANKS);
+        if (*equals != '=' || length == 0 || length >= sizeof name) {
+            return fly_fail(error, FLY_ERROR_ARGUMENT, "expected NAME=VALUE, found \"%.40s\"", text);
+        }
+        memcpy(name, text, length);
+        text = equals + 1 + strspn(equals + 1, BLANKS);
+        float value;
+        length = read_value(text, &value);
+        if (length == 0) {
+            return fly_fail(error, FLY_ERROR_ARGUMENT, "%s: \"%.*s\" is not a number such as 0.5", name,
+                            (int)strcspn(text, BLANKS), text);
+        }
+        text += length;
+        bool is_for_other = shared && find_parameter(goal, name) < 0 && find_parameter(shared, name) >= 0;
+        if (!is_for_other && fly_goal_set(goal, name, value, error) != FLY_OK) {
+            return FLY_ERROR_ARGUMENT;
+        }
+    }
+    return FLY_OK;
+}
+
+fly_result fly_goal_assign(fly_goal *goal, const char *assignments, fly_error *error)
+{
+    return assign(goal, assignments, NULL, error);
+}
+
+static fly_goal *parse_goal(const char *energy, fly_motion motion, fly_error *error)
+{
+    fly_goal *goal = calloc(1, sizeof *goal);
+    if (!goal) {
+        fly_no_memory(error);
+        return NULL;
+    }
+    goal->motion = motion;
+    for (size_t i = 0; i < FLY_SETTING_COUNT; i++) {
+        goal->settings[i] = fly_setting_at(i)->standard;
+    }
+    goal->formula = fly_formula_parse(energy ? energy : "", error);
+    if (!goal->formula || list_parameters(goal, goal->formula, error) != FLY_OK) {
+        fly_goal_destroy(goal);
+        return NULL;
+    }
+    return goal;
+}
+
+fly_goal *fly_goal_create(const fly_goal_text *text, fly_motion motion, fly_error *error)
+{
+    fly_goal *moving = parse_goal(text->energy, FLY_MOVING, error);
+    fly_goal *still = moving ? parse_goal(text->still_energy ? text->still_energy : text->energy, FLY_STILL, error) : NULL;
+    fly_goal *wanted = motion == FLY_STILL ? still : moving, *other = motion == FLY_STILL ? moving : still;
+    bool ready = still && assign(wanted, text->settings, other, error) == FLY_OK &&
+                 (motion != FLY_STILL || assign(wanted, text->still_settings, NULL, error) == FLY_OK);
+    fly_goal_destroy(other);
+    if (!ready) {
+        fly_goal_destroy(wanted);
+        return NULL;
+    }
+    return wanted;
+}
+
+void fly_goal_destroy(fly_goal *goal)
+{
+    if (goal) {
+        fly_formula_destroy(goal->formula);
+        free(goal);
+    }
+}
+
+fly_result fly_goal_check(const fly_goal *goal, fly_error *error)
+{
+    for (int i = 0; i < goal->parameter_count; i++) {
+        const fly_formula *use = goal->parameters[i].first_use;
+        if (isnan(goal->parameters[i].value)) {
+            fly_suggestion suggestion = {.typed = use->parameter};
+            fly_suggest_terms(&suggestion, FLY_BUILDING_BLOCK);
+            fly_suggest(&suggestion, GAMMA);
+            fly_error_set(error, FLY_ERROR_FORMULA, "\"%s\" is not a building block, and no value was set for it",
+                          use->parameter);
+            fly_error_suggest(error, &suggestion);
+            return fly_error_at(error, use->column);
+        }
+    }
+    if (goal->settings[FLY_SET_FARTHEST] < 1.1f * goal->settings[FLY_SET_NEAREST]) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "farthest (%g) must be at least a tenth beyond nearest (%g)",
+                        (double)goal->settings[FLY_SET_FARTHEST], (double)goal->settings[FLY_SET_NEAREST]);
+    }
+    return FLY_OK;
+}
+
+const fly_formula *fly_goal_formula(const fly_goal *goal)
+{
+    return goal->formula;
+}
+
+float fly_goal_parameter(const fly_goal *goal, const char *name, float brightness)
+{
+    int index = find_parameter(goal, name);
+    return index < 0 ? brightness : goal->parameters[index].value;
+}

@@ -1,0 +1,51 @@
+/* A goal's insides. */
+#ifndef FLY_SETTINGS_H
+#define FLY_SETTINGS_H
+
+#include "firefly/goal.h"
+
+typedef enum fly_setting {
+    FLY_SET_BRIGHTNESS,
+    FLY_SET_EXPOSURE,
+    FLY_SET_LIGHTS,
+    FLY_SET_KEY_TO_FILL,
+    FLY_SET_KEY_TO_BACK,
+    FLY_SET_AMBIENT,
+    FLY_SET_FILL_ANGLE,
+    FLY_SET_SOFTNESS,
+    FLY_SET_DIRECTIONAL,
+    FLY_SET_DISTANCE,
+    FLY_SET_START_DISTANCE,
+    FLY_SET_NEAREST,
+    FLY_SET_FARTHEST,
+    FLY_SET_ELEVATION,
+    FLY_SET_OFF_AXIS,
+    FLY_SET_SWEEP,
+    FLY_SET_BEND,
+    FLY_SET_CONTROL_POINTS,
+    FLY_SET_PATH_SAMPLES,
+    FLY_SET_CANDIDATES,
+    FLY_SET_TILES,
+    FLY_SET_TILE_SAMPLES,
+    FLY_SETTING_COUNT
+} fly_setting;
+
+enum { FLY_MAX_PATH_SAMPLES = 64, FLY_MAX_CANDIDATES = 256, FLY_MAX_PARAMETERS = 64 };
+
+typedef struct fly_parameter {
+    const fly_formula *first_use;
+    float value; /* NAN until set */
+} fly_parameter;
+
+struct fly_goal {
+    fly_motion motion;
+    fly_formula *formula;
+    float settings[FLY_SETTING_COUNT]; /* NAN for "auto" */
+    int parameter_count;
+    fly_parameter parameters[FLY_MAX_PARAMETERS];
+};
+
+/* The parameter `gamma` is the setting `brightness`, whose "auto" only a solver can resolve. */
+float fly_goal_parameter(const fly_goal *goal, const char *name, float brightness);
+
+#endif

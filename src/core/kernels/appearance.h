@@ -1,0 +1,101 @@
+/* The material model and the tone curves, in the common subset of C and GLSL. The includer defines the number type
+ * fly_wide, FLY_INLINE, and fly_real, fly_min, fly_max, fly_at_least, fly_clamp, fly_below, fly_rsqrt, fly_pow. */
+#ifndef FLY_APPEARANCE_H
+#define FLY_APPEARANCE_H
+
+/* Schlick's weight, (1 - cosine)^5. */
+FLY_INLINE fly_wide fly_grazing(fly_wide cosine)
+{
+    fly_wide rest = fly_at_least(1.0f - cosine, 0.0f), squared = rest * rest;
+    return squared * squared * rest;
+}
+
+/* Fresnel reflectance of one channel. A material with no reflectance head-on has none at grazing angles. */
+FLY_INLINE fly_wide fly_fresnel(fly_wide head_on, fly_wide grazing)
+{
+    return head_on + (fly_min(50.0f * head_on, fly_real(1.0f)) - head_on) * grazing;
+}
+
+/* pi D V of glTF's GGX lobe, from the cosines between normal n, light l and eye v:
+ *
+ *     pi D = a^2 / ((n.h)^2 (a^2 - 1) + 1)^2,   (n.h)^2 = (n.l + n.v)^2 / (2 + 2 l.v),   a = roughness^2
+ *     V = 0.5 / mix(2 n.l n.v, n.l + n.v, a)    (Hammon's form of the height-correlated Smith term)
+ *
+ * The pi makes a white matte surface's value 1. A light of angular radius `spread` widens the lobe as roughness
+ * would, which keeps its energy and gives polished metal a highlight of the light's own size. */
+FLY_INLINE fly_wide fly_highlight(fly_wide nl, fly_wide nv, fly_wide lv, fly_wide roughness, float spread)
+{
+    fly_wide a = roughness * roughness;
+    fly_wide a2 = fly_clamp(a * a + 0.2f * spread * spread, 1e-4f, 1.0f);
+    fly_wide sum = nl + nv, h2 = fly_at_least(2.0f + 2.0f * lv, 1e-4f);
+    fly_wide base = fly_min(sum * sum, h2) * (a2 - 1.0f) + h2;
+    fly_wide product = 2.0f * nl * nv;
+    return 0.5f * a2 * h2 * h2 / (base * base * (product + (sum - product) * a + 1e-4f));
+}
+
+/* The cosine between the eye and the half vector. */
+FLY_INLINE fly_wide fly_half_cosine(fly_wide lv)
+{
+    fly_wide squared = fly_at_least(0.5f + 0.5f * lv, 1e-6f);
+    return squared * fly_rsqrt(squared);
+}
+
+/* One channel under a uniform environment of value 1. What blocks the environment is lit too and returns half its
+ * albedo, over and over: a geometric series that keeps cavities coloured rather than black. */
+FLY_INLINE fly_wide fly_ambient(fly_wide diffuse, fly_wide specular, fly_wide nv, fly_wide roughness, fly_wide open)
+{
+    fly_wide gloss = 1.0f - roughness;
+    fly_wide albedo = fly_min(diffuse + fly_fresnel(specular, fly_grazing(nv) * gloss * gloss), fly_real(1.0f));
+    return albedo * open / (1.0f - 0.5f * albedo * (1.0f - open));
+}
+
+FLY_INLINE fly_wide fly_luma(fly_wide r, fly_wide g, fly_wide b)
+{
+    return 0.2126f * r + 0.7152f * g + 0.0722f * b;
+}
+
+FLY_INLINE fly_wide fly_srgb_encode(fly_wide x)
+{
+    return fly_below(x, 0.0031308f, 12.92f * x, 1.055f * fly_pow(x, 1.0f / 2.4f) - 0.055f);
+}
+
+FLY_INLINE fly_wide fly_srgb_decode(fly_wide x)
+{
+    return fly_below(x, 0.04045f, x * (1.0f / 12.92f), fly_pow((x + 0.055f) * (1.0f / 1.055f), 2.4f));
+}
+
+/* CIE L* of the grey whose encoded value is x. The decoding and the cube root fold into one power. */
+FLY_INLINE fly_wide fly_lightness(fly_wide x)
+{
+    return fly_below(x, 0.0922f, x * (8.0f / 0.0922f), 116.0f * fly_pow((x + 0.055f) * (1.0f / 1.055f), 0.8f) - 16.0f);
+}
+
+/* The `figure` curve: the encoded value of a grey of this linear luminance. */
+FLY_INLINE fly_wide fly_figure(fly_wide luminance)
+{
+    return fly_pow(fly_min(luminance, fly_real(1.0f)), 1.0f / 1.4f);
+}
+
+/* How much of a colour's distance from its own grey fits under white. */
+FLY_INLINE fly_wide fly_saturation_left(fly_wide peak, fly_wide grey)
+{
+    return fly_below(peak, 1.0f, fly_real(1.0f), (1.0f - grey) / fly_at_least(peak - grey, 1e-6f));
+}
+
+/* Khronos PBR Neutral: take this off every channel, compress the peak, and fade towards white as it is compressed. */
+FLY_INLINE fly_wide fly_neutral_offset(fly_wide least)
+{
+    return fly_below(least, 0.08f, least - 6.25f * least * least, fly_real(0.04f));
+}
+
+FLY_INLINE fly_wide fly_neutral_peak(fly_wide peak)
+{
+    return fly_below(peak, 0.76f, peak, 1.0f - 0.24f * 0.24f / fly_at_least(peak - 0.52f, 0.24f));
+}
+
+FLY_INLINE fly_wide fly_neutral_color_left(fly_wide peak, fly_wide new_peak)
+{
+    return 1.0f / (0.15f * (peak - new_peak) + 1.0f);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* Compiled once for each FLY_LANES, with that width's instruction set. */
+#include "core/kernels/formula_kernels.h"
+#include "core/kernels/shading_kernels.h"
+#include "core/kernels/shadow_kernels.h"
+#include "core/kernels/triangle_kernels.h"
+
+#define JOIN(a, b) a##b
+#define TABLE(lanes) JOIN(fly_kernels_, lanes)
+
+const fly_kernels TABLE(FLY_LANES) = {
+    .name = FLY_KERNEL_NAME,
+    .shade = shade,
+    .tone_map = tone_map,
+    .brightness = brightness,
+    .tiles = tiles,
+    .map = map,
+    .reduce = reduce,
+    .blend = blend,
+    .project = project,
+    .cast_shadows = cast_shadows,
+    .blend_visibility = blend_visibility,
+};

@@ -1,0 +1,156 @@
+/* From samples and lights to colours, and from colours to tiles. Part of kernels.c. */
+#include "core/base/vec.h"
+#include "core/kernels/kernels.h"
+#include "core/kernels/wide.h"
+
+#include "core/kernels/appearance.h"
+
+/* Adds the light to some lanes of a block, and returns how much of it arrives. */
+FLY_INLINE fly_wide add_light(const fly_placed_light *light, bool matte, const fly_sample_block *block, int lane,
+                              fly_wide visibility, fly_wide3 *color)
+{
+    fly_wide3 normal = fly_load_rows(block->normal, lane);
+    fly_wide3 to_light = {fly_real(light->position.x), fly_real(light->position.y), fly_real(light->position.z)};
+    fly_wide per_length = fly_real(1.0f);
+    if (light->type != FLY_LIGHT_DIRECTIONAL) {
+        to_light = fly_towards(light->position, fly_load_rows(block->position, lane), 1.0f);
+        per_length = fly_rsqrt(fly_at_least(fly_dot_wide(to_light, to_light), 1e-30f));
+        visibility *= per_length * per_length;
+    }
+    if (light->type == FLY_LIGHT_SPOT) {
+        fly_wide cosine = -fly_dot_each(to_light, light->aim) * per_length;
+        fly_wide inside = fly_clamp((cosine - light->cos_outer) / (light->cos_inner - light->cos_outer), 0.0f, 1.0f);
+        visibility *= inside * inside;
+    }
+    fly_wide nl = fly_at_least(fly_dot_wide(normal, to_light) * per_length, 0.0f);
+    fly_wide3 reflected = fly_load_rows(block->diffuse, lane);
+    if (!matte) {
+        fly_wide3 to_eye = fly_load_rows(block->to_eye, lane), specular = fly_load_rows(block->specular, lane);
+        fly_wide nv = fly_at_least(fly_dot_wide(normal, to_eye), 0.02f);
+        fly_wide lv = fly_dot_wide(to_light, to_eye) * per_length;
+        fly_wide lobe = fly_highlight(nl, nv, lv, fly_load(block->roughness + lane), light->spread);
+        fly_wide grazing = fly_grazing(fly_half_cosine(lv));
+        reflected.x += lobe * fly_fresnel(specular.x, grazing);
+        reflected.y += lobe * fly_fresnel(specular.y, grazing);
+        reflected.z += lobe * fly_fresnel(specular.z, grazing);
+    }
+    fly_wide arriving = nl * visibility;
+    color->x += reflected.x * arriving * light->power.x;
+    color->y += reflected.y * arriving * light->power.y;
+    color->z += reflected.z * arriving * light->power.z;
+    return arriving;
+}
+
+FLY_INLINE fly_wide add_ambient(fly_vec3 power, const fly_sample_block *block, int lane, fly_wide3 *color)
+{
+    fly_wide3 diffuse = fly_load_rows(block->diffuse, lane), specular = fly_load_rows(block->specular, lane);
+    fly_wide nv = fly_dot_wide(fly_load_rows(block->normal, lane), fly_load_rows(block->to_eye, lane));
+    fly_wide roughness = fly_load(block->roughness + lane), open = fly_load(block->openness + lane);
+    nv = fly_at_least(nv, 0.0f);
+    fly_wide3 reflected = {fly_ambient(diffuse.x, specular.x, nv, roughness, open),
+                           fly_ambient(diffuse.y, specular.y, nv, roughness, open),
+                           fly_ambient(diffuse.z, specular.z, nv, roughness, open)};
+    color->x += power.x * reflected.x;
+    color->y += power.y * reflected.y;
+    color->z += power.z * reflected.z;
+    return fly_ambient(fly_real(1.0f), fly_real(0.0f), nv, roughness, open);
+}
+
+static float shade(const fly_shading *shading, const float *weights)
+{
+    const fly_shading job = *shading; /* copies, so that stores cannot alias them */
+    const fly_placed_light light = *job.light;
+    float totals[FLY_BLOCK] = {0};
+    for (size_t b = 0; b < job.block_count; b++) {
+        const fly_sample_block *block = &job.samples[b];
+        const float *visibility = light.casts_shadows ? job.visibility + b * FLY_BLOCK : block->openness;
+        FLY_EACH_LANE (lane) {
+            fly_wide3 color = fly_load_rows(job.before[b].rgb, lane);
+            fly_wide arriving = light.type == FLY_LIGHT_AMBIENT
+                                    ? add_ambient(light.power, block, lane, &color)
+                                    : add_light(&light, job.matte, block, lane, fly_load(visibility + lane), &color);
+            fly_store_rows(job.after[b].rgb, lane, color);
+            if (weights) {
+                fly_store(totals + lane, fly_load(totals + lane) + arriving * fly_load(weights + b * FLY_BLOCK + lane));
+            }
+        }
+    }
+    return fly_fold_sum(totals) * fly_luminance(light.power);
+}
+
+FLY_INLINE fly_wide peak_of(fly_wide3 color)
+{
+    return fly_max(color.x, fly_max(color.y, color.z));
+}
+
+/* grey + (color scale - grey) kept */
+FLY_INLINE fly_wide3 fade_to_grey(fly_wide3 color, fly_wide scale, fly_wide grey, fly_wide kept)
+{
+    fly_wide floor = grey - grey * kept, gain = scale * kept;
+    return (fly_wide3){floor + color.x * gain, floor + color.y * gain, floor + color.z * gain};
+}
+
+FLY_INLINE fly_wide3 toned(fly_tone tone, fly_wide3 color)
+{
+    if (tone == FLY_TONE_FIGURE) {
+        fly_wide luminance = fly_at_least(fly_luma(color.x, color.y, color.z), 1e-12f);
+        fly_wide grey = fly_min(fly_srgb_decode(fly_figure(luminance)), fly_real(1.0f)), scale = grey / luminance;
+        color = fade_to_grey(color, scale, grey, fly_saturation_left(peak_of(color) * scale, grey));
+    } else if (tone == FLY_TONE_NEUTRAL) {
+        fly_wide offset = fly_neutral_offset(fly_min(color.x, fly_min(color.y, color.z)));
+        color = (fly_wide3){color.x - offset, color.y - offset, color.z - offset};
+        fly_wide peak = fly_at_least(peak_of(color), 1e-12f), new_peak = fly_neutral_peak(peak);
+        color = fade_to_grey(color, new_peak / peak, new_peak, fly_neutral_color_left(peak, new_peak));
+    }
+    return (fly_wide3){fly_clamp(color.x, 0.0f, 1.0f), fly_clamp(color.y, 0.0f, 1.0f), fly_clamp(color.z, 0.0f, 1.0f)};
+}
+
+static void tone_map(fly_tone tone, fly_color_block *colors, size_t block_count)
+{
+    for (size_t b = 0; b < block_count; b++) {
+        const fly_color_block *linear = &colors[b];
+        FLY_EACH_LANE (lane) {
+            fly_store_rows(colors[b].rgb, lane, toned(tone, fly_load_rows(linear->rgb, lane)));
+        }
+    }
+}
+
+/* Brightness is the encoded value of a grey with the displayed luminance. `figure` gives that directly. */
+static void brightness(fly_tone tone, const fly_color_block *colors, size_t block_count, float *out)
+{
+    for (size_t b = 0; b < block_count; b++) {
+        FLY_EACH_LANE (lane) {
+            fly_wide3 color = fly_load_rows(colors[b].rgb, lane);
+            fly_wide value;
+            if (tone == FLY_TONE_FIGURE) {
+                value = fly_figure(fly_luma(color.x, color.y, color.z));
+            } else {
+                color = toned(tone, color);
+                value = fly_srgb_encode(fly_luma(color.x, color.y, color.z));
+            }
+            fly_store(out + b * FLY_BLOCK + lane, value);
+        }
+    }
+}
+
+static void tiles(const fly_tile_job *tile_job)
+{
+    const fly_tile_job job = *tile_job;
+    for (size_t i = 0; i < job.count; i += FLY_LANES) {
+        const float *planes = job.samples + i;
+        fly_wide mean = fly_load(planes);
+        if (job.plane_count == 4) {
+            fly_wide a = mean, b = fly_load(planes + job.count);
+            fly_wide c = fly_load(planes + 2 * job.count), d = fly_load(planes + 3 * job.count);
+            mean = (a + b + c + d) * 0.25f;
+            a -= mean, b -= mean, c -= mean, d -= mean;
+            fly_store(job.variance + i, (a * a + b * b + c * c + d * d) * 0.25f);
+        }
+        fly_store(job.brightness + i, mean);
+        if (job.contrast) {
+            const float *pair = planes + (size_t)job.plane_count * job.count;
+            fly_store(job.contrast + i,
+                      fly_abs(fly_lightness(fly_load(pair)) - fly_lightness(fly_load(pair + job.count))));
+        }
+    }
+}

@@ -1,0 +1,52 @@
+/* How the surface answers a light: shadows from the cache or from exact rays, shading, tone, and tiles. */
+#ifndef FLY_RESPONSE_H
+#define FLY_RESPONSE_H
+
+#include "core/response/cache.h"
+#include "core/surface/surface.h"
+
+/* One worker's buffers, each with room for every sample. */
+typedef struct fly_easel {
+    float *visibility;
+    fly_color_block *colors;
+    float *shades;  /* displayed luminance */
+    float *picture; /* the building blocks that a light changes; see fly_picture_offset */
+} fly_easel;
+
+typedef struct fly_response {
+    fly_surface *surface;
+    const fly_kernels *kernels;
+    fly_workers workers;
+    fly_tone tone;
+    bool with_histogram; /* for image variance and entropy */
+    fly_rays rays;       /* the host's; may have no test */
+    bool is_exact;       /* shadows come straight from the rays, not from the cache */
+    float reach;         /* of ambient occlusion */
+    fly_cache shadows;
+    fly_easel *easels;
+    float *sky; /* each sample's light from each direction of the environment */
+} fly_response;
+
+/* Set the first six members before this, and choose a source after. False without memory. */
+bool fly_response_prepare(fly_response *response, fly_arena *arena);
+
+/* Chooses the source of shadows and finds ambient occlusion from it, within `reach` if that is above 0. */
+void fly_response_use(fly_response *response, bool is_exact, float reach);
+
+/* Leaves `before` plus the lights in the easel's colours, which it returns unless there are no lights.
+ * `delivered`, if not NULL, gets each light's mean value on a white surface. */
+const fly_color_block *fly_response_shade(fly_response *response, const fly_color_block *before,
+                                          const fly_light *lights, size_t light_count, float phase, float *delivered,
+                                          int worker);
+
+/* Tones colours and reduces them to the easel's picture, which it returns. */
+float *fly_response_picture(const fly_response *response, const fly_color_block *colors, int worker);
+
+/* Where a block from FLY_TERM_BRIGHTNESS to FLY_TERM_ENTROPY lies in a picture: three rows, then two numbers. */
+static inline size_t fly_picture_offset(const fly_surface *surface, fly_term term)
+{
+    return term == FLY_TERM_ENTROPY ? 3 * surface->tile_count + FLY_BLOCK
+                                    : (size_t)(term - FLY_TERM_BRIGHTNESS) * surface->tile_count;
+}
+
+#endif

@@ -1,0 +1,150 @@
+/* The two sources of visibility, and the ambient occlusion that follows from either. */
+#include "core/kernels/rows.h"
+#include "core/response/shadows.h"
+#include "core/surface/scan.h"
+#include "core/surface/space.h"
+
+enum { RAY_BATCH = 256 };
+
+/* Samples that face away get no light in any case, so they get no ray. */
+static void trace(const fly_response *response, const fly_placed_light *light, float reach, float *visibility)
+{
+    const fly_surface *surface = response->surface;
+    bool is_distant = light->type == FLY_LIGHT_DIRECTIONAL;
+    fly_vec3 source = is_distant ? fly_space_turn_out(&surface->space, light->position)
+                                 : fly_space_to_world(&surface->space, light->position);
+    size_t count = surface->block_count * FLY_BLOCK;
+    for (size_t next = 0; next < count;) {
+        fly_ray rays[RAY_BATCH];
+        size_t owners[RAY_BATCH], ray_count = 0;
+        bool blocked[RAY_BATCH];
+        for (; next < count && ray_count < RAY_BATCH; next++) {
+            const fly_sample_block *block = &surface->samples[next / FLY_BLOCK];
+            fly_vec3 to_light =
+                fly_along(light->position, fly_rows_get(block->position, next % FLY_BLOCK), is_distant ? 0.0f : -1.0f);
+            visibility[next] = 0.0f;
+            if (fly_dot(to_light, fly_rows_get(block->normal, next % FLY_BLOCK)) > 0.0f) {
+                owners[ray_count] = next;
+                rays[ray_count] = fly_ray_towards(surface->ray_origins[next], source, is_distant);
+                rays[ray_count].reach = fly_minf(rays[ray_count].reach, reach * surface->space.radius);
+                ray_count++;
+            }
+        }
+        response->rays.test(response->rays.user, rays, ray_count, blocked);
+        for (size_t i = 0; i < ray_count; i++) {
+            visibility[owners[i]] = blocked[i] ? 0.0f : 1.0f;
+        }
+    }
+}
+
+static void cast_from_node(void *user, fly_vec3 direction, float nearness, void *record, int worker)
+{
+    (void)worker;
+    const fly_response *response = user;
+    const fly_surface *surface = response->surface;
+    fly_shadow_job job = {
+        .occluders = surface->occluders,
+        .occluder_block_count = surface->occluder_block_count,
+        .probes = surface->probes,
+        .probe_block_count = surface->block_count,
+        .direction = direction,
+        .nearness = nearness,
+        .texel = 1.0f * FLY_VOXEL_SIZE * (1.0f + 0.5f * nearness), /* a near light spreads the nearest points out */
+        .bias = 1.0f * FLY_VOXEL_SIZE,
+        .lit = record,
+    };
+    response->kernels->cast_shadows(&job);
+}
+
+static void trace_from_node(void *user, fly_vec3 direction, float nearness, void *record, int worker)
+{
+    const fly_response *response = user;
+    fly_placed_light light = {.type = nearness > 0.0f ? FLY_LIGHT_POINT : FLY_LIGHT_DIRECTIONAL};
+    light.position = fly_scale(direction, nearness > 0.0f ? 1.0f / nearness : 1.0f);
+    float *visibility = response->easels[worker].visibility;
+    int32_t *words = memset(record, 0, response->shadows.record_size);
+    trace(response, &light, INFINITY, visibility);
+    for (size_t i = 0; i < response->surface->block_count * FLY_BLOCK; i++) {
+        size_t block = i / FLY_BLOCK;
+        words[block / FLY_BLOCKS_PER_WORD * FLY_BLOCK + i % FLY_BLOCK] |= (visibility[i] > 0.0f) << block % FLY_BLOCKS_PER_WORD;
+    }
+}
+
+bool fly_shadows_prepare(fly_response *response, fly_arena *arena)
+{
+    const fly_surface *surface = response->surface;
+    response->shadows = (fly_cache){
+        .shell_count = 3,
+        .nearness = {0.0f, 0.3f, 0.6f},
+        .record_size = fly_visibility_size(surface->block_count),
+        .fill = cast_from_node,
+        .user = response,
+    };
+    if (surface->kind != FLY_SUBJECT_WHOLE) {
+        /* Among other geometry a light's distance matters more, and in a room it must not pass the walls. */
+        const float nearness[] = {surface->kind == FLY_SUBJECT_ROOM ? 1.0f / FLY_ROOM_RADII : 0.0f, 0.16f, 0.22f, 0.33f, 0.6f};
+        memcpy(response->shadows.nearness, nearness, sizeof nearness);
+        response->shadows.shell_count = FLY_COUNT(nearness);
+        response->shadows.fill = trace_from_node;
+    }
+    response->sky = fly_arena_reserve(arena, FLY_SKY_DIRECTIONS * surface->block_count * FLY_BLOCK, sizeof(float));
+    return response->sky && fly_cache_prepare(&response->shadows, arena);
+}
+
+void fly_shadows_find(fly_response *response, const fly_placed_light *light, int worker, float *visibility)
+{
+    if (response->is_exact) {
+        trace(response, light, INFINITY, visibility);
+        return;
+    }
+    float nearness = light->type == FLY_LIGHT_DIRECTIONAL ? 0.0f : 1.0f / fly_length(light->position);
+    fly_blend nodes = fly_cache_look_up(&response->shadows, light->position, nearness, false, worker);
+    response->kernels->blend_visibility(visibility, &nodes, response->surface->block_count);
+}
+
+static fly_vec3 sky_direction(int index)
+{
+    return fly_lattice_snap(fly_spiral_point(index, FLY_SKY_DIRECTIONS));
+}
+
+static void look_at_sky(void *context, int item, int worker)
+{
+    fly_response *response = context;
+    fly_placed_light light = {.type = FLY_LIGHT_DIRECTIONAL, .position = sky_direction(item)};
+    float *visibility = response->sky + (size_t)item * response->surface->block_count * FLY_BLOCK;
+    if (response->reach > 0.0f && response->rays.test) {
+        trace(response, &light, response->reach, visibility);
+    } else {
+        fly_shadows_find(response, &light, worker, visibility);
+    }
+}
+
+/* Openness is the cosine-weighted share of the sky's directions that a sample sees. */
+void fly_response_use(fly_response *response, bool is_exact, float reach)
+{
+    response->is_exact = is_exact;
+    response->reach = reach;
+    fly_workers_run(response->workers, look_at_sky, response, FLY_SKY_DIRECTIONS);
+    fly_vec3 directions[FLY_SKY_DIRECTIONS];
+    for (int d = 0; d < FLY_SKY_DIRECTIONS; d++) {
+        directions[d] = sky_direction(d);
+    }
+    size_t block_count = response->surface->block_count;
+    for (size_t b = 0; b < block_count; b++) {
+        fly_sample_block *block = &response->surface->samples[b];
+        float seen[FLY_BLOCK] = {0}, all[FLY_BLOCK] = {0};
+        for (size_t d = 0; d < FLY_SKY_DIRECTIONS; d++) {
+            const float *visibility = response->sky + (d * block_count + b) * FLY_BLOCK;
+#pragma GCC unroll 1
+            for (size_t lane = 0; lane < FLY_BLOCK; lane++) {
+                float cosine = fly_dot(fly_rows_get(block->normal, lane), directions[d]);
+                cosine += fabsf(cosine);
+                seen[lane] += cosine * visibility[lane];
+                all[lane] += cosine;
+            }
+        }
+        for (size_t lane = 0; lane < FLY_BLOCK; lane++) {
+            block->openness[lane] = seen[lane] / all[lane];
+        }
+    }
+}

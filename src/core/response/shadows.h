@@ -1,0 +1,13 @@
+#ifndef FLY_SHADOWS_H
+#define FLY_SHADOWS_H
+
+#include "core/response/response.h"
+
+enum { FLY_SKY_DIRECTIONS = 24 };
+
+bool fly_shadows_prepare(fly_response *response, fly_arena *arena);
+
+/* Each sample's visibility of the light. */
+void fly_shadows_find(fly_response *response, const fly_placed_light *light, int worker, float *visibility);
+
+#endif

@@ -1,0 +1,14 @@
+/* The limits of a goal's rig. Each function returns 0 within them, and about 1 for a bad breach. */
+#ifndef FLY_FAULTS_H
+#define FLY_FAULTS_H
+
+#include "core/energy/program.h"
+#include "core/rig/path.h"
+#include "core/search/design.h"
+
+float fly_path_fault(const fly_design *design, const fly_path *path, const fly_moments *moments);
+
+/* `delivered` is the visible light from each of the lights. */
+float fly_still_fault(const fly_design *design, const fly_light *lights, const float *delivered, size_t count);
+
+#endif

@@ -1,0 +1,90 @@
+/* The surface at one place on a triangle or sphere. */
+#include "core/surface/point.h"
+
+#include "core/surface/mesh.h"
+
+typedef struct facet {
+    const fly_mesh *mesh;
+    const uint32_t *indices;
+    fly_vec3 corners[3];
+    fly_vec3 normal; /* unit, towards the eye */
+} facet;
+
+static inline facet facet_of(const fly_geometry *geometry, const fly_hit *hit, fly_vec3 to_eye)
+{
+    facet face = {.mesh = &geometry->meshes[hit->mesh]};
+    face.indices = face.mesh->indices + 3 * (size_t)hit->primitive;
+    for (int k = 0; k < 3; k++) {
+        face.corners[k] = fly_mesh_vertex(face.mesh, face.indices[k]);
+    }
+    fly_vec3 area = fly_cross(fly_sub(face.corners[1], face.corners[0]), fly_sub(face.corners[2], face.corners[0]));
+    face.normal = fly_unit_or(area, to_eye);
+    face.normal = fly_scale(face.normal, copysignf(1.0f, fly_dot(face.normal, to_eye)));
+    return face;
+}
+
+/* Turned to the visible side, so that flipped normals do no harm. Missing and zero ones give the flat face. */
+static inline fly_vec3 corner_normal(const facet *face, int corner)
+{
+    const fly_mesh *mesh = face->mesh;
+    if (!mesh->normals) {
+        return face->normal;
+    }
+    fly_vec3 normal = fly_load3(fly_strided(mesh->normals, mesh->normal_stride, face->indices[corner]));
+    normal = fly_unit_or(mesh->transform ? fly_transform_normal(mesh->transform, normal) : normal, face->normal);
+    return fly_scale(normal, copysignf(1.0f, fly_dot(normal, face->normal)));
+}
+
+static inline fly_vec3 blend_normals(const fly_vec3 normals[3], const fly_hit *hit)
+{
+    fly_vec3 sum = fly_scale(normals[0], 1.0f - hit->u - hit->v);
+    return fly_unit_or(fly_along(fly_along(sum, normals[1], hit->u), normals[2], hit->v), normals[0]);
+}
+
+static fly_vec3 sphere_normal(const fly_geometry *geometry, const fly_hit *hit, fly_vec3 to_eye)
+{
+    fly_vec3 outward = fly_unit_or(fly_sub(hit->position, geometry->spheres[hit->primitive].center), to_eye);
+    outward = geometry->sphere_normals ? fly_unit_or(geometry->sphere_normals[hit->primitive], outward) : outward;
+    return fly_dot(outward, to_eye) < -0.05f ? fly_scale(outward, -1.0f) : outward;
+}
+
+fly_vec3 fly_hit_complete(const fly_geometry *geometry, fly_hit *hit, fly_vec3 to_eye)
+{
+    if (hit->mesh == FLY_SPHERES) {
+        return sphere_normal(geometry, hit, to_eye);
+    }
+    facet face = facet_of(geometry, hit, to_eye);
+    fly_vec3 first = fly_sub(face.corners[1], face.corners[0]), second = fly_sub(face.corners[2], face.corners[0]);
+    fly_vec3 offset = fly_sub(hit->position, face.corners[0]);
+    fly_vec3 across_second = fly_cross(second, face.normal), across_first = fly_cross(face.normal, first);
+    float per_area = 1.0f / fly_dot(first, across_second);
+    hit->u = fly_clampf(fly_dot(offset, across_second) * per_area, 0.0f, 1.0f);
+    hit->v = fly_clampf(fly_dot(offset, across_first) * per_area, 0.0f, 1.0f - hit->u);
+    const fly_vec3 normals[3] = {corner_normal(&face, 0), corner_normal(&face, 1), corner_normal(&face, 2)};
+    return blend_normals(normals, hit);
+}
+
+/* A coarse mesh shadows itself in steps along the terminator. Rays therefore start from a blend of the point's
+ * projections onto the corners' tangent planes (Hanika, "Hacking the Shadow Terminator", 2021). */
+fly_point fly_geometry_point(const fly_geometry *geometry, const fly_hit *hit, fly_vec3 to_eye)
+{
+    if (hit->mesh == FLY_SPHERES) {
+        fly_sphere sphere = geometry->spheres[hit->primitive];
+        fly_vec3 normal = sphere_normal(geometry, hit, to_eye);
+        fly_vec3 position = fly_along(sphere.center, fly_unit(fly_sub(hit->position, sphere.center)), sphere.radius);
+        /* In a cloud, rays start above the bumps that the neighbouring points make. */
+        fly_vec3 lifted = geometry->sphere_normals ? fly_along(position, normal, 1.2f * sphere.radius) : position;
+        return (fly_point){position, normal, normal, lifted, geometry->sphere_material};
+    }
+    facet face = facet_of(geometry, hit, to_eye);
+    const float weights[3] = {1.0f - hit->u - hit->v, hit->u, hit->v};
+    const fly_vec3 normals[3] = {corner_normal(&face, 0), corner_normal(&face, 1), corner_normal(&face, 2)};
+    fly_vec3 position = fly_along(fly_mix(face.corners[0], face.corners[1], hit->u),
+                                  fly_sub(face.corners[2], face.corners[0]), hit->v);
+    fly_vec3 lifted = position;
+    for (int k = 0; k < 3; k++) {
+        float below = fly_maxf(fly_dot(fly_sub(face.corners[k], position), normals[k]), 0.0f);
+        lifted = fly_along(lifted, normals[k], weights[k] * below);
+    }
+    return (fly_point){position, blend_normals(normals, hit), face.normal, lifted, face.mesh->material};
+}

@@ -1,0 +1,9 @@
+#ifndef FLY_POINT_H
+#define FLY_POINT_H
+
+#include "firefly/geometry.h"
+
+/* Fills in a hit's u and v from its position, and returns its shading normal, facing `to_eye`. */
+fly_vec3 fly_hit_complete(const fly_geometry *geometry, fly_hit *hit, fly_vec3 to_eye);
+
+#endif

@@ -1,0 +1,168 @@
+/* Measures the subject: the centre of its box, and the sphere about that centre that holds it. */
+#include "core/surface/space.h"
+
+#include "core/base/error.h"
+#include "core/surface/mesh.h"
+
+enum { PARTS = 8 };
+
+typedef struct measure {
+    const fly_geometry *geometry;
+    fly_vec3 center;
+    float per_size; /* keeps squares within float's range at any scale */
+    struct extent {
+        fly_vec3 low, high;
+        fly_vec3 poison; /* 0, or NaN once any number was not finite */
+        float reach;
+    } parts[PARTS];
+} measure;
+
+static inline void enclose(struct extent *extent, fly_vec3 low, fly_vec3 high)
+{
+    extent->low = fly_min3(extent->low, low);
+    extent->high = fly_max3(extent->high, high);
+    extent->poison = fly_add(extent->poison, fly_sub(high, high));
+}
+
+static struct extent empty_extent(void)
+{
+    return (struct extent){.low = fly_splat(INFINITY), .high = fly_splat(-INFINITY)};
+}
+
+static void find_box(void *context, int item, int worker)
+{
+    (void)worker;
+    measure *job = context;
+    const fly_geometry *geometry = job->geometry;
+    struct extent extent = empty_extent();
+    for (size_t m = 0; m < geometry->mesh_count; m++) {
+        const fly_mesh mesh = geometry->meshes[m];
+        fly_range range = fly_share_of(mesh.vertex_count, m, item, PARTS);
+        for (size_t i = range.first; i < range.end; i++) {
+            fly_vec3 vertex = fly_mesh_vertex(&mesh, i);
+            enclose(&extent, vertex, vertex);
+        }
+    }
+    fly_range range = fly_part_of(geometry->sphere_count, item, PARTS);
+    for (size_t i = range.first; i < range.end; i++) {
+        fly_sphere sphere = geometry->spheres[i];
+        fly_vec3 reach = fly_splat(sphere.radius > 0.0f ? sphere.radius : NAN);
+        enclose(&extent, fly_sub(sphere.center, reach), fly_add(sphere.center, reach));
+    }
+    job->parts[item] = extent;
+}
+
+static void find_reach(void *context, int item, int worker)
+{
+    (void)worker;
+    measure *job = context;
+    const fly_geometry *geometry = job->geometry;
+    const fly_vec3 center = job->center;
+    const float per_size = job->per_size;
+    float squared = 0.0f;
+    for (size_t m = 0; m < geometry->mesh_count; m++) {
+        const fly_mesh mesh = geometry->meshes[m];
+        fly_range range = fly_share_of(mesh.vertex_count, m, item, PARTS);
+        for (size_t i = range.first; i < range.end; i++) {
+            fly_vec3 offset = fly_scale(fly_sub(fly_mesh_vertex(&mesh, i), center), per_size);
+            squared = fly_maxf(squared, fly_dot(offset, offset));
+        }
+    }
+    float reach = sqrtf(squared);
+    fly_range range = fly_part_of(geometry->sphere_count, item, PARTS);
+    for (size_t i = range.first; i < range.end; i++) {
+        fly_sphere sphere = geometry->spheres[i];
+        reach = fly_maxf(reach, fly_length(fly_scale(fly_sub(sphere.center, center), per_size)) + sphere.radius * per_size);
+    }
+    job->parts[item].reach = reach;
+}
+
+fly_result fly_space_face(fly_space *space, const fly_camera *camera, fly_error *error)
+{
+    if (!fly_finite(camera->position) || !fly_finite(camera->target) || !fly_finite(camera->up)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the camera's position, target and up must be finite");
+    }
+    if (!(camera->fov_y_degrees > 0.0f && camera->fov_y_degrees < 180.0f)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the camera's view angle must be between 0 and 180 degrees");
+    }
+    if (!(camera->aspect > 0.0f) || !isfinite(camera->aspect)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the camera's aspect must be above 0");
+    }
+    space->back = fly_unit_or(fly_sub(camera->position, camera->target), fly_splat(0.0f));
+    if (fly_length(space->back) == 0.0f) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the camera is at its own target");
+    }
+    fly_vec3 right = fly_cross(fly_unit_or(camera->up, fly_splat(0.0f)), space->back);
+    if (fly_length(right) < 1e-5f) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the camera's up direction lies along its line of sight");
+    }
+    space->right = fly_unit(right);
+    space->up = fly_cross(space->back, space->right);
+    return FLY_OK;
+}
+
+static fly_result check_arrays(const fly_geometry *geometry, fly_error *error)
+{
+    uint64_t primitives = geometry->sphere_count;
+    for (size_t m = 0; m < geometry->mesh_count; m++) {
+        const fly_mesh *mesh = &geometry->meshes[m];
+        bool has_triangles = mesh->triangle_count > 0;
+        if ((mesh->vertex_count > 0 && !mesh->positions) || (has_triangles && (!mesh->indices || !mesh->vertex_count))) {
+            return fly_fail(error, FLY_ERROR_GEOMETRY, "mesh %zu lacks its positions or indices", m);
+        }
+        primitives += mesh->triangle_count;
+    }
+    if (primitives == 0 || (geometry->sphere_count > 0 && !geometry->spheres)) {
+        return fly_fail(error, FLY_ERROR_GEOMETRY, "there is nothing to light: no triangles and no spheres");
+    }
+    if (primitives >= UINT32_MAX) {
+        return fly_fail(error, FLY_ERROR_GEOMETRY, "there are over 4 billion triangles and spheres");
+    }
+    return FLY_OK;
+}
+
+fly_result fly_space_create(const fly_geometry *geometry, const fly_camera *camera, fly_workers workers,
+                            fly_space *space, fly_error *error)
+{
+    fly_result result = fly_space_face(space, camera, error);
+    if (result != FLY_OK || (result = check_arrays(geometry, error)) != FLY_OK) {
+        return result;
+    }
+    measure job = {.geometry = geometry};
+    fly_workers_run(workers, find_box, &job, PARTS);
+    struct extent box = empty_extent();
+    for (int i = 0; i < PARTS; i++) {
+        box.low = fly_min3(box.low, job.parts[i].low);
+        box.high = fly_max3(box.high, job.parts[i].high);
+        box.poison = fly_add(box.poison, job.parts[i].poison);
+    }
+    if (!fly_finite(box.poison)) {
+        return fly_fail(error, FLY_ERROR_GEOMETRY, "a vertex or sphere is not finite, or a radius is not above 0");
+    }
+    float size = fly_largest(fly_sub(box.high, box.low));
+    if (!(size > 1e-18f && size < 1e18f)) {
+        return fly_fail(error, FLY_ERROR_GEOMETRY, "the geometry is %g across; it must be from 1e-18 to 1e18",
+                        (double)size);
+    }
+    if (geometry->subject.kind != FLY_SUBJECT_WHOLE) {
+        fly_sphere region = geometry->subject.region;
+        space->center = region.center;
+        space->radius = region.radius / (geometry->subject.kind == FLY_SUBJECT_ROOM ? FLY_ROOM_RADII : 1.0f);
+        bool is_usable = fly_finite(region.center) && region.radius > 1e-6f * size && region.radius < 1e6f * size;
+        return is_usable ? FLY_OK : fly_fail(error, FLY_ERROR_ARGUMENT, "the subject's region is far too small or large");
+    }
+    job.center = fly_mix(box.low, box.high, 0.5f);
+    job.per_size = 1.0f / size;
+    fly_workers_run(workers, find_reach, &job, PARTS);
+    space->center = job.center;
+    space->radius = 0.0f;
+    for (int i = 0; i < PARTS; i++) {
+        space->radius = fly_maxf(space->radius, job.parts[i].reach * size);
+    }
+    return FLY_OK;
+}
+
+fly_vec3 fly_space_to_world(const fly_space *space, fly_vec3 position)
+{
+    return fly_along(space->center, fly_space_turn_out(space, position), space->radius);
+}

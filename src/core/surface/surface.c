@@ -1,0 +1,207 @@
+#include "core/surface/surface.h"
+
+#include "core/base/error.h"
+#include "core/kernels/rows.h"
+#include "core/surface/point.h"
+#include "core/surface/space.h"
+#include "core/surface/tiles.h"
+#include "core/surface/voxels.h"
+
+#define PROBE_OFFSET (1.0f * FLY_VOXEL_SIZE)
+#define HORIZON_REACH (2.5f * FLY_VOXEL_SIZE) /* the depth maps take over from here */
+#define RAY_OFFSET 3e-4f
+
+enum { HORIZON_STEPS = 4 };
+
+typedef struct sampler {
+    fly_surface *surface;
+    const fly_scan *scan;
+    const fly_tile *tiles;
+    fly_material *materials; /* of each tile's first sample */
+    fly_arena *arena;
+} sampler;
+
+/* How high the visible surface near a pixel rises above its tangent plane, in eight directions across the view. */
+static void find_horizon(const fly_scan *scan, fly_pixel pixel, fly_vec3 normal, fly_probe_block *probe, size_t lane)
+{
+    static const int directions[FLY_HORIZON_SECTORS][2] = {{1, 0},  {1, -1}, {0, -1}, {-1, -1},
+                                                           {-1, 0}, {-1, 1}, {0, 1},  {1, 1}};
+    static const int strides[2][HORIZON_STEPS] = {{1, 2, 3, 5}, {1, 2, 3, 4}}; /* straight, diagonal */
+    enum { TAPS = FLY_HORIZON_SECTORS * HORIZON_STEPS };
+    const fly_projection view = scan->view;
+    float depth = fly_scan_depth(scan, pixel.x, pixel.y);
+    fly_vec3 own = fly_view_position(&view, pixel.x, pixel.y, depth);
+    int zoom = (int)fly_clampf(HORIZON_REACH / (5.0f * fly_view_pixel_size(&view, depth)), 1.0f, 8.0f);
+    float xs[TAPS], ys[TAPS], depths[TAPS], rises[TAPS];
+    for (int i = 0; i < TAPS; i++) {
+        int sector = i % FLY_HORIZON_SECTORS, stride = zoom * strides[sector % 2][i / FLY_HORIZON_SECTORS];
+        int x = pixel.x + directions[sector][0] * stride, y = pixel.y + directions[sector][1] * stride;
+        xs[i] = (float)x;
+        ys[i] = (float)y;
+        depths[i] = fly_minf(fly_scan_depth(scan, x, y), depth + 1.0f);
+    }
+    const float reach = HORIZON_REACH;
+    for (int i = 0; i < TAPS; i++) {
+        fly_vec3 offset = fly_sub(fly_view_position(&view, xs[i], ys[i], depths[i]), own);
+        float distance = fly_length(offset);
+        rises[i] = fly_dot(offset, normal) / distance * (float)(distance < reach);
+    }
+    for (int sector = 0; sector < FLY_HORIZON_SECTORS; sector++) {
+        float highest = 0.0f;
+        for (int i = sector; i < TAPS; i += FLY_HORIZON_SECTORS) {
+            highest = fly_maxf(rises[i], highest);
+        }
+        probe->horizon[sector][lane] = highest;
+    }
+}
+
+static void take_sample(const sampler *job, size_t tile_index, int plane)
+{
+    fly_surface *surface = job->surface;
+    const fly_geometry *geometry = job->scan->geometry;
+    const fly_space *space = &surface->space;
+    const fly_tile *tile = &job->tiles[tile_index];
+    int side = plane - surface->sampling.plane_count;
+    bool in_pair = side >= 0 && tile->shape > 0.0f;
+    fly_pixel pixel = in_pair ? tile->pair.pixels[side] : tile->pixels[side < 0 ? plane : 0];
+
+    fly_vec3 to_eye;
+    fly_hit hit = fly_scan_hit(job->scan, pixel.x, pixel.y, &to_eye);
+    fly_hit_complete(geometry, &hit, to_eye);
+    fly_point point = fly_geometry_point(geometry, &hit, to_eye);
+    fly_vec3 smooth_normal = fly_space_turn_in(space, point.normal);
+    if (geometry->paint) {
+        geometry->paint(geometry->paint_user, &hit, &point);
+    }
+    size_t index = (size_t)plane * surface->tile_count + tile_index, lane = index % FLY_BLOCK;
+    surface->ray_origins[index] = fly_along(point.lifted, point.face_normal, RAY_OFFSET * space->radius * (surface->kind == FLY_SUBJECT_ROOM ? FLY_ROOM_RADII : 1.0f));
+    surface->sample_weights[index] = side < 0 ? tile->weight / (float)surface->sampling.plane_count : 0.0f;
+    point.position = fly_space_from_world(space, point.position);
+    point.normal = in_pair ? tile->pair.normals[side] : fly_space_turn_in(space, point.normal);
+    fly_sample_store(surface->samples, surface->emission, index, &point, fly_space_turn_in(space, to_eye));
+
+    fly_probe_block *probe = &surface->probes[index / FLY_BLOCK];
+    fly_rows_set(probe->position, lane, fly_along(point.position, smooth_normal, PROBE_OFFSET));
+    fly_rows_set(probe->normal, lane, smooth_normal);
+    find_horizon(job->scan, pixel, smooth_normal, probe, lane);
+    if (plane == 0) {
+        job->materials[tile_index] = point.material;
+    }
+}
+
+/* The structure tensor sums g g^T over a tile, where g = -(n_x, n_y) / n_z is the gradient of depth (Stoppel et al.
+ * 2019, Eq. 14 and 15). A floor under n_z keeps it finite at silhouettes. The main axis is turned to point up. */
+static void describe_tile(const sampler *job, size_t tile)
+{
+    const fly_surface *surface = job->surface;
+    int count = surface->sampling.plane_count;
+    fly_vec3 normal = {0};
+    float xx = 0.0f, xy = 0.0f, yy = 0.0f, depth = 0.0f, albedo = 0.0f;
+    for (int plane = 0; plane < count; plane++) {
+        size_t index = (size_t)plane * surface->tile_count + tile, lane = index % FLY_BLOCK;
+        const fly_sample_block *block = &surface->samples[index / FLY_BLOCK];
+        fly_vec3 n = fly_rows_get(block->normal, lane), g = fly_scale(n, -1.0f / fly_maxf(n.z, 0.2f));
+        xx += g.x * g.x, xy += g.x * g.y, yy += g.y * g.y;
+        normal = fly_add(normal, n);
+        depth -= block->position[2][lane];
+        albedo += fly_luminance(fly_add(fly_rows_get(block->diffuse, lane), fly_rows_get(block->specular, lane)));
+    }
+    float gap = sqrtf((xx - yy) * (xx - yy) + 4.0f * xy * xy);
+    fly_vec3 axis = xx > yy ? fly_v3(xx - yy + gap, 2.0f * xy, 0.0f) : fly_v3(2.0f * xy, yy - xx + gap, 0.0f);
+    axis = fly_unit_or(fly_scale(axis, axis.y < 0.0f ? -1.0f : 1.0f), fly_v3(0.0f, 1.0f, 0.0f));
+    normal = fly_unit(normal);
+    surface->tile_weights[tile] = job->tiles[tile].weight;
+    fly_surface_fact(surface, FLY_TERM_SHAPE)[tile] = job->tiles[tile].shape;
+    fly_surface_fact(surface, FLY_TERM_ALBEDO)[tile] = albedo / (float)count;
+    fly_surface_fact(surface, FLY_TERM_DEPTH)[tile] = depth / (float)count;
+    fly_surface_fact(surface, FLY_TERM_NORMAL_X)[tile] = normal.x;
+    fly_surface_fact(surface, FLY_TERM_NORMAL_Y)[tile] = normal.y;
+    fly_surface_fact(surface, FLY_TERM_NORMAL_Z)[tile] = normal.z;
+    fly_surface_fact(surface, FLY_TERM_TENSOR_X)[tile] = axis.x;
+    fly_surface_fact(surface, FLY_TERM_TENSOR_Y)[tile] = axis.y;
+    fly_surface_fact(surface, FLY_TERM_TENSOR_GAP)[tile] = gap / (float)count;
+}
+
+static int all_planes(fly_sampling sampling)
+{
+    return sampling.plane_count + (sampling.with_pairs ? 2 : 0);
+}
+
+/* Item 0 makes the occluders, and is alone in using the arena; each other item fills a block of tiles. */
+static void sample(void *context, int item, int worker)
+{
+    (void)worker;
+    const sampler *job = context;
+    fly_surface *surface = job->surface;
+    if (item == 0) {
+        surface->occluders = fly_voxels_to_points(job->scan->voxels, job->arena, &surface->occluder_block_count);
+        return;
+    }
+    for (size_t tile = (size_t)(item - 1) * FLY_BLOCK; tile < (size_t)item * FLY_BLOCK; tile++) {
+        for (int plane = 0; plane < all_planes(surface->sampling); plane++) {
+            take_sample(job, tile, plane);
+        }
+        describe_tile(job, tile);
+    }
+}
+
+static void summarise(fly_surface *surface, const fly_material *materials)
+{
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        fly_vec3 color = materials[i].color;
+        surface->reflectance += surface->tile_weights[i] * 0.5f * (fly_luminance(color) + fly_largest(color));
+        surface->metallic += surface->tile_weights[i] * materials[i].metallic;
+    }
+    surface->matte = true;
+    for (size_t i = 0; surface->matte && i < surface->block_count * FLY_BLOCK; i++) {
+        surface->matte = fly_largest(fly_rows_get(surface->samples[i / FLY_BLOCK].specular, i % FLY_BLOCK)) == 0.0f;
+    }
+}
+
+static fly_result sample_tiles(sampler *job, fly_workers workers, fly_arena *scratch, fly_error *error)
+{
+    fly_surface *surface = job->surface;
+    fly_arena *arena = job->arena;
+    size_t tiles = surface->tile_count, samples = tiles * (size_t)all_planes(surface->sampling);
+    surface->block_count = samples / FLY_BLOCK;
+    for (int i = 0; i < FLY_FACT_COUNT; i++) {
+        surface->facts[i] = fly_arena_reserve(arena, tiles, sizeof(float));
+    }
+    surface->tile_weights = fly_arena_reserve(arena, tiles, sizeof(float));
+    surface->samples = fly_arena_reserve(arena, surface->block_count, sizeof *surface->samples);
+    surface->emission = fly_arena_reserve(arena, surface->block_count, sizeof *surface->emission);
+    surface->probes = fly_arena_reserve(arena, surface->block_count, sizeof *surface->probes);
+    surface->ray_origins = fly_arena_reserve(arena, samples, sizeof *surface->ray_origins);
+    surface->sample_weights = fly_arena_reserve(arena, samples, sizeof(float));
+    job->materials = fly_arena_reserve(scratch, tiles, sizeof *job->materials);
+    if (arena->failed || !job->materials) {
+        return fly_no_memory(error);
+    }
+    fly_workers_run(workers, sample, job, 1 + (int)(tiles / FLY_BLOCK));
+    summarise(surface, job->materials);
+    return surface->occluders ? FLY_OK : fly_no_memory(error);
+}
+
+fly_result fly_surface_create(fly_surface *surface, const fly_geometry *geometry, const fly_camera *camera,
+                              fly_sampling sampling, const fly_kernels *kernels, fly_workers workers, fly_arena *arena,
+                              fly_error *error)
+{
+    *surface = (fly_surface){.kind = geometry->subject.kind, .sampling = sampling};
+    fly_arena scratch = {0};
+    fly_scan scan;
+    fly_tile *tiles = NULL;
+    fly_result result = fly_space_create(geometry, camera, workers, &surface->space, error);
+    if (result == FLY_OK) {
+        result = fly_scan_create(&scan, geometry, camera, &surface->space, FLY_VIEW_SIZE, kernels, workers, &scratch, error);
+    }
+    if (result == FLY_OK) {
+        result = fly_choose_tiles(&scan, sampling.most_tiles, sampling.with_pairs, workers, &scratch, &tiles,
+                                  &surface->tile_count, error);
+    }
+    if (result == FLY_OK) {
+        sampler job = {.surface = surface, .scan = &scan, .tiles = tiles, .arena = arena};
+        result = sample_tiles(&job, workers, &scratch, error);
+    }
+    fly_arena_free(&scratch);
+    return result;
+}
