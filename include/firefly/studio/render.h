@@ -1,0 +1,98 @@
+/* Rays, cameras and pictures of a scene. */
+#ifndef FIREFLY_STUDIO_RENDER_H
+#define FIREFLY_STUDIO_RENDER_H
+
+#include "firefly/studio/scene.h"
+
+/* A scene's present pose, ready for rays. Any number of threads may use it. The scene must outlive it. */
+typedef struct fly_tracer fly_tracer;
+
+FLY_API fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, fly_error *error);
+FLY_API void fly_tracer_destroy(fly_tracer *tracer);
+FLY_API fly_rays fly_tracer_rays(fly_tracer *tracer);
+
+enum { FLY_CAMERA_AUTOMATIC = -1, FLY_CAMERA_FILE_OR_AUTOMATIC = -2 };
+
+/* Whatever is NULL or zero is chosen automatically. Positions and directions are in the file's coordinates. */
+typedef struct fly_view_options {
+    float aspect;
+    int camera_index; /* of one of the file's cameras, or one of the above */
+    const fly_double3 *position, *target, *up;
+    const fly_double3 *direction; /* of sight */
+    float fov_y_degrees;
+    float azimuth_degrees, elevation_degrees; /* turn the camera about its target */
+    float zoom;
+    bool orthographic;
+} fly_view_options;
+
+/* A camera, and the geometry with the subject that this camera gives it: from inside, a room. */
+typedef struct fly_view {
+    fly_camera camera;
+    fly_geometry geometry;
+} fly_view;
+
+FLY_API fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *options, fly_view *view,
+                                   fly_error *error);
+
+#define FLY_MAX_PICTURE_SIDE 16384
+
+typedef struct fly_picture_format {
+    int width, height;
+    bool has_alpha; /* straight, not premultiplied */
+    bool is_deep;   /* 16 bits in the machine's order, rather than 8 */
+} fly_picture_format;
+
+/* sRGB, row by row from the top. */
+typedef struct fly_picture {
+    fly_picture_format format;
+    void *pixels;
+} fly_picture;
+
+static inline size_t fly_pixel_size(fly_picture_format format)
+{
+    return (size_t)(format.has_alpha ? 4 : 3) * (format.is_deep ? 2 : 1);
+}
+
+static inline size_t fly_picture_size(fly_picture_format format)
+{
+    return (size_t)format.width * (size_t)format.height * fly_pixel_size(format);
+}
+
+typedef struct fly_render_options {
+    fly_picture_format format;
+    fly_vec3 background; /* linear; unused with alpha */
+    float tail;          /* share of the loop that a moving key's tail spans; 0 hides its marker too */
+    bool is_film;        /* keep what does not move, so that later frames redo only the moving lights */
+    fly_workers workers;
+    void (*progress)(void *user, float share); /* optional; within one picture, on the calling thread */
+    void *user;
+} fly_render_options;
+
+/* The tracer and the rig must outlive it. */
+typedef struct fly_renderer fly_renderer;
+
+FLY_API fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, const fly_space *space,
+                                          const fly_rig *rig, const fly_render_options *options, fly_error *error);
+FLY_API void fly_renderer_destroy(fly_renderer *renderer);
+
+/* The picture belongs to the renderer, and holds until the next one is drawn. */
+FLY_API const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase);
+
+/* How well pictures show shape; docs/methods.md defines each figure. Shares run from 0 to 1. */
+typedef struct fly_shape_score {
+    float hidden_shape;
+    float mean_lightness; /* L* */
+    float lost, false_edges;
+} fly_shape_score;
+
+enum { FLY_SCORE_SIDE = 512, FLY_SCORE_FRAMES = 16 };
+
+/* Scores 8-bit pictures of one size, all taken by this camera: one for a still rig, or the frames of one loop. */
+FLY_API fly_shape_score fly_score_pictures(const fly_tracer *tracer, const fly_camera *camera,
+                                           const fly_picture *pictures, int count);
+
+/* Draws a rig at the measure's size and scores it. The scene should be clay. */
+FLY_API fly_result fly_score_rig(fly_tracer *tracer, const fly_camera *camera, const fly_space *space, const fly_rig *rig,
+                                 fly_workers workers, fly_shape_score *score, fly_error *error);
+
+#endif

@@ -1,0 +1,76 @@
+/* Model files, read into geometry that the core can light.
+ *
+ * A scene's world is the file's turned Y-up, centred and scaled to about 1, so that no file's units or distance from
+ * its origin cost precision. fly_scene_to_file and fly_scene_from_file go between the two. */
+#ifndef FIREFLY_STUDIO_SCENE_H
+#define FIREFLY_STUDIO_SCENE_H
+
+#include "firefly/rig.h"
+
+typedef struct fly_scene fly_scene;
+
+typedef struct fly_double3 {
+    double x, y, z;
+} fly_double3;
+
+/* Zero is the default throughout. Lists end with NULL. What is pointed to must outlive the scene. */
+typedef struct fly_scene_options {
+    fly_vec3 up; /* in the file's axes */
+    bool clay;   /* matte white on everything */
+    const char *base_color_texture, *normal_texture;
+
+    const char *clip; /* by name or number */
+    float time;       /* seconds into it */
+
+    const char *const *focus;           /* names of what the picture is about */
+    float within;                       /* widens the focus by this distance, in the file's units */
+    const char *const *hide;            /* names */
+    const char *const *colors;          /* "[NAME=]COLOUR" */
+    const char *const *representations; /* "[NAME=]spheres|ball-and-stick|surface" */
+    const char *assembly;               /* by name; NULL for the atoms as deposited */
+    const float *iso_level;
+
+    void (*warn)(void *user, const char *message);
+    void *user;
+} fly_scene_options;
+
+typedef struct fly_clip_facts {
+    const char *name;
+    float seconds;
+} fly_clip_facts;
+
+typedef struct fly_scene_facts {
+    size_t triangle_count, atom_count, point_count; /* as drawn, instances included */
+    fly_double3 low, high;                          /* in the file's coordinates */
+    double unit;                                    /* the world's unit of length, in the file's */
+    bool is_textured;
+    float iso_level; /* NAN unless it is a volume */
+    const char *const *names;
+    const char *const *files; /* all that were read */
+    const fly_clip_facts *clips;
+    size_t clip_count;
+    const fly_clip_facts *clip; /* the chosen one, or NULL */
+    size_t camera_count;
+    const fly_rig *lights; /* the file's own, in the world frame; NULL if it has none */
+} fly_scene_facts;
+
+/* The extension decides the format. With a NULL path, a generated subject stands in. Errors name the file. */
+FLY_API fly_scene *fly_scene_load(const char *path, const fly_scene_options *options, fly_error *error);
+FLY_API void fly_scene_destroy(fly_scene *scene);
+
+/* Moves the chosen clip to another time. Geometry taken from the scene earlier becomes invalid. */
+FLY_API fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error);
+
+/* Both belong to the scene. */
+FLY_API const fly_geometry *fly_scene_geometry(const fly_scene *scene);
+FLY_API const fly_scene_facts *fly_scene_describe(const fly_scene *scene);
+
+FLY_API fly_double3 fly_scene_to_file(const fly_scene *scene, fly_vec3 position);
+FLY_API fly_vec3 fly_scene_from_file(const fly_scene *scene, fly_double3 position);
+FLY_API fly_vec3 fly_scene_direction_to_file(const fly_scene *scene, fly_vec3 direction);
+FLY_API fly_vec3 fly_scene_direction_from_file(const fly_scene *scene, fly_vec3 direction);
+
+/* "#rrggbb", "R,G,B" from 0 to 1 as displayed, or a plain name such as "red". Gives linear RGB. */
+FLY_API fly_result fly_color_parse(const char *text, fly_vec3 *color, fly_error *error);
+
+#endif

@@ -1,0 +1,36 @@
+# libfirefly-studio (readers, renderer, files) and the command line.
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(studio_needs REQUIRED IMPORTED_TARGET glib-2.0>=2.74 jansson>=2.13 vips>=8.12 assimp draco zlib)
+find_library(EMBREE embree3 REQUIRED)
+find_library(MESHOPTIMIZER meshoptimizer REQUIRED)
+find_library(NIFTI nifti2 REQUIRED)
+find_library(TEEM teem REQUIRED)
+find_path(NIFTI_HEADERS nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
+
+add_library(firefly-studio STATIC
+    scene/animate.c scene/cloud.c scene/color.c scene/deform.c scene/dress.c scene/isosurface.c scene/model.c
+    scene/nearby.c scene/normals.c scene/paint.c scene/pictures.c scene/polygon.c scene/pose.c scene/scene.c
+    scene/shape.c scene/source.c scene/spread.c scene/texture.c scene/volume.c
+    scene/formats/fbx.c scene/formats/formats.c scene/formats/generated.c scene/formats/mtl.c scene/formats/nifti.c
+    scene/formats/nrrd.c scene/formats/obj.c scene/formats/pdb.c scene/formats/ply.c scene/formats/ply_header.c
+    scene/formats/sdf.c scene/formats/stl.c scene/formats/xyz.c
+    scene/gltf/accessors.c scene/gltf/animations.c scene/gltf/buffers.c scene/gltf/document.c scene/gltf/draco.cpp
+    scene/gltf/materials.c scene/gltf/meshes.c scene/gltf/nodes.c
+    scene/molecule/depict.c scene/molecule/gemmi.cpp scene/molecule/molecule.c scene/molecule/select.c
+    scene/molecule/sticks.c scene/molecule/surface.c
+    render/bearing.c render/marker.c render/occlusion.c render/patch.c render/renderer.c render/rooms.c render/score.c
+    render/tracer.c render/view.c
+    export/film.c export/goal_file.c export/json.c export/picture_file.c export/rig_file.c)
+target_include_directories(firefly-studio PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(firefly-studio SYSTEM PUBLIC ${NIFTI_HEADERS})
+target_link_libraries(firefly-studio PUBLIC firefly PkgConfig::studio_needs ${EMBREE} ${MESHOPTIMIZER} ${NIFTI} ${TEEM})
+target_link_options(firefly-studio PUBLIC LINKER:--as-needed)
+
+add_executable(firefly-cli
+    cli/batch.c cli/frames.c cli/goals.c cli/help.c cli/job.c cli/main.c cli/options.c cli/outputs.c cli/plan.c
+    cli/report.c cli/request.c cli/terminal.c)
+target_link_libraries(firefly-cli PRIVATE firefly-studio)
+set_target_properties(firefly-cli PROPERTIES OUTPUT_NAME firefly)

@@ -1,0 +1,80 @@
+/* firefly goals: the catalogue, or one goal, which -o saves as a file to start from. */
+#include "cli/job.h"
+#include "cli/terminal.h"
+
+#include <stdlib.h>
+
+static void print_goal(const fly_goal_text *goal)
+{
+    const char *const labels[] = {"energy", "settings", "still energy", "still settings"};
+    const char *const parts[] = {goal->energy, goal->settings, goal->still_energy, goal->still_settings};
+    cli_say("%s: %s", goal->name ? goal->name : "unnamed", goal->summary ? goal->summary : "");
+    for (size_t i = 0; i < FLY_COUNT(parts); i++) {
+        if (parts[i]) {
+            cli_say("  %-15s %s", labels[i], parts[i]);
+        }
+    }
+}
+
+static void print_terms(const char *heading, fly_term_kind kind)
+{
+    cli_say("%s", "");
+    cli_say("%s:", heading);
+    for (int term = 0; term < FLY_TERM_COUNT; term++) {
+        const fly_term_info *info = fly_term_describe((fly_term)term);
+        if (info->kind == kind) {
+            cli_say("  %-15s %s", info->name, info->help);
+        }
+    }
+}
+
+static void print_catalogue(void)
+{
+    for (size_t i = 0; fly_catalogue_at(i); i++) {
+        print_goal(fly_catalogue_at(i));
+        cli_say("%s", "");
+    }
+    cli_say("Settings for --set, beside a formula's own parameters (alpha=0.95, theta=0.02 and xi=5 unless set):");
+    for (size_t i = 0; fly_setting_at(i); i++) {
+        cli_say("  %-15s %-5g %s", fly_setting_at(i)->name, (double)fly_setting_at(i)->standard, fly_setting_at(i)->help);
+    }
+    print_terms("Building blocks", FLY_BUILDING_BLOCK);
+    print_terms("Reductions", FLY_REDUCTION);
+    print_terms("Functions, beside + - * / ^", FLY_FUNCTION);
+}
+
+static fly_result save(const cli_request *request, const fly_goal_text *goal, fly_error *error)
+{
+    g_auto(cli_outputs) outputs = {0};
+    fly_result result = cli_outputs_open(&outputs, request, NULL, error);
+    result = result == FLY_OK ? cli_outputs_spare(&outputs, 1, (const char *const *)request->operands, error) : result;
+    for (size_t i = 0; result == FLY_OK && i < outputs.count; i++) {
+        g_autofree char *path = cli_output_draft(&outputs.items[i], 0, 1);
+        result = outputs.items[i].kind == FLY_JSON ? fly_goal_write(goal, path, error)
+                                                   : fly_fail(error, FLY_ERROR_ARGUMENT, "a goal's file name ends in .json");
+    }
+    return result == FLY_OK ? cli_outputs_publish(&outputs, error) : result;
+}
+
+int cli_run_goals(const cli_request *request)
+{
+    if (request->operands ? request->operands[1] != NULL : request->outputs != NULL) {
+        cli_complain("name one goal, as in: firefly goals reveal -o mine.json");
+        return EXIT_USAGE;
+    }
+    if (!request->operands) {
+        print_catalogue();
+        return EXIT_SUCCESS;
+    }
+    fly_error error;
+    fly_goal_text *owned = NULL;
+    const fly_goal_text *goal = cli_find_goal(request->operands[0], &owned, &error);
+    bool is_done = goal && save(request, goal, &error) == FLY_OK;
+    if (is_done) {
+        print_goal(goal);
+    } else {
+        cli_complain("%s", error.message);
+    }
+    fly_goal_text_destroy(owned);
+    return is_done ? EXIT_SUCCESS : error.code == FLY_ERROR_FILE ? EXIT_FAILURE : EXIT_USAGE;
+}

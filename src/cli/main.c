@@ -1,0 +1,41 @@
+#include "cli/job.h"
+#include "cli/terminal.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static int run_models(const cli_request *request)
+{
+    cli_plan plan;
+    fly_error error;
+    fly_result result = cli_plan_create(&plan, request, &error);
+    result = result == FLY_OK ? cli_check_names(request, request->operands, &error) : result;
+    int status = result == FLY_OK ? cli_run_batch(&plan) : result == FLY_ERROR_FILE ? EXIT_FAILURE : EXIT_USAGE;
+    if (result != FLY_OK) {
+        cli_complain("%s", error.message);
+    }
+    if (result == FLY_ERROR_FORMULA && request->energy) {
+        cli_point_at(request->energy, error.column);
+    }
+    cli_plan_clear(&plan);
+    return status;
+}
+
+int main(int argument_count, char **arguments)
+{
+    cli_request request;
+    fly_error error;
+    int status = EXIT_SUCCESS;
+    if (cli_parse(argument_count, arguments, &request, &error) != FLY_OK) {
+        cli_complain("%s", error.message);
+        status = EXIT_USAGE;
+    } else if (request.help) {
+        cli_print_help(&request, request.command < CLI_COMMAND_COUNT);
+    } else if (request.version) {
+        printf("firefly %s\n", FLY_VERSION);
+    } else {
+        status = request.command == CLI_GOALS ? cli_run_goals(&request) : run_models(&request);
+    }
+    cli_request_clear(&request);
+    return status;
+}

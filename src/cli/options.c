@@ -1,0 +1,87 @@
+#include "cli/options.h"
+
+enum {
+    DESIGN = 1 << CLI_LIGHT | 1 << CLI_FLY,
+    VIEW = DESIGN | 1 << CLI_SCORE,
+    MODEL = VIEW | 1 << CLI_INFO,
+    ALL = MODEL | 1 << CLI_GOALS,
+};
+
+#define FAR 1e300
+
+const char *const cli_command_names[] = {"light", "fly", "score", "info", "goals", NULL};
+
+const cli_command_info cli_commands[] = {
+    [CLI_LIGHT] = {"[MODEL...]", "design a still rig"},
+    [CLI_FLY] = {"[MODEL...]", "design a moving light"},
+    [CLI_SCORE] = {"[MODEL...] --rig RIG", "how well does this rig show the shape?"},
+    [CLI_INFO] = {"[MODEL...]", "counts, bounds, object names, clips"},
+    [CLI_GOALS] = {"[GOAL]", "the catalogue, with formulas and settings"},
+};
+
+#define HEADING(commands, text) {NULL, 0, CLI_HEADING, 0, commands, NULL, text, 0, 0}
+#define FLAG(name, letter, field, commands, help) {name, letter, CLI_FLAG, offsetof(cli_request, field), commands, NULL, help, 0, 0}
+#define TEXT(name, value, field, commands, placeholder, help) {name, 0, value, offsetof(cli_request, field), commands, placeholder, help, 0, 0}
+#define NUMBERS(name, value, field, commands, placeholder, low, high, help) {name, 0, value, offsetof(cli_request, field), commands, placeholder, help, low, high}
+
+const cli_option cli_options[] = {
+    HEADING(ALL, "Output"),
+    {"output", 'o', CLI_LIST, offsetof(cli_request, outputs), DESIGN | 1 << CLI_GOALS, "FILE", "png, jpg, tif, webp, gif, mp4 or json; {model} and {frame} expand", 0, 0},
+    TEXT("report", CLI_TEXT, report, MODEL, "FILE|-", "write the results as JSON"),
+    FLAG("help", 'h', help, ALL, "show this help"),
+    FLAG("version", 0, version, ALL, "show the version"),
+
+    HEADING(VIEW, "Goal"),
+    TEXT("goal", CLI_TEXT, goal, VIEW, "NAME|FILE", "what to aim for (reveal); see firefly goals"),
+    TEXT("energy", CLI_TEXT, energy, VIEW, "FORMULA", "aim for the least of this formula"),
+    TEXT("set", CLI_LIST, settings, VIEW, "NAME=VALUE", "a setting of the goal or rig"),
+    TEXT("rig", CLI_TEXT, rig, VIEW, "FILE", "apply a saved rig instead of searching"),
+    TEXT("pin", CLI_LIST, pins, DESIGN, "ROLE=AZ,EL", "fix key, fill or back, in degrees from the camera"),
+    TEXT("scene-lights", CLI_TEXT, scene_lights, DESIGN, "keep|off", "count or drop the file's own lights (off)"),
+    TEXT("tone", CLI_TEXT, tone, VIEW, "CURVE", "figure, neutral (the default if textured) or srgb"),
+    NUMBERS("seed", CLI_WHOLE, seed, DESIGN, "N", 0, 9e15, "of the search (1)"),
+    NUMBERS("iterations", CLI_WHOLE, iterations, DESIGN, "N", 0, 1e6, "ensembles to try; 0 keeps the starting rig"),
+    FLAG("exact", 0, exact, DESIGN, "search to convergence, with exact rays for every candidate"),
+    NUMBERS("threads", CLI_WHOLE, threads, MODEL, "N", 1, FLY_MAX_THREADS, "how many to use (one for each core)"),
+    TEXT("device", CLI_TEXT, device, VIEW, "cpu", "where to compute"),
+
+    HEADING(MODEL, "Model"),
+    TEXT("up", CLI_TEXT, up, MODEL, "AXIS", "the file's up, such as +Z or -Y"),
+    FLAG("clay", 0, clay, MODEL, "matte white on everything"),
+    TEXT("focus", CLI_LIST, focus, MODEL, "NAME", "frame and light this object, chain, residue or ligand"),
+    NUMBERS("within", CLI_NUMBER, within, MODEL, "D", 0, 1e30, "widen the focus by this distance"),
+    TEXT("hide", CLI_LIST, hide, MODEL, "NAME", "leave this out"),
+    TEXT("color", CLI_LIST, colors, MODEL, "[NAME=]COLOR", "a name, #rrggbb, R,G,B from 0 to 1, or element"),
+    TEXT("representation", CLI_LIST, representations, MODEL, "[NAME=]STYLE", "spheres, ball-and-stick or surface"),
+    TEXT("assembly", CLI_TEXT, assembly, MODEL, "NAME", "build a biological assembly, such as 1"),
+    NUMBERS("iso", CLI_NUMBER, iso, MODEL, "LEVEL", -1e30, 1e30, "a volume's surface (automatic)"),
+    TEXT("texture-base-color", CLI_TEXT, base_color_texture, MODEL, "FILE", "a loose colour map"),
+    TEXT("texture-normal", CLI_TEXT, normal_texture, MODEL, "FILE", "a loose normal map"),
+    TEXT("animation", CLI_TEXT, animation, MODEL, "NAME", "pose with this clip; a film plays it"),
+    NUMBERS("animation-time", CLI_NUMBER, animation_time, MODEL, "S", 0, 1e6, "hold the clip at this moment"),
+
+    HEADING(VIEW, "View (in the file's coordinates)"),
+    NUMBERS("resolution", CLI_SIZE, resolution, VIEW, "W,H", 1, FLY_MAX_PICTURE_SIDE, "in pixels (light 1280,960; fly 960,720; score 512,512)"),
+    NUMBERS("camera-position", CLI_TRIPLE, camera_position, VIEW, "X,Y,Z", -FAR, FAR, "where the camera is"),
+    NUMBERS("camera-focal-point", CLI_TRIPLE, camera_focal_point, VIEW, "X,Y,Z", -FAR, FAR, "what it looks at"),
+    NUMBERS("camera-direction", CLI_TRIPLE, camera_direction, VIEW, "X,Y,Z", -1e18, 1e18, "which way it looks"),
+    NUMBERS("camera-view-up", CLI_TRIPLE, camera_view_up, VIEW, "X,Y,Z", -1e18, 1e18, "which way is up in the picture"),
+    NUMBERS("camera-view-angle", CLI_NUMBER, camera_view_angle, VIEW, "DEGREES", 0.01, 170, "from top to bottom (30)"),
+    NUMBERS("camera-azimuth-angle", CLI_NUMBER, camera_azimuth, VIEW, "DEGREES", -3600, 3600, "turn the camera to the right"),
+    NUMBERS("camera-elevation-angle", CLI_NUMBER, camera_elevation, VIEW, "DEGREES", -3600, 3600, "turn the camera upwards"),
+    NUMBERS("camera-zoom-factor", CLI_NUMBER, camera_zoom, VIEW, "F", 0.01, 1000, "magnify"),
+    NUMBERS("camera-index", CLI_WHOLE, camera_index, VIEW, "N", -1, 1e6, "one of the file's cameras, from 0; -1 for none"),
+    FLAG("camera-orthographic", 0, camera_orthographic, VIEW, "no perspective"),
+
+    HEADING(DESIGN, "Picture and film"),
+    TEXT("background-color", CLI_TEXT, background_color, DESIGN, "COLOR", "behind the model"),
+    FLAG("no-background", 0, no_background, DESIGN, "transparent instead"),
+    NUMBERS("dpi", CLI_NUMBER, dpi, DESIGN, "N", 1, 60000, "for print; also makes a PNG 16-bit"),
+    NUMBERS("bit-depth", CLI_WHOLE, bit_depth, DESIGN, "8|16", 8, 16, "of PNG (8) and TIFF (16)"),
+    NUMBERS("duration", CLI_NUMBER, duration, DESIGN, "S", 0.01, 86400, "of one loop (6)"),
+    NUMBERS("frame-rate", CLI_NUMBER, frame_rate, DESIGN, "N", 0.01, 1000, "frames a second (30)"),
+    NUMBERS("frames", CLI_WHOLE, frames, DESIGN, "N", 1, 1e6, "in exactly one loop"),
+    NUMBERS("tail", CLI_WHOLE, tail, DESIGN, "N", 0, 1e6, "frames of tail behind the light; 0 hides its marker too"),
+};
+
+const size_t cli_option_count = FLY_COUNT(cli_options);

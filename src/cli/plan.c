@@ -1,0 +1,226 @@
+#include "cli/plan.h"
+
+#include "scene/source.h"
+
+#include <string.h>
+
+#define usage(error, ...) fly_fail((error), FLY_ERROR_ARGUMENT, __VA_ARGS__)
+
+const fly_goal_text *cli_find_goal(const char *name, fly_goal_text **owned, fly_error *error)
+{
+    if (!fly_has_extension(name, ".json")) {
+        return fly_catalogue_find(name, error);
+    }
+    *owned = fly_goal_read(name, error);
+    error->code = FLY_ERROR_FILE;
+    return *owned;
+}
+
+static fly_result plan_goal(cli_plan *plan, fly_error *error)
+{
+    const cli_request *request = plan->request;
+    const fly_goal_text *named = request->goal ? cli_find_goal(request->goal, &plan->goal_file, error) : fly_catalogue_at(0);
+    if (!named) {
+        return error->code;
+    }
+    fly_goal_text text = request->energy ? (fly_goal_text){.name = "custom", .energy = request->energy} : *named;
+    fly_motion motion = request->command == CLI_FLY ? FLY_MOVING : FLY_STILL;
+    if (request->rig) {
+        fly_rig *rig = fly_rig_read(request->rig, NULL, error);
+        if (!rig) {
+            return FLY_ERROR_FILE;
+        }
+        motion = fly_rig_moves(rig) ? FLY_MOVING : FLY_STILL;
+        fly_rig_destroy(rig);
+    }
+    plan->goal_name = text.name ? text.name : request->goal;
+    plan->goal = fly_goal_create(&text, motion, error);
+    fly_result result = plan->goal ? FLY_OK : FLY_ERROR_FORMULA;
+    for (char **setting = request->settings; result == FLY_OK && setting && *setting; setting++) {
+        result = fly_goal_assign(plan->goal, *setting, error);
+    }
+    result = result == FLY_OK ? fly_goal_check(plan->goal, error) : result;
+    if (result == FLY_ERROR_FORMULA && plan->goal_file) {
+        fly_error_prefix(error, "%s", request->goal);
+        return FLY_ERROR_FILE;
+    }
+    if (result == FLY_ERROR_FORMULA) {
+        fly_error_prefix(error, "--energy");
+    }
+    return result;
+}
+
+static fly_result plan_pin(const char *text, fly_pin pins[FLY_AMBIENT], fly_error *error)
+{
+    const char *const roles[] = {fly_role_names[FLY_KEY], fly_role_names[FLY_FILL], fly_role_names[FLY_BACK], NULL};
+    const char *equals = strchr(text, '=');
+    double angles[2];
+    if (!equals || !cli_parse_numbers(equals + 1, 2, angles) || fabs(angles[0]) > 360 || fabs(angles[1]) > 90) {
+        return usage(error, "--pin takes ROLE=AZ,EL, such as key=-40,30, with the elevation within 90 degrees; not \"%s\"", text);
+    }
+    g_autofree char *name = g_strndup(text, (gsize)(equals - text));
+    int role = fly_find_name(roles, name, "role", error);
+    if (role >= 0) {
+        pins[role] = (fly_pin){true, (float)angles[0], (float)angles[1]};
+    }
+    return role < 0 ? FLY_ERROR_ARGUMENT : FLY_OK;
+}
+
+static fly_result plan_search(cli_plan *plan, fly_error *error)
+{
+    const cli_request *request = plan->request;
+    plan->solver = fly_default_solver_options();
+    plan->solver.seed = (uint64_t)cli_number(request->seed, (double)plan->solver.seed);
+    plan->solver.iterations = request->rig ? 0 : (int)cli_number(request->iterations, plan->solver.iterations);
+    plan->solver.exact = request->exact;
+    plan->thread_count = (int)cli_number(request->threads, MIN(g_get_num_processors(), FLY_MAX_THREADS));
+    plan->keeps_scene_lights = g_strcmp0(request->scene_lights, "keep") == 0;
+    plan->tone = request->tone ? fly_find_name(fly_tone_names, request->tone, "tone curve", error) : -1;
+    if ((request->tone && plan->tone < 0) ||
+        (request->scene_lights && fly_find_name((const char *const[]){"keep", "off", NULL}, request->scene_lights, "choice of scene lights", error) < 0)) {
+        return FLY_ERROR_ARGUMENT;
+    }
+    if (request->device && strcmp(request->device, "cpu") != 0) {
+        return usage(error, "--device %s is not available; the only device is cpu", request->device);
+    }
+    for (char **pin = request->pins; pin && *pin; pin++) {
+        if (plan_pin(*pin, plan->solver.pins, error) != FLY_OK) {
+            return FLY_ERROR_ARGUMENT;
+        }
+    }
+    return request->command == CLI_INFO ? FLY_OK : plan_goal(plan, error);
+}
+
+static bool parse_axis(const char *text, fly_vec3 *axis)
+{
+    const char *letter = text + (*text == '+' || *text == '-');
+    int number = g_ascii_toupper(*letter) - 'X';
+    double values[3] = {number == 0, number == 1, number == 2};
+    bool is_letter = number >= 0 && number < 3 && !letter[1];
+    if (!is_letter && !cli_parse_numbers(text, 3, values)) {
+        return false;
+    }
+    *axis = fly_scale(fly_v3((float)values[0], (float)values[1], (float)values[2]), is_letter && *text == '-' ? -1.0f : 1.0f);
+    return fly_length(*axis) > 0.0f;
+}
+
+static fly_result plan_scene(cli_plan *plan, fly_error *error)
+{
+    const cli_request *request = plan->request;
+    plan->iso_level = (float)request->iso.values.x;
+    plan->scene = (fly_scene_options){
+        .clay = request->clay,
+        .base_color_texture = request->base_color_texture,
+        .normal_texture = request->normal_texture,
+        .clip = request->animation ? request->animation : request->animation_time.is_given ? "0" : NULL,
+        .time = (float)request->animation_time.values.x,
+        .focus = (const char *const *)request->focus,
+        .within = (float)request->within.values.x,
+        .hide = (const char *const *)request->hide,
+        .colors = (const char *const *)request->colors,
+        .representations = (const char *const *)request->representations,
+        .assembly = request->assembly,
+        .iso_level = request->iso.is_given ? &plan->iso_level : NULL,
+    };
+    if (request->up && !parse_axis(request->up, &plan->scene.up)) {
+        return usage(error, "--up takes an axis such as +Z or -Y, not \"%s\"", request->up);
+    }
+    return FLY_OK;
+}
+
+static const fly_double3 *if_given(const cli_numbers *numbers)
+{
+    return numbers->is_given ? &numbers->values : NULL;
+}
+
+bool cli_keeps_depth(const cli_request *request, fly_file_kind kind)
+{
+    bool is_for_print = kind == FLY_TIFF || request->dpi.is_given;
+    return (kind == FLY_PNG || kind == FLY_TIFF) && cli_number(request->bit_depth, is_for_print ? 16 : 8) == 16;
+}
+
+static fly_result plan_picture(cli_plan *plan, fly_error *error)
+{
+    static const fly_double3 usual_sizes[CLI_COMMAND_COUNT] = {[CLI_LIGHT] = {1280, 960, 0}, [CLI_FLY] = {960, 720, 0},
+                                                               [CLI_SCORE] = {FLY_SCORE_SIDE, FLY_SCORE_SIDE, 0}, [CLI_INFO] = {1, 1, 0}};
+    const cli_request *request = plan->request;
+    fly_double3 size = request->resolution.is_given ? request->resolution.values : usual_sizes[request->command];
+    fly_picture_format *format = &plan->render.format;
+    *format = (fly_picture_format){(int)size.x, (int)size.y, .has_alpha = request->no_background};
+    plan->view = (fly_view_options){
+        .aspect = (float)(size.x / size.y),
+        .camera_index = (int)cli_number(request->camera_index, FLY_CAMERA_FILE_OR_AUTOMATIC),
+        .position = if_given(&request->camera_position),
+        .target = if_given(&request->camera_focal_point),
+        .up = if_given(&request->camera_view_up),
+        .direction = if_given(&request->camera_direction),
+        .fov_y_degrees = (float)request->camera_view_angle.values.x,
+        .azimuth_degrees = (float)request->camera_azimuth.values.x,
+        .elevation_degrees = (float)request->camera_elevation.values.x,
+        .zoom = (float)request->camera_zoom.values.x,
+        .orthographic = request->camera_orthographic,
+    };
+    for (char **output = request->outputs; output && *output; output++) {
+        fly_file_kind kind;
+        if (fly_file_kind_of(*output, &kind, error) != FLY_OK) {
+            fly_error_prefix(error, "%s", *output);
+            return FLY_ERROR_ARGUMENT;
+        }
+        if (format->has_alpha && (kind == FLY_JPEG || kind == FLY_MP4)) {
+            return usage(error, "%s cannot be transparent: drop --no-background, or use png, webp or gif", *output);
+        }
+        if (strstr(*output, "{frame}") && (kind == FLY_MP4 || kind == FLY_JSON)) {
+            return usage(error, "%s: {frame} is for still pictures", *output);
+        }
+        format->is_deep |= cli_keeps_depth(request, kind);
+    }
+    return fly_color_parse(request->background_color ? request->background_color : "#1f2126", &plan->render.background, error);
+}
+
+static fly_result check_combinations(const cli_request *request, fly_error *error)
+{
+    bool steers_search = request->pins || request->exact || request->iterations.is_given || request->scene_lights;
+    const struct {
+        bool applies;
+        const char *message;
+    } faults[] = {
+        {request->command == CLI_SCORE && !request->rig, "firefly score needs --rig FILE"},
+        {request->goal && request->energy, "give --goal or --energy, not both"},
+        {request->rig && steers_search, "--rig applies a rig as it is, so --pin, --exact, --iterations and --scene-lights do not go with it"},
+        {request->within.is_given && !request->focus, "--within needs --focus"},
+        {(int)cli_number(request->bit_depth, 8) % 8 != 0, "--bit-depth takes 8 or 16"},
+        {request->frames.is_given && request->duration.is_given && request->frame_rate.is_given &&
+             fabs(request->duration.values.x * request->frame_rate.values.x - request->frames.values.x) > 0.5,
+         "--frames is not --duration times --frame-rate; give any two"},
+        {cli_number(request->duration, 6) * cli_number(request->frame_rate, 30) > 1e6, "a film has at most a million frames"},
+    };
+    for (size_t i = 0; i < FLY_COUNT(faults); i++) {
+        if (faults[i].applies) {
+            return usage(error, "%s", faults[i].message);
+        }
+    }
+    return FLY_OK;
+}
+
+fly_result cli_plan_create(cli_plan *plan, const cli_request *request, fly_error *error)
+{
+    *plan = (cli_plan){.request = request};
+    fly_result result = check_combinations(request, error);
+    result = result == FLY_OK ? plan_scene(plan, error) : result;
+    result = result == FLY_OK ? plan_picture(plan, error) : result;
+    return result == FLY_OK ? plan_search(plan, error) : result;
+}
+
+void cli_plan_clear(cli_plan *plan)
+{
+    fly_goal_destroy(plan->goal);
+    fly_goal_text_destroy(plan->goal_file);
+}
+
+cli_timing cli_plan_timing(const cli_request *request, double usual_duration)
+{
+    double rate = cli_number(request->frame_rate, 30), duration = cli_number(request->duration, usual_duration);
+    int count = (int)cli_number(request->frames, CLAMP(round(duration * rate), 1, 1e6));
+    rate = request->frames.is_given && request->duration.is_given ? count / duration : rate;
+    return (cli_timing){count, rate, count / rate};
+}

@@ -1,0 +1,39 @@
+/* The request in the library's terms, checked as far as it can be before any model is read. */
+#ifndef FLY_PLAN_H
+#define FLY_PLAN_H
+
+#include "cli/request.h"
+
+typedef struct cli_plan {
+    const cli_request *request;
+    fly_scene_options scene;
+    fly_view_options view;
+    fly_solver_options solver; /* but for its tone, workers, rays and scene lights */
+    fly_render_options render;
+    fly_goal *goal;
+    const char *goal_name;
+    fly_goal_text *goal_file;
+    int tone; /* negative if the model or the rig decides */
+    int thread_count;
+    float iso_level;
+    bool keeps_scene_lights;
+} cli_plan;
+
+/* FLY_ERROR_FILE is a bad input; any other error is one of usage. The plan may not move afterwards. */
+fly_result cli_plan_create(cli_plan *plan, const cli_request *request, fly_error *error);
+void cli_plan_clear(cli_plan *plan);
+
+/* A goal of the catalogue or, if the name ends in .json, from a file; `owned` then gets it too. */
+const fly_goal_text *cli_find_goal(const char *name, fly_goal_text **owned, fly_error *error);
+
+bool cli_keeps_depth(const cli_request *request, fly_file_kind kind);
+
+typedef struct cli_timing {
+    int frame_count;
+    double frame_rate, duration;
+} cli_timing;
+
+/* Any two of frames, rate and duration give the third. `usual_duration` serves if they do not. */
+cli_timing cli_plan_timing(const cli_request *request, double usual_duration);
+
+#endif

@@ -1,0 +1,142 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <string.h>
+
+enum { FIRST_CODE = 256 }; /* getopt's code for the table's first option, past all letters */
+
+bool cli_parse_numbers(const char *text, int count, double *values)
+{
+    g_autofree char *spaced = g_strdelimit(g_strdup(text), ",xX", ' ');
+    char *cursor = spaced;
+    for (int i = 0; i < count; i++) {
+        char *start = cursor;
+        values[i] = g_ascii_strtod(start, &cursor);
+        if (cursor == start || !isfinite(values[i]) || (*cursor && *cursor != ' ')) {
+            return false;
+        }
+    }
+    return !*g_strchug(cursor);
+}
+
+static fly_result store_numbers(const cli_option *option, const char *text, cli_numbers *field, fly_error *error)
+{
+    int count = option->value == CLI_TRIPLE ? 3 : option->value == CLI_SIZE ? 2 : 1;
+    bool is_whole = option->value == CLI_WHOLE || option->value == CLI_SIZE;
+    double values[3] = {0};
+    if (!cli_parse_numbers(text, count, values)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "--%s takes %s, not \"%s\"", option->name, count > 1 ? option->placeholder : "a number", text);
+    }
+    for (int i = 0; i < count; i++) {
+        if (values[i] < option->low || values[i] > option->high || (is_whole && values[i] != floor(values[i]))) {
+            return fly_fail(error, FLY_ERROR_ARGUMENT, "--%s takes %snumbers from %g to %g, not \"%s\"", option->name, is_whole ? "whole " : "",
+                            option->low, option->high, text);
+        }
+    }
+    *field = (cli_numbers){true, {values[0], values[1], values[2]}};
+    return FLY_OK;
+}
+
+static void append(char ***list, char *text)
+{
+    guint length = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, length + 2);
+    (*list)[length] = text;
+    (*list)[length + 1] = NULL;
+}
+
+static fly_result store(const cli_option *option, char *text, cli_request *request, fly_error *error)
+{
+    void *field = (char *)request + option->offset;
+    if (option->value == CLI_FLAG) {
+        *(bool *)field = true;
+    } else if (option->value == CLI_TEXT) {
+        *(const char **)field = text;
+    } else if (option->value == CLI_LIST) {
+        append(field, text);
+    } else {
+        return store_numbers(option, text, field, error);
+    }
+    return FLY_OK;
+}
+
+static const cli_option *option_with(int code)
+{
+    for (size_t i = 0; code > 0 && i < cli_option_count; i++) {
+        if (code == FIRST_CODE + (int)i || code == cli_options[i].letter) {
+            return &cli_options[i];
+        }
+    }
+    return NULL;
+}
+
+static fly_result complain(int code, const char *argument, fly_error *error)
+{
+    const cli_option *known = option_with(optopt);
+    if (known) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "--%s %s", known->name, code == ':' ? "needs a value" : "takes no value");
+    }
+    if (optopt) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "unknown option -%c; long options start with two dashes", optopt);
+    }
+    g_autofree char *typed = g_strndup(argument + 2, strcspn(argument + 2, "="));
+    fly_suggestion suggestion = {.typed = typed};
+    for (size_t i = 0; i < cli_option_count; i++) {
+        fly_suggest(&suggestion, cli_options[i].name ? cli_options[i].name : "");
+    }
+    return fly_fail(error, FLY_ERROR_ARGUMENT, "unknown option --%s%s%s%s", typed, suggestion.best ? "; did you mean --" : "",
+                    suggestion.best ? suggestion.best : "", suggestion.best ? "?" : "");
+}
+
+static fly_result parse_options(int count, char **arguments, cli_request *request, fly_error *error)
+{
+    g_autofree struct option *table = g_new0(struct option, cli_option_count + 1);
+    for (size_t i = 0, made = 0; i < cli_option_count; i++) {
+        if (cli_options[i].name) {
+            table[made++] = (struct option){cli_options[i].name, cli_options[i].value != CLI_FLAG, NULL, FIRST_CODE + (int)i};
+        }
+    }
+    for (int code; (code = getopt_long(count, arguments, "-:ho:", table, NULL)) != -1;) {
+        const cli_option *option = option_with(code);
+        if (code == 1) {
+            append(&request->operands, optarg);
+        } else if (!option) {
+            return complain(code, arguments[optind - 1], error);
+        } else if (!(option->commands & 1u << request->command)) {
+            return fly_fail(error, FLY_ERROR_ARGUMENT, "firefly %s has no option --%s", arguments[0], option->name);
+        } else if (store(option, optarg, request, error) != FLY_OK) {
+            return FLY_ERROR_ARGUMENT;
+        }
+    }
+    while (optind < count) {
+        append(&request->operands, arguments[optind++]);
+    }
+    return FLY_OK;
+}
+
+fly_result cli_parse(int argument_count, char **arguments, cli_request *request, fly_error *error)
+{
+    *request = (cli_request){.command = CLI_COMMAND_COUNT};
+    const char *first = argument_count > 1 ? arguments[1] : "";
+    request->help = g_strv_contains((const char *const[]){"-h", "--help", "help", NULL}, first);
+    request->version = strcmp(first, "--version") == 0;
+    if (request->help || request->version) {
+        return FLY_OK;
+    }
+    if (!*first || *first == '-' || strchr(first, '.')) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "a command comes first, as in: firefly light MODEL -o picture.png; see firefly --help");
+    }
+    int command = fly_find_name(cli_command_names, first, "command", error);
+    request->command = (cli_command)MAX(command, 0);
+    return command < 0 ? FLY_ERROR_ARGUMENT : parse_options(argument_count - 1, arguments + 1, request, error);
+}
+
+void cli_request_clear(cli_request *request)
+{
+    for (size_t i = 0; i < cli_option_count; i++) {
+        if (cli_options[i].value == CLI_LIST) {
+            g_free(*(char ***)((char *)request + cli_options[i].offset));
+        }
+    }
+    g_free(request->operands);
+}

@@ -1,0 +1,19 @@
+/* Shows where a moving light is, so that viewers do not take moving shadows for a moving subject. */
+#ifndef FLY_MARKER_H
+#define FLY_MARKER_H
+
+#include "render/lens.h"
+#include "render/tracer.h"
+
+typedef struct fly_marker {
+    const fly_tracer *tracer;
+    const fly_lens *lens;
+    const fly_space *space;
+    const fly_light *light;
+    float phase, tail;
+} fly_marker;
+
+/* Draws the light and its tail where they are in view and, if the path leaves the frame, on a map in the corner. */
+void fly_marker_draw(const fly_marker *marker, const fly_picture *picture);
+
+#endif

@@ -1,0 +1,171 @@
+/* Soft shadows and ambient occlusion for a patch. Sample points are fixed, never random: the nine pixels of any 3 x 3
+ * square take nine different parts of one even pattern, and a filter over the same surface puts it together again.
+ * So there is no noise in a picture and no flicker in a film. */
+#include "render/patch.h"
+
+#include "core/kernels/rows.h"
+
+#include <glib.h>
+#include <string.h>
+
+enum { TURNS = 9, BATCH = 1024, SKY_RAYS = 10, PENUMBRA_RAYS = 6, LONELY = 4 };
+
+#define UNKNOWN (-1.0f) /* a fragment that faces away has no visibility to share */
+
+/* Traces rays in batches, and adds each clear one to its fragment's sum. */
+typedef struct ray_queue {
+    const fly_tracer *tracer;
+    bool is_scattered;
+    float *sums;
+    size_t count;
+    fly_ray rays[BATCH];
+    uint16_t owners[BATCH];
+} ray_queue;
+
+static void flush(ray_queue *queue)
+{
+    bool blocked[BATCH];
+    (queue->is_scattered ? fly_tracer_block_scattered : fly_tracer_block)(queue->tracer, queue->rays, queue->count, blocked);
+    for (size_t i = 0; i < queue->count; i++) {
+        queue->sums[queue->owners[i]] += blocked[i] ? 0.0f : 1.0f;
+    }
+    queue->count = 0;
+}
+
+static inline void push(ray_queue *queue, size_t owner, fly_ray ray)
+{
+    queue->rays[queue->count] = ray;
+    queue->owners[queue->count++] = (uint16_t)owner;
+    if (queue->count == BATCH) {
+        flush(queue);
+    }
+}
+
+static float mean_of_links(const fly_fragment *fragment, float own, const float *values)
+{
+    float sum = own, count = 1.0f;
+    for (int k = 0; k < fragment->link_count; k++) {
+        float value = values[fragment->links[k]];
+        sum += fly_maxf(value, 0.0f);
+        count += value >= 0.0f ? 1.0f : 0.0f;
+    }
+    return sum / count;
+}
+
+/* A fragment with few neighbours on its surface takes some of their turns itself. */
+static int turns_taken(const fly_fragment *fragment)
+{
+    return fragment->link_count < LONELY ? 3 : 1;
+}
+
+static fly_vec3 normal_of(const fly_patch *patch, size_t i)
+{
+    return fly_rows_get(patch->samples[i / FLY_BLOCK].normal, i % FLY_BLOCK);
+}
+
+/* A normal plus a point of the unit sphere is a direction with the cosine's distribution. */
+void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach)
+{
+    fly_vec3 sphere[SKY_RAYS][TURNS];
+    for (int i = 0; i < SKY_RAYS * TURNS; i++) {
+        sphere[i / TURNS][i % TURNS] = fly_spiral_point(i, SKY_RAYS * TURNS);
+    }
+    g_autofree float *open = g_new0(float, patch->count), *smoother = g_new(float, patch->count);
+    ray_queue queue = {.tracer = tracer, .is_scattered = true, .sums = open};
+    for (size_t i = 0; i < patch->count; i++) {
+        const fly_fragment *fragment = &patch->fragments[i];
+        fly_vec3 normal = normal_of(patch, i);
+        for (int r = 0; r < SKY_RAYS * turns_taken(fragment); r++) {
+            fly_vec3 direction = fly_along(sphere[r % SKY_RAYS][(fragment->turn + 2 * (r % SKY_RAYS) + 3 * (r / SKY_RAYS)) % TURNS], normal, 1.001f);
+            push(&queue, i, (fly_ray){fragment->origin, fly_scale(direction, 1.0f / fly_length(direction)), reach});
+        }
+    }
+    flush(&queue);
+    for (size_t i = 0; i < patch->count; i++) {
+        open[i] /= (float)(SKY_RAYS * turns_taken(&patch->fragments[i]));
+    }
+    for (size_t i = 0; i < patch->count; i++) {
+        smoother[i] = mean_of_links(&patch->fragments[i], open[i], open);
+    }
+    for (size_t i = 0; i < patch->count; i++) {
+        patch->samples[i / FLY_BLOCK].openness[i % FLY_BLOCK] = mean_of_links(&patch->fragments[i], smoother[i], smoother);
+    }
+}
+
+/* Points on a light's disc, which faces the subject. */
+typedef struct light_disc {
+    bool is_distant;
+    fly_vec3 rim[TURNS];
+    fly_vec3 inside[PENUMBRA_RAYS][TURNS];
+} light_disc;
+
+static light_disc disc_of(const fly_placed_light *light, fly_vec3 subject)
+{
+    light_disc disc = {.is_distant = light->type == FLY_LIGHT_DIRECTIONAL};
+    fly_vec3 right, up;
+    fly_vec3 to_light = disc.is_distant ? light->position : fly_sub(light->position, subject);
+    float radius = light->spread * fly_length(to_light);
+    fly_tangents(fly_unit(to_light), &right, &up);
+    for (int i = 0; i < (PENUMBRA_RAYS + 1) * TURNS; i++) {
+        bool on_rim = i >= PENUMBRA_RAYS * TURNS;
+        float angle = (float)i * (on_rim ? 8.0f * FLY_PI / TURNS : 2.39996323f);
+        float out = radius * (on_rim ? 0.97f : sqrtf(((float)i + 0.5f) / (PENUMBRA_RAYS * TURNS)));
+        fly_vec3 point = fly_along(fly_along(light->position, right, out * cosf(angle)), up, out * sinf(angle));
+        *(on_rim ? &disc.rim[i % TURNS] : &disc.inside[i / TURNS][i % TURNS]) = disc.is_distant ? fly_unit(point) : point;
+    }
+    return disc;
+}
+
+static bool is_in_penumbra(const fly_fragment *fragment, float own, const float *first_look)
+{
+    int agreeing = 0, differing = 0;
+    for (int k = 0; k < fragment->link_count; k++) {
+        float other = first_look[fragment->links[k]];
+        agreeing += other == own;
+        differing += other == 1.0f - own;
+    }
+    return own >= 0.0f && (differing > 0 || agreeing < 2);
+}
+
+/* One ray each, to the light's rim, finds where the shadow's edge is. Only there are more rays spent. */
+void fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fly_placed_light *light, fly_vec3 subject,
+                      float *visibility)
+{
+    const light_disc disc = disc_of(light, subject);
+    g_autofree float *first_look = g_new(float, patch->count), *second_look = g_new(float, patch->count);
+    g_autofree uint16_t *penumbra = g_new(uint16_t, patch->count);
+    ray_queue queue = {.tracer = tracer, .sums = first_look};
+    for (size_t i = 0; i < patch->count; i++) {
+        const fly_fragment *fragment = &patch->fragments[i];
+        fly_vec3 to_light = disc.is_distant ? light->position : fly_sub(light->position, fragment->origin);
+        first_look[i] = fly_dot(to_light, normal_of(patch, i)) > 0.0f ? 0.0f : UNKNOWN;
+        if (first_look[i] == 0.0f) {
+            push(&queue, i, fly_ray_towards(fragment->origin, disc.rim[fragment->turn], disc.is_distant));
+        }
+    }
+    flush(&queue);
+
+    size_t count = 0;
+    for (size_t i = 0; i < patch->count; i++) {
+        bool needs_more = light->spread > 0.0f && is_in_penumbra(&patch->fragments[i], first_look[i], first_look);
+        visibility[i] = fly_maxf(first_look[i], 0.0f);
+        second_look[i] = needs_more ? 0.0f : first_look[i];
+        penumbra[count] = (uint16_t)i;
+        count += needs_more;
+    }
+    queue.sums = second_look;
+    for (size_t k = 0; k < count; k++) {
+        const fly_fragment *fragment = &patch->fragments[penumbra[k]];
+        for (int r = 0; r < PENUMBRA_RAYS; r++) {
+            push(&queue, penumbra[k], fly_ray_towards(fragment->origin, disc.inside[r][(fragment->turn + r) % TURNS], disc.is_distant));
+        }
+    }
+    flush(&queue);
+    for (size_t k = 0; k < count; k++) {
+        second_look[penumbra[k]] *= 1.0f / PENUMBRA_RAYS;
+    }
+    for (size_t k = 0; k < count; k++) {
+        visibility[penumbra[k]] = mean_of_links(&patch->fragments[penumbra[k]], second_look[penumbra[k]], second_look);
+    }
+    memset(visibility + patch->count, 0, (patch->block_count * FLY_BLOCK - patch->count) * sizeof *visibility);
+}

@@ -1,0 +1,208 @@
+/* Draws patches in parallel. A still drops each patch as soon as it is drawn, so its memory does not grow with its
+ * size; a film keeps them, with the still lights already added. */
+#include "core/base/error.h"
+#include "core/kernels/rows.h"
+#include "render/marker.h"
+#include "render/patch.h"
+#include "scene/color.h"
+
+#include <glib.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum { ENCODING_STEPS = 16384 };
+
+struct fly_renderer {
+    fly_tracer *tracer;
+    const fly_rig *rig;
+    fly_space space;
+    fly_lens lens;
+    fly_render_options options;
+    fly_picture picture;
+
+    int patch_count;
+    fly_patch *patches;
+    bool has_patches;
+    atomic_int finished;
+    fly_placed_light *lights; /* at the present phase */
+    uint8_t encoded[ENCODING_STEPS + 1];
+};
+
+/* Adds the moving lights, or the still ones, to the patch's own colours. Returns where the sum is. */
+static const fly_color_block *add_lights(const fly_renderer *renderer, const fly_patch *patch, bool moving, fly_color_block *out)
+{
+    g_autofree float *visibility = g_new(float, patch->block_count *FLY_BLOCK);
+    const fly_color_block *sum = patch->colors;
+    for (size_t i = 0; i < renderer->rig->light_count; i++) {
+        const fly_placed_light *light = &renderer->lights[i];
+        if (fly_light_moves(&renderer->rig->lights[i]) != moving) {
+            continue;
+        }
+        if (light->casts_shadows) {
+            fly_patch_shadow(patch, renderer->tracer, light, renderer->space.center, visibility);
+        }
+        fly_shade(&(fly_shading){patch->samples, patch->block_count, patch->matte, light, visibility, sum, out});
+        sum = out;
+    }
+    return sum;
+}
+
+static void prepare_patch(const fly_renderer *renderer, fly_patch *patch)
+{
+    fly_patch_trace(patch, renderer->tracer, &renderer->lens);
+    bool needs_openness = false;
+    for (size_t i = 0; i < renderer->rig->light_count; i++) {
+        needs_openness |= !renderer->lights[i].casts_shadows;
+    }
+    if (patch->count > 0 && needs_openness) {
+        float reach = fly_rig_reach(renderer->rig) * renderer->space.radius;
+        fly_patch_occlude(patch, renderer->tracer, reach > 0.0f ? reach : INFINITY);
+    }
+    if (patch->count > 0) {
+        add_lights(renderer, patch, false, patch->colors);
+    }
+}
+
+/* `behind` is the pixel's share of the background. */
+static inline void store_pixel(const fly_renderer *renderer, fly_vec3 color, fly_vec3 behind, void *pixel)
+{
+    fly_picture_format format = renderer->picture.format;
+    float alpha = format.has_alpha ? fly_clampf(fly_maxf(1.0f - fly_luminance(behind), fly_largest(color)), 0.0f, 1.0f) : 1.0f;
+    color = format.has_alpha ? fly_scale(color, 1.0f / fly_maxf(alpha, 1e-6f)) : fly_add(color, fly_mul(behind, renderer->options.background));
+    const float channels[3] = {color.x, color.y, color.z};
+    for (int c = 0; c < 3; c++) {
+        if (format.is_deep) {
+            ((uint16_t *)pixel)[c] = (uint16_t)lrintf(fly_minf(fly_srgb_from_linear(channels[c]), 1.0f) * UINT16_MAX);
+        } else {
+            ((uint8_t *)pixel)[c] = renderer->encoded[(int)(fly_clampf(channels[c], 0.0f, 1.0f) * ENCODING_STEPS)];
+        }
+    }
+    if (format.has_alpha && format.is_deep) {
+        ((uint16_t *)pixel)[3] = (uint16_t)lrintf(alpha * UINT16_MAX);
+    } else if (format.has_alpha) {
+        ((uint8_t *)pixel)[3] = (uint8_t)lrintf(alpha * UINT8_MAX);
+    }
+}
+
+/* `sums` is NULL for an empty patch. */
+static void store_patch(const fly_renderer *renderer, const fly_patch *patch, const fly_vec3 *sums)
+{
+    fly_picture_format format = renderer->picture.format;
+    size_t size = fly_pixel_size(format), stride = size * (size_t)format.width;
+    int width = MIN(FLY_PATCH_SIDE, format.width - patch->left), height = MIN(FLY_PATCH_SIDE, format.height - patch->top);
+    char *first = (char *)renderer->picture.pixels + (size_t)patch->top * stride + (size_t)patch->left * size;
+    for (int y = 0; y < height; y++) {
+        if (!sums && y > 0) {
+            memcpy(first + (size_t)y * stride, first, (size_t)width * size);
+            continue;
+        }
+        for (int x = 0, pixel = (y + FLY_APRON) * FLY_PATCH_SPAN + FLY_APRON; x < width; x++, pixel++) {
+            store_pixel(renderer, sums ? sums[pixel] : fly_splat(0.0f), sums ? patch->background[pixel] : fly_splat(1.0f),
+                        first + (size_t)y * stride + (size_t)x * size);
+        }
+    }
+}
+
+/* Fragments are toned before they are averaged, so that a bright highlight does not undo the anti-aliasing. */
+static void finish_patch(const fly_renderer *renderer, const fly_patch *patch)
+{
+    if (patch->count == 0) {
+        store_patch(renderer, patch, NULL);
+        return;
+    }
+    g_autofree fly_color_block *colors = g_new(fly_color_block, patch->block_count);
+    g_autofree fly_vec3 *sums = g_new0(fly_vec3, FLY_PATCH_PIXELS);
+    if (add_lights(renderer, patch, true, colors) != colors) {
+        memcpy(colors, patch->colors, patch->block_count * sizeof *colors);
+    }
+    fly_tone_map(renderer->rig->tone, colors, patch->block_count);
+    for (size_t i = 0; i < patch->count; i++) {
+        const fly_fragment *fragment = &patch->fragments[i];
+        sums[fragment->pixel] = fly_add(sums[fragment->pixel], fly_mul(fly_rows_get(colors[i / FLY_BLOCK].rgb, i % FLY_BLOCK), fragment->weight));
+    }
+    store_patch(renderer, patch, sums);
+}
+
+static void draw_patch(void *context, int item, int worker)
+{
+    fly_renderer *renderer = context;
+    fly_patch *patch = &renderer->patches[item];
+    if (!renderer->has_patches) {
+        prepare_patch(renderer, patch);
+    }
+    finish_patch(renderer, patch);
+    if (!renderer->options.is_film) {
+        fly_patch_clear(patch);
+    }
+    int finished = atomic_fetch_add(&renderer->finished, 1) + 1;
+    if (worker == 0 && renderer->options.progress) {
+        renderer->options.progress(renderer->options.user, (float)finished / (float)renderer->patch_count);
+    }
+}
+
+const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
+{
+    for (size_t i = 0; i < renderer->rig->light_count; i++) {
+        renderer->lights[i] = fly_light_place_in_world(&renderer->rig->lights[i], &renderer->space, phase);
+    }
+    atomic_store(&renderer->finished, 0);
+    fly_workers_run(renderer->options.workers, draw_patch, renderer, renderer->patch_count);
+    renderer->has_patches = renderer->options.is_film;
+    const fly_light *key = fly_rig_find(renderer->rig, FLY_KEY);
+    if (key && key->path.count > 0 && renderer->options.tail > 0.0f) {
+        fly_marker marker = {renderer->tracer, &renderer->lens, &renderer->space, key, phase, renderer->options.tail};
+        fly_marker_draw(&marker, &renderer->picture);
+    }
+    return &renderer->picture;
+}
+
+fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, const fly_space *space,
+                                  const fly_rig *rig, const fly_render_options *options, fly_error *error)
+{
+    fly_picture_format format = options->format;
+    if (MIN(format.width, format.height) < 1 || MAX(format.width, format.height) > FLY_MAX_PICTURE_SIDE) {
+        fly_error_set(error, FLY_ERROR_ARGUMENT, "a picture's sides must be from 1 to %d pixels", FLY_MAX_PICTURE_SIDE);
+        return NULL;
+    }
+    if (fly_space_face(&(fly_space){0}, camera, error) != FLY_OK || fly_rig_check(rig, error) != FLY_OK) {
+        return NULL;
+    }
+    int across = (format.width + FLY_PATCH_SIDE - 1) / FLY_PATCH_SIDE, down = (format.height + FLY_PATCH_SIDE - 1) / FLY_PATCH_SIDE;
+    fly_renderer *renderer = g_new(fly_renderer, 1);
+    *renderer = (fly_renderer){
+        .tracer = tracer,
+        .rig = rig,
+        .space = *space,
+        .lens = fly_lens_of(camera, format.width, format.height),
+        .options = *options,
+        .picture = {format, g_try_malloc(fly_picture_size(format))},
+        .patch_count = across * down,
+        .patches = g_new0(fly_patch, (size_t)across * (size_t)down),
+        .lights = g_new0(fly_placed_light, rig->light_count),
+    };
+    for (int i = 0; i < renderer->patch_count; i++) {
+        renderer->patches[i] = (fly_patch){.left = i % across * FLY_PATCH_SIDE, .top = i / across * FLY_PATCH_SIDE};
+    }
+    for (int i = 0; i <= ENCODING_STEPS; i++) {
+        renderer->encoded[i] = (uint8_t)lrintf(fly_srgb_from_linear(((float)i + 0.5f) / ENCODING_STEPS) * UINT8_MAX);
+    }
+    if (!renderer->picture.pixels) {
+        fly_no_memory(error);
+        g_clear_pointer(&renderer, fly_renderer_destroy);
+    }
+    return renderer;
+}
+
+void fly_renderer_destroy(fly_renderer *renderer)
+{
+    if (!renderer) {
+        return;
+    }
+    for (int i = 0; i < renderer->patch_count; i++) {
+        fly_patch_clear(&renderer->patches[i]);
+    }
+    g_free(renderer->patches);
+    g_free(renderer->lights);
+    g_free(renderer->picture.pixels);
+    g_free(renderer);
+}

@@ -1,0 +1,163 @@
+/* Tells interiors from objects, and finds room in them for a camera and for lights. */
+#include "core/base/random.h"
+#include "core/surface/mesh.h"
+#include "render/lens.h"
+#include "render/viewpoint.h"
+#include "scene/scene.h"
+
+enum { FEELERS = 128, THOROUGH_FEELERS = 4096, STANDPOINTS = 160, HEADINGS = 16 };
+
+/* What surrounds a point. */
+typedef struct surroundings {
+    float clearance; /* to the nearest surface */
+    float enclosure; /* share of directions that meet one */
+    float facing;    /* share of those surfaces whose front is seen: few, inside a solid */
+} surroundings;
+
+static surroundings feel(const fly_tracer *tracer, fly_vec3 place, int count)
+{
+    g_autofree fly_ray *rays = g_new(fly_ray, (size_t)count);
+    g_autofree fly_strike *strikes = g_new(fly_strike, (size_t)count);
+    for (int i = 0; i < count; i++) {
+        rays[i] = (fly_ray){place, fly_spiral_point(i, count), INFINITY};
+    }
+    fly_tracer_strike(tracer, rays, (size_t)count, strikes);
+    surroundings found = {.clearance = 1.0f};
+    for (int i = 0; i < count; i++) {
+        found.clearance = fly_minf(found.clearance, strikes[i].distance);
+        found.enclosure += strikes[i].distance < INFINITY;
+        found.facing += fly_dot(strikes[i].normal, rays[i].direction) < 0.0f;
+    }
+    found.facing /= fly_maxf(found.enclosure, 1.0f);
+    found.enclosure /= (float)count;
+    return found;
+}
+
+/* Many separate pieces, with most of their area level or upright, and tall enough to stand in if the unit is known. */
+static bool is_building(const fly_scene *scene)
+{
+    const fly_geometry *geometry = &scene->geometry;
+    double height = 2 * fabsf(fly_scene_from_file(scene, scene->facts.high).y) * scene->facts.unit;
+    if (geometry->mesh_count < 4 || scene->model.molecule || (scene->model.is_in_metres && height < 1.9)) {
+        return false;
+    }
+    double all = 0, level = 0, upright = 0;
+    for (size_t m = 0; m < geometry->mesh_count; m++) {
+        const fly_mesh *mesh = &geometry->meshes[m];
+        for (const uint32_t *corners = mesh->indices; corners < mesh->indices + 3 * mesh->triangle_count; corners += 3) {
+            fly_vec3 first = fly_mesh_vertex(mesh, corners[0]);
+            fly_vec3 normal = fly_cross(fly_sub(fly_mesh_vertex(mesh, corners[1]), first), fly_sub(fly_mesh_vertex(mesh, corners[2]), first));
+            float area = fly_length(normal);
+            all += area;
+            level += fabsf(normal.y) > 0.999f * area ? area : 0.0f;
+            upright += fabsf(normal.y) < 0.02f * area ? area : 0.0f;
+        }
+    }
+    return level > 0.12 * all && upright > 0.25 * all && level + upright > 0.6 * all;
+}
+
+float fly_glance(const fly_tracer *tracer, const fly_camera *camera, fly_ray rays[FLY_GLANCE_RAYS], fly_strike strikes[FLY_GLANCE_RAYS])
+{
+    fly_lens lens = fly_lens_of(camera, 0, FLY_GLANCE_SIDE);
+    int hits = 0;
+    for (int i = 0; i < FLY_GLANCE_RAYS; i++) {
+        int column = i % FLY_GLANCE_SIDE, row = i / FLY_GLANCE_SIDE;
+        rays[i] = fly_lens_ray(&lens, ((float)column + 0.5f - 0.5f * FLY_GLANCE_SIDE) * camera->aspect, (float)row + 0.5f);
+    }
+    fly_tracer_strike(tracer, rays, FLY_GLANCE_RAYS, strikes);
+    for (int i = 0; i < FLY_GLANCE_RAYS; i++) {
+        hits += strikes[i].distance < INFINITY;
+    }
+    return (float)hits / FLY_GLANCE_RAYS;
+}
+
+/* A good indoor view is deep, has nothing right before the lens, and holds many different things. */
+static float interest(const fly_tracer *tracer, const fly_camera *camera)
+{
+    fly_ray rays[FLY_GLANCE_RAYS];
+    fly_strike strikes[FLY_GLANCE_RAYS];
+    float filled = fly_glance(tracer, camera, rays, strikes), nearness = 1e-9f, changes = 1.0f;
+    for (int i = 0; i < FLY_GLANCE_RAYS; i++) {
+        nearness += 1.0f / strikes[i].distance;
+        changes += i > 0 && strikes[i].hit.mesh != strikes[i - 1].hit.mesh;
+    }
+    return filled * filled * filled * changes / nearness;
+}
+
+bool fly_find_indoor_camera(const fly_tracer *tracer, fly_camera *camera)
+{
+    const fly_scene *scene = fly_tracer_scene(tracer);
+    if (!is_building(scene)) {
+        return false;
+    }
+    fly_vec3 corner = fly_scene_from_file(scene, scene->facts.high), size = fly_max3(corner, fly_scale(corner, -1.0f));
+    fly_camera trial = *camera;
+    uint64_t random = 1;
+    float best = 0.0f;
+    for (int i = 0; i < STANDPOINTS; i++) {
+        /* Half stand on the middle lines, where a building's long views are. */
+        float x = fly_random_unit(&random), y = fly_random_unit(&random), z = fly_random_unit(&random);
+        trial.position = fly_mul(size, fly_v3(i % 4 == 1 ? 0.0f : 1.8f * x - 0.9f, 0.9f * y - 0.8f, i % 4 == 2 ? 0.0f : 1.8f * z - 0.9f));
+        surroundings around = feel(tracer, trial.position, FEELERS);
+        for (int h = 0; around.enclosure > 0.9f && around.facing > 0.85f && h < HEADINGS; h++) {
+            trial.target = fly_along(trial.position, fly_direction(2.0f * FLY_PI * (float)h / HEADINGS, 0.0f), 0.3f);
+            float score = interest(tracer, &trial);
+            *camera = score > best ? trial : *camera;
+            best = fly_maxf(score, best);
+        }
+    }
+    return best > 0.0f;
+}
+
+static bool is_within_box(const fly_scene *scene, fly_vec3 place)
+{
+    fly_vec3 corner = fly_scene_from_file(scene, scene->facts.high);
+    return fabsf(place.x) < fabsf(corner.x) && fabsf(place.y) < fabsf(corner.y) && fabsf(place.z) < fabsf(corner.z);
+}
+
+/* The share of what the camera sees that a lamp here would light. */
+static float share_lit(const fly_tracer *tracer, fly_vec3 lamp, const fly_ray *rays, const fly_strike *strikes)
+{
+    fly_ray beams[FLY_GLANCE_RAYS];
+    bool blocked[FLY_GLANCE_RAYS];
+    size_t count = 0, seen = 0, lit = 0;
+    for (int i = 0; i < FLY_GLANCE_RAYS; i += 7) {
+        beams[count] = fly_ray_towards(lamp, strikes[i].hit.position, false);
+        beams[count].reach *= 0.98f;
+        seen += strikes[i].distance < INFINITY;
+        count += fly_dot(strikes[i].normal, beams[count].direction) * fly_dot(strikes[i].normal, rays[i].direction) > 0.0f;
+    }
+    fly_tracer_block(tracer, beams, count, blocked);
+    for (size_t i = 0; i < count; i++) {
+        lit += !blocked[i];
+    }
+    return (float)lit / (float)MAX(seen, 1);
+}
+
+/* Tries points along the lines of sight. The best has much room, and lights much of the view. */
+bool fly_find_room(const fly_tracer *tracer, const fly_camera *camera, fly_sphere *region)
+{
+    const fly_scene *scene = fly_tracer_scene(tracer);
+    bool is_inside = is_within_box(scene, camera->position) && feel(tracer, camera->position, FEELERS).enclosure > 0.55f;
+    if (!is_inside && !is_building(scene)) {
+        return false;
+    }
+    fly_ray rays[FLY_GLANCE_RAYS];
+    fly_strike strikes[FLY_GLANCE_RAYS];
+    float best = 0.0f;
+    fly_glance(tracer, camera, rays, strikes);
+    for (int i = 0; i < FLY_GLANCE_RAYS; i += 5) {
+        float part = (float)(i % 7) / 7.0f, share = is_inside ? 0.6f * part : 0.55f + 0.35f * part;
+        fly_vec3 place = fly_along(rays[i].origin, rays[i].direction, share * strikes[i].distance);
+        if (strikes[i].distance == INFINITY || !is_within_box(scene, place)) {
+            continue;
+        }
+        surroundings around = feel(tracer, place, FEELERS);
+        float lit = share_lit(tracer, place, rays, strikes);
+        float score = is_inside || (around.enclosure > 0.7f && lit > 0.6f) ? around.clearance * (lit * lit * lit + 1e-6f) : 0.0f;
+        region->center = score > best ? place : region->center;
+        best = fly_maxf(score, best);
+    }
+    region->radius = best > 0.0f ? 0.85f * feel(tracer, region->center, THOROUGH_FEELERS).clearance : 0.0f;
+    return region->radius > 1e-5f;
+}

@@ -1,0 +1,192 @@
+/* Every call to Embree is in this file. */
+#include "render/tracer.h"
+
+#include "scene/scene.h"
+
+#include <embree3/rtcore.h>
+
+enum { PACKET = 16 };
+
+struct fly_tracer {
+    const fly_scene *scene;
+    RTCDevice device;
+    RTCScene bvh;
+};
+
+/* Drops hits on the holes of a cut-out and, for light, on all that is mostly see-through. */
+static void filter(const struct RTCFilterFunctionNArguments *call, bool for_light)
+{
+    /* Each member of a hit is a row of N. */
+    const float *floats = (const float *)call->hit;
+    const uint32_t *numbers = (const uint32_t *)call->hit;
+#define AT(member) (offsetof(struct RTCHit, member) / sizeof(float) * call->N + i)
+    for (size_t i = 0; i < call->N; i++) {
+        if (call->valid[i]) {
+            fly_hit hit = {.mesh = numbers[AT(geomID)], .primitive = numbers[AT(primID)], .u = floats[AT(u)], .v = floats[AT(v)]};
+            fly_opacity opacity = fly_scene_opacity(call->geometryUserPtr, &hit);
+            bool stops = for_light ? opacity.alpha * (1.0f - opacity.transmission) >= 0.5f : opacity.alpha > 0.004f;
+            call->valid[i] = stops ? -1 : 0;
+        }
+    }
+}
+
+static void filter_sight(const struct RTCFilterFunctionNArguments *call)
+{
+    filter(call, false);
+}
+
+static void filter_light(const struct RTCFilterFunctionNArguments *call)
+{
+    filter(call, true);
+}
+
+static void attach(const fly_tracer *tracer, RTCGeometry geometry, size_t id)
+{
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometryByID(tracer->bvh, geometry, (unsigned)id);
+    rtcReleaseGeometry(geometry);
+}
+
+static void add_mesh(const fly_tracer *tracer, size_t index)
+{
+    const fly_mesh *mesh = &tracer->scene->geometry.meshes[index];
+    RTCGeometry geometry = rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, mesh->positions, 0, sizeof(fly_vec3), mesh->vertex_count);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->indices, 0, 3 * sizeof(uint32_t), mesh->triangle_count);
+    if (!fly_finish_is_opaque(FLY_AT(tracer->scene->parts, fly_part, index)->finish)) {
+        rtcSetGeometryUserData(geometry, (void *)tracer->scene);
+        rtcSetGeometryIntersectFilterFunction(geometry, filter_sight);
+        rtcSetGeometryOccludedFilterFunction(geometry, filter_light);
+    }
+    attach(tracer, geometry, index);
+}
+
+fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, fly_error *error)
+{
+    const fly_geometry *geometry = &scene->geometry;
+    g_autofree char *settings = g_strdup_printf("threads=%d", MIN(thread_count, (int)g_get_num_processors()));
+    fly_tracer *tracer = g_new(fly_tracer, 1);
+    *tracer = (fly_tracer){scene, rtcNewDevice(settings), NULL};
+    tracer->bvh = tracer->device ? rtcNewScene(tracer->device) : NULL;
+    if (tracer->bvh) {
+        rtcSetSceneFlags(tracer->bvh, scene->facts.triangle_count > 20000000 ? RTC_SCENE_FLAG_COMPACT : RTC_SCENE_FLAG_NONE);
+        for (size_t m = 0; m < geometry->mesh_count; m++) {
+            add_mesh(tracer, m);
+        }
+        if (geometry->sphere_count > 0) {
+            RTCGeometry spheres = rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_SPHERE_POINT);
+            rtcSetSharedGeometryBuffer(spheres, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4, geometry->spheres, 0, sizeof(fly_sphere), geometry->sphere_count);
+            attach(tracer, spheres, geometry->mesh_count);
+        }
+        rtcCommitScene(tracer->bvh);
+    }
+    enum RTCError fault = rtcGetDeviceError(tracer->device);
+    if (!tracer->bvh || fault != RTC_ERROR_NONE) {
+        fly_error_set(error, FLY_ERROR_MEMORY, "Embree cannot prepare the scene (%s)", fault == RTC_ERROR_OUT_OF_MEMORY ? "out of memory" : "internal error");
+        fly_tracer_destroy(tracer);
+        return NULL;
+    }
+    return tracer;
+}
+
+void fly_tracer_destroy(fly_tracer *tracer)
+{
+    if (tracer) {
+        g_clear_pointer(&tracer->bvh, rtcReleaseScene);
+        g_clear_pointer(&tracer->device, rtcReleaseDevice);
+        g_free(tracer);
+    }
+}
+
+const fly_scene *fly_tracer_scene(const fly_tracer *tracer)
+{
+    return tracer->scene;
+}
+
+/* Returns how many rays it took. Embree must never see a NaN. */
+static size_t pack(const fly_ray *rays, size_t count, struct RTCRay16 *packet, int *valid)
+{
+    count = MIN(count, PACKET);
+    for (size_t i = 0; i < PACKET; i++) {
+        const fly_ray *ray = &rays[i < count ? i : 0];
+        float size = fly_dot(ray->origin, ray->origin) + fly_dot(ray->direction, ray->direction);
+        valid[i] = i < count && size < 1e30f && ray->reach >= 0.0f ? -1 : 0;
+        packet->org_x[i] = ray->origin.x, packet->org_y[i] = ray->origin.y, packet->org_z[i] = ray->origin.z;
+        packet->dir_x[i] = ray->direction.x, packet->dir_y[i] = ray->direction.y, packet->dir_z[i] = ray->direction.z;
+        packet->tnear[i] = packet->time[i] = 0.0f;
+        packet->tfar[i] = ray->reach;
+        packet->mask[i] = UINT32_MAX;
+        packet->id[i] = packet->flags[i] = 0;
+    }
+    return count;
+}
+
+static struct RTCIntersectContext context_for(bool is_coherent)
+{
+    struct RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    context.flags = is_coherent ? RTC_INTERSECT_CONTEXT_FLAG_COHERENT : RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT;
+    return context;
+}
+
+void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_strike *strikes)
+{
+    struct RTCIntersectContext context = context_for(true);
+    for (size_t first = 0; first < count; first += PACKET) {
+        _Alignas(64) int valid[PACKET];
+        struct RTCRayHit16 packet;
+        size_t taken = pack(rays + first, count - first, &packet.ray, valid);
+        for (size_t i = 0; i < PACKET; i++) {
+            packet.hit.geomID[i] = packet.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
+        }
+        rtcIntersect16(valid, tracer->bvh, &context, &packet);
+        for (size_t i = 0; i < taken; i++) {
+            const fly_ray *ray = &rays[first + i];
+            uint32_t id = packet.hit.geomID[i];
+            if (id == RTC_INVALID_GEOMETRY_ID) {
+                strikes[first + i] = (fly_strike){.distance = INFINITY};
+                continue;
+            }
+            strikes[first + i] = (fly_strike){
+                .hit = {id == tracer->scene->geometry.mesh_count ? FLY_SPHERES : id, packet.hit.primID[i], packet.hit.u[i],
+                        packet.hit.v[i], fly_along(ray->origin, ray->direction, packet.ray.tfar[i]), 0.0f},
+                .distance = packet.ray.tfar[i],
+                .normal = fly_unit(fly_v3(packet.hit.Ng_x[i], packet.hit.Ng_y[i], packet.hit.Ng_z[i])),
+            };
+        }
+    }
+}
+
+static void block(const fly_tracer *tracer, bool is_coherent, const fly_ray *rays, size_t count, bool *blocked)
+{
+    struct RTCIntersectContext context = context_for(is_coherent);
+    for (size_t first = 0; first < count; first += PACKET) {
+        _Alignas(64) int valid[PACKET];
+        struct RTCRay16 packet;
+        size_t taken = pack(rays + first, count - first, &packet, valid);
+        rtcOccluded16(valid, tracer->bvh, &context, &packet);
+        for (size_t i = 0; i < taken; i++) {
+            blocked[first + i] = packet.tfar[i] < 0.0f;
+        }
+    }
+}
+
+void fly_tracer_block(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked)
+{
+    block(tracer, 0 > 0, rays, count, blocked);
+}
+
+void fly_tracer_block_scattered(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked)
+{
+    block(tracer, false, rays, count, blocked);
+}
+
+static void test(void *tracer, const fly_ray *rays, size_t count, bool *blocked)
+{
+    fly_tracer_block(tracer, rays, count, blocked);
+}
+
+fly_rays fly_tracer_rays(fly_tracer *tracer)
+{
+    return (fly_rays){test, tracer};
+}

@@ -1,0 +1,22 @@
+#ifndef FLY_TRACER_H
+#define FLY_TRACER_H
+
+#include "firefly/studio/render.h"
+
+/* What a ray meets first. */
+typedef struct fly_strike {
+    fly_hit hit;
+    float distance;  /* INFINITY for nothing */
+    fly_vec3 normal; /* of the flat face, unit, by its winding */
+} fly_strike;
+
+const fly_scene *fly_tracer_scene(const fly_tracer *tracer);
+
+/* Both are fastest when neighbours in the list run close together. Glass stops a strike but blocks no light. */
+void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_strike *strikes);
+void fly_tracer_block(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked);
+
+/* fly_tracer_block for rays that scatter. */
+void fly_tracer_block_scattered(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked);
+
+#endif

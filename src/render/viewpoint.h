@@ -1,0 +1,27 @@
+/* Finds good places to look from. */
+#ifndef FLY_VIEWPOINT_H
+#define FLY_VIEWPOINT_H
+
+#include "render/tracer.h"
+
+typedef struct fly_bearing {
+    fly_vec3 back; /* from the subject towards the camera */
+    fly_vec3 up;
+} fly_bearing;
+
+/* The side from which to see the scene's subject. */
+fly_bearing fly_find_bearing(const fly_tracer *tracer);
+
+/* If the scene is a building that hides its inside, sets the camera's position and target there. */
+bool fly_find_indoor_camera(const fly_tracer *tracer, fly_camera *camera);
+
+/* If the camera is in a room or looks into one, finds empty space there for the lights. */
+bool fly_find_room(const fly_tracer *tracer, const fly_camera *camera, fly_sphere *region);
+
+enum { FLY_GLANCE_SIDE = 24, FLY_GLANCE_RAYS = FLY_GLANCE_SIDE * FLY_GLANCE_SIDE };
+
+/* A coarse grid of rays over the camera's frame. Returns the share that hit something. */
+float fly_glance(const fly_tracer *tracer, const fly_camera *camera, fly_ray rays[FLY_GLANCE_RAYS],
+                 fly_strike strikes[FLY_GLANCE_RAYS]);
+
+#endif

@@ -1,0 +1,43 @@
+/* The readers. Each may change the source's bytes. Their errors give the cause; the caller adds the file's name. */
+#ifndef FLY_FORMATS_H
+#define FLY_FORMATS_H
+
+#include "scene/model.h"
+#include "scene/source.h"
+
+typedef fly_result fly_reader(fly_source *source, fly_model *model, fly_error *error);
+
+fly_reader fly_read_obj, fly_read_ply, fly_read_stl, fly_read_gltf, fly_read_fbx;
+fly_reader fly_read_pdb, fly_read_mmcif, fly_read_sdf, fly_read_xyz;
+fly_reader fly_read_nifti, fly_read_nrrd;
+
+/* Chooses the reader by the extension. */
+fly_result fly_read_model(const char *path, fly_model *model, fly_error *error);
+
+/* The subject that stands in when there is no file. */
+fly_result fly_generate_model(fly_model *model, fly_error *error);
+
+/* Adds an OBJ's materials to `finishes`, which maps names to numbers. False if there is no such file. */
+bool fly_read_mtl(const char *owner, const char *reference, fly_model *model, GHashTable *finishes);
+
+/* The picture that `owner` names, read once however often it is named; or NULL. */
+const fly_texture *fly_read_texture_beside(const char *owner, const char *reference, fly_model *model);
+
+/* Keeps a decoded texture, or notes the reason that there is none. All such reasons make one warning. */
+const fly_texture *fly_keep_texture(fly_texture *texture, const char *name, const fly_error *cause, fly_model *model);
+
+/* Survey coordinates do not fit a float. Positions are therefore kept relative to the file's first. */
+typedef struct fly_anchor {
+    bool is_set;
+    fly_double3 origin;
+} fly_anchor;
+
+static inline fly_vec3 fly_anchored(fly_anchor *anchor, const double xyz[3])
+{
+    if (!anchor->is_set && isfinite(xyz[0] + xyz[1] + xyz[2])) {
+        *anchor = (fly_anchor){true, {xyz[0], xyz[1], xyz[2]}};
+    }
+    return fly_narrow((fly_double3){xyz[0] - anchor->origin.x, xyz[1] - anchor->origin.y, xyz[2] - anchor->origin.z});
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* What a PLY file says it holds. */
+#ifndef FLY_PLY_HEADER_H
+#define FLY_PLY_HEADER_H
+
+#include "scene/formats/formats.h"
+#include "scene/formats/scalar.h"
+
+enum { PLY_MOST_ELEMENTS = 32, PLY_MOST_PROPERTIES = 256 };
+
+/* The properties that are used. All others are read and dropped. */
+typedef enum ply_meaning {
+    PLY_X, PLY_Y, PLY_Z, PLY_NX, PLY_NY, PLY_NZ, PLY_RED, PLY_GREEN, PLY_BLUE, PLY_U, PLY_V, PLY_CORNERS, PLY_CORNER_UVS,
+    PLY_UNUSED, PLY_MEANINGS
+} ply_meaning;
+
+typedef struct ply_property {
+    ply_meaning meaning;
+    bool is_list;
+    fly_scalar count_type, type;
+} ply_property;
+
+typedef struct ply_element {
+    const char *name;
+    size_t count;
+    int property_count;
+    ply_property properties[PLY_MOST_PROPERTIES];
+    bool has[PLY_MEANINGS];
+    fly_scalar color_type;
+} ply_element;
+
+typedef struct ply_header {
+    bool is_text, is_big_endian;
+    const char *texture; /* or NULL */
+    int element_count;
+    ply_element elements[PLY_MOST_ELEMENTS];
+    char *body;
+} ply_header;
+
+/* Also checks that the file is long enough for the counts. Names point into the source. */
+fly_result fly_read_ply_header(fly_source *source, ply_header *header, fly_error *error);
+
+#endif

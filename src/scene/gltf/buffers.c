@@ -1,0 +1,115 @@
+/* Buffers and their views. */
+#include "scene/gltf/gltf.h"
+
+#include <meshoptimizer.h>
+#include <string.h>
+
+GBytes *gltf_open_uri(const char *uri, char **file)
+{
+    const char *data = g_str_has_prefix(uri, "data:") ? strstr(uri, ";base64,") : NULL;
+    if (data) {
+        gsize size;
+        guchar *bytes = g_base64_decode(data + strlen(";base64,"), &size);
+        *file = NULL;
+        return g_bytes_new_take(bytes, size);
+    }
+    *file = g_uri_unescape_string(uri, NULL);
+    *file = *file ? *file : g_strdup(uri);
+    return NULL;
+}
+
+static GBytes *read_buffer(gltf_reader *gltf, const json_t *buffer)
+{
+    const char *uri = gltf_text(buffer, "uri");
+    if (!uri) {
+        return gltf->binary || gltf_fail(gltf, "a buffer has no data") ? g_bytes_ref(gltf->binary) : NULL;
+    }
+    g_autofree char *name = NULL;
+    GBytes *embedded = gltf_open_uri(uri, &name);
+    if (embedded) {
+        return embedded;
+    }
+    char *path = fly_find_beside(gltf->path, name);
+    if (!path) {
+        fly_error_set(gltf->error, FLY_ERROR_FILE, "its buffer \"%s\" is missing%s", name,
+                      strstr(name, "://") ? "; nothing is fetched from a network" : "");
+        return NULL;
+    }
+    g_ptr_array_add(gltf->model->files, path);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, FALSE, &cause);
+    return mapped || gltf_fail(gltf, "%s", cause->message) ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+/* The stretch of a buffer that a view, or its compressed form, names. */
+static GBytes *slice(gltf_reader *gltf, const json_t *view)
+{
+    json_t *buffer = gltf_item(gltf, "buffers", json_object_get(view, "buffer"));
+    GBytes *whole = buffer ? g_hash_table_lookup(gltf->blobs, buffer) : NULL;
+    if (buffer && !whole && (whole = read_buffer(gltf, buffer))) {
+        g_hash_table_insert(gltf->blobs, buffer, whole);
+    }
+    size_t offset = gltf_size(view, "byteOffset"), length = gltf_size(view, "byteLength");
+    if (whole && offset + length > g_bytes_get_size(whole)) {
+        fly_error_set(gltf->error, FLY_ERROR_FILE, "a buffer is cut short: %zu bytes are needed, but it has %zu",
+                      offset + length, g_bytes_get_size(whole));
+        return NULL;
+    }
+    return whole ? g_bytes_new_from_bytes(whole, offset, length) : NULL;
+}
+
+/* meshoptimizer asserts on its arguments, so they are all checked first. */
+static bool unpack(const json_t *packing, const unsigned char *bytes, size_t size, void *out, size_t count, size_t stride)
+{
+    const char *mode = gltf_text(packing, "mode"), *filter = gltf_text(packing, "filter");
+    if (g_strcmp0(mode, "ATTRIBUTES") != 0) {
+        bool is_list = g_strcmp0(mode, "TRIANGLES") == 0;
+        return (stride == 2 || stride == 4) && (!is_list || count % 3 == 0) &&
+               (is_list ? meshopt_decodeIndexBuffer : meshopt_decodeIndexSequence)(out, count, stride, bytes, size) == 0;
+    }
+    if (stride % 4 != 0 || meshopt_decodeVertexBuffer(out, count, stride, bytes, size) != 0) {
+        return false;
+    }
+    if (g_strcmp0(filter, "OCTAHEDRAL") == 0 && stride <= 8) {
+        meshopt_decodeFilterOct(out, count, stride);
+    } else if (g_strcmp0(filter, "QUATERNION") == 0 && stride == 8) {
+        meshopt_decodeFilterQuat(out, count, stride);
+    } else if (g_strcmp0(filter, "EXPONENTIAL") == 0) {
+        meshopt_decodeFilterExp(out, count, stride);
+    } else if (filter && strcmp(filter, "NONE") != 0) {
+        return false;
+    }
+    return true;
+}
+
+static GBytes *decompress(gltf_reader *gltf, const json_t *packing)
+{
+    enum { BEST_RATIO = 1024 };
+    g_autoptr(GBytes) packed = slice(gltf, packing);
+    if (!packed) {
+        return NULL;
+    }
+    size_t count = gltf_size(packing, "count"), stride = gltf_size(packing, "byteStride"), size;
+    const unsigned char *bytes = g_bytes_get_data(packed, &size);
+    bool is_plausible = stride > 0 && stride <= 256 && count * stride <= size * BEST_RATIO;
+    g_autofree void *out = is_plausible ? g_try_malloc(count * stride) : NULL;
+    if (!out || !unpack(packing, bytes, size, out, count, stride)) {
+        fly_error_set(gltf->error, FLY_ERROR_FILE, "the EXT_meshopt_compression data cannot be decoded");
+        return NULL;
+    }
+    return g_bytes_new_take(g_steal_pointer(&out), count * stride);
+}
+
+GBytes *gltf_view(gltf_reader *gltf, const json_t *index)
+{
+    json_t *view = gltf_item(gltf, "bufferViews", index);
+    GBytes *bytes = view ? g_hash_table_lookup(gltf->blobs, view) : NULL;
+    if (view && !bytes) {
+        const json_t *packing = gltf_extension(view, "EXT_meshopt_compression");
+        bytes = packing ? decompress(gltf, packing) : slice(gltf, view);
+        if (bytes) {
+            g_hash_table_insert(gltf->blobs, view, bytes);
+        }
+    }
+    return bytes;
+}

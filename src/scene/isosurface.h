@@ -1,0 +1,25 @@
+#ifndef FLY_ISOSURFACE_H
+#define FLY_ISOSURFACE_H
+
+#include "scene/model.h"
+
+/* Values on a grid, x fastest. */
+typedef struct fly_field {
+    int size[3];
+    float *values;
+} fly_field;
+
+static inline size_t fly_field_count(const fly_field *field)
+{
+    return (size_t)field->size[0] * (size_t)field->size[1] * (size_t)field->size[2];
+}
+
+static inline float *fly_field_at(const fly_field *field, int x, int y, int z)
+{
+    return field->values + ((size_t)z * (size_t)field->size[1] + (size_t)y) * (size_t)field->size[0] + (size_t)x;
+}
+
+/* The boundary of where the field is above `level`, in grid units, closed where it meets the grid's walls. */
+fly_result fly_isosurface(const fly_field *field, float level, fly_shape *shape, fly_error *error);
+
+#endif

@@ -1,0 +1,131 @@
+/* What every reader produces: shapes on a tree of nodes, with their finishes and clips, in the file's coordinates.
+ * Readers check every index, so that later code can trust them. */
+#ifndef FLY_MODEL_H
+#define FLY_MODEL_H
+
+#include "core/base/error.h"
+#include "scene/affine.h"
+#include "scene/shape.h"
+#include "scene/texture.h"
+
+#include <glib.h>
+
+#define FLY_MAX_TRIANGLES 100000000 /* as drawn */
+#define FLY_MAX_VERTICES 300000000  /* as drawn */
+#define FLY_MAX_ATOMS 20000000      /* and points */
+#define FLY_MAX_NODES 2000000
+#define FLY_MAX_LIGHTS 256
+
+#define fly_bad_file(error, ...) fly_fail((error), FLY_ERROR_FILE, __VA_ARGS__)
+
+typedef enum fly_map_slot { FLY_COLOR_MAP, FLY_METAL_MAP, FLY_NORMAL_MAP, FLY_EMISSION_MAP, FLY_ALPHA_MAP, FLY_TRANSMISSION_MAP, FLY_MAP_COUNT } fly_map_slot;
+
+typedef struct fly_map {
+    const fly_texture *texture; /* NULL for none */
+    int uv_set;
+    float transform[2][3];
+    fly_wrap wrap[2];
+} fly_map;
+
+typedef enum fly_alpha_mode { FLY_OPAQUE, FLY_MASKED, FLY_BLENDED } fly_alpha_mode;
+
+/* A material with its textures. */
+typedef struct fly_finish {
+    fly_material material;
+    fly_alpha_mode alpha_mode;
+    float alpha, alpha_cutoff;
+    float transmission;
+    fly_vec3 tint; /* of light that passes through, besides the colour */
+    float normal_scale;
+    fly_map maps[FLY_MAP_COUNT];
+} fly_finish;
+
+typedef struct fly_joint {
+    guint node;
+    fly_affine inverse_bind;
+} fly_joint;
+
+enum { FLY_NONE = -1 };
+
+typedef struct fly_node {
+    const char *name; /* or NULL */
+    int parent;       /* comes earlier in the list, or is FLY_NONE */
+    bool has_matrix;  /* instead of translation, rotation and scale */
+    fly_affine matrix;
+    double translation[3], rotation[4], scale[3];
+    guint first_shape, shape_count;
+    guint first_joint, joint_count;
+    guint first_weight, weight_count; /* of its shapes' morphs */
+} fly_node;
+
+typedef enum fly_property { FLY_TRANSLATION, FLY_ROTATION, FLY_SCALE, FLY_WEIGHTS } fly_property;
+typedef enum fly_interpolation { FLY_LINEAR, FLY_STEP, FLY_CUBIC } fly_interpolation;
+
+typedef struct fly_channel {
+    guint clip, node;
+    fly_property property;
+    fly_interpolation interpolation;
+    size_t key_count, width;
+    float *times;
+    float *values; /* `width` for each key; three times that if cubic: in-tangent, value, out-tangent */
+} fly_channel;
+
+/* Both look along their node's -Z. */
+typedef struct fly_model_camera {
+    guint node;
+    float fov_y_degrees;
+    float half_height; /* above 0 if orthographic */
+} fly_model_camera;
+
+typedef struct fly_model_light {
+    guint node;
+    fly_light light; /* its intensity is at unit distance */
+} fly_model_light;
+
+typedef struct fly_model {
+    GArray *shapes, *finishes, *nodes, *joints, *weights, *channels, *clips, *cameras, *lights;
+    GPtrArray *textures, *files;
+    GHashTable *textures_by_path;
+    size_t lost_textures;
+    const char *first_lost_texture;
+    GStringChunk *strings;
+    struct fly_molecule *molecule;
+
+    fly_vec3 up, front; /* the format's convention; `front` is zero if it has none */
+    bool is_in_metres, is_left_handed;
+    float iso_level;
+    size_t atom_count;
+    fly_double3 focus_center; /* a molecule finds its own focus */
+    double focus_radius;
+    const fly_scene_options *options;
+} fly_model;
+
+#define FLY_AT(array, type, index) (&g_array_index((array), type, (index)))
+
+/* For shapes that name no finish: without vertex colours, and with. */
+enum { FLY_PLAIN_FINISH, FLY_WHITE_FINISH };
+
+void fly_model_init(fly_model *model, const fly_scene_options *options);
+void fly_model_clear(fly_model *model);
+
+fly_finish fly_plain_finish(void);
+fly_map fly_map_of(const fly_texture *texture);
+guint fly_model_add_finish(fly_model *model, fly_finish finish);
+
+/* The pointer holds until the next node is added. */
+fly_node *fly_model_add_node(fly_model *model, const char *name, int parent);
+
+/* Takes the shape's arrays, leaves it empty, and puts it on a node of its own at `origin`. */
+void fly_model_add_object(fly_model *model, const char *name, fly_shape *shape, fly_double3 origin);
+
+/* A clip with no name is called by its number. */
+void fly_model_add_clip(fly_model *model, const char *name, float seconds);
+
+/* A copy that lasts as long as the model, as valid UTF-8. NULL stays NULL. */
+const char *fly_model_keep(fly_model *model, const char *text);
+
+void fly_model_warn(const fly_model *model, const char *format, ...) FLY_PRINTF(2);
+
+fly_result fly_check_limit(double count, double limit, const char *what, fly_error *error);
+
+#endif

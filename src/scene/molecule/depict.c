@@ -1,0 +1,185 @@
+/* Chooses each atom's representation and colour: the defaults, then the options in order. */
+#include "scene/color.h"
+#include "scene/molecule/molecule.h"
+
+#include <string.h>
+
+enum { SMALL_MOLECULE = 1000 }; /* atoms */
+
+static const char *const style_names[] = {"spheres", "ball-and-stick", "surface", NULL};
+
+typedef struct depicter {
+    const fly_molecule *molecule;
+    fly_depiction *out;
+    bool *selected;
+} depicter;
+
+static const fly_residue *residue_of(const depicter *job, size_t atom)
+{
+    return FLY_AT(job->molecule->residues, fly_residue, job->out->atoms[atom].residue);
+}
+
+/* Selects the union of some names; with no list, every atom that is not hidden. */
+static fly_result select_names(const depicter *job, const char *const *names, fly_error *error)
+{
+    for (size_t i = 0; i < job->out->count; i++) {
+        job->selected[i] = !names && job->out->styles[i] != FLY_HIDDEN;
+    }
+    for (; names && *names; names++) {
+        if (fly_molecule_select(job->molecule, job->out->atoms, job->out->count, *names, job->selected, error) != FLY_OK) {
+            return FLY_ERROR_ARGUMENT;
+        }
+    }
+    return FLY_OK;
+}
+
+/* Selects by the NAME of "[NAME=]VALUE", and returns the VALUE; NULL on error. */
+static const char *select_assigned(const depicter *job, const char *assignment, fly_error *error)
+{
+    const char *equals = strchr(assignment, '=');
+    g_autofree char *name = g_strndup(assignment, equals ? (gsize)(equals - assignment) : 0);
+    if (select_names(job, equals ? (const char *const[]){name, NULL} : NULL, error) != FLY_OK) {
+        return NULL;
+    }
+    return equals ? equals + 1 : assignment;
+}
+
+static void set_style(const depicter *job, int style)
+{
+    for (size_t i = 0; i < job->out->count; i++) {
+        job->out->styles[i] = job->selected[i] ? (uint8_t)style : job->out->styles[i];
+    }
+}
+
+static void set_usual_styles(const depicter *job)
+{
+    size_t counts[3] = {0};
+    for (size_t i = 0; i < job->out->count; i++) {
+        counts[residue_of(job, i)->kind]++;
+    }
+    bool is_all_water = counts[FLY_WATER] == job->out->count;
+    bool is_small = counts[FLY_POLYMER] == 0 && counts[is_all_water ? FLY_WATER : FLY_LIGAND] <= SMALL_MOLECULE;
+    for (size_t i = 0; i < job->out->count; i++) {
+        bool is_hidden = residue_of(job, i)->kind == FLY_WATER && !is_all_water;
+        job->out->styles[i] = is_hidden ? FLY_HIDDEN : is_small ? FLY_STICKS_STYLE : FLY_SPHERES_STYLE;
+    }
+}
+
+static fly_sphere enclose_selected(const depicter *job, size_t *count)
+{
+    const fly_depiction *out = job->out;
+    fly_vec3 low = fly_splat(INFINITY), high = fly_splat(-INFINITY);
+    for (size_t i = 0; i < out->count; i++) {
+        low = job->selected[i] ? fly_min3(low, out->atoms[i].position) : low;
+        high = job->selected[i] ? fly_max3(high, out->atoms[i].position) : high;
+        *count += job->selected[i];
+    }
+    fly_sphere sphere = {fly_mix(low, high, 0.5f), 0.0f};
+    for (size_t i = 0; i < out->count; i++) {
+        float reach = fly_length(fly_sub(out->atoms[i].position, sphere.center)) + 1.5f;
+        sphere.radius = job->selected[i] ? fly_maxf(sphere.radius, reach) : sphere.radius;
+    }
+    return sphere;
+}
+
+/* A ligand, or a few residues, stand as sticks in the surface of the rest. */
+static void apply_focus(const depicter *job)
+{
+    size_t count = 0;
+    bool has_polymer = false;
+    job->out->focus = enclose_selected(job, &count);
+    for (size_t i = 0; i < job->out->count; i++) {
+        has_polymer |= job->selected[i] && residue_of(job, i)->kind == FLY_POLYMER;
+    }
+    for (size_t i = 0; (!has_polymer || 10 * count < job->out->count) && count <= SMALL_MOLECULE && i < job->out->count; i++) {
+        fly_residue_kind kind = residue_of(job, i)->kind;
+        if (job->selected[i] || kind != FLY_WATER) {
+            job->out->styles[i] = !job->selected[i] && kind == FLY_POLYMER ? FLY_SURFACE_STYLE : FLY_STICKS_STYLE;
+        }
+    }
+}
+
+static fly_vec3 element_color(int element, uint32_t carbon)
+{
+    static const uint32_t colors[FLY_LAST_ELEMENT + 1] = {
+        [1] = 0xF2F2F2,  [5] = 0xF5B5A8,  [7] = 0x4A72F0,  [8] = 0xEB4236,  [9] = 0x9ADB63,  [11] = 0xA96BE8,
+        [12] = 0x7DD942, [15] = 0xF5912F, [16] = 0xF2D33D, [17] = 0x45CC55, [19] = 0x9152CF, [20] = 0x54C46B,
+        [26] = 0xD9713D, [29] = 0xC78444, [30] = 0x868AB8, [35] = 0xA83B32, [53] = 0x8F3A9E, [79] = 0xF2C94C};
+    return fly_color_from_hex(element == FLY_CARBON ? carbon : colors[element] ? colors[element] : 0xD9A0BC);
+}
+
+/* Chains are told apart by hue. In spheres, atoms other than carbon are a little darker, which gives a texture. */
+static void set_usual_colors(const depicter *job)
+{
+    static const uint32_t palette[] = {0x86B6EA, 0xF3B57C, 0x93D3A2, 0xEF9A9A, 0xBBA5E4, 0xEDD982, 0x7FD1D3, 0xEBA8D2, 0xC9B29A, 0xB9CE7F};
+    fly_vec3 chains[FLY_COUNT(palette)], elements[FLY_LAST_ELEMENT + 1];
+    bool has_polymer = false;
+    for (size_t i = 0; i < job->out->count; i++) {
+        has_polymer |= residue_of(job, i)->kind == FLY_POLYMER;
+    }
+    for (size_t i = 0; i < FLY_COUNT(palette); i++) {
+        chains[i] = fly_color_from_hex(palette[i]);
+    }
+    for (int i = 0; i <= FLY_LAST_ELEMENT; i++) {
+        elements[i] = element_color(i, has_polymer ? 0xF2D98A : 0x8C8C8C);
+    }
+    for (size_t i = 0; i < job->out->count; i++) {
+        const fly_residue *residue = residue_of(job, i);
+        int element = job->out->atoms[i].element, style = job->out->styles[i];
+        bool is_plain = element == FLY_CARBON || style == FLY_SURFACE_STYLE;
+        bool by_element = residue->kind != FLY_POLYMER || (style == FLY_STICKS_STYLE && !is_plain);
+        float shade = is_plain || element == FLY_HYDROGEN ? 1.0f : 0.8f;
+        job->out->colors[i] = by_element ? elements[element] : fly_scale(chains[residue->strand % FLY_COUNT(palette)], shade);
+    }
+}
+
+static fly_result apply_styles(const depicter *job, const fly_scene_options *options, fly_error *error)
+{
+    set_usual_styles(job);
+    if (options->focus) {
+        if (select_names(job, options->focus, error) != FLY_OK) {
+            return FLY_ERROR_ARGUMENT;
+        }
+        apply_focus(job);
+    }
+    for (const char *const *given = options->representations; given && *given; given++) {
+        const char *value = select_assigned(job, *given, error);
+        int style = value ? fly_find_name(style_names, value, "representation", error) : -1;
+        if (style < 0) {
+            return FLY_ERROR_ARGUMENT;
+        }
+        set_style(job, style);
+    }
+    if (options->hide) {
+        if (select_names(job, options->hide, error) != FLY_OK) {
+            return FLY_ERROR_ARGUMENT;
+        }
+        set_style(job, FLY_HIDDEN);
+    }
+    return FLY_OK;
+}
+
+fly_result fly_molecule_depict(const fly_molecule *molecule, fly_depiction *depiction, fly_error *error)
+{
+    const fly_scene_options *options = molecule->model->options;
+    g_autofree bool *selected = g_new0(bool, depiction->count);
+    depicter job = {molecule, depiction, selected};
+    if (apply_styles(&job, options, error) != FLY_OK) {
+        return FLY_ERROR_ARGUMENT;
+    }
+    set_usual_colors(&job);
+    for (const char *const *given = options->colors; given && *given; given++) {
+        const char *value = select_assigned(&job, *given, error);
+        bool by_element = g_strcmp0(value, "element") == 0;
+        fly_vec3 color = {0};
+        if (!value || (!by_element && fly_color_parse(value, &color, error) != FLY_OK)) {
+            return FLY_ERROR_ARGUMENT;
+        }
+        for (size_t i = 0; i < depiction->count; i++) {
+            if (selected[i]) {
+                depiction->colors[i] = by_element ? element_color(depiction->atoms[i].element, 0xB0B0B0) : color;
+            }
+        }
+    }
+    return FLY_OK;
+}

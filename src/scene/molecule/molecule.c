@@ -1,0 +1,140 @@
+#include "scene/molecule/molecule.h"
+
+fly_molecule *fly_molecule_create(fly_model *model)
+{
+    model->molecule = g_new(fly_molecule, 1);
+    *model->molecule = (fly_molecule){
+        .model = model,
+        .frames = g_array_new(FALSE, TRUE, sizeof(fly_conformation)),
+        .residues = g_array_new(FALSE, TRUE, sizeof(fly_residue)),
+        .atoms = g_array_new(FALSE, TRUE, sizeof(fly_atom)),
+        .bonds = g_array_new(FALSE, TRUE, sizeof(fly_bond)),
+        .strands = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    };
+    return model->molecule;
+}
+
+void fly_molecule_destroy(fly_molecule *molecule)
+{
+    if (molecule) {
+        g_array_unref(molecule->frames);
+        g_array_unref(molecule->residues);
+        g_array_unref(molecule->atoms);
+        g_array_unref(molecule->bonds);
+        g_hash_table_unref(molecule->strands);
+        g_free(molecule);
+    }
+}
+
+static fly_conformation *latest_frame(const fly_molecule *molecule)
+{
+    return FLY_AT(molecule->frames, fly_conformation, molecule->frames->len - 1);
+}
+
+void fly_molecule_add_copy(fly_molecule *molecule)
+{
+    g_hash_table_remove_all(molecule->strands);
+}
+
+void fly_molecule_add_frame(fly_molecule *molecule)
+{
+    fly_conformation frame = {.first_atom = molecule->atoms->len, .first_bond = molecule->bonds->len};
+    if (molecule->frames->len == 0 || latest_frame(molecule)->atom_count > 0) {
+        g_array_append_val(molecule->frames, frame);
+    }
+    molecule->strand_count = 0;
+    fly_molecule_add_copy(molecule);
+}
+
+void fly_molecule_add_residue(fly_molecule *molecule, const char *chain, const char *name, int number, fly_residue_kind kind)
+{
+    fly_residue residue = {fly_model_keep(molecule->model, chain), fly_model_keep(molecule->model, name), number, kind, 0};
+    if (!g_hash_table_contains(molecule->strands, residue.chain)) {
+        g_hash_table_insert(molecule->strands, (void *)residue.chain, g_memdup2(&molecule->strand_count, sizeof(guint)));
+        molecule->strand_count++;
+    }
+    residue.strand = *(guint *)g_hash_table_lookup(molecule->strands, residue.chain);
+    g_array_append_val(molecule->residues, residue);
+}
+
+fly_result fly_molecule_add_atom(fly_molecule *molecule, int element, const double position[3], fly_error *error)
+{
+    fly_atom atom = {fly_anchored(&molecule->anchor, position), molecule->residues->len - 1, element};
+    if (!(fly_length(atom.position) < 1e7f)) {
+        return fly_bad_file(error, "an atom's position is not a number, or is over a millimetre from the others");
+    }
+    g_array_append_val(molecule->atoms, atom);
+    return fly_check_limit(++latest_frame(molecule)->atom_count, FLY_MAX_ATOMS, "or more atoms", error);
+}
+
+void fly_molecule_add_bond(fly_molecule *molecule, fly_bond bond)
+{
+    g_array_append_val(molecule->bonds, bond);
+    latest_frame(molecule)->bond_count++;
+}
+
+fly_result fly_molecule_finish(fly_molecule *molecule, fly_error *error)
+{
+    if (molecule->atoms->len == 0) {
+        return fly_bad_file(error, "the file has no atoms");
+    }
+    g_array_set_size(molecule->frames, molecule->frames->len - (latest_frame(molecule)->atom_count == 0));
+    if (molecule->frames->len > 1) {
+        fly_model_add_clip(molecule->model, "models", (float)molecule->frames->len / FLY_FRAMES_PER_SECOND);
+    }
+    return FLY_OK;
+}
+
+static float drawn_radius(int element, fly_representation style)
+{
+    float radius = fly_van_der_waals_radius(element);
+    return style == FLY_SPHERES_STYLE ? radius : 0.24f * radius;
+}
+
+static fly_shape make_balls(const fly_depiction *depiction)
+{
+    fly_shape shape = {.positions = g_new(fly_vec3, depiction->count), .radii = g_new(float, depiction->count)};
+    shape.colors = g_malloc_n(depiction->count, sizeof *shape.colors);
+    for (size_t i = 0; i < depiction->count; i++) {
+        if (depiction->styles[i] <= FLY_STICKS_STYLE) {
+            shape.positions[shape.vertex_count] = depiction->atoms[i].position;
+            shape.radii[shape.vertex_count] = drawn_radius(depiction->atoms[i].element, depiction->styles[i]);
+            fly_shape_set_color(&shape, shape.vertex_count++, depiction->colors[i]);
+        }
+    }
+    return shape;
+}
+
+fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error)
+{
+    const fly_molecule *molecule = model->molecule;
+    guint number = (guint)fly_clampf(time * FLY_FRAMES_PER_SECOND + 1e-3f, 0.0f, (float)molecule->frames->len - 1.0f);
+    const fly_conformation *frame = FLY_AT(molecule->frames, fly_conformation, number);
+    g_autofree uint8_t *styles = g_new0(uint8_t, frame->atom_count);
+    g_autofree fly_vec3 *colors = g_new0(fly_vec3, frame->atom_count);
+    fly_depiction depiction = {FLY_AT(molecule->atoms, fly_atom, frame->first_atom), frame->atom_count, styles, .colors = colors};
+    const fly_bond *bonds = frame->bond_count ? FLY_AT(molecule->bonds, fly_bond, frame->first_bond) : NULL;
+    g_auto(fly_shape) sticks = {0}, surface = {0};
+    fly_result result = fly_molecule_depict(molecule, &depiction, error);
+    result = result == FLY_OK ? fly_molecule_sticks(&depiction, bonds, frame->bond_count, &sticks, error) : result;
+    float reach = 5.0f * (depiction.focus.radius + model->options->within); /* well outside the frame */
+    result = result == FLY_OK ? fly_molecule_surface(&depiction, reach, &surface, error) : result;
+    if (result != FLY_OK) {
+        return result;
+    }
+    g_auto(fly_shape) balls = make_balls(&depiction);
+    fly_double3 origin = molecule->anchor.origin;
+    g_array_set_size(model->shapes, 0);
+    g_array_set_size(model->nodes, 0);
+    fly_model_add_object(model, NULL, &balls, origin);
+    fly_model_add_object(model, NULL, &sticks, origin);
+    fly_model_add_object(model, NULL, &surface, origin);
+    model->atom_count = 0;
+    for (size_t i = 0; i < depiction.count; i++) {
+        model->atom_count += styles[i] != FLY_HIDDEN;
+    }
+    fly_vec3 center = depiction.focus.center;
+    model->focus_center = (fly_double3){origin.x + center.x, origin.y + center.y, origin.z + center.z};
+    model->focus_radius = depiction.focus.radius;
+    return FLY_OK;
+}

@@ -1,0 +1,14 @@
+/* Normals for meshes that come without. */
+#ifndef FLY_NORMALS_H
+#define FLY_NORMALS_H
+
+#include "scene/model.h"
+
+/* Joins vertices that lie at one place. For shapes with positions alone. */
+void fly_shape_weld(fly_shape *shape);
+
+/* Smooth where faces meet gently and sharp at creases, which splits some vertices. Leaves given normals alone
+ * unless they are all zero. */
+void fly_shape_ensure_normals(fly_shape *shape);
+
+#endif

@@ -1,0 +1,50 @@
+/* A model, posed and flattened into the world. */
+#ifndef FLY_SCENE_H
+#define FLY_SCENE_H
+
+#include "scene/model.h"
+
+/* What a mesh of the geometry was made from. */
+typedef struct fly_part {
+    const fly_shape *shape;
+    const fly_finish *finish;
+} fly_part;
+
+struct fly_scene {
+    fly_model model;
+    fly_scene_options options;
+    int clip; /* or FLY_NONE */
+
+    bool is_placed; /* the first pose fixes the two below */
+    fly_affine to_world, to_file;
+
+    GArray *meshes, *parts, *spheres, *sphere_colors, *sphere_normals;
+    GArray *cameras; /* of fly_camera */
+    GPtrArray *posed_arrays, *names;
+    fly_rig *lights;
+    fly_geometry geometry;
+    fly_scene_facts facts;
+};
+
+/* Sets the nodes and morph weights to a clip's values at this time. */
+void fly_model_animate(fly_model *model, guint clip, float time);
+
+/* The `paint` of the scene's geometry. */
+void fly_scene_paint(void *scene, const fly_hit *hit, fly_point *point);
+
+typedef struct fly_opacity {
+    float alpha;        /* how much of the pixel the surface covers */
+    float transmission; /* how much of that is glass */
+    fly_vec3 tint;      /* of the glass, besides the surface's colour */
+} fly_opacity;
+
+bool fly_finish_is_opaque(const fly_finish *finish);
+fly_opacity fly_scene_opacity(const fly_scene *scene, const fly_hit *hit);
+
+/* Whether a node, or one above it, has one of these names. */
+bool fly_node_is_named(const fly_model *model, guint node, const char *const *names);
+
+/* Applies the options that change meshes' looks, and checks the names that options give. */
+fly_result fly_scene_dress(fly_scene *scene, fly_error *error);
+
+#endif

@@ -1,0 +1,151 @@
+#include "scene/texture.h"
+
+#include "scene/model.h"
+#include "scene/pictures.h"
+#include "scene/source.h"
+
+#include <string.h>
+
+/* Only plain picture formats: left to guess, libvips would also run documents and scripts. */
+static VipsImage *open_picture(const void *bytes, size_t size, const char *path, fly_error *error)
+{
+    static const char *const loaders[] = {"jpegload_buffer", "pngload_buffer", "webpload_buffer", "tiffload_buffer",
+                                          "gifload_buffer"};
+    VipsImage *image = NULL;
+    for (size_t i = 0; i < FLY_COUNT(loaders); i++) {
+        if (vips_foreign_is_a_buffer(loaders[i], bytes, size)) {
+            VipsBlob *blob = vips_blob_new(NULL, bytes, size);
+            if (vips_call(loaders[i], blob, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_TRUNCATED, NULL)) {
+                fly_pictures_fail(error);
+            }
+            vips_area_unref(VIPS_AREA(blob));
+            return image;
+        }
+    }
+    if (size >= 4 && memcmp(bytes, "\xAB" "KTX", 4) == 0) {
+        fly_error_set(error, FLY_ERROR_FILE, "KTX2 is not decoded");
+        return NULL;
+    }
+    if (!path || !(fly_has_extension(path, ".tga") || fly_has_extension(path, ".bmp"))) {
+        fly_error_set(error, FLY_ERROR_FILE, "it is not PNG, JPEG, WebP, TIFF, GIF, BMP or TGA");
+        return NULL;
+    }
+    g_autofree char *typed = g_strconcat(path + strlen(path) - 3, ":", path, NULL);
+    if (vips_call("magickload", typed, &image, NULL)) {
+        fly_pictures_fail(error);
+    }
+    return image;
+}
+
+static void halve(const struct fly_texture_level *from, const struct fly_texture_level *to)
+{
+    for (int y = 0; y < to->height; y++) {
+        uint8_t(*top)[4] = from->texels + (size_t)MIN(2 * y, from->height - 1) * (size_t)from->width;
+        uint8_t(*bottom)[4] = from->texels + (size_t)MIN(2 * y + 1, from->height - 1) * (size_t)from->width;
+        uint8_t(*row)[4] = to->texels + (size_t)y * (size_t)to->width;
+        for (int x = 0; x < to->width; x++) {
+            int left = 2 * x, right = MIN(left + 1, from->width - 1);
+            for (int c = 0; c < 4; c++) {
+                row[x][c] = (uint8_t)((top[left][c] + top[right][c] + bottom[left][c] + bottom[right][c] + 2) / 4);
+            }
+        }
+    }
+}
+
+static fly_texture *allocate(int width, int height)
+{
+    fly_texture layout = {0};
+    size_t texel_count = 0;
+    for (bool last = false; !last; width = MAX(width / 2, 1), height = MAX(height / 2, 1)) {
+        layout.levels[layout.level_count++] = (struct fly_texture_level){width, height, NULL};
+        texel_count += (size_t)width * (size_t)height;
+        last = width == 1 && height == 1;
+    }
+    fly_texture *texture = g_try_malloc(sizeof layout + 4 * texel_count);
+    if (texture) {
+        *texture = layout;
+        uint8_t(*texels)[4] = (uint8_t(*)[4])(texture + 1);
+        for (int i = 0; i < layout.level_count; i++) {
+            texture->levels[i].texels = texels;
+            texels += (size_t)layout.levels[i].width * (size_t)layout.levels[i].height;
+        }
+    }
+    return texture;
+}
+
+static int take_rows(VipsRegion *region, VipsRect *area, void *user)
+{
+    fly_texture *texture = user;
+    size_t bands = (size_t)region->im->Bands;
+    const uint8_t *first = region->data;
+    for (int y = area->top; y < area->top + area->height; y++) {
+        const uint8_t *from = first + (size_t)(y - region->valid.top) * VIPS_REGION_LSKIP(region);
+        uint8_t(*to)[4] = texture->levels[0].texels + (size_t)y * (size_t)area->width;
+        for (int x = 0; x < area->width; x++, from += bands) {
+            memcpy(to[x], from, 3);
+            to[x][3] = bands > 3 ? from[3] : 255;
+            texture->has_alpha |= to[x][3] < 255;
+        }
+    }
+    return 0;
+}
+
+fly_texture *fly_texture_decode(const void *bytes, size_t size, const char *path, fly_error *error)
+{
+    fly_pictures_start();
+    g_autoptr(fly_image) given = open_picture(bytes, size, path, error);
+    if (!given || fly_check_limit(MAX(given->Xsize, given->Ysize), FLY_LARGEST_TEXTURE, "pixels across", error) != FLY_OK) {
+        return NULL;
+    }
+    g_autoptr(fly_image) rgb = NULL, narrow = NULL;
+    g_autofree fly_texture *texture = allocate(given->Xsize, given->Ysize);
+    if (!texture) {
+        fly_no_memory(error);
+        return NULL;
+    }
+    if (vips_colourspace(given, &rgb, VIPS_INTERPRETATION_sRGB, NULL) || vips_cast_uchar(rgb, &narrow, NULL) ||
+        vips_check_bands_atleast("texture", narrow, 3) || vips_sink_disc(narrow, take_rows, texture)) {
+        fly_pictures_fail(error);
+        return NULL;
+    }
+    for (int i = 1; i < texture->level_count; i++) {
+        halve(&texture->levels[i - 1], &texture->levels[i]);
+    }
+    return g_steal_pointer(&texture);
+}
+
+fly_texture *fly_texture_read(const char *path, fly_error *error)
+{
+    g_auto(fly_source) source;
+    return fly_source_read(&source, path, error) == FLY_OK ? fly_texture_decode(source.bytes, source.size, path, error) : NULL;
+}
+
+static int wrapped(int index, int size, fly_wrap wrap)
+{
+    if ((unsigned)index < (unsigned)size || wrap == FLY_CLAMP) {
+        return CLAMP(index, 0, size - 1);
+    }
+    int period = wrap == FLY_MIRROR ? 2 * size : size;
+    index = (index % period + period) % period;
+    return index < size ? index : period - 1 - index;
+}
+
+void fly_texture_sample(const fly_texture *texture, const fly_wrap wrap[2], const float uv[2], float area,
+                        float rgba[4])
+{
+    const struct fly_texture_level *level = texture->levels;
+    while (level + 1 < texture->levels + texture->level_count && area * (float)level->width * (float)level->height > 3.0f) {
+        level++;
+    }
+    float x = fly_clampf(uv[0] * (float)level->width - 0.5f, -1e9f, 1e9f), left = floorf(x);
+    float y = fly_clampf(uv[1] * (float)level->height - 0.5f, -1e9f, 1e9f), top = floorf(y);
+    const float shares[2][2] = {{1.0f - (x - left), x - left}, {1.0f - (y - top), y - top}};
+    memset(rgba, 0, 4 * sizeof *rgba);
+    for (int k = 0; k < 4; k++) {
+        size_t row = (size_t)wrapped((int)top + k / 2, level->height, wrap[1]);
+        const uint8_t *texel = level->texels[row * (size_t)level->width + (size_t)wrapped((int)left + k % 2, level->width, wrap[0])];
+        for (int c = 0; c < 4; c++) {
+            rgba[c] += (float)texel[c] * shares[0][k % 2] * shares[1][k / 2] * (1.0f / 255.0f);
+        }
+    }
+}
