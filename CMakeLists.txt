@@ -29,6 +29,8 @@ endif()
 
 add_subdirectory(src/core)
 if(FIREFLY_STUDIO)
+    enable_language(CXX)
+    set(CMAKE_CXX_STANDARD 17)
     add_subdirectory(src)
 endif()
 if(FIREFLY_TESTS)

@@ -1,6 +1,4 @@
 # libfirefly-studio (readers, renderer, files) and the command line.
-enable_language(CXX)
-set(CMAKE_CXX_STANDARD 17)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(studio_needs REQUIRED IMPORTED_TARGET glib-2.0>=2.74 jansson>=2.13 vips>=8.12 assimp draco zlib)

@@ -93,19 +93,6 @@ static fly_result solve(cli_job *job, double tracer_time, fly_error *error)
     return result;
 }
 
-/* Hidden shape is defined on clay, so the model is read again as that. The rig is shown with its own tone curve. */
-static fly_result score_on_clay(cli_job *job, fly_error *error)
-{
-    fly_scene_options options = job->plan->scene;
-    options.clay = true;
-    fly_scene *clay = fly_scene_load(job->model, &options, error);
-    fly_tracer *tracer = clay ? fly_tracer_create(clay, job->plan->thread_count, error) : NULL;
-    fly_result result = tracer ? fly_score_rig(tracer, &job->view.camera, &job->space, job->rig, fly_pool_workers(job->pool), &job->score, error) : FLY_ERROR_FILE;
-    fly_tracer_destroy(tracer);
-    fly_scene_destroy(clay);
-    return result;
-}
-
 static fly_result design(cli_job *job, fly_error *error)
 {
     const cli_request *request = job->plan->request;
@@ -116,7 +103,7 @@ static fly_result design(cli_job *job, fly_error *error)
     fly_result result = job->tracer ? fly_view_choose(job->tracer, &job->plan->view, &job->view, error) : FLY_ERROR_MEMORY;
     result = result == FLY_OK ? solve(job, tracer_time, error) : result;
     if (result == FLY_OK && request->command == CLI_SCORE) {
-        result = score_on_clay(job, error);
+        result = fly_score_rig(job->tracer, &job->view.camera, &job->space, job->rig, fly_pool_workers(job->pool), &job->score, error);
     }
     if (result != FLY_OK) {
         fly_error_prefix(error, "%s", cli_model_label(job->model));

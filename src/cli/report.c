@@ -141,7 +141,7 @@ void cli_job_print_summary(const cli_job *job)
                 job->milliseconds.solve);
     }
     if (request->command == CLI_SCORE) {
-        cli_say("  on clay  %.1f%% hidden shape, mean L* %.1f, %.1f%% lost, %.1f%% false edges", 100.0 * job->score.hidden_shape,
+        cli_say("  picture  %.1f%% hidden shape, mean L* %.1f, %.1f%% lost, %.1f%% false edges", 100.0 * job->score.hidden_shape,
                 (double)job->score.mean_lightness, 100.0 * job->score.lost, 100.0 * job->score.false_edges);
     }
 }

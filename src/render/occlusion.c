@@ -15,7 +15,6 @@ enum { TURNS = 9, BATCH = 1024, SKY_RAYS = 10, PENUMBRA_RAYS = 6, LONELY = 4 };
 /* Traces rays in batches, and adds each clear one to its fragment's sum. */
 typedef struct ray_queue {
     const fly_tracer *tracer;
-    bool is_scattered;
     float *sums;
     size_t count;
     fly_ray rays[BATCH];
@@ -25,7 +24,7 @@ typedef struct ray_queue {
 static void flush(ray_queue *queue)
 {
     bool blocked[BATCH];
-    (queue->is_scattered ? fly_tracer_block_scattered : fly_tracer_block)(queue->tracer, queue->rays, queue->count, blocked);
+    fly_tracer_block(queue->tracer, queue->rays, queue->count, blocked);
     for (size_t i = 0; i < queue->count; i++) {
         queue->sums[queue->owners[i]] += blocked[i] ? 0.0f : 1.0f;
     }
@@ -71,7 +70,7 @@ void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach)
         sphere[i / TURNS][i % TURNS] = fly_spiral_point(i, SKY_RAYS * TURNS);
     }
     g_autofree float *open = g_new0(float, patch->count), *smoother = g_new(float, patch->count);
-    ray_queue queue = {.tracer = tracer, .is_scattered = true, .sums = open};
+    ray_queue queue = {.tracer = tracer, .sums = open};
     for (size_t i = 0; i < patch->count; i++) {
         const fly_fragment *fragment = &patch->fragments[i];
         fly_vec3 normal = normal_of(patch, i);
@@ -108,7 +107,7 @@ static light_disc disc_of(const fly_placed_light *light, fly_vec3 subject)
     fly_tangents(fly_unit(to_light), &right, &up);
     for (int i = 0; i < (PENUMBRA_RAYS + 1) * TURNS; i++) {
         bool on_rim = i >= PENUMBRA_RAYS * TURNS;
-        float angle = (float)i * (on_rim ? 8.0f * FLY_PI / TURNS : 2.39996323f);
+        float angle = (float)i * (on_rim ? 8.0f * FLY_PI / TURNS : FLY_GOLDEN_ANGLE);
         float out = radius * (on_rim ? 0.97f : sqrtf(((float)i + 0.5f) / (PENUMBRA_RAYS * TURNS)));
         fly_vec3 point = fly_along(fly_along(light->position, right, out * cosf(angle)), up, out * sinf(angle));
         *(on_rim ? &disc.rim[i % TURNS] : &disc.inside[i / TURNS][i % TURNS]) = disc.is_distant ? fly_unit(point) : point;

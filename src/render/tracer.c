@@ -157,9 +157,9 @@ void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t cou
     }
 }
 
-static void block(const fly_tracer *tracer, bool is_coherent, const fly_ray *rays, size_t count, bool *blocked)
+void fly_tracer_block(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked)
 {
-    struct RTCIntersectContext context = context_for(is_coherent);
+    struct RTCIntersectContext context = context_for(false); /* measured to be faster even for rays to one light */
     for (size_t first = 0; first < count; first += PACKET) {
         _Alignas(64) int valid[PACKET];
         struct RTCRay16 packet;
@@ -169,16 +169,6 @@ static void block(const fly_tracer *tracer, bool is_coherent, const fly_ray *ray
             blocked[first + i] = packet.tfar[i] < 0.0f;
         }
     }
-}
-
-void fly_tracer_block(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked)
-{
-    block(tracer, 0 > 0, rays, count, blocked);
-}
-
-void fly_tracer_block_scattered(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked)
-{
-    block(tracer, false, rays, count, blocked);
 }
 
 static void test(void *tracer, const fly_ray *rays, size_t count, bool *blocked)

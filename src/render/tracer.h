@@ -16,7 +16,4 @@ const fly_scene *fly_tracer_scene(const fly_tracer *tracer);
 void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_strike *strikes);
 void fly_tracer_block(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked);
 
-/* fly_tracer_block for rays that scatter. */
-void fly_tracer_block_scattered(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked);
-
 #endif

@@ -65,14 +65,25 @@ static float automatic_level(const fly_field *field, const float range[2])
     return low + (float)(split - 0.5 * softness * (split - below)) / BINS * (range[1] - low);
 }
 
-/* How much of one wall lies inside the surface. */
-static double share_inside(const fly_field *field, float level, int z)
+static double count_inside(const fly_field *field, float level, int first_slice, int slice_count)
 {
-    size_t count = (size_t)field->size[0] * (size_t)field->size[1], inside = 0;
+    size_t count = (size_t)field->size[0] * (size_t)field->size[1] * (size_t)slice_count, inside = 0;
     for (size_t i = 0; i < count; i++) {
-        inside += fly_field_at(field, 0, 0, z)[i] > level;
+        inside += fly_field_at(field, 0, 0, first_slice)[i] > level;
     }
-    return (double)inside / (double)count;
+    return (double)inside;
+}
+
+/* For a file that does not say, slices are taken to be axial. An end that the subject does not reach is its top. If
+ * both ends cut it, it is most likely a head, whose neck is the slimmer half. */
+static bool top_comes_first(const fly_field *field, float level)
+{
+    int slices = field->size[2];
+    double first = count_inside(field, level, 0, 1), last = count_inside(field, level, slices - 1, 1);
+    if (MIN(first, last) <= 0.2 * MAX(first, last)) {
+        return first < last;
+    }
+    return count_inside(field, level, 0, slices / 2) > 1.1 * count_inside(field, level, slices - slices / 2, slices / 2);
 }
 
 fly_result fly_volume_add_surface(const fly_volume *volume, fly_model *model, fly_error *error)
@@ -99,9 +110,7 @@ fly_result fly_volume_add_surface(const fly_volume *volume, fly_model *model, fl
     node->has_matrix = true;
     node->matrix = volume->to_file;
     if (!volume->is_oriented) {
-        /* Slices are taken to be axial, with the body standing on the end that cuts through more of it. */
-        bool top_comes_first = share_inside(&field, level, field.size[2] - 1) > share_inside(&field, level, 0);
-        model->up = fly_v3(0.0f, 0.0f, top_comes_first ? -1.0f : 1.0f);
+        model->up = fly_v3(0.0f, 0.0f, top_comes_first(&field, level) ? -1.0f : 1.0f);
         model->front = fly_v3(0.0f, -1.0f, 0.0f);
     }
     return result;

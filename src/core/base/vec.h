@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define FLY_PI 3.14159265358979f
+#define FLY_GOLDEN_ANGLE 2.39996323f
 #define FLY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Unlike fminf and fmaxf, these compile to one instruction. */
@@ -166,7 +167,7 @@ static inline fly_vec3 fly_direction(float azimuth, float elevation)
 static inline fly_vec3 fly_spiral_point(int index, int count)
 {
     float y = 1.0f - (2.0f * (float)index + 1.0f) / (float)count;
-    float ring = sqrtf(1.0f - y * y), turn = 2.39996323f * (float)index;
+    float ring = sqrtf(1.0f - y * y), turn = FLY_GOLDEN_ANGLE * (float)index;
     return fly_v3(ring * sinf(turn), y, ring * cosf(turn));
 }
 

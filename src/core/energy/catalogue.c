@@ -7,19 +7,20 @@
 
 #define SMOOTH_PATH " + (1 - alpha) * (max_P(curvature) - 1)" /* Eq. 4 and 9 */
 
+/* Few pixels may be lost to black or white, and the mean stays near gamma. */
 #define WELL_EXPOSED                                                                                                   \
-    " + clipping * avg_P(avg_I(ramp(brightness, 0.9, 1.02) + ramp(brightness, 0.16, 0.06)))"                          \
-    " + steady * max_P(max(abs(avg_I(brightness) - gamma) - leeway, 0))"
+    " + clipping * max(avg_P(avg_I(ramp(brightness, 0.93, 1.02) + ramp(brightness, 0.145, 0.075))) - spare, 0)^2"        \
+    " + max(abs(avg_P(avg_I(brightness)) - gamma) - leeway, 0)"
 
 static const fly_goal_text goals[] = {
     {
         .name = "reveal",
         .summary = "The most shape shown: every change of shape gets contrast, for a quarter of the loop or more.",
-        .energy = "alpha * (avg_I(shape * ramp(avg_P(ramp(contrast, 2, 8)), 0.4, 0.05))" WELL_EXPOSED ")" SMOOTH_PATH,
-        .settings = "alpha=0.98 clipping=1 steady=0.5 leeway=0.03 brightness=auto ambient=auto key-to-fill=5 "
-                    "distance=5 start-distance=5 nearest=3 elevation=17 tiles=768 tile-samples=1",
-        .still_energy = "avg_P(avg_I(shape * ramp(contrast, 8, 2)))" WELL_EXPOSED,
-        .still_settings = "directional=1 key-to-fill=auto key-to-back=auto fill-angle=auto off-axis=25",
+        .energy = "alpha * (avg_I(shape * ramp(avg_P(ramp(contrast, 2, 9)), 0.5, 0))" WELL_EXPOSED ")" SMOOTH_PATH,
+        .settings = "alpha=0.98 clipping=40 spare=0.012 leeway=0.09 brightness=auto ambient=auto key-to-fill=4 key-to-back=auto lights=4 softness=6 "
+                    "fill-angle=auto distance=10 start-distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 tiles=1024 tile-samples=1",
+        .still_energy = "avg_P(avg_I(shape * ramp(contrast, 9, 2)))" WELL_EXPOSED " + avg_P(max(0.65 - light.z, 0))",
+        .still_settings = "directional=1 key-to-fill=auto off-axis=23 elevation=12 softness=5 spare=0.012 tiles=2048",
     },
     {
         .name = "balanced",
@@ -42,12 +43,12 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_BRIGHTNESS] = {"brightness", 0.3f, 0.02f, 0.95f, false, true,
                             "mean displayed luminance to aim for; gamma in formulas. Auto follows the model's colour"},
     [FLY_SET_EXPOSURE] = {"exposure", 0, -10, 10, false, false, "stops added to every light after the search"},
-    [FLY_SET_LIGHTS] = {"lights", 3, 1, 3, true, false, "1 for the key alone, 2 with the fill, 3 with the back light"},
+    [FLY_SET_LIGHTS] = {"lights", 3, 1, 4, true, false, "1 key, 2 with fill, 3 with a back light, 4 with its mirror image too"},
     [FLY_SET_KEY_TO_FILL] = {"key-to-fill", 4, 0.1f, 1000, false, true, "ratio of intensities. Auto searches it if still"},
-    [FLY_SET_KEY_TO_BACK] = {"key-to-back", 3, 0.1f, 1000, false, true, "the same; auto also searches the direction"},
+    [FLY_SET_KEY_TO_BACK] = {"key-to-back", 3, 0.1f, 1000, false, true, "the same. Auto makes it a rim light, and searches it if still"},
     [FLY_SET_AMBIENT] = {"ambient", 0.1f, 0, 10, false, true, "as a share of the key. Auto gives metals more"},
     [FLY_SET_FILL_ANGLE] = {"fill-angle", 90, -180, 180, false, true,
-                            "degrees from key to fill, round the camera's vertical. Auto frees a still fill"},
+                            "degrees from key to fill, round the camera's vertical. Auto unties it"},
     [FLY_SET_SOFTNESS] = {"softness", 5, 0, 45, false, false, "the key's angular radius in degrees"},
     [FLY_SET_DIRECTIONAL] = {"directional", 0, 0, 1, true, false,
                              "1 gives a still rig distant lights and a free exposure; 0 leaves brightness to distance"},

@@ -32,31 +32,15 @@ static inline size_t fly_visibility_size(size_t block_count)
     return (block_count + FLY_BLOCKS_PER_WORD - 1) / FLY_BLOCKS_PER_WORD * FLY_BLOCK * sizeof(int32_t);
 }
 
-enum { FLY_HORIZON_SECTORS = 8 };
-
-/* Sixteen samples, as shadows see them. */
+/* Sixteen samples, as shadows see them: each stepped off its surface, clear of the surface's own coarse copies. */
 typedef struct fly_probe_block {
-    float position[3][FLY_BLOCK]; /* stepped off the surface, clear of its own occluder points */
-    float normal[3][FLY_BLOCK];
-    float horizon[FLY_HORIZON_SECTORS][FLY_BLOCK]; /* sine of the height of what is near, above the tangent plane */
+    float in_view[3][FLY_BLOCK];   /* by about a pixel */
+    float in_voxels[3][FLY_BLOCK]; /* by about a voxel */
 } fly_probe_block;
 
 typedef struct fly_point_block {
     float position[3][FLY_BLOCK];
 } fly_point_block;
-
-enum { FLY_MAX_SHADOW_MAP = 96 };
-
-typedef struct fly_shadow_job {
-    const fly_point_block *occluders;
-    size_t occluder_block_count;
-    const fly_probe_block *probes;
-    size_t probe_block_count;
-    fly_vec3 direction; /* from the centre towards the light */
-    float nearness;     /* 1 / distance */
-    float texel, bias;
-    int32_t *lit; /* out: fly_visibility_size bytes */
-} fly_shadow_job;
 
 enum { FLY_TRIANGLE_BATCH = 128, FLY_VOXELS = 48 };
 
@@ -68,6 +52,21 @@ typedef struct fly_projection {
     float scale[2], offset[2];
     int width, height;
 } fly_projection;
+
+enum { FLY_MAX_SHADOW_MAP = 96 };
+
+typedef struct fly_shadow_job {
+    const fly_point_block *occluders;
+    size_t occluder_block_count;
+    const fly_projection *view;
+    const float *depths; /* of its pixels */
+    const fly_probe_block *probes;
+    size_t probe_block_count;
+    fly_vec3 direction; /* from the centre towards the light */
+    float nearness;     /* 1 / distance */
+    float texel, bias, tune[4];
+    int32_t *lit; /* out: fly_visibility_size bytes */
+} fly_shadow_job;
 
 typedef struct fly_triangle_batch {
     float corners[3][3][FLY_TRIANGLE_BATCH]; /* corner, axis. In: the mesh's coordinates. Out: the subject's */
@@ -85,6 +84,7 @@ typedef struct fly_tile_job {
     const float *samples;
     size_t count;
     int plane_count;              /* 1 or 4, not counting the two planes of the shape pair that follow */
+    const float *pair_scales;
     float *brightness, *variance; /* out */
     float *contrast;              /* out, or NULL if there are no pairs */
 } fly_tile_job;

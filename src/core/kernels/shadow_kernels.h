@@ -1,5 +1,7 @@
-/* Which samples one light position reaches. Far occluders are points in a small depth map; what is too near for the
- * map to resolve is each sample's own horizon. Part of kernels.c. */
+/* Which samples one light position reaches, from two witnesses. The camera's depth picture is fine, but knows nothing
+ * of what lies behind what it sees. A small depth map of voxels, drawn from the light, is whole but coarse. So a ray is
+ * first followed through the picture; the map decides only where the ray passes out of sight, or beyond the march.
+ * Part of kernels.c. */
 #include "core/base/vec.h"
 #include "core/kernels/kernels.h"
 #include "core/kernels/wide.h"
@@ -56,38 +58,55 @@ static void splat(const shadow_view *view, const fly_point_block *points, size_t
     }
 }
 
+/* In radii. */
+static const float march_steps[] = {0.010f, 0.022f, 0.038f, 0.06f, 0.09f, 0.125f, 0.17f, 0.225f};
+
+#define MARCH_REACH job.tune[0]
+
+/* The least distance by which the ray lay behind a visible surface at any step; infinite if it never did. */
+FLY_INLINE fly_wide march(const fly_shadow_job *job, const fly_projection *view, const fly_probe_block *probe, int lane)
+{
+    fly_wide3 start = fly_load_rows(probe->in_view, lane), along = fly_towards(job->direction, start, job->nearness);
+    fly_wide per_length = fly_rsqrt(fly_dot_wide(along, along)), shallowest = fly_real(INFINITY);
+    fly_wide x = (start.x - view->eye.x) * view->scale[0], per_x = along.x * per_length * view->scale[0];
+    fly_wide y = (start.y - view->eye.y) * view->scale[1], per_y = along.y * per_length * view->scale[1];
+    fly_wide depth = view->eye.z - start.z, per_depth = -along.z * per_length;
+    float slant = view->orthographic ? 0.0f : 1.0f;
+    fly_wide w = depth * slant + (1.0f - slant), per_w = per_depth * slant;
+    int32_t pixels[FLY_COUNT(march_steps)][FLY_LANES];
+    for (size_t i = 0; i < FLY_COUNT(march_steps); i++) {
+        fly_wide zoom = 1.0f / (w + per_w * march_steps[i]);
+        fly_wide column = fly_clamp((x + per_x * march_steps[i]) * zoom + (view->offset[0] + 0.5f), 0.0f, (float)view->width - 1.0f);
+        fly_wide row = fly_clamp((y + per_y * march_steps[i]) * zoom + (view->offset[1] + 0.5f), 0.0f, (float)view->height - 1.0f);
+        fly_store_ints(pixels[i], fly_truncate(row) * view->width + fly_truncate(column));
+    }
+    for (size_t i = 0; i < FLY_COUNT(march_steps); i++) {
+        fly_wide behind = depth + per_depth * march_steps[i] - fly_gather(job->depths, pixels[i]);
+        shallowest = fly_min(shallowest, fly_select(behind > 0.0f, behind, shallowest));
+    }
+    return shallowest;
+}
+
 static void cast_shadows(const fly_shadow_job *shadow_job)
 {
     const fly_shadow_job job = *shadow_job;
-    const shadow_view view = view_from_light(&job);
+    const fly_projection view = *job.view;
+    const shadow_view from_light = view_from_light(&job);
     float map[FLY_MAX_SHADOW_MAP * FLY_MAX_SHADOW_MAP];
-    __builtin_memset(map, 0, (size_t)view.size * (size_t)view.size * sizeof *map);
-    splat(&view, job.occluders, job.occluder_block_count, map);
+    __builtin_memset(map, 0, (size_t)from_light.size * (size_t)from_light.size * sizeof *map);
+    splat(&from_light, job.occluders, job.occluder_block_count, map);
 
-    float turn = atan2f(job.direction.y, job.direction.x) * (FLY_HORIZON_SECTORS / (2.0f * FLY_PI));
-    int sector = (int)floorf(turn) + FLY_HORIZON_SECTORS;
-    float part = turn - floorf(turn);
     __builtin_memset(job.lit, 0, fly_visibility_size(job.probe_block_count));
     for (size_t b = 0; b < job.probe_block_count; b++) {
-        const fly_probe_block *probe = &job.probes[b];
         int32_t texels[FLY_BLOCK];
-        float heights[FLY_BLOCK], tops[FLY_BLOCK];
-        locate(&view, probe->position, texels, heights);
-        for (int i = 0; i < FLY_BLOCK; i++) {
-            tops[i] = map[texels[i]];
-        }
+        float heights[FLY_BLOCK];
+        locate(&from_light, job.probes[b].in_voxels, texels, heights);
         int32_t *word = job.lit + b / FLY_BLOCKS_PER_WORD * FLY_BLOCK, bit = 1 << b % FLY_BLOCKS_PER_WORD;
         FLY_EACH_LANE (lane) {
-            fly_wide3 to_light = fly_towards(job.direction, fly_load_rows(probe->position, lane), job.nearness);
-            fly_wide rise = fly_dot_wide(fly_load_rows(probe->normal, lane), to_light) *
-                            fly_rsqrt(fly_dot_wide(to_light, to_light));
-            fly_wide horizon = fly_load(probe->horizon[sector % FLY_HORIZON_SECTORS] + lane) * (1.0f - part) +
-                               fly_load(probe->horizon[(sector + 1) % FLY_HORIZON_SECTORS] + lane) * part;
-            /* Past the terminator a sample with an open horizon stays "lit": it gets no light there anyway, and a
-             * shadow would be interpolated back onto its bright side. */
-            fly_mask clear = (rise >= horizon) | (horizon < 0.08f);
-            clear &= fly_load(tops + lane) <= fly_load(heights + lane) + job.bias;
-            fly_store_ints(word + lane, *(const fly_mask *)(word + lane) | (clear & bit));
+            fly_wide behind = march(&job, &view, &job.probes[b], lane);
+            fly_wide below = fly_gather(map, texels + lane) - fly_load(heights + lane);
+            fly_mask blocked = (behind < job.tune[1]) | ((behind < INFINITY) & (below > job.bias)) | (below > MARCH_REACH);
+            fly_store_ints(word + lane, *(const fly_mask *)(word + lane) | (~blocked & bit));
         }
     }
 }

@@ -81,6 +81,19 @@ FLY_INLINE fly_wide fly_max(fly_wide a, fly_wide b)
 #endif
 }
 
+FLY_INLINE fly_wide fly_gather(const float *values, const int32_t *indices)
+{
+#if defined(__AVX512F__) && FLY_LANES == 16
+    return _mm512_i32gather_ps(_mm512_loadu_si512(indices), values, 4);
+#else
+    fly_wide gathered = {0};
+    for (int i = 0; i < FLY_LANES; i++) {
+        gathered[i] = values[indices[i]];
+    }
+    return gathered;
+#endif
+}
+
 FLY_INLINE fly_wide fly_at_least(fly_wide x, float low)
 {
     return fly_max(x, fly_real(low));

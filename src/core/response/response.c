@@ -68,6 +68,7 @@ float *fly_response_picture(const fly_response *response, const fly_color_block 
         .samples = easel->shades,
         .count = surface->tile_count,
         .plane_count = surface->sampling.plane_count,
+        .pair_scales = surface->pair_scales,
         .brightness = easel->picture + fly_picture_offset(surface, FLY_TERM_BRIGHTNESS),
         .variance = easel->picture + fly_picture_offset(surface, FLY_TERM_VARIANCE),
         .contrast = surface->sampling.with_pairs ? easel->picture + fly_picture_offset(surface, FLY_TERM_CONTRAST) : NULL,

@@ -6,7 +6,7 @@
 
 enum { RAY_BATCH = 256 };
 
-/* Samples that face away get no light in any case, so they get no ray. */
+/* One ray to the light's centre. Samples that face away get no light in any case, so they get no ray. */
 static void trace(const fly_response *response, const fly_placed_light *light, float reach, float *visibility)
 {
     const fly_surface *surface = response->surface;
@@ -20,15 +20,12 @@ static void trace(const fly_response *response, const fly_placed_light *light, f
         bool blocked[RAY_BATCH];
         for (; next < count && ray_count < RAY_BATCH; next++) {
             const fly_sample_block *block = &surface->samples[next / FLY_BLOCK];
-            fly_vec3 to_light =
-                fly_along(light->position, fly_rows_get(block->position, next % FLY_BLOCK), is_distant ? 0.0f : -1.0f);
+            fly_vec3 to_light = fly_along(light->position, fly_rows_get(block->position, next % FLY_BLOCK), is_distant ? 0.0f : -1.0f);
             visibility[next] = 0.0f;
-            if (fly_dot(to_light, fly_rows_get(block->normal, next % FLY_BLOCK)) > 0.0f) {
-                owners[ray_count] = next;
-                rays[ray_count] = fly_ray_towards(surface->ray_origins[next], source, is_distant);
-                rays[ray_count].reach = fly_minf(rays[ray_count].reach, reach * surface->space.radius);
-                ray_count++;
-            }
+            owners[ray_count] = next;
+            rays[ray_count] = fly_ray_towards(surface->ray_origins[next], source, is_distant);
+            rays[ray_count].reach = fly_minf(rays[ray_count].reach, reach * surface->space.radius);
+            ray_count += fly_dot(to_light, fly_rows_get(block->normal, next % FLY_BLOCK)) > 0.0f;
         }
         response->rays.test(response->rays.user, rays, ray_count, blocked);
         for (size_t i = 0; i < ray_count; i++) {
@@ -45,12 +42,15 @@ static void cast_from_node(void *user, fly_vec3 direction, float nearness, void 
     fly_shadow_job job = {
         .occluders = surface->occluders,
         .occluder_block_count = surface->occluder_block_count,
+        .view = &surface->view,
+        .depths = surface->depths,
+        .tune = {0.26f, 0.09f},
         .probes = surface->probes,
         .probe_block_count = surface->block_count,
         .direction = direction,
         .nearness = nearness,
         .texel = 1.0f * FLY_VOXEL_SIZE * (1.0f + 0.5f * nearness), /* a near light spreads the nearest points out */
-        .bias = 1.0f * FLY_VOXEL_SIZE,
+        .bias = 0.5f * FLY_VOXEL_SIZE,
         .lit = record,
     };
     response->kernels->cast_shadows(&job);
@@ -75,7 +75,7 @@ bool fly_shadows_prepare(fly_response *response, fly_arena *arena)
     const fly_surface *surface = response->surface;
     response->shadows = (fly_cache){
         .shell_count = 3,
-        .nearness = {0.0f, 0.3f, 0.6f},
+        .nearness = {0.0f, 0.23f, 0.5f},
         .record_size = fly_visibility_size(surface->block_count),
         .fill = cast_from_node,
         .user = response,
@@ -98,6 +98,10 @@ void fly_shadows_find(fly_response *response, const fly_placed_light *light, int
         return;
     }
     float nearness = light->type == FLY_LIGHT_DIRECTIONAL ? 0.0f : 1.0f / fly_length(light->position);
+    if (response->surface->kind == FLY_SUBJECT_WHOLE) {
+        /* From outside, distance changes shadows too little to be worth twice the nodes. */
+        nearness = response->shadows.nearness[(nearness > 0.09f) + (nearness > 0.38f)];
+    }
     fly_blend nodes = fly_cache_look_up(&response->shadows, light->position, nearness, false, worker);
     response->kernels->blend_visibility(visibility, &nodes, response->surface->block_count);
 }

@@ -4,7 +4,8 @@
 
 #define START_AZIMUTH (-30.0f) /* from the left, where viewers expect light */
 #define START_CONE 25.0f
-#define FILL_SIZE 25.0f
+#define FILL_SIZE 12.0f
+#define TIED_FILL_SIZE 25.0f
 #define BACK_SIZE 8.0f
 
 _Static_assert((int)FLY_MAX_DIMENSIONS >= 6 + 2 * FLY_MAX_WAVES, "a path's variables must fit the search");
@@ -65,40 +66,53 @@ static void design_key(fly_design *design, fly_pin pin)
     }
 }
 
-static void design_others(fly_design *design, const fly_pin pins[FLY_AMBIENT], const fly_surface *surface)
+/* A fill that is not tied starts at the camera. From there it reaches every visible cavity, and adds next to nothing at
+ * the outline, where the key's own falloff shows the shape. `side` is -1 if the key starts on the right. */
+static void design_fill(fly_design *design, fly_pin pin, float side)
 {
-    float *start = design->start.values, lights = design->settings[FLY_SET_LIGHTS];
-    float key_azimuth = fly_degrees(start[FLY_KEY_AZIMUTH]), side = key_azimuth > 0.0f ? -1.0f : 1.0f;
-    set_direction(design, FLY_FILL_AZIMUTH, pins[FLY_FILL], key_azimuth + 90.0f * side, 10.0f);
-    set_direction(design, FLY_BACK_AZIMUTH, pins[FLY_BACK], 180.0f - 40.0f * side, 30.0f);
-    start[FLY_LOG_FILL] = -logf(setting_or_standard(design, FLY_SET_KEY_TO_FILL));
-    start[FLY_LOG_BACK] = -logf(setting_or_standard(design, FLY_SET_KEY_TO_BACK));
-    /* Metal has no diffuse colour: away from its highlights it shows only the environment. In a room the
-     * ambient light stands for what the walls throw back. */
-    float extra = isnan(design->settings[FLY_SET_AMBIENT]) ? 0.35f * surface->metallic + (design->is_indoors ? 0.1f : 0.0f) : 0.0f;
-    start[FLY_LOG_AMBIENT] = logf(setting_or_standard(design, FLY_SET_AMBIENT) + extra);
-
-    design->fill_is_tied = !pins[FLY_FILL].pinned && !is_searched(design, FLY_SET_FILL_ANGLE);
-    design->settings[FLY_SET_FILL_ANGLE] = setting_or_standard(design, FLY_SET_FILL_ANGLE) * side;
-    design->free_strength[FLY_FILL] = lights >= 2.0f && is_searched(design, FLY_SET_KEY_TO_FILL);
-    design->free_strength[FLY_BACK] = lights >= 3.0f && is_searched(design, FLY_SET_KEY_TO_BACK);
-    design->free_strength[FLY_AMBIENT] = is_searched(design, FLY_SET_AMBIENT);
-    if (lights >= 2.0f && !design->fill_is_tied && !pins[FLY_FILL].pinned) {
-        free_angle(design, FLY_FILL_AZIMUTH, -120.0f, 120.0f, 22.0f);
-        free_angle(design, FLY_FILL_ELEVATION, -60.0f, 70.0f, 18.0f);
+    bool is_lit = design->settings[FLY_SET_LIGHTS] >= 2.0f;
+    set_direction(design, FLY_FILL_AZIMUTH, pin, 0.0f, 0.0f);
+    design->start.values[FLY_LOG_FILL] = -logf(setting_or_standard(design, FLY_SET_KEY_TO_FILL));
+    design->fill_is_tied = !pin.pinned && !isnan(design->settings[FLY_SET_FILL_ANGLE]);
+    design->free_strength[FLY_FILL] = is_lit && is_searched(design, FLY_SET_KEY_TO_FILL);
+    if (is_lit && !pin.pinned && is_searched(design, FLY_SET_FILL_ANGLE)) {
+        free_angle(design, FLY_FILL_AZIMUTH, -45.0f, 45.0f, 10.0f);
+        free_angle(design, FLY_FILL_ELEVATION, -45.0f, 20.0f, 8.0f);
     }
     if (design->free_strength[FLY_FILL]) {
-        free_variable(design, FLY_LOG_FILL, logf(0.08f), logf(0.7f), 0.35f);
+        free_variable(design, FLY_LOG_FILL, logf(0.08f), logf(0.85f), 0.35f);
     }
+    design->settings[FLY_SET_FILL_ANGLE] *= side;
+}
+
+/* An automatic back light is a rim: it just grazes the outline, which in perspective faces a little towards the camera.
+ * So little of it is seen that on a matte subject it must be stronger than the key. Gloss mirrors it instead. */
+static void design_back(fly_design *design, fly_pin pin, float side, const fly_surface *surface)
+{
+    bool is_rim = isnan(design->settings[FLY_SET_KEY_TO_BACK]) && surface->kind == FLY_SUBJECT_WHOLE;
+    bool is_strong = is_rim && surface->matte && !pin.pinned;
+    float outline = surface->view.orthographic ? 0.0f : fly_degrees(asinf(1.0f / fly_maxf(surface->view.eye.z, 2.0f)));
+    set_direction(design, FLY_BACK_AZIMUTH, pin, 180.0f - (is_rim ? outline + 14.0f : 40.0f) * side, is_rim ? 5.0f : 30.0f);
+    design->start.values[FLY_LOG_BACK] = -logf(is_strong ? 0.22f : setting_or_standard(design, FLY_SET_KEY_TO_BACK) * (is_rim ? 2.0f : 1.0f));
+    design->free_strength[FLY_BACK] = design->settings[FLY_SET_LIGHTS] >= 3.0f && is_searched(design, FLY_SET_KEY_TO_BACK);
     if (design->free_strength[FLY_BACK]) {
-        free_variable(design, FLY_LOG_BACK, logf(0.1f), logf(0.9f), 0.35f);
+        free_variable(design, FLY_LOG_BACK, logf(0.05f), logf(is_strong ? 7.0f : 0.7f), 0.45f);
     }
-    if (design->free_strength[FLY_BACK] && !pins[FLY_BACK].pinned) {
-        free_angle(design, FLY_BACK_AZIMUTH, 110.0f, 250.0f, 20.0f);
-        free_angle(design, FLY_BACK_ELEVATION, -10.0f, 60.0f, 14.0f);
+    if (design->free_strength[FLY_BACK] && !pin.pinned) {
+        free_angle(design, FLY_BACK_AZIMUTH, 105.0f, 255.0f, 7.0f);
+        free_angle(design, FLY_BACK_ELEVATION, -20.0f, 60.0f, 10.0f);
     }
+}
+
+/* Metal has no diffuse colour: away from its highlights it shows only the environment. In a room, ambient light stands
+ * for what the walls throw back. */
+static void design_ambient(fly_design *design, const fly_surface *surface)
+{
+    float automatic = 0.04f + 0.4f * surface->metallic + (design->is_indoors ? 0.3f : 0.0f);
+    float start = design->start.values[FLY_LOG_AMBIENT] = logf(isnan(design->settings[FLY_SET_AMBIENT]) ? automatic : design->settings[FLY_SET_AMBIENT]);
+    design->free_strength[FLY_AMBIENT] = is_searched(design, FLY_SET_AMBIENT);
     if (design->free_strength[FLY_AMBIENT]) {
-        free_variable(design, FLY_LOG_AMBIENT, start[FLY_LOG_AMBIENT] - 0.7f, start[FLY_LOG_AMBIENT] + 1.2f, 0.3f);
+        free_variable(design, FLY_LOG_AMBIENT, start - 0.5f, start + 1.5f, 0.3f);
     }
 }
 
@@ -117,7 +131,7 @@ static void design_waves(fly_design *design)
         for (int k = 0; k < count; k++) {
             design->waves[wave][k] = design->around[k * turns % count][wave % 2];
         }
-        float step = 0.05f / (float)(turns * turns - 1);
+        float step = 0.15f / (float)(turns * turns - 1);
         free_variable(design, FLY_FIRST_WAVE + 2 * wave, -0.6f, 0.6f, step);
         free_variable(design, FLY_FIRST_WAVE + 2 * wave + 1, -0.8f, 0.8f, 2.0f * step);
     }
@@ -136,7 +150,10 @@ void fly_design_create(fly_design *design, const fly_goal *goal, const fly_pin p
         design->settings[i] = fly_minf(design->settings[i], (i == FLY_SET_FARTHEST ? 1.0f : 0.8f) * FLY_ROOM_RADII);
     }
     design_key(design, pins[FLY_KEY]);
-    design_others(design, pins, surface);
+    float side = design->start.values[FLY_KEY_AZIMUTH] > 0.0f ? -1.0f : 1.0f;
+    design_fill(design, pins[FLY_FILL], side);
+    design_back(design, pins[FLY_BACK], side, surface);
+    design_ambient(design, surface);
     design->bounds.broad_count = design->bounds.count;
     if (goal->motion == FLY_MOVING) {
         design_waves(design);
@@ -207,7 +224,7 @@ static void set_light(fly_light *light, fly_role role, fly_light_type type, fly_
 {
     *light = (fly_light){.role = role, .type = type, .position = position, .color = fly_splat(1.0f),
                          .intensity = intensity, .size_degrees = size};
-    light->casts_shadows = role == FLY_KEY || role == FLY_BACK;
+    light->casts_shadows = type != FLY_LIGHT_AMBIENT;
 }
 
 static fly_vec3 turn_about_vertical(fly_vec3 p, float cosine, float sine)
@@ -215,10 +232,13 @@ static fly_vec3 turn_about_vertical(fly_vec3 p, float cosine, float sine)
     return fly_v3(p.x * cosine + p.z * sine, p.y, p.z * cosine - p.x * sine);
 }
 
+/* A second moving shadow would confuse, so this fill is broad and casts none. */
 static void tie_to_key(fly_light *fill, const fly_light *key, float degrees, float share)
 {
     float cosine = cosf(fly_radians(degrees)), sine = sinf(fly_radians(degrees));
     fill->type = key->type;
+    fill->casts_shadows = false;
+    fill->size_degrees = TIED_FILL_SIZE;
     fill->intensity = key->intensity * share;
     fill->position = turn_about_vertical(key->position, cosine, sine);
     fill->path.count = key->path.count;
@@ -255,6 +275,10 @@ size_t fly_design_lights(const fly_design *design, const fly_choice *choice, fly
     if (settings[FLY_SET_LIGHTS] >= 3.0f) {
         set_light(&lights[count++], FLY_BACK, FLY_LIGHT_DIRECTIONAL, direction_of(choice, FLY_BACK_AZIMUTH),
                   intensity * expf(values[FLY_LOG_BACK]), BACK_SIZE);
+    }
+    if (settings[FLY_SET_LIGHTS] >= 4.0f) {
+        lights[count] = lights[count - 1];
+        lights[count++].position.x *= -1.0f;
     }
     if (settings[FLY_SET_AMBIENT] != 0.0f) {
         set_light(&lights[count++], FLY_AMBIENT, FLY_LIGHT_AMBIENT, fly_splat(0.0f),

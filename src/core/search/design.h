@@ -31,7 +31,7 @@ enum {
     FLY_VARIABLE_COUNT = FLY_FIRST_WAVE + 2 * FLY_MAX_WAVES
 };
 
-enum { FLY_DESIGN_LIGHTS = 4 };
+enum { FLY_DESIGN_LIGHTS = 5 };
 
 typedef struct fly_choice {
     float values[FLY_VARIABLE_COUNT];
@@ -49,7 +49,7 @@ typedef struct fly_design {
 
     fly_bounds bounds;                    /* of the free variables */
     int free_variables[FLY_MAX_DIMENSIONS];
-    bool free_strength[FLY_DESIGN_LIGHTS]; /* by role */
+    bool free_strength[FLY_EXTRA]; /* by role */
 
     int wave_count;
     float around[FLY_MAX_KEYS][2]; /* cosine and sine of each control point's angle */

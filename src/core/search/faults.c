@@ -3,7 +3,7 @@
 #include "core/base/vec.h"
 
 #define BAD_ANGLE 0.35f   /* radians */
-#define KEY_RIVALRY 0.7f /* no other light may deliver more than this share of what the key does */
+#define KEY_RIVALRY 0.6f /* no other light may deliver more than this share of what the key does */
 
 static float excess(float value, float limit)
 {

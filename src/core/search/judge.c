@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define SHELL_RATIO 1.2f
+#define LEAST_GAPS (int)10 /* a narrow range is there to set exposure finely */
 #define SHARED_BRIGHTNESS 0.65f /* what half of the light gives, through a tone curve */
 #define LARGEST_CACHE ((size_t)256 << 20)
 
@@ -133,6 +134,7 @@ static void prepare_record_cache(fly_judge *judge, fly_arena *arena)
 {
     float nearest = judge->design.settings[FLY_SET_NEAREST], farthest = judge->design.settings[FLY_SET_FARTHEST];
     int gaps = 2 * fly_mini((int)ceilf(0.5f * logf(farthest / nearest) / logf(SHELL_RATIO)), FLY_MAX_SHELLS / 2);
+    gaps = fly_maxi(gaps, LEAST_GAPS);
     fly_cache *cache = &judge->records;
     *cache = (fly_cache){.shell_count = gaps + 1, .fill = record_node, .user = judge};
     cache->record_size = judge->program.sizes[FLY_STORE_RECORD] * sizeof(float);
@@ -147,8 +149,6 @@ static bool prepare_desks(fly_judge *judge, fly_arena *arena)
 {
     const fly_program *program = &judge->program;
     size_t worker_count = fly_worker_count(judge->response.workers);
-    judge->fixed_light = fly_arena_reserve(arena, judge->surface.block_count, sizeof *judge->fixed_light);
-    judge->given_light = fly_arena_reserve(arena, judge->surface.block_count, sizeof *judge->given_light);
     judge->desks = fly_arena_reserve(arena, worker_count, sizeof *judge->desks);
     for (size_t i = 0; judge->desks && i < worker_count; i++) {
         judge->desks[i] = (fly_desk){
@@ -169,7 +169,7 @@ static bool adopt_scene_lights(fly_judge *judge, const fly_rig *given, float bri
     }
     judge->scene_light_count = given->light_count;
     response->is_exact = true; /* they may be anywhere, also inside the subject */
-    float factor = fly_meter_lights(given->lights, given->light_count, response, brightness, judge->fixed_light);
+    float factor = fly_meter_lights((fly_meter){response, judge->fixed_light}, given->lights, given->light_count, brightness);
     for (size_t i = 0; i < given->light_count; i++) {
         judge->scene_lights[i] = given->lights[i];
         judge->scene_lights[i].intensity *= factor;
@@ -209,19 +209,19 @@ fly_result fly_judge_prepare(fly_judge *judge, const fly_geometry *geometry, con
         .rays = options->rays,
         .with_histogram = fly_formula_uses(goal->formula, FLY_TERM_IMAGE_VARIANCE, FLY_TERM_ENTROPY),
     };
-    float brightness = fly_meter_target(goal, &judge->surface);
-    if (!fly_response_prepare(&judge->response, arena) ||
-        !fly_program_compile(&judge->program, goal, brightness, &judge->surface, kernels, arena) ||
-        !prepare_desks(judge, arena)) {
+    judge->given_light = fly_arena_reserve(arena, judge->surface.block_count, sizeof *judge->given_light);
+    judge->fixed_light = fly_arena_reserve(arena, judge->surface.block_count, sizeof *judge->fixed_light);
+    if (!fly_response_prepare(&judge->response, arena)) {
         return fly_no_memory(error);
     }
     fly_design_create(&judge->design, goal, options->pins, &judge->surface);
     /* Always metered on the cache, so that an exact search starts from the very same rig. */
     fly_response_use(&judge->response, false, judge->design.reach);
     float own_share = options->scene_lights ? SHARED_BRIGHTNESS : 1.0f;
-    judge->design.key_intensity = fly_meter_design(&judge->design, &judge->response, brightness * own_share, judge->fixed_light);
+    float brightness = fly_meter_design((fly_meter){&judge->response, judge->fixed_light}, &judge->design, own_share);
     memcpy(judge->given_light, judge->surface.emission, judge->surface.block_count * sizeof *judge->given_light);
-    if (options->scene_lights && !adopt_scene_lights(judge, options->scene_lights, brightness * own_share, arena)) {
+    if ((options->scene_lights && !adopt_scene_lights(judge, options->scene_lights, brightness * own_share, arena)) ||
+        !fly_program_compile(&judge->program, goal, brightness, &judge->surface, kernels, arena) || !prepare_desks(judge, arena)) {
         return fly_no_memory(error);
     }
     if (options->exact) {

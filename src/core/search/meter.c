@@ -4,41 +4,83 @@
 
 #include <string.h>
 
-#define CLAY_BRIGHTNESS 0.6f
-
-/* A dark model is lifted until it can be read, but not until it looks pale. */
-float fly_meter_target(const fly_goal *goal, const fly_surface *surface)
-{
-    float given = goal->settings[FLY_SET_BRIGHTNESS];
-    return isnan(given) ? CLAY_BRIGHTNESS * powf(fly_clampf(surface->reflectance, 0.03f, 1.0f), 0.25f) : given;
-}
+#define CLAY_BRIGHTNESS 0.68f
+#define HIGHLIGHT 0.93f /* the brightness that only HIGHLIGHT_SHARE of the subject may pass */
+#define HIGHLIGHT_SHARE 0.015f
+#define DEEPEST_CUT 0.78f /* of the mean brightness, to save highlights */
 
 /* Emission is left out: no exposure of the lights could dim it. */
-float fly_meter_lights(const fly_light *lights, size_t count, fly_response *response, float brightness, fly_color_block *scratch)
+static const fly_color_block *shade(fly_meter meter, const fly_light *lights, size_t count)
 {
-    const fly_surface *surface = response->surface;
-    memset(scratch, 0, surface->block_count * sizeof *scratch);
-    const fly_color_block *colors = fly_response_shade(response, scratch, lights, count, 0.0f, NULL, 0);
-    /* The start is in the lights' own unit, and the bounds stop a black or unlit subject from running it up. */
-    float strongest = 1e-30f;
-    for (size_t i = 0; i < count; i++) {
-        strongest = fly_maxf(strongest, lights[i].intensity);
-    }
-    float factor = 1.0f / strongest;
+    memset(meter.scratch, 0, meter.response->surface->block_count * sizeof *meter.scratch);
+    return fly_response_shade(meter.response, meter.scratch, lights, count, 0.0f, NULL, 0);
+}
+
+/* The tiles' brightness with the colours scaled by `factor`. */
+static const float *expose(fly_meter meter, const fly_color_block *colors, float factor)
+{
+    const fly_operand operands[3] = {{(const float *)colors, 1}, {&factor, 0}, {&factor, 0}};
+    meter.response->kernels->map(FLY_TERM_MULTIPLY, (float *)meter.scratch, operands, meter.response->surface->block_count * 3 * FLY_BLOCK);
+    return fly_response_picture(meter.response, meter.scratch, 0);
+}
+
+static float mean_of(fly_meter meter, const float *tiles)
+{
+    const fly_surface *surface = meter.response->surface;
+    return meter.response->kernels->reduce(FLY_TERM_ADD, tiles, surface->tile_weights, surface->tile_count);
+}
+
+/* `unit` is a first guess. The bounds stop a black or unlit subject from running the factor up. */
+static float factor_for(fly_meter meter, const fly_color_block *colors, float unit, float brightness)
+{
+    float factor = unit;
     for (int round = 0; round < 6; round++) {
-        const fly_operand operands[3] = {{(const float *)colors, 1}, {&factor, 0}, {&factor, 0}};
-        response->kernels->map(FLY_TERM_MULTIPLY, (float *)scratch, operands, surface->block_count * 3 * FLY_BLOCK);
-        const float *picture = fly_response_picture(response, scratch, 0);
-        float mean = response->kernels->reduce(FLY_TERM_ADD, picture, surface->tile_weights, surface->tile_count);
         /* Every tone curve is close to a power between 1 / 1.4 and 1 / 2.2. */
-        factor = fly_clampf(factor * powf(brightness / fly_maxf(mean, 1e-3f), 1.6f), 1e-4f / strongest, 200.0f / strongest);
+        factor *= powf(brightness / fly_maxf(mean_of(meter, expose(meter, colors, factor)), 1e-3f), 1.6f);
+        factor = fly_clampf(factor, 1e-4f * unit, 200.0f * unit);
     }
     return factor;
 }
 
-float fly_meter_design(const fly_design *design, fly_response *response, float brightness, fly_color_block *scratch)
+float fly_meter_lights(fly_meter meter, const fly_light *lights, size_t count, float brightness)
+{
+    float strongest = 1e-30f;
+    for (size_t i = 0; i < count; i++) {
+        strongest = fly_maxf(strongest, lights[i].intensity);
+    }
+    return factor_for(meter, shade(meter, lights, count), 1.0f / strongest, brightness);
+}
+
+static bool burns_out(fly_meter meter, const float *tiles)
+{
+    const fly_surface *surface = meter.response->surface;
+    float share = 0.0f;
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        share += surface->tile_weights[i] * fly_clampf((tiles[i] - HIGHLIGHT) * 20.0f + 0.5f, 0.0f, 1.0f);
+    }
+    return share > HIGHLIGHT_SHARE;
+}
+
+/* A dark model is lifted until it can be read, but not until it looks pale. One with deep cavities is then darkened
+ * until its open parts keep their detail. */
+static float choose_brightness(fly_meter meter, const fly_color_block *colors)
+{
+    float wanted = CLAY_BRIGHTNESS * powf(fly_clampf(meter.response->surface->reflectance, 0.03f, 1.0f), 0.25f);
+    float low = factor_for(meter, colors, 1.0f, DEEPEST_CUT * wanted), high = factor_for(meter, colors, 1.0f, wanted);
+    for (int round = 0; round < 8; round++) {
+        float middle = 0.5f * (low + high);
+        *(burns_out(meter, expose(meter, colors, middle)) ? &high : &low) = middle;
+    }
+    return mean_of(meter, expose(meter, colors, high));
+}
+
+float fly_meter_design(fly_meter meter, fly_design *design, float share)
 {
     fly_light lights[FLY_DESIGN_LIGHTS];
     fly_vec3 key = fly_scale(fly_unit(fly_design_key(&design->start)), design->settings[FLY_SET_DISTANCE]);
-    return fly_meter_lights(lights, fly_design_lights(design, &design->start, key, NULL, lights), response, brightness, scratch);
+    const fly_color_block *colors = shade(meter, lights, fly_design_lights(design, &design->start, key, NULL, lights));
+    float brightness = design->settings[FLY_SET_BRIGHTNESS];
+    brightness = isnan(brightness) ? choose_brightness(meter, colors) : brightness;
+    design->key_intensity = factor_for(meter, colors, 1.0f, share * brightness);
+    return brightness;
 }

@@ -5,13 +5,16 @@
 #include "core/response/response.h"
 #include "core/search/design.h"
 
-/* The mean brightness to aim for. */
-float fly_meter_target(const fly_goal *goal, const fly_surface *surface);
+typedef struct fly_meter {
+    fly_response *response;
+    fly_color_block *scratch; /* room for every sample */
+} fly_meter;
 
-/* The factor on some lights' intensities that gives this mean brightness. `scratch` has room for every sample. */
-float fly_meter_lights(const fly_light *lights, size_t count, fly_response *response, float brightness, fly_color_block *scratch);
+/* The factor on some lights' intensities that gives this mean brightness. */
+float fly_meter_lights(fly_meter meter, const fly_light *lights, size_t count, float brightness);
 
-/* The same for a design, with the key at its starting direction and the metering distance. */
-float fly_meter_design(const fly_design *design, fly_response *response, float brightness, fly_color_block *scratch);
+/* Sets the design's intensity so that, with the key at its starting direction and the metering distance, it gives
+ * `share` of the goal's brightness. Returns that brightness, which it chooses if the goal does not. */
+float fly_meter_design(fly_meter meter, fly_design *design, float share);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOVING_ITERATIONS = 44, STILL_ITERATIONS = 28, EXACT_ITERATIONS = 100 };
+enum { MOVING_ITERATIONS = 60, STILL_ITERATIONS = 44, EXACT_ITERATIONS = 100 };
 
 static fly_result check_options(const fly_solver_options *options, const fly_geometry *geometry, const fly_goal *goal, fly_error *error)
 {

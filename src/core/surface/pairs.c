@@ -5,11 +5,9 @@
 #include "core/surface/tiles.h"
 
 #define COS_15_DEGREES 0.96592583f
+#define COS_30_DEGREES 0.8660254f
 
-enum { LEVELS = 3, BANDS = 16 };
-
-/* The measure has two levels finer than the view. Its finest level stands for them too. */
-static const float level_weights[LEVELS] = {3.0f, 1.0f, 1.0f};
+enum { LEVELS = 4, BANDS = 16 };
 
 typedef struct cell {
     fly_vec3 normal;
@@ -23,15 +21,15 @@ typedef struct level {
     size_t pair_count;
 } level;
 
-typedef struct pyramid {
+struct fly_pair_finder {
     const fly_scan *scan;
     level levels[LEVELS];
-} pyramid;
+};
 
 static void find_normals(void *context, int band, int worker)
 {
     (void)worker;
-    const pyramid *job = context;
+    const fly_pair_finder *job = context;
     const fly_scan *scan = job->scan;
     const level *finest = &job->levels[0];
     for (int y = finest->height * band / BANDS; y < finest->height * (band + 1) / BANDS; y++) {
@@ -85,49 +83,143 @@ static void list_pairs(const fly_projection *view, level *own, int cell_size)
     own->pair_count = count;
 }
 
-/* Each pair goes to a tile under it, and each tile keeps one of its pairs, with a chance in proportion to its weight.
- * The chances follow from the pair's place alone, so a change elsewhere in the picture does not disturb them. */
-static void deal_pairs(const level *own, int index, fly_tile *grid)
+/* The finest level is as much work as all the others. */
+static void list_levels(void *context, int item, int worker)
 {
-    int size = 1 << index;
-    float weight = level_weights[index] / (float)own->pair_count;
-    for (size_t i = 0; i < own->pair_count; i++) {
-        int first = (int)(own->pairs[i] / 2), down = (int)(own->pairs[i] % 2);
-        uint64_t state = (uint64_t)own->pairs[i] * LEVELS + (uint64_t)index;
-        int x = first % own->width * size + fly_random_below(&state, size);
-        int y = first / own->width * size + fly_random_below(&state, size);
-        fly_tile *tile = &grid[y / FLY_TILE_PIXELS * FLY_TILE_GRID + x / FLY_TILE_PIXELS];
-        tile->shape += weight;
-        if (fly_random_unit(&state) * tile->shape < weight) {
-            tile->pair = (fly_shape_pair){
-                {{(uint8_t)x, (uint8_t)y}, {(uint8_t)(x + (1 - down) * size), (uint8_t)(y + down * size)}},
-                {own->cells[first].normal, own->cells[first + (down ? own->width : 1)].normal},
-            };
+    (void)worker;
+    fly_pair_finder *job = context;
+    for (int i = item; i < (item == 0 ? 1 : LEVELS); i++) {
+        if (i > 0) {
+            halve(&job->levels[i - 1], &job->levels[i]);
         }
+        list_pairs(&job->scan->view, &job->levels[i], 1 << i);
     }
 }
 
-bool fly_find_shape_pairs(const fly_scan *scan, fly_tile *grid, fly_workers workers, fly_arena *arena)
+/* A pair of one level: the first cell's corner in pixels, and the step to the second. */
+typedef struct span {
+    int x, y, size, right, down;
+    const cell *cells[2];
+} span;
+
+static span span_of(const level *own, int index, uint32_t code)
 {
-    pyramid job = {.scan = scan};
-    for (int i = 0; i < LEVELS; i++) {
-        level *own = &job.levels[i];
+    int first = (int)(code / 2), down = (int)(code % 2), size = 1 << index;
+    return (span){first % own->width * size, first / own->width * size, size, (1 - down) * size, down * size,
+                  {&own->cells[first], &own->cells[first + (down ? own->width : 1)]}};
+}
+
+/* Whether two neighbouring pixels lie on either side of a crease or an outline, rather than on one smooth slope. */
+static bool is_edge(const fly_projection *view, span at)
+{
+    const cell *a = at.cells[0], *b = at.cells[1];
+    fly_vec3 step = fly_sub(fly_view_position(view, (float)(at.x + at.right), (float)(at.y + at.down), b->depth),
+                            fly_view_position(view, (float)at.x, (float)at.y, a->depth));
+    return fly_dot(a->normal, b->normal) < COS_30_DEGREES ||
+           fabsf(fly_dot(step, fly_add(a->normal, b->normal))) > 2.0f * fly_view_pixel_size(view, a->depth);
+}
+
+/* The measure's finest level has twice the view's resolution, and is inferred. An edge has twice the pairs along it, a
+ * steep slope four times the pairs, and a gentle turn none. */
+static float finer_pairs(const fly_projection *view, span at)
+{
+    bool is_steep = fabsf(at.cells[0]->depth - at.cells[1]->depth) > 3.0f * fly_view_pixel_size(view, at.cells[0]->depth);
+    return is_edge(view, at) ? 2.0f : is_steep ? 4.0f : 0.0f;
+}
+
+enum { FINER = LEVELS, KINDS = LEVELS + 1 };
+
+/* Each pair goes to a tile under it, and a tile keeps one, with a chance in proportion to its weight. The chances
+ * follow from the pair's place alone, so a change elsewhere in the picture does not disturb them. */
+static void deal(span at, uint32_t pick, float weight, const fly_tile_grid *grid)
+{
+    uint64_t random = pick;
+    int x = at.x + fly_random_below(&random, at.size), y = at.y + fly_random_below(&random, at.size);
+    fly_tile *tile = &grid->tiles[(y >> grid->shift) * grid->side + (x >> grid->shift)];
+    tile->shape += weight;
+    tile->pick = fly_random_unit(&random) * tile->shape < weight ? pick : tile->pick;
+}
+
+/* Every level weighs the same, however many pairs it has. */
+static void deal_level(const fly_pair_finder *job, int kind, const fly_tile_grid *grid)
+{
+    int index = kind == FINER ? 0 : kind;
+    const level *own = &job->levels[index];
+    float total = kind == FINER ? 0.0f : (float)own->pair_count;
+    for (size_t i = 0; kind == FINER && i < own->pair_count; i++) {
+        total += finer_pairs(&job->scan->view, span_of(own, 0, own->pairs[i]));
+    }
+    for (size_t i = 0; total > 0.0f && i < own->pair_count; i++) {
+        span at = span_of(own, index, own->pairs[i]);
+        deal(at, own->pairs[i] * KINDS + (uint32_t)kind, (kind == FINER ? finer_pairs(&job->scan->view, at) : 1.0f) / total, grid);
+    }
+}
+
+/* Compares two differences of normal and depth. `per_depth` makes the least step in depth count as the least turn. */
+static float agreement(const cell *const a[2], const cell *const b[2], float per_depth)
+{
+    return fly_dot(fly_sub(a[0]->normal, a[1]->normal), fly_sub(b[0]->normal, b[1]->normal)) +
+           (a[0]->depth - a[1]->depth) * (b[0]->depth - b[1]->depth) * per_depth * per_depth;
+}
+
+/* Shading a cell's mean normal would invent a bevel at every crease. So of a few pairs of real pixels, this takes the
+ * one that differs most nearly as the cells do. */
+static fly_shape_pair stand_ins(const fly_pair_finder *job, span at, uint64_t *random)
+{
+    const level *finest = &job->levels[0];
+    float per_depth = 0.087f / ((float)at.size * fly_view_pixel_size(&job->scan->view, at.cells[0]->depth));
+    float whole = agreement(at.cells, at.cells, per_depth), best = -INFINITY;
+    fly_shape_pair pair = {0};
+    for (int attempt = 0; attempt < 8; attempt++) {
+        fly_shape_pair trial;
+        const cell *pixels[2];
+        for (int k = 0; k < 2; k++) {
+            int x = at.x + k * at.right + fly_random_below(random, at.size), y = at.y + k * at.down + fly_random_below(random, at.size);
+            trial.pixels[k] = (fly_pixel){(uint8_t)x, (uint8_t)y};
+            pixels[k] = &finest->cells[y * finest->width + x];
+        }
+        float shared = agreement(pixels, at.cells, per_depth), own = agreement(pixels, pixels, per_depth) + 1e-12f;
+        float likeness = shared / sqrtf(own * whole) - 0.1f * fabsf(shared / whole - 1.0f);
+        trial.scale = fly_clampf(shared / own, 0.0f, 1.5f);
+        pair = likeness > best ? trial : pair;
+        best = fly_maxf(likeness, best);
+    }
+    return pair;
+}
+
+fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *job, uint32_t pick)
+{
+    int kind = (int)(pick % KINDS), index = kind == FINER ? 0 : kind;
+    span at = span_of(&job->levels[index], index, pick / KINDS);
+    uint64_t random = ~(uint64_t)pick;
+    if (index > 0) {
+        return stand_ins(job, at, &random);
+    }
+    /* Anti-aliasing shares an edge's step between the pixels that it crosses. */
+    float least = kind == FINER ? 0.5f : 0.35f, smooth = kind == FINER ? 0.5f : 1.0f;
+    float scale = is_edge(&job->scan->view, at) ? least + (1.0f - least) * fly_random_unit(&random) : smooth;
+    return (fly_shape_pair){{{(uint8_t)at.x, (uint8_t)at.y}, {(uint8_t)(at.x + at.right), (uint8_t)(at.y + at.down)}}, scale};
+}
+
+fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid *grid, fly_workers workers, fly_arena *arena)
+{
+    fly_pair_finder *job = fly_arena_zeroed(arena, 1, sizeof *job);
+    for (int i = 0; job && i < LEVELS; i++) {
+        level *own = &job->levels[i];
         own->width = scan->view.width >> i;
         own->height = scan->view.height >> i;
         size_t count = (size_t)own->width * (size_t)own->height;
         own->cells = fly_arena_reserve(arena, count, sizeof *own->cells);
         own->pairs = fly_arena_reserve(arena, 2 * count + 1, sizeof *own->pairs);
     }
-    if (arena->failed) {
-        return false;
+    if (!job || arena->failed) {
+        return NULL;
     }
-    fly_workers_run(workers, find_normals, &job, BANDS);
-    for (int i = 0; i < LEVELS; i++) {
-        if (i > 0) {
-            halve(&job.levels[i - 1], &job.levels[i]);
-        }
-        list_pairs(&scan->view, &job.levels[i], 1 << i);
-        deal_pairs(&job.levels[i], i, grid);
+    job->scan = scan;
+    fly_workers_run(workers, find_normals, job, BANDS);
+    fly_workers_run(workers, list_levels, job, 2);
+    for (int kind = 0; kind < KINDS; kind++) {
+        deal_level(job, kind, grid);
     }
-    return true;
+    return job;
 }

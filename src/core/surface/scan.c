@@ -232,7 +232,9 @@ static void draw(void *context, int item, int worker)
     (void)worker;
     scan_job *job = context;
     drawer *own = &job->drawers[item];
-    memset(own->pixels, 0xFF, pixel_count(job->scan) * sizeof *own->pixels);
+    for (size_t i = 0, count = pixel_count(job->scan); i < count; i++) {
+        own->pixels[i] = FLY_NOTHING;
+    }
     memset(own->voxels, 0, FLY_VOXEL_COUNT);
     for (int part; (part = atomic_fetch_add(&job->next_part, 1)) < PARTS;) {
         draw_part(job, part, own);
@@ -346,6 +348,6 @@ fly_hit fly_scan_hit(const fly_scan *scan, int x, int y, fly_vec3 *to_eye)
         .mesh = low == scan->geometry->mesh_count ? FLY_SPHERES : (uint32_t)low,
         .primitive = primitive - scan->first_primitives[low],
         .position = fly_space_to_world(scan->space, position),
-        .footprint = 0.25f * fly_view_pixel_size(&scan->view, depth) * scan->space->radius,
+        .footprint = 0.5f * fly_view_pixel_size(&scan->view, depth) * scan->space->radius,
     };
 }

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#define FLY_NOTHING UINT64_MAX
+#define FLY_NOTHING ((uint64_t)0x7F800000 << 32) /* at an infinite depth */
 #define FLY_VOXEL_SIZE (2.0f / FLY_VOXELS)
 
 enum { FLY_VOXEL_COUNT = FLY_VOXELS * FLY_VOXELS * FLY_VOXELS };
@@ -31,17 +31,20 @@ fly_result fly_scan_create(fly_scan *scan, const fly_geometry *geometry, const f
 /* Only for a covered pixel. Also gives the unit vector towards the eye, in the world, and leaves u and v at 0. */
 fly_hit fly_scan_hit(const fly_scan *scan, int x, int y, fly_vec3 *to_eye);
 
-/* INFINITY where there is nothing, or outside the view. */
-static inline float fly_scan_depth(const fly_scan *scan, int x, int y)
+/* INFINITY where there is nothing. */
+static inline float fly_pixel_depth(uint64_t pixel)
 {
-    if ((unsigned)x >= (unsigned)scan->view.width || (unsigned)y >= (unsigned)scan->view.height) {
-        return INFINITY;
-    }
-    uint32_t bits = (uint32_t)(scan->pixels[y * scan->view.width + x] >> 32);
+    uint32_t bits = (uint32_t)(pixel >> 32);
     float depth;
-    bits = bits < 0x7F800000u ? bits : 0x7F800000u;
     memcpy(&depth, &bits, sizeof depth);
     return depth;
+}
+
+/* The same outside the view. */
+static inline float fly_scan_depth(const fly_scan *scan, int x, int y)
+{
+    bool is_inside = (unsigned)x < (unsigned)scan->view.width && (unsigned)y < (unsigned)scan->view.height;
+    return is_inside ? fly_pixel_depth(scan->pixels[y * scan->view.width + x]) : INFINITY;
 }
 
 static inline fly_vec3 fly_view_position(const fly_projection *view, float x, float y, float depth)

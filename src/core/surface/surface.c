@@ -7,11 +7,7 @@
 #include "core/surface/tiles.h"
 #include "core/surface/voxels.h"
 
-#define PROBE_OFFSET (1.0f * FLY_VOXEL_SIZE)
-#define HORIZON_REACH (2.5f * FLY_VOXEL_SIZE) /* the depth maps take over from here */
-#define RAY_OFFSET 3e-4f
-
-enum { HORIZON_STEPS = 4 };
+#define RAY_OFFSET 3e-4f /* in radii */
 
 typedef struct sampler {
     fly_surface *surface;
@@ -20,40 +16,6 @@ typedef struct sampler {
     fly_material *materials; /* of each tile's first sample */
     fly_arena *arena;
 } sampler;
-
-/* How high the visible surface near a pixel rises above its tangent plane, in eight directions across the view. */
-static void find_horizon(const fly_scan *scan, fly_pixel pixel, fly_vec3 normal, fly_probe_block *probe, size_t lane)
-{
-    static const int directions[FLY_HORIZON_SECTORS][2] = {{1, 0},  {1, -1}, {0, -1}, {-1, -1},
-                                                           {-1, 0}, {-1, 1}, {0, 1},  {1, 1}};
-    static const int strides[2][HORIZON_STEPS] = {{1, 2, 3, 5}, {1, 2, 3, 4}}; /* straight, diagonal */
-    enum { TAPS = FLY_HORIZON_SECTORS * HORIZON_STEPS };
-    const fly_projection view = scan->view;
-    float depth = fly_scan_depth(scan, pixel.x, pixel.y);
-    fly_vec3 own = fly_view_position(&view, pixel.x, pixel.y, depth);
-    int zoom = (int)fly_clampf(HORIZON_REACH / (5.0f * fly_view_pixel_size(&view, depth)), 1.0f, 8.0f);
-    float xs[TAPS], ys[TAPS], depths[TAPS], rises[TAPS];
-    for (int i = 0; i < TAPS; i++) {
-        int sector = i % FLY_HORIZON_SECTORS, stride = zoom * strides[sector % 2][i / FLY_HORIZON_SECTORS];
-        int x = pixel.x + directions[sector][0] * stride, y = pixel.y + directions[sector][1] * stride;
-        xs[i] = (float)x;
-        ys[i] = (float)y;
-        depths[i] = fly_minf(fly_scan_depth(scan, x, y), depth + 1.0f);
-    }
-    const float reach = HORIZON_REACH;
-    for (int i = 0; i < TAPS; i++) {
-        fly_vec3 offset = fly_sub(fly_view_position(&view, xs[i], ys[i], depths[i]), own);
-        float distance = fly_length(offset);
-        rises[i] = fly_dot(offset, normal) / distance * (float)(distance < reach);
-    }
-    for (int sector = 0; sector < FLY_HORIZON_SECTORS; sector++) {
-        float highest = 0.0f;
-        for (int i = sector; i < TAPS; i += FLY_HORIZON_SECTORS) {
-            highest = fly_maxf(rises[i], highest);
-        }
-        probe->horizon[sector][lane] = highest;
-    }
-}
 
 static void take_sample(const sampler *job, size_t tile_index, int plane)
 {
@@ -77,13 +39,13 @@ static void take_sample(const sampler *job, size_t tile_index, int plane)
     surface->ray_origins[index] = fly_along(point.lifted, point.face_normal, RAY_OFFSET * space->radius * (surface->kind == FLY_SUBJECT_ROOM ? FLY_ROOM_RADII : 1.0f));
     surface->sample_weights[index] = side < 0 ? tile->weight / (float)surface->sampling.plane_count : 0.0f;
     point.position = fly_space_from_world(space, point.position);
-    point.normal = in_pair ? tile->pair.normals[side] : fly_space_turn_in(space, point.normal);
+    point.normal = fly_space_turn_in(space, point.normal);
     fly_sample_store(surface->samples, surface->emission, index, &point, fly_space_turn_in(space, to_eye));
 
     fly_probe_block *probe = &surface->probes[index / FLY_BLOCK];
-    fly_rows_set(probe->position, lane, fly_along(point.position, smooth_normal, PROBE_OFFSET));
-    fly_rows_set(probe->normal, lane, smooth_normal);
-    find_horizon(job->scan, pixel, smooth_normal, probe, lane);
+    float pixel_size = fly_view_pixel_size(&surface->view, surface->view.eye.z - point.position.z);
+    fly_rows_set(probe->in_view, lane, fly_along(point.position, smooth_normal, 0.3f * pixel_size));
+    fly_rows_set(probe->in_voxels, lane, fly_along(point.position, smooth_normal, 0.5f * FLY_VOXEL_SIZE));
     if (plane == 0) {
         job->materials[tile_index] = point.material;
     }
@@ -110,6 +72,7 @@ static void describe_tile(const sampler *job, size_t tile)
     fly_vec3 axis = xx > yy ? fly_v3(xx - yy + gap, 2.0f * xy, 0.0f) : fly_v3(2.0f * xy, yy - xx + gap, 0.0f);
     axis = fly_unit_or(fly_scale(axis, axis.y < 0.0f ? -1.0f : 1.0f), fly_v3(0.0f, 1.0f, 0.0f));
     normal = fly_unit(normal);
+    surface->pair_scales[tile] = job->tiles[tile].pair.scale;
     surface->tile_weights[tile] = job->tiles[tile].weight;
     fly_surface_fact(surface, FLY_TERM_SHAPE)[tile] = job->tiles[tile].shape;
     fly_surface_fact(surface, FLY_TERM_ALBEDO)[tile] = albedo / (float)count;
@@ -127,7 +90,7 @@ static int all_planes(fly_sampling sampling)
     return sampling.plane_count + (sampling.with_pairs ? 2 : 0);
 }
 
-/* Item 0 makes the occluders, and is alone in using the arena; each other item fills a block of tiles. */
+/* Item 0 makes what casts shadows, and is alone in using the arena; each other item fills a block of tiles. */
 static void sample(void *context, int item, int worker)
 {
     (void)worker;
@@ -135,6 +98,9 @@ static void sample(void *context, int item, int worker)
     fly_surface *surface = job->surface;
     if (item == 0) {
         surface->occluders = fly_voxels_to_points(job->scan->voxels, job->arena, &surface->occluder_block_count);
+        for (int i = 0; i < surface->view.width * surface->view.height; i++) {
+            surface->depths[i] = fly_pixel_depth(job->scan->pixels[i]);
+        }
         return;
     }
     for (size_t tile = (size_t)(item - 1) * FLY_BLOCK; tile < (size_t)item * FLY_BLOCK; tile++) {
@@ -168,11 +134,14 @@ static fly_result sample_tiles(sampler *job, fly_workers workers, fly_arena *scr
         surface->facts[i] = fly_arena_reserve(arena, tiles, sizeof(float));
     }
     surface->tile_weights = fly_arena_reserve(arena, tiles, sizeof(float));
+    surface->pair_scales = fly_arena_reserve(arena, tiles, sizeof(float));
     surface->samples = fly_arena_reserve(arena, surface->block_count, sizeof *surface->samples);
     surface->emission = fly_arena_reserve(arena, surface->block_count, sizeof *surface->emission);
     surface->probes = fly_arena_reserve(arena, surface->block_count, sizeof *surface->probes);
     surface->ray_origins = fly_arena_reserve(arena, samples, sizeof *surface->ray_origins);
     surface->sample_weights = fly_arena_reserve(arena, samples, sizeof(float));
+    surface->view = job->scan->view;
+    surface->depths = fly_arena_reserve(arena, (size_t)surface->view.width * (size_t)surface->view.height, sizeof(float));
     job->materials = fly_arena_reserve(scratch, tiles, sizeof *job->materials);
     if (arena->failed || !job->materials) {
         return fly_no_memory(error);
@@ -195,7 +164,7 @@ fly_result fly_surface_create(fly_surface *surface, const fly_geometry *geometry
         result = fly_scan_create(&scan, geometry, camera, &surface->space, FLY_VIEW_SIZE, kernels, workers, &scratch, error);
     }
     if (result == FLY_OK) {
-        result = fly_choose_tiles(&scan, sampling.most_tiles, sampling.with_pairs, workers, &scratch, &tiles,
+        result = fly_choose_tiles(&scan, sampling, workers, &scratch, &tiles,
                                   &surface->tile_count, error);
     }
     if (result == FLY_OK) {

@@ -22,6 +22,7 @@ typedef struct fly_surface {
     size_t tile_count;
     float *facts[FLY_FACT_COUNT];
     float *tile_weights; /* sum to 1 */
+    float *pair_scales;
 
     /* Sample s of tile t has the number s * tile_count + t. */
     size_t block_count;
@@ -31,6 +32,8 @@ typedef struct fly_surface {
     fly_vec3 *ray_origins; /* in the world */
     float *sample_weights; /* sum to 1; a pair's samples have none */
 
+    fly_projection view;
+    float *depths; /* of its pixels */
     fly_point_block *occluders;
     size_t occluder_block_count;
 

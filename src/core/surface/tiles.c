@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 
-enum { GRID_COUNT = FLY_TILE_GRID * FLY_TILE_GRID };
+enum { GRID_COUNT = FLY_VIEW_SIZE * FLY_VIEW_SIZE / 4 }; /* at most */
 
 #define SHAPE_SHARE 0.8f /* of the tiles go where the shape pairs are, if a formula reads those */
 
@@ -16,12 +16,12 @@ typedef struct ballot {
 } ballot;
 
 /* Returns how many of the tile's pixels are on the subject. */
-static int cover(const fly_scan *scan, int column, int row, fly_tile *tile)
+static int cover(const fly_scan *scan, int shift, int column, int row, fly_tile *tile)
 {
     int covered = 0;
     for (int k = 0; k < 4; k++) {
         int turned = (k + column + 2 * row) % 4; /* so that tiles read at one pixel do not all use the same corner */
-        int x = column * FLY_TILE_PIXELS + turned % 2, y = row * FLY_TILE_PIXELS + turned / 2;
+        int x = (2 * column + turned % 2) << (shift - 1), y = (2 * row + turned / 2) << (shift - 1);
         tile->pixels[covered] = (fly_pixel){(uint8_t)x, (uint8_t)y};
         covered += fly_scan_depth(scan, x, y) < INFINITY;
     }
@@ -32,29 +32,29 @@ static int cover(const fly_scan *scan, int column, int row, fly_tile *tile)
 }
 
 /* Lists covered tiles in squares of 8 x 8, which keeps neighbours together for ray packets. */
-static void list_covered(const fly_scan *scan, fly_tile *grid, ballot *all)
+static void list_covered(const fly_scan *scan, const fly_tile_grid *grid, ballot *all)
 {
     all->count = 0;
-    for (int i = 0; i < GRID_COUNT; i++) {
-        int square = i / 64, squares_across = FLY_TILE_GRID / 8;
+    for (int i = 0; i < grid->side * grid->side; i++) {
+        int square = i / 64, squares_across = grid->side / 8;
         int column = square % squares_across * 8 + i % 8, row = square / squares_across * 8 + i / 8 % 8;
-        fly_tile *tile = &grid[row * FLY_TILE_GRID + column];
-        tile->weight = (float)cover(scan, column, row, tile);
-        all->places[all->count] = (uint16_t)(row * FLY_TILE_GRID + column);
+        fly_tile *tile = &grid->tiles[row * grid->side + column];
+        tile->weight = (float)cover(scan, grid->shift, column, row, tile);
+        all->places[all->count] = (uint16_t)(row * grid->side + column);
         all->count += tile->weight > 0.0f;
     }
 }
 
-static void rank(fly_tile *grid, ballot *all)
+static void rank(const fly_tile_grid *grid, ballot *all)
 {
     float area = 0.0f, shape = 0.0f;
     for (size_t i = 0; i < all->count; i++) {
-        area += grid[all->places[i]].weight;
-        shape += grid[all->places[i]].shape;
+        area += grid->tiles[all->places[i]].weight;
+        shape += grid->tiles[all->places[i]].shape;
     }
     for (size_t i = 0; i < all->count; i++) {
-        uint32_t column = all->places[i] % FLY_TILE_GRID, row = all->places[i] / FLY_TILE_GRID;
-        fly_tile *tile = &grid[all->places[i]];
+        uint32_t column = all->places[i] % (uint32_t)grid->side, row = all->places[i] / (uint32_t)grid->side;
+        fly_tile *tile = &grid->tiles[all->places[i]];
         tile->shape = shape > 0.0f ? tile->shape / shape * area / tile->weight : 0.0f;
         /* The R2 sequence: multiples of 1 / p and 1 / p^2 for the plastic number p, in 32-bit fixed point. */
         uint32_t threshold = 0x80000000u + column * 0xC13FA9A9u + row * 0x91E10DA5u;
@@ -96,22 +96,29 @@ static void normalise(fly_tile *tiles, size_t count)
     }
 }
 
-fly_result fly_choose_tiles(const fly_scan *scan, size_t most, bool with_pairs, fly_workers workers, fly_arena *arena,
+fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_workers workers, fly_arena *arena,
                             fly_tile **tiles, size_t *count, fly_error *error)
 {
-    fly_tile *grid = fly_arena_zeroed(arena, GRID_COUNT, sizeof *grid);
+    const size_t most = sampling.most_tiles;
+    fly_tile_grid grid = {.shift = sampling.with_pairs && sampling.plane_count == 1 ? 1 : 2};
+    grid.side = FLY_VIEW_SIZE >> grid.shift;
+    grid.tiles = fly_arena_zeroed(arena, (size_t)grid.side * (size_t)grid.side, sizeof *grid.tiles);
     fly_tile *chosen = fly_arena_reserve(arena, fly_round_up(most, FLY_BLOCK), sizeof *chosen);
     ballot *all = fly_arena_reserve(arena, 1, sizeof *all);
-    if (!grid || !chosen || !all || (with_pairs && !fly_find_shape_pairs(scan, grid, workers, arena))) {
+    const fly_pair_finder *pairs = sampling.with_pairs && grid.tiles ? fly_find_shape_pairs(scan, &grid, workers, arena) : NULL;
+    if (!grid.tiles || !chosen || !all || (sampling.with_pairs && !pairs)) {
         return fly_no_memory(error);
     }
-    list_covered(scan, grid, all);
-    rank(grid, all);
+    list_covered(scan, &grid, all);
+    rank(&grid, all);
     float bar = find_bar(all, most);
     size_t made = 0;
     for (size_t i = 0; i < all->count && made < most; i++) {
         if (all->priority[i] > bar) {
-            chosen[made] = grid[all->places[i]];
+            chosen[made] = grid.tiles[all->places[i]];
+            if (chosen[made].shape > 0.0f) {
+                chosen[made].pair = fly_pick_shape_pair(pairs, chosen[made].pick);
+            }
             chosen[made++].weight *= fly_maxf(bar / all->importance[i], 1.0f);
         }
     }

@@ -1,33 +1,45 @@
-/* Divides the view into 64 x 64 tiles (Stoppel et al. 2019, section 3.4) and picks the ones to score. */
+/* Divides the view into 64 x 64 tiles (Stoppel et al. 2019, section 3.4) and picks the ones to score. Tiles that are
+ * read at one point and hold a shape pair are half as wide, so that where pairs crowd, more of them are scored. */
 #ifndef FLY_TILES_H
 #define FLY_TILES_H
 
 #include "core/surface/scan.h"
+#include "core/surface/surface.h"
 
-enum { FLY_TILE_GRID = 64, FLY_TILE_PIXELS = 2, FLY_VIEW_SIZE = FLY_TILE_GRID * FLY_TILE_PIXELS };
+enum { FLY_VIEW_SIZE = 256 };
 
 typedef struct fly_pixel {
     uint8_t x, y;
 } fly_pixel;
 
-/* Two neighbouring cells whose normals or depths differ enough that a viewer should see a difference. */
+/* Two neighbouring cells whose normals or depths differ enough that a viewer should see a difference. A pixel of each
+ * stands for its cell, and the cells differ by `scale` times what the pixels do. */
 typedef struct fly_shape_pair {
     fly_pixel pixels[2];
-    fly_vec3 normals[2]; /* means over the cells, in the subject's space */
+    float scale;
 } fly_shape_pair;
 
 typedef struct fly_tile {
     fly_pixel pixels[4]; /* all on the subject: a covered one stands in for any that is not */
     float weight;        /* its share of the image, counting the tiles it stands for */
     float shape;         /* density of shape pairs; its weighted mean is 1, or 0 if the view has none */
+    uint32_t pick;      /* the pair finder's own note of its choice */
     fly_shape_pair pair; /* one of them, if `shape` is above 0 */
 } fly_tile;
 
-/* Fills grid[y * FLY_TILE_GRID + x].shape, in any unit, and .pair. False without memory. */
-bool fly_find_shape_pairs(const fly_scan *scan, fly_tile *grid, fly_workers workers, fly_arena *arena);
+typedef struct fly_tile_grid {
+    int side, shift; /* a tile is 1 << shift pixels wide */
+    fly_tile *tiles;
+} fly_tile_grid;
 
-/* At most `most` tiles, padded to whole blocks with tiles of no weight. */
-fly_result fly_choose_tiles(const fly_scan *scan, size_t most, bool with_pairs, fly_workers workers, fly_arena *arena,
+typedef struct fly_pair_finder fly_pair_finder;
+
+/* Fills in each tile's `shape`, in any unit, and its `pick`. NULL without memory. */
+fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid *grid, fly_workers workers, fly_arena *arena);
+fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *finder, uint32_t pick);
+
+/* The tiles are padded to whole blocks with tiles of no weight. */
+fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_workers workers, fly_arena *arena,
                             fly_tile **tiles, size_t *count, fly_error *error);
 
 #endif
