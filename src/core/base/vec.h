@@ -132,11 +132,15 @@ static inline bool fly_finite(fly_vec3 a)
     return isfinite(a.x) && isfinite(a.y) && isfinite(a.z);
 }
 
-/* Squares in double, since a cross product of tiny or huge edges leaves float's range. */
 static inline fly_vec3 fly_unit_or(fly_vec3 a, fly_vec3 fallback)
 {
-    double squared = (double)a.x * a.x + (double)a.y * a.y + (double)a.z * a.z;
-    return squared > 1e-74 && squared < 1e76 ? fly_scale(a, (float)(1.0 / sqrt(squared))) : fallback;
+    float squared = fly_dot(a, a);
+    if (squared > 1e-30f && squared < 1e30f) {
+        return fly_scale(a, 1.0f / sqrtf(squared));
+    }
+    /* The cross product of tiny or huge edges has a square beyond float's range. */
+    double precise = (double)a.x * a.x + (double)a.y * a.y + (double)a.z * a.z;
+    return precise > 1e-74 && precise < 1e76 ? fly_scale(a, (float)(1.0 / sqrt(precise))) : fallback;
 }
 
 static inline fly_vec3 fly_unit(fly_vec3 a)

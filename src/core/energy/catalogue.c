@@ -18,7 +18,7 @@ static const fly_goal_text goals[] = {
         .summary = "The most shape shown: every change of shape gets contrast, for a quarter of the loop or more.",
         .energy = "alpha * (avg_I(shape * ramp(avg_P(ramp(contrast, 2, 9)), 0.5, 0))" WELL_EXPOSED ")" SMOOTH_PATH,
         .settings = "alpha=0.98 clipping=40 spare=0.012 leeway=0.09 brightness=auto ambient=auto key-to-fill=4 key-to-back=auto lights=4 softness=6 "
-                    "fill-angle=auto distance=10 start-distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 tiles=1024 tile-samples=1",
+                    "fill-angle=auto distance=10 start-distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 iterations=48 tiles=1024 tile-samples=1",
         .still_energy = "avg_P(avg_I(shape * ramp(contrast, 9, 2)))" WELL_EXPOSED " + avg_P(max(0.65 - light.z, 0))",
         .still_settings = "directional=1 key-to-fill=auto off-axis=23 elevation=12 softness=5 spare=0.012 tiles=2048",
     },
@@ -26,6 +26,7 @@ static const fly_goal_text goals[] = {
         .name = "balanced",
         .summary = "Keeps the picture's mean brightness steady, and allows strong shadows (Eq. 7).",
         .energy = "alpha * max_P(abs(avg_I(brightness) - gamma))" SMOOTH_PATH,
+        .settings = "iterations=150",
     },
     {
         .name = "even",
@@ -63,6 +64,7 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_CONTROL_POINTS] = {"control-points", 8, 4, FLY_MAX_KEYS, true, false, "of the path"},
     [FLY_SET_PATH_SAMPLES] = {"path-samples", 14, 4, FLY_MAX_PATH_SAMPLES, true, false, "positions scored on each path"},
     [FLY_SET_CANDIDATES] = {"candidates", 40, 8, FLY_MAX_CANDIDATES, true, false, "rigs tried in each iteration"},
+    [FLY_SET_ITERATIONS] = {"iterations", 80, 1, 1e6f, true, false, "ensembles of candidates. An exact search takes 100 or more"},
     [FLY_SET_TILES] = {"tiles", 256, 16, 4096, true, false, "how many of the 64 x 64 tiles are scored"},
     [FLY_SET_TILE_SAMPLES] = {"tile-samples", 4, 1, 4, true, false, "1, or else 4. A formula that reads variance gets 4"},
 };

@@ -44,6 +44,8 @@ typedef struct fly_point_block {
 
 enum { FLY_TRIANGLE_BATCH = 128, FLY_VOXELS = 48 };
 
+#define FLY_VOXEL_SIZE (2.0f / FLY_VOXELS)
+
 /* From a mesh's coordinates to the subject's, and on to pixels: column = (x scale + w offset) / w about the eye. */
 typedef struct fly_projection {
     float to_space[3][4];
@@ -64,7 +66,6 @@ typedef struct fly_shadow_job {
     size_t probe_block_count;
     fly_vec3 direction; /* from the centre towards the light */
     float nearness;     /* 1 / distance */
-    float texel, bias, tune[4];
     int32_t *lit; /* out: fly_visibility_size bytes */
 } fly_shadow_job;
 

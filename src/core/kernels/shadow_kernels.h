@@ -16,7 +16,8 @@ typedef struct shadow_view {
 static shadow_view view_from_light(const fly_shadow_job *job)
 {
     float reach = 1.0f / sqrtf(1.0f - job->nearness * job->nearness);
-    int size = fly_mini((int)(2.0f * reach / job->texel) + 2, FLY_MAX_SHADOW_MAP);
+    float texel = FLY_VOXEL_SIZE * (1.0f + 0.5f * job->nearness); /* a near light spreads the nearest points out */
+    int size = fly_mini((int)(2.0f * reach / texel) + 2, FLY_MAX_SHADOW_MAP);
     shadow_view view = {.forward = job->direction, .nearness = job->nearness, .size = size};
     view.middle = 0.5f * (float)size;
     view.last = (float)size - 1.0f;
@@ -61,7 +62,8 @@ static void splat(const shadow_view *view, const fly_point_block *points, size_t
 /* In radii. */
 static const float march_steps[] = {0.010f, 0.022f, 0.038f, 0.06f, 0.09f, 0.125f, 0.17f, 0.225f};
 
-#define MARCH_REACH job.tune[0]
+#define MARCH_REACH 0.26f
+#define THICKNESS 0.09f /* of a visible surface, unless the map says more */
 
 /* The least distance by which the ray lay behind a visible surface at any step; infinite if it never did. */
 FLY_INLINE fly_wide march(const fly_shadow_job *job, const fly_projection *view, const fly_probe_block *probe, int lane)
@@ -105,7 +107,7 @@ static void cast_shadows(const fly_shadow_job *shadow_job)
         FLY_EACH_LANE (lane) {
             fly_wide behind = march(&job, &view, &job.probes[b], lane);
             fly_wide below = fly_gather(map, texels + lane) - fly_load(heights + lane);
-            fly_mask blocked = (behind < job.tune[1]) | ((behind < INFINITY) & (below > job.bias)) | (below > MARCH_REACH);
+            fly_mask blocked = (behind < THICKNESS) | ((behind < INFINITY) & (below > 0.5f * FLY_VOXEL_SIZE)) | (below > MARCH_REACH);
             fly_store_ints(word + lane, *(const fly_mask *)(word + lane) | (~blocked & bit));
         }
     }

@@ -47,16 +47,16 @@ static inline const void *node_record(fly_cache *cache, int i, int j, int k, int
  * walk from its near corner to its far one takes the axes in falling order of their fractions (Freudenthal). */
 fly_blend fly_cache_look_up(fly_cache *cache, fly_vec3 direction, float nearness, bool coarse, int worker)
 {
-    const int stride = coarse ? 2 : 1, cells = ORDER / stride;
+    const int stride = coarse ? 2 : 1, cells = ORDER / stride, shell_stride = coarse ? cache->coarse_shells : 1;
     float x = fabsf(direction.x), xy = x + fabsf(direction.y), scale = (float)cells / (xy + fabsf(direction.z));
     float a = fly_clampf(x * scale, 0.0f, (float)cells), b = fly_clampf(xy * scale, 0.0f, (float)cells);
     int first_a = fly_mini((int)a, cells - 1), first_b = fly_mini((int)b, cells - 1), shell = 0;
-    for (int s = stride; s + stride < cache->shell_count; s += stride) {
-        shell += nearness >= cache->nearness[s] ? stride : 0;
+    for (int s = shell_stride; s + shell_stride < cache->shell_count; s += shell_stride) {
+        shell += nearness >= cache->nearness[s] ? shell_stride : 0;
     }
     a -= (float)first_a;
     b -= (float)first_b;
-    float s = (nearness - cache->nearness[shell]) / (cache->nearness[shell + stride] - cache->nearness[shell]);
+    float s = (nearness - cache->nearness[shell]) / (cache->nearness[shell + shell_stride] - cache->nearness[shell]);
     s = fly_clampf(s, 0.0f, 1.0f);
 
     const int turn_a = (b >= a) + (s > a), turn_b = (a > b) + (s > b), turn_s = 3 - turn_a - turn_b;
@@ -69,7 +69,7 @@ fly_blend fly_cache_look_up(fly_cache *cache, fly_vec3 direction, float nearness
         if (blend.weights[k] > NEGLIGIBLE) {
             int at_a = first_a + (k > turn_a), at_b = first_b + (k > turn_b);
             blend.rows[k] = node_record(cache, at_a * sign_x, (at_b - at_a) * sign_y, (cells - at_b) * sign_z,
-                                        shell + (k > turn_s) * stride, worker);
+                                        shell + (k > turn_s) * shell_stride, worker);
             made = k;
         }
     }

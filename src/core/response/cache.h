@@ -14,7 +14,8 @@
 enum { FLY_LATTICE_ORDER = 10, FLY_MAX_SHELLS = 33, FLY_LATTICE_DIRECTIONS = 4 * FLY_LATTICE_ORDER * FLY_LATTICE_ORDER + 2 };
 
 typedef struct fly_cache {
-    int shell_count;                /* odd, and 3 or more */
+    int shell_count;
+    int coarse_shells;              /* how many gaps between shells a coarse look-up takes as one */
     float nearness[FLY_MAX_SHELLS]; /* 1 / distance, rising */
     size_t record_size;             /* in bytes, a multiple of 64 */
     void (*fill)(void *user, fly_vec3 direction, float nearness, void *record, int worker);
@@ -25,11 +26,11 @@ typedef struct fly_cache {
     atomic_int used;
 } fly_cache;
 
-/* Set the first five members before this. False without memory. */
+/* Set the first six members before this. False without memory. */
 bool fly_cache_prepare(fly_cache *cache, fly_arena *arena);
 
-/* Workers may call this at once. `direction` need not be a unit vector. A coarse look-up uses every second node along
- * each axis, an eighth of them. */
+/* Workers may call this at once. `direction` need not be a unit vector. A coarse look-up uses every second direction
+ * along each axis. */
 fly_blend fly_cache_look_up(fly_cache *cache, fly_vec3 direction, float nearness, bool coarse, int worker);
 
 /* The direction of a node close to this one. */

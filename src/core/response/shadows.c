@@ -44,13 +44,10 @@ static void cast_from_node(void *user, fly_vec3 direction, float nearness, void 
         .occluder_block_count = surface->occluder_block_count,
         .view = &surface->view,
         .depths = surface->depths,
-        .tune = {0.26f, 0.09f},
         .probes = surface->probes,
         .probe_block_count = surface->block_count,
         .direction = direction,
         .nearness = nearness,
-        .texel = 1.0f * FLY_VOXEL_SIZE * (1.0f + 0.5f * nearness), /* a near light spreads the nearest points out */
-        .bias = 0.5f * FLY_VOXEL_SIZE,
         .lit = record,
     };
     response->kernels->cast_shadows(&job);

@@ -7,7 +7,12 @@
 #include <float.h>
 #include <string.h>
 
-#define COLD 2e-3f /* a cloud this small, in steps, has converged */
+#define COLD 2e-3f          /* a cloud this small, in steps, has converged */
+#define SURVEY_REACH 5.0f    /* in steps from the start */
+#define HEAT_SEPARATION 6.0f /* squared steps between the heats' starts */
+#define OVERSHOOT_FAULT 0.2f /* for each squared step outside the bounds */
+
+enum { ITERATIONS_PER_HEAT = 18, HEAT_LENGTH = 4, QUENCH_LENGTH = 12 };
 
 /* The standard normal quantile, by Tukey's lambda approximation: within 1% over the range used. */
 static float normal_quantile(float share)
@@ -22,9 +27,9 @@ bool fly_anneal_prepare(fly_anneal *anneal, const fly_bounds *bounds, int member
     anneal->best.score = (fly_score){INFINITY, INFINITY};
     anneal->iteration_count = iteration_count;
     anneal->parent_count = (int)((float)member_count * 0.3f);
-    anneal->heat_count = fly_maxi(fly_mini(iteration_count / (int)14, FLY_MAX_HEATS), 1);
+    anneal->heat_count = fly_maxi(fly_mini(iteration_count / ITERATIONS_PER_HEAT, FLY_MAX_HEATS), 1);
     anneal->survey_end = fly_maxi(fly_mini(iteration_count / 16, 16), 1);
-    anneal->heats_end = anneal->survey_end + anneal->heat_count * fly_mini(iteration_count / 4, (int)5);
+    anneal->heats_end = anneal->survey_end + anneal->heat_count * fly_mini(iteration_count / 4, HEAT_LENGTH);
 
     size_t members = (size_t)member_count;
     anneal->members = fly_arena_zeroed(arena, members, sizeof(fly_member));
@@ -99,7 +104,7 @@ static void to_point(const fly_bounds *bounds, const float *place, float *point)
 /* The survey covers each axis' range, but no more than a few steps from the start. */
 static float survey_place(float share, float low, float high)
 {
-    float reach = 5.0f;
+    const float reach = SURVEY_REACH;
     low = fly_maxf(low, fly_minf(-reach, high - reach));
     high = fly_minf(high, fly_maxf(reach, low + reach));
     return low + (high - low) * share;
@@ -130,7 +135,7 @@ void fly_anneal_member_point(fly_anneal *anneal, int index, float *point)
 
 static float cost_of(const fly_anneal *anneal, const fly_member *member)
 {
-    float cost = member->score.energy + anneal->fault_cost * (member->score.fault + 0.05f * member->overshoot);
+    float cost = member->score.energy + anneal->fault_cost * (member->score.fault + OVERSHOOT_FAULT * member->overshoot);
     return isfinite(cost) ? cost : FLT_MAX;
 }
 
@@ -162,7 +167,7 @@ static void price_faults(fly_anneal *anneal)
     int order[FLY_MAX_CANDIDATES] = {0};
     rank_members(anneal, order);
     float spread = anneal->members[order[anneal->member_count / 2]].score.energy - anneal->members[order[0]].score.energy;
-    anneal->fault_cost = 1.0f * (isfinite(spread) && spread > 1e-6f ? spread : 1e-6f);
+    anneal->fault_cost = 1.5f * (isfinite(spread) && spread > 1e-6f ? spread : 1e-6f);
 }
 
 static float squared_distance(const float *a, const float *b)
@@ -184,7 +189,7 @@ static void start_heats(fly_anneal *anneal)
             const fly_member *find = &anneal->finds[i];
             bool is_new = cost_of(anneal, find) < least;
             for (int other = 0; is_new && other < heat; other++) {
-                is_new = squared_distance(find->place, anneal->chains[other].mean) > 6.0f;
+                is_new = squared_distance(find->place, anneal->chains[other].mean) > HEAT_SEPARATION;
             }
             least = is_new ? cost_of(anneal, find) : least;
             pick = is_new ? find : pick;
@@ -204,6 +209,17 @@ static void start_final(fly_anneal *anneal)
     anneal->best.score.energy = INFINITY; /* it was only a rough score */
 }
 
+/* The best rigs usually lie right on a limit, so the price of a fault is steered to keep the cloud astride it. */
+static void reprice_faults(fly_anneal *anneal)
+{
+    int faulty = 0;
+    for (int i = 0; i < anneal->member_count; i++) {
+        faulty += anneal->members[i].score.fault > 0.0f;
+    }
+    float share = (float)faulty / (float)anneal->member_count;
+    anneal->fault_cost *= share > 0.6f ? 1.3f : share > 0.0f && share < 0.2f ? 0.9f : 1.0f;
+}
+
 static void advance_chain(fly_anneal *anneal)
 {
     int order[FLY_MAX_CANDIDATES] = {0}, number = chain_number(anneal);
@@ -218,8 +234,9 @@ static void advance_chain(fly_anneal *anneal)
     fly_chain_learn(chain, normals, offsets, anneal->weights, anneal->parent_count);
     anneal->chain_costs[number] = cost_of(anneal, &anneal->members[order[0]]);
     if (!fly_anneal_is_rough(anneal)) {
+        reprice_faults(anneal);
         int left = anneal->iteration_count - anneal->iteration;
-        chain->temperature *= left < (int)8 ? 0.8f : 1.0f;
+        chain->temperature *= left < QUENCH_LENGTH ? 0.8f : 1.0f;
         anneal->is_cold = fly_chain_size(chain) < COLD;
     }
 }

@@ -66,7 +66,7 @@ void fly_chain_learn(fly_chain *chain, const float *const *normals, const float 
     float effective = 1.0f / squares;
 
     /* Searches are short, so the shape is learned faster than is usual. */
-    float rate = fly_minf(4.0f * effective / ((n + 2.0f) * (n + 2.0f) + effective), 0.45f);
+    float rate = fly_minf(5.0f * effective / ((n + 2.0f) * (n + 2.0f) + effective), 0.45f);
     for (int j = 0; j < chain->count; j++) {
         fly_coordinates row = {0};
         add_scaled(row, chain->covariance[j], 1.0f - rate);
@@ -84,7 +84,7 @@ void fly_chain_learn(fly_chain *chain, const float *const *normals, const float 
         chain->drift[i] = (1.0f - memory) * chain->drift[i] + gain * normal_step[i];
         length += chain->drift[i] * chain->drift[i];
     }
-    chain->temperature *= expf(fly_minf(1.0f * memory / (1.0f + memory) * (sqrtf(length / (n - 0.5f)) - 1.0f), 0.5f));
+    chain->temperature *= expf(fly_minf(memory / (1.0f + memory) * (sqrtf(length / (n - 0.5f)) - 1.0f), 0.5f));
 }
 
 float fly_chain_size(const fly_chain *chain)

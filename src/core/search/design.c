@@ -131,7 +131,7 @@ static void design_waves(fly_design *design)
         for (int k = 0; k < count; k++) {
             design->waves[wave][k] = design->around[k * turns % count][wave % 2];
         }
-        float step = 0.15f / (float)(turns * turns - 1);
+        float step = 0.08f / (float)(turns * turns - 1);
         free_variable(design, FLY_FIRST_WAVE + 2 * wave, -0.6f, 0.6f, step);
         free_variable(design, FLY_FIRST_WAVE + 2 * wave + 1, -0.8f, 0.8f, 2.0f * step);
     }

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define SHELL_RATIO 1.2f
-#define LEAST_GAPS (int)10 /* a narrow range is there to set exposure finely */
+#define LEAST_GAPS 8 /* a narrow range is there to set exposure finely */
 #define SHARED_BRIGHTNESS 0.65f /* what half of the light gives, through a tone curve */
 #define LARGEST_CACHE ((size_t)256 << 20)
 
@@ -136,7 +136,7 @@ static void prepare_record_cache(fly_judge *judge, fly_arena *arena)
     int gaps = 2 * fly_mini((int)ceilf(0.5f * logf(farthest / nearest) / logf(SHELL_RATIO)), FLY_MAX_SHELLS / 2);
     gaps = fly_maxi(gaps, LEAST_GAPS);
     fly_cache *cache = &judge->records;
-    *cache = (fly_cache){.shell_count = gaps + 1, .fill = record_node, .user = judge};
+    *cache = (fly_cache){.shell_count = gaps + 1, .coarse_shells = farthest < 2.0f * nearest ? gaps / 2 : 2, .fill = record_node, .user = judge};
     cache->record_size = judge->program.sizes[FLY_STORE_RECORD] * sizeof(float);
     for (int i = 0; i <= gaps; i++) {
         cache->nearness[i] = powf(farthest / nearest, (float)i / (float)gaps) / farthest;

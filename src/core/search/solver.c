@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOVING_ITERATIONS = 60, STILL_ITERATIONS = 44, EXACT_ITERATIONS = 100 };
+enum { LEAST_EXACT_ITERATIONS = 100 };
 
 static fly_result check_options(const fly_solver_options *options, const fly_geometry *geometry, const fly_goal *goal, fly_error *error)
 {
@@ -36,7 +36,7 @@ static int iterations_for(const fly_solver_options *options, const fly_goal *goa
     if (options->iterations >= 0) {
         return options->iterations;
     }
-    return options->exact ? EXACT_ITERATIONS : goal->motion == FLY_MOVING ? MOVING_ITERATIONS : STILL_ITERATIONS;
+    return fly_maxi((int)goal->settings[FLY_SET_ITERATIONS], options->exact ? LEAST_EXACT_ITERATIONS : 0);
 }
 
 fly_solver *fly_solver_create_with(const fly_kernels *kernels, const fly_geometry *geometry, const fly_camera *camera,

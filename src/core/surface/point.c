@@ -10,7 +10,7 @@ typedef struct facet {
     fly_vec3 normal; /* unit, towards the eye */
 } facet;
 
-static inline facet facet_of(const fly_geometry *geometry, const fly_hit *hit, fly_vec3 to_eye)
+static inline __attribute__((always_inline)) facet facet_of(const fly_geometry *geometry, const fly_hit *hit, fly_vec3 to_eye)
 {
     facet face = {.mesh = &geometry->meshes[hit->mesh]};
     face.indices = face.mesh->indices + 3 * (size_t)hit->primitive;
@@ -24,14 +24,17 @@ static inline facet facet_of(const fly_geometry *geometry, const fly_hit *hit, f
 }
 
 /* Turned to the visible side, so that flipped normals do no harm. Missing and zero ones give the flat face. */
-static inline fly_vec3 corner_normal(const facet *face, int corner)
+static inline __attribute__((always_inline)) fly_vec3 corner_normal(const facet *face, int corner)
 {
     const fly_mesh *mesh = face->mesh;
     if (!mesh->normals) {
         return face->normal;
     }
     fly_vec3 normal = fly_load3(fly_strided(mesh->normals, mesh->normal_stride, face->indices[corner]));
-    normal = fly_unit_or(mesh->transform ? fly_transform_normal(mesh->transform, normal) : normal, face->normal);
+    normal = mesh->transform ? fly_transform_normal(mesh->transform, normal) : normal;
+    if (!(fabsf(fly_dot(normal, normal) - 1.0f) < 1e-3f)) {
+        normal = fly_unit_or(normal, face->normal);
+    }
     return fly_scale(normal, copysignf(1.0f, fly_dot(normal, face->normal)));
 }
 

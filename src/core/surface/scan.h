@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define FLY_NOTHING ((uint64_t)0x7F800000 << 32) /* at an infinite depth */
-#define FLY_VOXEL_SIZE (2.0f / FLY_VOXELS)
 
 enum { FLY_VOXEL_COUNT = FLY_VOXELS * FLY_VOXELS * FLY_VOXELS };
 

@@ -1,0 +1,74 @@
+"""What the benchmarks share: the models, the programs, and tables."""
+
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+
+BIN = Path(__file__).resolve().parent.parent / "build" / "bin"
+SQUARE = ("--resolution", "512,512", "--threads", "2")
+
+TUNED = (
+    "anatomy/skull.obj",
+    "anatomy/brain.ply",
+    "objects/igea.ply",
+    "objects/bunny.obj",
+    "objects/penny.glb",
+    "objects/cadpart.stl",
+    "molecules/1gax.pdb",
+)
+HELD_OUT = (
+    "objects/armadillo.obj",
+    "objects/graces_draco.glb",
+    "characters/head/head.glb",
+    "molecules/3sn6.pdb",
+)
+
+
+def data_folder() -> Path:
+    return Path(os.environ["FIREFLY_DATA"])
+
+
+def models() -> list[Path]:
+    return [data_folder() / name for name in TUNED + HELD_OUT]
+
+
+def speed_models() -> list[Path]:
+    """Fewer, since each needs 32 exact searches."""
+    return [model for model in models() if model.stem not in ("penny", "cadpart", "3sn6")]
+
+
+def label(model: Path) -> str:
+    """A star marks a model that no default was tuned on."""
+    return model.stem + ("*" if str(model).endswith(HELD_OUT) else "")
+
+
+def run_json(*command: object) -> Any:
+    done = subprocess.run([str(part) for part in command], stdout=subprocess.PIPE, check=True)
+    return json.loads(done.stdout)
+
+
+def firefly(*arguments: object) -> Any:
+    """Runs the command line and returns its report."""
+    return run_json(BIN / "firefly", *arguments, "--report", "-")
+
+
+def probe(*arguments: object) -> Any:
+    return run_json(BIN / "firefly-bench", *arguments)
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(str(cell) for cell in cells) + " |", flush=True)
+
+
+def print_heading(title: str, *columns: str) -> None:
+    print(f"\n## {title}\n")
+    print_row(*columns)
+    print("|" + "---|" * len(columns))
+
+
+def column_means(rows: Sequence[Sequence[float]]) -> list[float]:
+    return [geometric_mean(column) for column in zip(*rows, strict=True)]

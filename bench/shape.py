@@ -1,0 +1,99 @@
+"""Hidden shape against VTK's LightKit, with the guards of docs/methods.md."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from common import SQUARE, column_means, firefly, label, models, print_heading, print_row
+from lightkit import score_lightkit
+
+LEAST_RATIO = 0.15
+
+
+def unit(vectors: Any) -> Any:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def score(model: Path, rig: Path) -> Any:
+    return firefly("score", model, "--clay", "--rig", rig, *SQUARE)["score"]
+
+
+def stock_circle(model: Path, searched: Path, lightness: float) -> Any:
+    """A cone of 24 degrees about a direction 15 degrees up, with the searched rig's other lights and exposure."""
+    rig = json.loads(searched.read_text())
+    key, fill = rig["lights"][:2]
+    turns = np.arange(8) * math.tau / 8
+    cone, tilt = math.radians(24), math.radians(15)
+    x, y, z = np.sin(turns) * math.sin(cone), np.cos(turns) * math.sin(cone), math.cos(cone)
+    path = 5 * np.stack([x, y * math.cos(tilt) + z * math.sin(tilt), z * math.cos(tilt) - y * math.sin(tilt)], 1)
+    falloff = (np.linalg.norm(key["path"]["values"][0]) / 5) ** 2
+    for light, points in ((key, path), (fill, path[:, ::-1] * (1, 1, -1))):
+        light["path"]["values"] = points.tolist()
+        light["intensity"] *= falloff
+    file = searched.with_name("circle.json")
+    file.write_text(json.dumps(rig))
+    gain = ((lightness + 16) / (score(model, file)["mean_lightness"] + 16)) ** 1.75
+    for light in rig["lights"]:
+        light["intensity"] *= gain
+    file.write_text(json.dumps(rig))
+    return score(model, file)
+
+
+def key_delivers_most(model: Path, rig_file: Path) -> bool:
+    """Draws each light by itself, on the plain sRGB curve."""
+    rig = json.loads(rig_file.read_text())
+    file = rig_file.with_name("alone.json")
+    lightness = []
+    for light in rig["lights"]:
+        file.write_text(json.dumps(rig | {"lights": [light], "tone": "srgb"}))
+        energy = "avg_P(avg_I(((brightness + 0.055) / 1.055)^2.4))"
+        lightness.append(firefly("score", model, "--clay", "--rig", file, "--energy", energy, *SQUARE)["energy"]["final"])
+    return bool(lightness[0] == max(lightness))
+
+
+def path_guards(report: Any) -> dict[str, bool]:
+    camera, key = report["camera"], report["lights"][0]
+    up, back = np.array(camera["up"]), unit(np.subtract(camera["position"], camera["target"]))
+    if "track" not in key:
+        return {"above": up @ key["to_light"] > 0, "off axis": back @ key["to_light"] <= math.cos(math.radians(20))}
+    track = np.array(key["track"])
+    directions = unit(track - report["subject"]["center"])
+    steps = np.roll(track, -1, 0) - track
+    lengths = np.linalg.norm(steps, axis=1)
+    turns = np.arccos(np.clip((unit(steps) * np.roll(unit(steps), 1, 0)).sum(1), -1, 1))
+    return {
+        "elevation": np.degrees(np.arcsin(directions @ up)).mean() >= 15,
+        "sweep": (directions @ directions.T).min() <= math.cos(math.radians(40)),
+        "speed": lengths.min() >= lengths.mean() / 2 and lengths.max() <= 2 * lengths.mean(),
+        "curvature": (turns / lengths).max() * lengths.sum() / math.tau <= 3,
+    }
+
+
+def design(command: str, model: Path, rig: Path, lightkit: Any) -> tuple[Any, list[str]]:
+    """The rig's score, and the guards that it breaks."""
+    report = firefly(command, model, "--clay", "--frames", 128, "-o", rig, *SQUARE)
+    found = score(model, rig)
+    guards = path_guards(report) | {
+        "lightness": 50 <= found["mean_lightness"] <= 80,
+        "lost": found["lost"] <= 0.03,
+        "false edges": found["false_edges"] <= lightkit["false_edges"] + 0.02,
+        "key": key_delivers_most(model, rig),
+    }
+    return found, [f"{command}: {name}" for name, holds in guards.items() if not holds]
+
+
+def run(folder: Path) -> None:
+    print_heading("Hidden shape", "Model", "LightKit", "`light`", "`fly`", "Stock circle", "Guards broken")
+    rows = []
+    for model in models():
+        lightkit = score_lightkit(model, folder)
+        still, still_faults = design("light", model, folder / "still.json", lightkit)
+        moving, moving_faults = design("fly", model, folder / "moving.json", lightkit)
+        circle = stock_circle(model, folder / "moving.json", moving["mean_lightness"])
+        ratios = [found["hidden_shape"] / lightkit["hidden_shape"] for found in (still, moving, circle)]
+        rows.append([max(ratio, LEAST_RATIO) for ratio in ratios])
+        faults = ", ".join(still_faults + moving_faults) or "none"
+        print_row(label(model), f"{lightkit['hidden_shape']:.1%}", *(f"{ratio:.2f}" for ratio in ratios), faults)
+    print_row("Geometric mean", "", *(f"**{mean:.2f}**" for mean in column_means(rows)), "")
