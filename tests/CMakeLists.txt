@@ -1,0 +1,30 @@
+find_library(CMOCKA cmocka REQUIRED)
+
+add_library(firefly-fixtures STATIC core/fixtures.c)
+target_include_directories(firefly-fixtures PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(firefly-fixtures PUBLIC firefly ${CMOCKA})
+
+foreach(name path rig formula energy kernels response solver memory)
+    add_executable(test-${name} core/test_${name}.c)
+    target_link_libraries(test-${name} PRIVATE firefly-fixtures)
+    add_test(NAME core-${name} COMMAND test-${name})
+endforeach()
+target_link_options(test-memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
+
+if(FIREFLY_STUDIO)
+    # Debian's Python modules belong to Debian's Python, whatever comes first on the PATH.
+    find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+    foreach(name commands outputs files pictures meshes gltf molecules volumes damage data)
+        add_test(NAME cli-${name} COMMAND ${PYTHON} -B -m unittest test_${name}
+                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+        set_tests_properties(cli-${name} PROPERTIES
+            ENVIRONMENT "FIREFLY=$<TARGET_FILE:firefly-cli>;FIREFLY_SANITIZE=${FIREFLY_SANITIZE}")
+    endforeach()
+    set_tests_properties(cli-data PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+
+    if(FIREFLY_SANITIZE MATCHES "fuzzer")
+        add_executable(firefly-fuzz fuzz/fuzz.c)
+        target_link_libraries(firefly-fuzz PRIVATE firefly-studio)
+        target_link_options(firefly-fuzz PRIVATE -fsanitize=fuzzer)
+    endif()
+endif()

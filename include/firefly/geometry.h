@@ -56,6 +56,7 @@ typedef struct fly_point {
     fly_vec3 face_normal; /* of the flat triangle */
     fly_vec3 lifted;      /* on the curved surface that the normals imply, where shadow rays start */
     fly_material material;
+    bool is_hole; /* `paint` found a cut-out here, so the solver leaves the point out of its means */
 } fly_point;
 
 typedef struct fly_ray {

@@ -65,8 +65,11 @@ FLY_API bool fly_solver_step(fly_solver *solver);
 /* From 0 to 1. */
 FLY_API float fly_solver_progress(const fly_solver *solver);
 
-/* The best rig so far: before the first step, the starting one. The caller owns it. */
-FLY_API fly_rig *fly_solver_rig(const fly_solver *solver, fly_error *error);
+/* The rig without any search: for a moving light, the paper's circle. The caller owns it. */
+FLY_API fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error);
+
+/* The best rig so far; before the first step, the one above. */
+FLY_API fly_rig *fly_solver_rig(fly_solver *solver, fly_error *error);
 
 /* The goal's energy for any rig, with exact shadows if `rays` is not NULL and with the solver's own otherwise. */
 FLY_API fly_result fly_solver_score(fly_solver *solver, const fly_rig *rig, const fly_rays *rays, float *energy,

@@ -74,8 +74,7 @@ static fly_result solve(cli_job *job, double tracer_time, fly_error *error)
         return error->code;
     }
     gint64 prepared = g_get_monotonic_time();
-    fly_rig *first = job->rig ? NULL : fly_solver_rig(solver, error);
-    fly_result result = job->rig ? FLY_OK : first ? search(job, solver, error) : FLY_ERROR_MEMORY;
+    fly_result result = job->rig ? FLY_OK : search(job, solver, error);
     job->milliseconds.search = cli_milliseconds_since(prepared);
     job->milliseconds.solve = cli_milliseconds_since(start) + (options.rays.test ? tracer_time : 0);
     job->space = *fly_solver_space(solver);
@@ -85,7 +84,8 @@ static fly_result solve(cli_job *job, double tracer_time, fly_error *error)
         result = fly_solver_score(solver, job->rig, &rays, &job->final_energy, error);
     }
     job->start_energy = job->final_energy;
-    if (result == FLY_OK && first && fly_solver_score(solver, first, &rays, &job->start_energy, NULL) != FLY_OK) {
+    fly_rig *first = result == FLY_OK && !job->plan->request->rig ? fly_solver_first_rig(solver, NULL) : NULL;
+    if (first && fly_solver_score(solver, first, &rays, &job->start_energy, NULL) != FLY_OK) {
         job->start_energy = NAN;
     }
     fly_rig_destroy(first);

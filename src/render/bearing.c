@@ -48,18 +48,18 @@ static void find_axes(const GArray *marks, fly_vec3 axes[3], float deviations[3]
     fly_spread_axes(&spread, axes, deviations);
 }
 
-static float share_seen(const fly_tracer *tracer, const GArray *marks, fly_sphere region, fly_vec3 back)
+static float share_seen(const fly_tracer *tracer, const GArray *marks, float tolerance, fly_vec3 back)
 {
     fly_ray rays[MOST_MARKS];
     fly_strike strikes[MOST_MARKS];
     size_t count = MIN(marks->len, MOST_MARKS), seen = 0;
-    float distance = 4.0f * region.radius;
+    const float distance = 2.0f; /* outside everything */
     for (size_t i = 0; i < count; i++) {
         rays[i] = (fly_ray){fly_along(*FLY_AT(marks, fly_vec3, i * marks->len / count), back, distance), fly_scale(back, -1.0f), INFINITY};
     }
     fly_tracer_strike(tracer, rays, count, strikes);
     for (size_t i = 0; i < count; i++) {
-        seen += strikes[i].distance > distance - 0.1f * region.radius;
+        seen += strikes[i].distance > distance - tolerance;
     }
     return (float)seen / (float)MAX(count, 1);
 }
@@ -71,10 +71,11 @@ static fly_bearing into_opening(const fly_tracer *tracer, const fly_scene *scene
     region.radius -= (float)(scene->options.within / scene->facts.unit);
     g_autoptr(GArray) marks = marks_within(&scene->geometry, region);
     fly_vec3 directions[DIRECTIONS], best = usual.back, axes[3];
+    float ball = scene->model.molecule ? (float)(0.5 / scene->facts.unit) : 0.0f; /* about an atom's centre */
     float seen[DIRECTIONS], most = 0.0f, deviations[3];
     for (int d = 0; d < DIRECTIONS; d++) {
         directions[d] = fly_spiral_point(d, DIRECTIONS);
-        seen[d] = share_seen(tracer, marks, region, directions[d]);
+        seen[d] = share_seen(tracer, marks, 0.1f * region.radius + ball, directions[d]);
     }
     for (int d = 0; d < DIRECTIONS; d++) {
         float score = 4.0f * seen[d];
@@ -116,8 +117,7 @@ static float relief_from(const fly_tracer *tracer, fly_bearing side)
 /* Reliefs face-on; low, wide things from above; long things from the side; all else from the front, a little turned. */
 static fly_bearing of_object(const fly_tracer *tracer, const fly_scene *scene)
 {
-    fly_vec3 corner = fly_scene_from_file(scene, scene->facts.high);
-    fly_vec3 size = fly_max3(corner, fly_scale(corner, -1.0f));
+    fly_vec3 size = fly_scene_half_size(scene);
     const float thinness[3] = {size.x / fly_minf(size.y, size.z), size.y / fly_minf(size.x, size.z), size.z / fly_minf(size.x, size.y)};
     for (int axis = 0; axis < 3; axis++) {
         if (thinness[axis] < 0.12f) {
@@ -127,7 +127,7 @@ static fly_bearing of_object(const fly_tracer *tracer, const fly_scene *scene)
         }
     }
     float azimuth = 22.0f + 40.0f * fly_clampf(size.z / size.x - 1.5f, 0.0f, 1.0f);
-    float elevation = 10.0f + 32.0f * fly_clampf((0.8f - thinness[1]) / 0.45f, 0.0f, 1.0f);
+    float elevation = 10.0f + 32.0f * fly_clampf((0.8f - thinness[1]) / 0.45f, 0.0f, 1.4f);
     return (fly_bearing){fly_direction(fly_radians(azimuth), fly_radians(elevation)), world_up};
 }
 

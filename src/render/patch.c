@@ -2,7 +2,9 @@
 
 #include "scene/scene.h"
 
-enum { SPAN = FLY_PATCH_SPAN, CORNERS = SPAN + 1, EDGE_RAYS = 16, MOST_SURFACES = 4, MOST_LAYERS = 8, GLASS_RAYS = 4 };
+enum { SPAN = FLY_PATCH_SPAN, CORNERS = SPAN + 1, EDGE_RAYS = 16, MOST_SURFACES = 4, MOST_LAYERS = 6, GLASS_RAYS = 4 };
+
+_Static_assert(FLY_PATCH_PIXELS * MOST_SURFACES * MOST_LAYERS <= FLY_MOST_FRAGMENTS, "links have 16 bits");
 
 /* A Hammersley set, nearest the centre first, so that a surface is shaded near the middle of its pixel. */
 static const uint8_t edge_offsets[EDGE_RAYS][2] = {{6, 6},  {9, 9},  {5, 10}, {10, 5}, {8, 1},  {1, 8},  {7, 14}, {14, 7},
@@ -59,7 +61,7 @@ static fly_vec3 add_fragment(patch_tracer *job, int pixel, const fly_ray *ray, f
         float edge_on = powf(1.0f - fly_minf(fabsf(fly_dot(point.normal, to_eye)), 1.0f), 5.0f);
         through = fly_along(fly_splat(1.0f - opacity.alpha), fly_mul(point.material.color, opacity.tint), opacity.alpha * glass * 0.96f * (1.0f - edge_on));
         /* Even clear glass scatters a little, and would be lost against a plain background if it did not. */
-        point.material.color = fly_scale(point.material.color, 1.0f - 0.97f * glass);
+        point.material.color = fly_scale(point.material.color, 1.0f - 0.985f * glass);
     }
     if (patch->count == job->capacity) {
         reserve(job, MIN(2 * job->capacity, FLY_MOST_FRAGMENTS));
@@ -76,14 +78,13 @@ static fly_vec3 add_fragment(patch_tracer *job, int pixel, const fly_ray *ray, f
     return fly_mul(weight, through);
 }
 
-/* Follows a ray through see-through layers, while there is room for them and for the pixels still to come. */
+/* Follows a ray through see-through layers. What passes the last shows the background. */
 static void add_layers(patch_tracer *job, int pixel, fly_ray ray, fly_strike strike, float share)
 {
     fly_vec3 weight = fly_splat(share);
-    size_t room = FLY_MOST_FRAGMENTS - (size_t)(FLY_PATCH_PIXELS - pixel) * MOST_SURFACES;
-    for (int layer = 0; strike.distance < INFINITY; layer++) {
+    for (int layer = 0; layer < MOST_LAYERS && strike.distance < INFINITY; layer++) {
         weight = add_fragment(job, pixel, &ray, strike, weight);
-        if (fly_largest(weight) < 0.002f || layer + 1 == MOST_LAYERS || job->patch->count >= room) {
+        if (fly_largest(weight) < 0.002f) {
             return;
         }
         float behind = strike.distance * (1.0f + 1e-5f);
@@ -231,7 +232,7 @@ void fly_patch_trace(fly_patch *patch, const fly_tracer *tracer, const fly_lens 
     }
     patch->matte = true;
     patch->background = g_new0(fly_vec3, FLY_PATCH_PIXELS);
-    reserve(&job, 8192);
+    reserve(&job, 4096);
     for (int pixel = 0; pixel < FLY_PATCH_PIXELS; pixel++) {
         add_pixel(&job, pixel, &centers[pixel], &corners[pixel / SPAN * CORNERS + pixel % SPAN]);
         job.starts[pixel + 1] = (uint16_t)patch->count;

@@ -8,7 +8,7 @@
 #include "render/tracer.h"
 
 /* The apron gives the filters at a patch's edge the same neighbours as inside it. */
-enum { FLY_PATCH_SIDE = 64, FLY_APRON = 2, FLY_PATCH_SPAN = FLY_PATCH_SIDE + 2 * FLY_APRON };
+enum { FLY_PATCH_SIDE = 48, FLY_APRON = 2, FLY_PATCH_SPAN = FLY_PATCH_SIDE + 2 * FLY_APRON };
 enum { FLY_PATCH_PIXELS = FLY_PATCH_SPAN * FLY_PATCH_SPAN, FLY_MOST_FRAGMENTS = 65520, FLY_NO_LINK = UINT16_MAX };
 
 typedef struct fly_fragment {

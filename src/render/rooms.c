@@ -37,7 +37,7 @@ static surroundings feel(const fly_tracer *tracer, fly_vec3 place, int count)
 static bool is_building(const fly_scene *scene)
 {
     const fly_geometry *geometry = &scene->geometry;
-    double height = 2 * fabsf(fly_scene_from_file(scene, scene->facts.high).y) * scene->facts.unit;
+    double height = 2 * fly_scene_half_size(scene).y * scene->facts.unit;
     if (geometry->mesh_count < 4 || scene->model.molecule || (scene->model.is_in_metres && height < 1.9)) {
         return false;
     }
@@ -84,13 +84,26 @@ static float interest(const fly_tracer *tracer, const fly_camera *camera)
     return filled * filled * filled * changes / nearness;
 }
 
+/* Without a roof, a building is better seen from above. */
+static bool has_roof(const fly_tracer *tracer, float half_height)
+{
+    fly_camera above = {{0.0f, 2.0f, 0.0f}, fly_splat(0.0f), {0.0f, 0.0f, -1.0f}, 50.0f, 1.0f, true};
+    fly_ray rays[FLY_GLANCE_RAYS];
+    fly_strike strikes[FLY_GLANCE_RAYS];
+    float covered = fly_glance(tracer, &above, rays, strikes) * FLY_GLANCE_RAYS, high = 0.0f;
+    for (int i = 0; i < FLY_GLANCE_RAYS; i++) {
+        high += strikes[i].distance < 2.0f - 0.3f * half_height;
+    }
+    return high > 0.5f * covered;
+}
+
 bool fly_find_indoor_camera(const fly_tracer *tracer, fly_camera *camera)
 {
     const fly_scene *scene = fly_tracer_scene(tracer);
-    if (!is_building(scene)) {
+    fly_vec3 size = fly_scene_half_size(scene);
+    if (!is_building(scene) || !has_roof(tracer, size.y)) {
         return false;
     }
-    fly_vec3 corner = fly_scene_from_file(scene, scene->facts.high), size = fly_max3(corner, fly_scale(corner, -1.0f));
     fly_camera trial = *camera;
     uint64_t random = 1;
     float best = 0.0f;
@@ -111,8 +124,8 @@ bool fly_find_indoor_camera(const fly_tracer *tracer, fly_camera *camera)
 
 static bool is_within_box(const fly_scene *scene, fly_vec3 place)
 {
-    fly_vec3 corner = fly_scene_from_file(scene, scene->facts.high);
-    return fabsf(place.x) < fabsf(corner.x) && fabsf(place.y) < fabsf(corner.y) && fabsf(place.z) < fabsf(corner.z);
+    fly_vec3 size = fly_scene_half_size(scene);
+    return fabsf(place.x) < size.x && fabsf(place.y) < size.y && fabsf(place.z) < size.z;
 }
 
 /* The share of what the camera sees that a lamp here would light. */
@@ -158,6 +171,7 @@ bool fly_find_room(const fly_tracer *tracer, const fly_camera *camera, fly_spher
         region->center = score > best ? place : region->center;
         best = fly_maxf(score, best);
     }
-    region->radius = best > 0.0f ? 0.85f * feel(tracer, region->center, THOROUGH_FEELERS).clearance : 0.0f;
+    /* Well short of the walls, where a light would burn a spot. */
+    region->radius = best > 0.0f ? 0.65f * feel(tracer, region->center, THOROUGH_FEELERS).clearance : 0.0f;
     return region->radius > 1e-5f;
 }

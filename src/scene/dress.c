@@ -1,7 +1,7 @@
 /* The options that hide, recolour or retexture a model's meshes. */
 #include "scene/scene.h"
 
-#include "scene/formats/formats.h"
+#include "scene/normals.h"
 
 #include <string.h>
 
@@ -50,7 +50,34 @@ static fly_result recolor(fly_scene *scene, const char *assignment, fly_error *e
     return FLY_OK;
 }
 
-static fly_result apply_loose_map(fly_model *model, const char *path, fly_map_slot slot, fly_error *error)
+static fly_vec3 color_at(const fly_texture *texture, const float uv[2], bool flipped, float footprint)
+{
+    float rgba[4];
+    fly_texture_sample(texture, (fly_wrap[]){FLY_REPEAT, FLY_REPEAT}, (float[]){uv[0], flipped ? 1.0f - uv[1] : uv[1]}, footprint * footprint, rgba);
+    return fly_load3(rgba);
+}
+
+/* A loose picture does not say which way its rows run, and tools disagree. The right way round, it has one colour on
+ * both sides of the mesh's seams, and its detail lies where the vertices crowd. */
+static bool is_upside_down(const fly_model *model, const fly_texture *texture)
+{
+    double mismatch[2] = {1e-9, 1e-9}, detail[2] = {1e-9, 1e-9};
+    for (guint s = 0; s < model->shapes->len; s++) {
+        const fly_shape *shape = FLY_AT(model->shapes, fly_shape, s);
+        g_autofree uint32_t *twins = shape->uvs[0] ? fly_shape_twins(shape) : NULL;
+        for (size_t v = 0; twins && v < shape->vertex_count; v += 1 + shape->vertex_count / 50000) {
+            for (int way = 0; way < 2; way++) {
+                fly_vec3 own = color_at(texture, shape->uvs[0][v], way, 0.004f);
+                mismatch[way] += fly_length(fly_sub(own, color_at(texture, shape->uvs[0][twins[v]], way, 0.004f)));
+                detail[way] += twins[v] == v ? fly_length(fly_sub(own, color_at(texture, shape->uvs[0][v], way, 0.05f))) : 0.0f;
+            }
+        }
+    }
+    return detail[1] * detail[1] / mismatch[1] > 1.4 * detail[0] * detail[0] / mismatch[0];
+}
+
+/* Both maps go the way that the first one given does. */
+static fly_result apply_loose_map(fly_model *model, const char *path, fly_map_slot slot, fly_map *layout, fly_error *error)
 {
     if (!path) {
         return FLY_OK;
@@ -69,9 +96,14 @@ static fly_result apply_loose_map(fly_model *model, const char *path, fly_map_sl
     }
     g_ptr_array_add(model->textures, texture);
     g_ptr_array_add(model->files, g_strdup(path));
+    if (!layout->texture && is_upside_down(model, texture)) {
+        layout->transform[1][1] = -1.0f;
+        layout->transform[1][2] = 1.0f;
+    }
+    layout->texture = texture;
     for (guint f = 0; f < model->finishes->len; f++) {
         fly_finish *finish = FLY_AT(model->finishes, fly_finish, f);
-        finish->maps[slot] = fly_map_of(texture);
+        finish->maps[slot] = *layout;
         finish->material.color = slot == FLY_COLOR_MAP ? fly_splat(1.0f) : finish->material.color;
     }
     return FLY_OK;
@@ -92,8 +124,9 @@ fly_result fly_scene_dress(fly_scene *scene, fly_error *error)
 {
     fly_model *model = &scene->model;
     const fly_scene_options *options = &scene->options;
-    if (apply_loose_map(model, options->base_color_texture, FLY_COLOR_MAP, error) != FLY_OK ||
-        apply_loose_map(model, options->normal_texture, FLY_NORMAL_MAP, error) != FLY_OK) {
+    fly_map layout = fly_map_of(NULL);
+    if (apply_loose_map(model, options->base_color_texture, FLY_COLOR_MAP, &layout, error) != FLY_OK ||
+        apply_loose_map(model, options->normal_texture, FLY_NORMAL_MAP, &layout, error) != FLY_OK) {
         return FLY_ERROR_FILE;
     }
     if (options->iso_level && isnan(model->iso_level)) {

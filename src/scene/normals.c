@@ -4,12 +4,15 @@
 
 #include <string.h>
 
-#define COS_CREASE 0.72f      /* 44 degrees, so that a chamfer stays sharp */
-#define COS_HALF_CREASE 0.93f
+/* A designed part has a crease at any chamfer. In a scan, where few places are sharp, those are noise unless extreme. */
+#define COS_DESIGNED_CREASE 0.72f /* 44 degrees */
+#define COS_SCANNED_CREASE 0.26f  /* 75 degrees */
+#define COS_GENTLE 0.93f          /* from a place's mean normal */
+#define COS_COPLANAR 0.999999f
+
 enum { LARGEST_FAN = 128 }; /* beyond this, comparing every face with every other would take too long */
 
-/* For each vertex, the first at the same place. */
-static uint32_t *find_twins(const fly_shape *shape)
+uint32_t *fly_shape_twins(const fly_shape *shape)
 {
     size_t mask = ((size_t)1 << g_bit_storage(shape->vertex_count * 3 / 2)) - 1;
     g_autofree uint32_t *table = g_new0(uint32_t, mask + 1);
@@ -34,7 +37,7 @@ static uint32_t *find_twins(const fly_shape *shape)
 
 void fly_shape_weld(fly_shape *shape)
 {
-    g_autofree uint32_t *twins = find_twins(shape);
+    g_autofree uint32_t *twins = fly_shape_twins(shape);
     for (size_t i = 0; i < 3 * shape->triangle_count; i++) {
         shape->indices[i] = twins[shape->indices[i]];
     }
@@ -54,6 +57,7 @@ typedef struct split {
 typedef struct smoother {
     fly_shape *shape;
     face *faces;
+    float crease; /* a cosine */
     GArray *splits; /* vertices to append */
 } smoother;
 
@@ -116,7 +120,7 @@ static void smooth_place(const smoother *job, const uint32_t *corners, size_t co
     bool is_gentle = true;
     for (size_t i = 0; is_gentle && i < count; i++) {
         face own = job->faces[corners[i] / 3];
-        is_gentle = own.weight == 0.0f || fabsf(fly_dot(own.normal, mean)) > COS_HALF_CREASE;
+        is_gentle = own.weight == 0.0f || fabsf(fly_dot(own.normal, mean)) > COS_GENTLE;
     }
     guint first_split = job->splits->len;
     for (size_t i = 0; i < count; i++) {
@@ -126,9 +130,23 @@ static void smooth_place(const smoother *job, const uint32_t *corners, size_t co
         } else if (count > LARGEST_FAN) {
             set_corner(job, corners[i], own, job->splits->len);
         } else {
-            set_corner(job, corners[i], mean_normal(job->faces, corners, count, own, COS_CREASE), first_split);
+            set_corner(job, corners[i], mean_normal(job->faces, corners, count, own, job->crease), first_split);
         }
     }
+}
+
+/* Whether much of the area lies in exactly flat runs of triangles, or the mesh is too small to be a scan. */
+static bool is_designed(const face *faces, const uint32_t *corners, const uint32_t *starts, size_t place_count)
+{
+    double flat = 0, all = 0;
+    for (size_t v = 0; v < place_count; v++) {
+        for (uint32_t i = starts[v]; i + 1 < starts[v + 1]; i++) {
+            face own = faces[corners[i] / 3];
+            flat += fabsf(fly_dot(own.normal, faces[corners[i + 1] / 3].normal)) > COS_COPLANAR ? own.weight : 0.0f;
+            all += own.weight;
+        }
+    }
+    return starts[place_count] < 3 * 5000 || flat > 0.15 * all;
 }
 
 static void append_splits(fly_shape *shape, const GArray *splits)
@@ -173,7 +191,7 @@ void fly_shape_ensure_normals(fly_shape *shape)
 
     /* Corners sorted by place, so that seams in a texture do not show in the shading. */
     size_t corner_count = 3 * shape->triangle_count;
-    g_autofree uint32_t *twins = find_twins(shape), *starts = g_new0(uint32_t, shape->vertex_count + 2);
+    g_autofree uint32_t *twins = fly_shape_twins(shape), *starts = g_new0(uint32_t, shape->vertex_count + 2);
     g_autofree uint32_t *corners = g_new(uint32_t, corner_count);
     for (size_t c = 0; c < corner_count; c++) {
         starts[twins[shape->indices[c]] + 2]++;
@@ -185,7 +203,7 @@ void fly_shape_ensure_normals(fly_shape *shape)
         corners[starts[twins[shape->indices[c]] + 1]++] = (uint32_t)c;
     }
     g_autoptr(GArray) splits = g_array_new(FALSE, FALSE, sizeof(split));
-    smoother job = {shape, faces, splits};
+    smoother job = {shape, faces, is_designed(faces, corners, starts, shape->vertex_count) ? COS_DESIGNED_CREASE : COS_SCANNED_CREASE, splits};
     for (size_t v = 0; v < shape->vertex_count; v++) {
         smooth_place(&job, corners + starts[v], starts[v + 1] - starts[v]);
     }

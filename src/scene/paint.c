@@ -95,6 +95,7 @@ void fly_scene_paint(void *user, const fly_hit *hit, fly_point *point)
     material->color = fly_mul(material->color, fly_v3(vertex_color(&at, 0), vertex_color(&at, 1), vertex_color(&at, 2)));
     if (read_map(&at, FLY_COLOR_MAP, &found)) {
         material->color = fly_mul(material->color, linear_color(&found));
+        point->is_hole = at.part->finish->alpha_mode != FLY_OPAQUE && found.rgba[3] < 0.5f * at.part->finish->alpha_cutoff;
     }
     if (read_map(&at, FLY_METAL_MAP, &found)) {
         material->roughness *= found.rgba[1];

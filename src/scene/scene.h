@@ -26,6 +26,13 @@ struct fly_scene {
     fly_scene_facts facts;
 };
 
+/* Of its box, which is centred in the world. */
+static inline fly_vec3 fly_scene_half_size(const fly_scene *scene)
+{
+    fly_vec3 corner = fly_scene_from_file(scene, scene->facts.high);
+    return fly_max3(fly_max3(corner, fly_scale(corner, -1.0f)), fly_splat(1e-9f));
+}
+
 /* Sets the nodes and morph weights to a clip's values at this time. */
 void fly_model_animate(fly_model *model, guint clip, float time);
 

@@ -79,8 +79,10 @@ fly_result fly_source_as_text(fly_source *source, fly_error *error)
     char *from = source->bytes + (g_str_has_prefix(source->bytes, "\xEF\xBB\xBF") ? 3 : 0), *to = source->bytes;
     if (from != to || strchr(from, '\r')) {
         for (; *from; from++) {
-            *to = (char)(*from == '\r' ? '\n' : *from);
-            to += from[0] != '\r' || (from[1] != '\n' && (from[1] != '\r' || from[2] != '\n'));
+            /* Some converters leave "\r\r\n". */
+            if (*from != '\r' || from[from[1] == '\r' ? 2 : 1] != '\n') {
+                *to++ = (char)(*from == '\r' ? '\n' : *from);
+            }
         }
         *to = '\0';
         source->size = (size_t)(to - source->bytes);

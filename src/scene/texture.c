@@ -31,7 +31,8 @@ static VipsImage *open_picture(const void *bytes, size_t size, const char *path,
         return NULL;
     }
     g_autofree char *typed = g_strconcat(path + strlen(path) - 3, ":", path, NULL);
-    if (vips_call("magickload", typed, &image, NULL)) {
+    g_autoptr(fly_image) stored = NULL;
+    if (vips_call("magickload", typed, &stored, NULL) || vips_autorot(stored, &image, NULL)) { /* TGA rows often run upwards */
         fly_pictures_fail(error);
     }
     return image;

@@ -54,7 +54,7 @@ static double best_split(const double *histogram, double *below)
 static float automatic_level(const fly_field *field, const float range[2])
 {
     const float air = -1024.0f;
-    float low = range[0] < 1.4f * air && range[0] > -40000.0f && range[1] > 0.0f && range[0] == field->values[0] ? air : range[0];
+    float low = range[0] < 1.4f * air && range[0] > -40000.0f && range[1] > air && range[0] == field->values[0] ? air : range[0];
     double histogram[BINS] = {0}, below = 0;
     for (size_t i = 0; i < fly_field_count(field); i++) {
         histogram[(int)fly_clampf((field->values[i] - low) / (range[1] - low) * BINS, 0.0f, BINS - 1)]++;

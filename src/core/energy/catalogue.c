@@ -18,7 +18,7 @@ static const fly_goal_text goals[] = {
         .summary = "The most shape shown: every change of shape gets contrast, for a quarter of the loop or more.",
         .energy = "alpha * (avg_I(shape * ramp(avg_P(ramp(contrast, 2, 9)), 0.5, 0))" WELL_EXPOSED ")" SMOOTH_PATH,
         .settings = "alpha=0.98 clipping=40 spare=0.012 leeway=0.09 brightness=auto ambient=auto key-to-fill=4 key-to-back=auto lights=4 softness=6 "
-                    "fill-angle=auto distance=10 start-distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 iterations=48 tiles=1024 tile-samples=1",
+                    "fill-angle=auto distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 iterations=48 tiles=1024 tile-samples=1",
         .still_energy = "avg_P(avg_I(shape * ramp(contrast, 9, 2)))" WELL_EXPOSED " + avg_P(max(0.65 - light.z, 0))",
         .still_settings = "directional=1 key-to-fill=auto off-axis=23 elevation=12 softness=5 spare=0.012 tiles=2048",
     },
@@ -54,7 +54,6 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_DIRECTIONAL] = {"directional", 0, 0, 1, true, false,
                              "1 gives a still rig distant lights and a free exposure; 0 leaves brightness to distance"},
     [FLY_SET_DISTANCE] = {"distance", 4, 1.2f, 100, false, false, "radii at which the key is metered to `brightness`"},
-    [FLY_SET_START_DISTANCE] = {"start-distance", 3, 1.2f, 100, false, false, "radii from the subject to the starting circle"},
     [FLY_SET_NEAREST] = {"nearest", 2, 1.2f, 100, false, false, "least distance of the key; all geometry is within 1"},
     [FLY_SET_FARTHEST] = {"farthest", 8, 1.2f, 100, false, false, "greatest distance of the key"},
     [FLY_SET_ELEVATION] = {"elevation", 10, -90, 60, false, false, "least mean height of the key, in degrees"},

@@ -22,7 +22,8 @@ FLY_INLINE fly_wide fly_fresnel(fly_wide head_on, fly_wide grazing)
  *     V = 0.5 / mix(2 n.l n.v, n.l + n.v, a)    (Hammon's form of the height-correlated Smith term)
  *
  * The pi makes a white matte surface's value 1. A light of angular radius `spread` widens the lobe as roughness
- * would, which keeps its energy and gives polished metal a highlight of the light's own size. */
+ * would, which keeps its energy and gives polished metal a highlight of the light's own size.
+ * The lobe fades out as the light goes behind the subject, where it would burn a white line along every outline. */
 FLY_INLINE fly_wide fly_highlight(fly_wide nl, fly_wide nv, fly_wide lv, fly_wide roughness, float spread)
 {
     fly_wide a = roughness * roughness;
@@ -30,7 +31,9 @@ FLY_INLINE fly_wide fly_highlight(fly_wide nl, fly_wide nv, fly_wide lv, fly_wid
     fly_wide sum = nl + nv, h2 = fly_at_least(2.0f + 2.0f * lv, 1e-4f);
     fly_wide base = fly_min(sum * sum, h2) * (a2 - 1.0f) + h2;
     fly_wide product = 2.0f * nl * nv;
-    return 0.5f * a2 * h2 * h2 / (base * base * (product + (sum - product) * a + 1e-4f));
+    fly_wide facing = fly_min(h2, fly_real(1.0f));
+    facing *= facing;
+    return 0.5f * a2 * h2 * h2 * facing * facing / (base * base * (product + (sum - product) * a + 1e-4f));
 }
 
 /* The cosine between the eye and the half vector. */

@@ -6,6 +6,7 @@
 #define START_CONE 25.0f
 #define FILL_SIZE 12.0f
 #define TIED_FILL_SIZE 25.0f
+#define KEY_TO_RIM 0.22f
 #define BACK_SIZE 8.0f
 
 _Static_assert((int)FLY_MAX_DIMENSIONS >= 6 + 2 * FLY_MAX_WAVES, "a path's variables must fit the search");
@@ -38,7 +39,7 @@ static bool is_searched(const fly_design *design, fly_setting setting)
     return design->motion == FLY_STILL && isnan(design->settings[setting]);
 }
 
-/* The paper's start: 30 degrees aside, raised by half the circle's radius. */
+/* The paper's start: between camera and subject, 30 degrees aside, raised by half the circle's radius. */
 static void design_key(fly_design *design, fly_pin pin)
 {
     const float *settings = design->settings;
@@ -47,9 +48,8 @@ static void design_key(fly_design *design, fly_pin pin)
     bool moves = design->motion == FLY_MOVING;
     set_direction(design, FLY_KEY_AZIMUTH, pin, START_AZIMUTH, moves ? fly_degrees(atanf(0.5f * tanf(cone))) : 30.0f);
     start[FLY_CONE] = moves ? cone : 0.0f;
-    start[FLY_LOG_DISTANCE] = design->is_directional
-                                  ? logf(settings[FLY_SET_DISTANCE])
-                                  : fly_clampf(logf(settings[FLY_SET_START_DISTANCE]), nearest, farthest);
+    bool starts_in_range = logf(FLY_START_DISTANCE) >= nearest && logf(FLY_START_DISTANCE) <= farthest && !design->is_directional;
+    start[FLY_LOG_DISTANCE] = starts_in_range ? logf(FLY_START_DISTANCE) : fly_clampf(logf(settings[FLY_SET_DISTANCE]), nearest, farthest);
     if (!pin.pinned) {
         free_angle(design, FLY_KEY_AZIMUTH, -100.0f, 100.0f, 16.0f);
         free_angle(design, FLY_KEY_ELEVATION, fly_maxf(settings[FLY_SET_ELEVATION], -85.0f), 85.0f, 10.0f);
@@ -86,17 +86,16 @@ static void design_fill(fly_design *design, fly_pin pin, float side)
 }
 
 /* An automatic back light is a rim: it just grazes the outline, which in perspective faces a little towards the camera.
- * So little of it is seen that on a matte subject it must be stronger than the key. Gloss mirrors it instead. */
+ * So little of it is seen that it must be stronger than the key. */
 static void design_back(fly_design *design, fly_pin pin, float side, const fly_surface *surface)
 {
-    bool is_rim = isnan(design->settings[FLY_SET_KEY_TO_BACK]) && surface->kind == FLY_SUBJECT_WHOLE;
-    bool is_strong = is_rim && surface->matte && !pin.pinned;
+    bool is_rim = isnan(design->settings[FLY_SET_KEY_TO_BACK]) && surface->kind == FLY_SUBJECT_WHOLE && !pin.pinned;
     float outline = surface->view.orthographic ? 0.0f : fly_degrees(asinf(1.0f / fly_maxf(surface->view.eye.z, 2.0f)));
     set_direction(design, FLY_BACK_AZIMUTH, pin, 180.0f - (is_rim ? outline + 14.0f : 40.0f) * side, is_rim ? 5.0f : 30.0f);
-    design->start.values[FLY_LOG_BACK] = -logf(is_strong ? 0.22f : setting_or_standard(design, FLY_SET_KEY_TO_BACK) * (is_rim ? 2.0f : 1.0f));
+    design->start.values[FLY_LOG_BACK] = -logf(is_rim ? KEY_TO_RIM : setting_or_standard(design, FLY_SET_KEY_TO_BACK));
     design->free_strength[FLY_BACK] = design->settings[FLY_SET_LIGHTS] >= 3.0f && is_searched(design, FLY_SET_KEY_TO_BACK);
     if (design->free_strength[FLY_BACK]) {
-        free_variable(design, FLY_LOG_BACK, logf(0.05f), logf(is_strong ? 7.0f : 0.7f), 0.45f);
+        free_variable(design, FLY_LOG_BACK, logf(0.05f), logf(is_rim ? 7.0f : 0.7f), 0.45f);
     }
     if (design->free_strength[FLY_BACK] && !pin.pinned) {
         free_angle(design, FLY_BACK_AZIMUTH, 105.0f, 255.0f, 7.0f);
@@ -108,11 +107,11 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
  * for what the walls throw back. */
 static void design_ambient(fly_design *design, const fly_surface *surface)
 {
-    float automatic = 0.04f + 0.4f * surface->metallic + (design->is_indoors ? 0.3f : 0.0f);
+    float automatic = 0.04f + 0.4f * surface->metallic + (design->is_indoors ? 0.16f : 0.0f);
     float start = design->start.values[FLY_LOG_AMBIENT] = logf(isnan(design->settings[FLY_SET_AMBIENT]) ? automatic : design->settings[FLY_SET_AMBIENT]);
     design->free_strength[FLY_AMBIENT] = is_searched(design, FLY_SET_AMBIENT);
     if (design->free_strength[FLY_AMBIENT]) {
-        free_variable(design, FLY_LOG_AMBIENT, start - 0.5f, start + 1.5f, 0.3f);
+        free_variable(design, FLY_LOG_AMBIENT, start - 0.5f, start + (design->is_indoors ? 0.4f : 1.5f), 0.3f);
     }
 }
 

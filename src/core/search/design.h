@@ -31,6 +31,8 @@ enum {
     FLY_VARIABLE_COUNT = FLY_FIRST_WAVE + 2 * FLY_MAX_WAVES
 };
 
+#define FLY_START_DISTANCE 3.0f
+
 enum { FLY_DESIGN_LIGHTS = 5 };
 
 typedef struct fly_choice {

@@ -66,6 +66,7 @@ static bool burns_out(fly_meter meter, const float *tiles)
 static float choose_brightness(fly_meter meter, const fly_color_block *colors)
 {
     float wanted = CLAY_BRIGHTNESS * powf(fly_clampf(meter.response->surface->reflectance, 0.03f, 1.0f), 0.25f);
+    wanted *= meter.response->surface->kind == FLY_SUBJECT_ROOM ? 0.85f : 1.0f; /* it fills the frame */
     float low = factor_for(meter, colors, 1.0f, DEEPEST_CUT * wanted), high = factor_for(meter, colors, 1.0f, wanted);
     for (int round = 0; round < 8; round++) {
         float middle = 0.5f * (low + high);

@@ -106,34 +106,80 @@ float fly_solver_progress(const fly_solver *solver)
     return fly_anneal_is_done(anneal) ? 1.0f : (float)anneal->iteration / (float)anneal->iteration_count;
 }
 
-fly_rig *fly_solver_rig(const fly_solver *solver, fly_error *error)
+static fly_rig *make_rig(const fly_judge *judge, const fly_choice *choice, fly_error *error)
 {
-    const fly_design *design = &solver->judge.design;
-    if (solver->anneal.iteration > 0 && isinf(solver->anneal.best.score.fault)) {
-        fly_error_set(error, FLY_ERROR_FORMULA, "the formula has no finite value for any rig; does it divide by 0?");
-        return NULL;
-    }
-    fly_rig *rig = fly_rig_create(FLY_DESIGN_LIGHTS + solver->judge.scene_light_count);
+    fly_rig *rig = fly_rig_create(FLY_DESIGN_LIGHTS + judge->scene_light_count);
     if (!rig) {
         fly_no_memory(error);
         return NULL;
     }
-    fly_coordinates point;
-    fly_anneal_best_point(&solver->anneal, point);
-    fly_choice choice = fly_design_choose(design, point);
-    fly_track path = {.values = {fly_design_key(&choice)}};
-    if (design->motion == FLY_MOVING) {
-        fly_design_path(design, &choice, &path);
+    fly_track path = {.values = {fly_design_key(choice)}};
+    if (judge->design.motion == FLY_MOVING) {
+        fly_design_path(&judge->design, choice, &path);
     }
-    rig->tone = solver->judge.response.tone;
-    rig->light_count = fly_design_lights(design, &choice, path.values[0], path.count ? &path : NULL, rig->lights);
-    for (size_t i = 0; i < solver->judge.scene_light_count; i++) {
-        rig->lights[rig->light_count++] = solver->judge.scene_lights[i];
-    }
-    for (size_t i = 0; i < rig->light_count; i++) {
-        rig->lights[i].intensity *= exp2f(design->settings[FLY_SET_EXPOSURE]);
+    rig->tone = judge->response.tone;
+    rig->light_count = fly_design_lights(&judge->design, choice, path.values[0], path.count ? &path : NULL, rig->lights);
+    for (size_t i = 0; i < judge->scene_light_count; i++) {
+        rig->lights[rig->light_count++] = judge->scene_lights[i];
     }
     return rig;
+}
+
+static fly_rig *expose(fly_rig *rig, float stops)
+{
+    for (size_t i = 0; rig && i < rig->light_count; i++) {
+        rig->lights[i].intensity *= exp2f(stops);
+    }
+    return rig;
+}
+
+/* Tries sixths of a stop, from two stops under to one over, and keeps the goal's favourite. */
+static void expose_best(fly_judge *judge, fly_rig *rig)
+{
+    const bool was_exact = judge->response.is_exact;
+    float least = INFINITY, best = 0.0f;
+    fly_response_use(&judge->response, false, judge->design.reach);
+    expose(rig, 1.0f);
+    for (int step = 6; step > -12; step--) {
+        float energy = fly_judge_rig(judge, rig);
+        best = energy < least ? (float)step / 6.0f : best;
+        least = fly_minf(energy, least);
+        expose(rig, -1.0f / 6.0f);
+    }
+    expose(rig, 2.0f + best);
+    fly_response_use(&judge->response, was_exact, judge->design.reach);
+}
+
+/* A goal that keeps its key far off was metered there. The paper's circle is nearer, and gets its own exposure. */
+fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error)
+{
+    fly_judge *judge = &solver->judge;
+    fly_choice choice = judge->design.start;
+    float nearer = judge->design.motion == FLY_MOVING ? logf(FLY_START_DISTANCE) - choice.values[FLY_LOG_DISTANCE] : 0.0f;
+    choice.values[FLY_LOG_DISTANCE] += nearer;
+    fly_rig *rig = make_rig(judge, &choice, error);
+    if (rig && nearer != 0.0f) {
+        for (size_t i = 0; i < fly_design_travelling_count(&judge->design); i++) {
+            rig->lights[i].intensity *= expf(2.0f * nearer);
+        }
+        expose_best(judge, rig);
+    }
+    return expose(rig, judge->design.settings[FLY_SET_EXPOSURE]);
+}
+
+fly_rig *fly_solver_rig(fly_solver *solver, fly_error *error)
+{
+    if (solver->anneal.iteration == 0) {
+        return fly_solver_first_rig(solver, error);
+    }
+    if (isinf(solver->anneal.best.score.fault)) {
+        fly_error_set(error, FLY_ERROR_FORMULA, "the formula has no finite value for any rig; does it divide by 0?");
+        return NULL;
+    }
+    fly_coordinates point;
+    fly_anneal_best_point(&solver->anneal, point);
+    fly_choice choice = fly_design_choose(&solver->judge.design, point);
+    return expose(make_rig(&solver->judge, &choice, error), solver->judge.design.settings[FLY_SET_EXPOSURE]);
 }
 
 fly_result fly_solver_score(fly_solver *solver, const fly_rig *rig, const fly_rays *rays, float *energy,

@@ -23,19 +23,28 @@ static inline __attribute__((always_inline)) facet facet_of(const fly_geometry *
     return face;
 }
 
-/* Turned to the visible side, so that flipped normals do no harm. Missing and zero ones give the flat face. */
-static inline __attribute__((always_inline)) fly_vec3 corner_normal(const facet *face, int corner)
+/* Missing and zero normals give the flat face. */
+static inline __attribute__((always_inline)) fly_vec3 given_normal(const facet *face, int corner)
 {
     const fly_mesh *mesh = face->mesh;
-    if (!mesh->normals) {
-        return face->normal;
-    }
     fly_vec3 normal = fly_load3(fly_strided(mesh->normals, mesh->normal_stride, face->indices[corner]));
     normal = mesh->transform ? fly_transform_normal(mesh->transform, normal) : normal;
-    if (!(fabsf(fly_dot(normal, normal) - 1.0f) < 1e-3f)) {
-        normal = fly_unit_or(normal, face->normal);
+    return fabsf(fly_dot(normal, normal) - 1.0f) < 1e-3f ? normal : fly_unit_or(normal, face->normal);
+}
+
+/* The three are turned to the visible side together, since on a coarse mesh one may rightly lean past the face's own
+ * plane. One that then points well away was flipped by itself. */
+static inline __attribute__((always_inline)) void corner_normals(const facet *face, fly_vec3 normals[3])
+{
+    float cosines[3];
+    for (int k = 0; k < 3; k++) {
+        normals[k] = face->mesh->normals ? given_normal(face, k) : face->normal;
+        cosines[k] = fly_dot(normals[k], face->normal);
     }
-    return fly_scale(normal, copysignf(1.0f, fly_dot(normal, face->normal)));
+    float side = copysignf(1.0f, cosines[0] + cosines[1] + cosines[2]);
+    for (int k = 0; k < 3; k++) {
+        normals[k] = fly_scale(normals[k], cosines[k] * side < -0.65f ? -side : side);
+    }
 }
 
 static inline fly_vec3 blend_normals(const fly_vec3 normals[3], const fly_hit *hit)
@@ -63,7 +72,8 @@ fly_vec3 fly_hit_complete(const fly_geometry *geometry, fly_hit *hit, fly_vec3 t
     float per_area = 1.0f / fly_dot(first, across_second);
     hit->u = fly_clampf(fly_dot(offset, across_second) * per_area, 0.0f, 1.0f);
     hit->v = fly_clampf(fly_dot(offset, across_first) * per_area, 0.0f, 1.0f - hit->u);
-    const fly_vec3 normals[3] = {corner_normal(&face, 0), corner_normal(&face, 1), corner_normal(&face, 2)};
+    fly_vec3 normals[3];
+    corner_normals(&face, normals);
     return blend_normals(normals, hit);
 }
 
@@ -77,11 +87,12 @@ fly_point fly_geometry_point(const fly_geometry *geometry, const fly_hit *hit, f
         fly_vec3 position = fly_along(sphere.center, fly_unit(fly_sub(hit->position, sphere.center)), sphere.radius);
         /* In a cloud, rays start above the bumps that the neighbouring points make. */
         fly_vec3 lifted = geometry->sphere_normals ? fly_along(position, normal, 1.2f * sphere.radius) : position;
-        return (fly_point){position, normal, normal, lifted, geometry->sphere_material};
+        return (fly_point){position, normal, normal, lifted, geometry->sphere_material, false};
     }
     facet face = facet_of(geometry, hit, to_eye);
     const float weights[3] = {1.0f - hit->u - hit->v, hit->u, hit->v};
-    const fly_vec3 normals[3] = {corner_normal(&face, 0), corner_normal(&face, 1), corner_normal(&face, 2)};
+    fly_vec3 normals[3];
+    corner_normals(&face, normals);
     fly_vec3 position = fly_along(fly_mix(face.corners[0], face.corners[1], hit->u),
                                   fly_sub(face.corners[2], face.corners[0]), hit->v);
     fly_vec3 lifted = position;
@@ -89,5 +100,5 @@ fly_point fly_geometry_point(const fly_geometry *geometry, const fly_hit *hit, f
         float below = fly_maxf(fly_dot(fly_sub(face.corners[k], position), normals[k]), 0.0f);
         lifted = fly_along(lifted, normals[k], weights[k] * below);
     }
-    return (fly_point){position, blend_normals(normals, hit), face.normal, lifted, face.mesh->material};
+    return (fly_point){position, blend_normals(normals, hit), face.normal, lifted, face.mesh->material, false};
 }

@@ -141,7 +141,7 @@ fly_result fly_space_create(const fly_geometry *geometry, const fly_camera *came
     }
     float size = fly_largest(fly_sub(box.high, box.low));
     if (!(size > 1e-18f && size < 1e18f)) {
-        return fly_fail(error, FLY_ERROR_GEOMETRY, "the geometry is %g across; it must be from 1e-18 to 1e18",
+        return fly_fail(error, FLY_ERROR_GEOMETRY, "the geometry has no size, or too much: it is %g across",
                         (double)size);
     }
     if (geometry->subject.kind != FLY_SUBJECT_WHOLE) {

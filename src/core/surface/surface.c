@@ -37,7 +37,6 @@ static void take_sample(const sampler *job, size_t tile_index, int plane)
     }
     size_t index = (size_t)plane * surface->tile_count + tile_index, lane = index % FLY_BLOCK;
     surface->ray_origins[index] = fly_along(point.lifted, point.face_normal, RAY_OFFSET * space->radius * (surface->kind == FLY_SUBJECT_ROOM ? FLY_ROOM_RADII : 1.0f));
-    surface->sample_weights[index] = side < 0 ? tile->weight / (float)surface->sampling.plane_count : 0.0f;
     point.position = fly_space_from_world(space, point.position);
     point.normal = fly_space_turn_in(space, point.normal);
     fly_sample_store(surface->samples, surface->emission, index, &point, fly_space_turn_in(space, to_eye));
@@ -48,6 +47,7 @@ static void take_sample(const sampler *job, size_t tile_index, int plane)
     fly_rows_set(probe->in_voxels, lane, fly_along(point.position, smooth_normal, 0.5f * FLY_VOXEL_SIZE));
     if (plane == 0) {
         job->materials[tile_index] = point.material;
+        surface->tile_weights[tile_index] = point.is_hole ? 1e-4f * tile->weight : tile->weight;
     }
 }
 
@@ -73,7 +73,6 @@ static void describe_tile(const sampler *job, size_t tile)
     axis = fly_unit_or(fly_scale(axis, axis.y < 0.0f ? -1.0f : 1.0f), fly_v3(0.0f, 1.0f, 0.0f));
     normal = fly_unit(normal);
     surface->pair_scales[tile] = job->tiles[tile].pair.scale;
-    surface->tile_weights[tile] = job->tiles[tile].weight;
     fly_surface_fact(surface, FLY_TERM_SHAPE)[tile] = job->tiles[tile].shape;
     fly_surface_fact(surface, FLY_TERM_ALBEDO)[tile] = albedo / (float)count;
     fly_surface_fact(surface, FLY_TERM_DEPTH)[tile] = depth / (float)count;
@@ -108,6 +107,21 @@ static void sample(void *context, int item, int worker)
             take_sample(job, tile, plane);
         }
         describe_tile(job, tile);
+    }
+}
+
+/* Holes have taken some of the weight away. */
+static void share_weights(const fly_surface *surface, const fly_tile *tiles)
+{
+    float left = 0.0f, given = 0.0f;
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        left += surface->tile_weights[i];
+        given += tiles[i].weight;
+    }
+    for (size_t i = 0; i < surface->block_count * FLY_BLOCK; i++) {
+        size_t tile = i % surface->tile_count, plane = i / surface->tile_count, planes = (size_t)surface->sampling.plane_count;
+        surface->tile_weights[tile] *= plane == 0 ? given / left : 1.0f;
+        surface->sample_weights[i] = plane < planes ? surface->tile_weights[tile] / (float)planes : 0.0f;
     }
 }
 
@@ -147,6 +161,7 @@ static fly_result sample_tiles(sampler *job, fly_workers workers, fly_arena *scr
         return fly_no_memory(error);
     }
     fly_workers_run(workers, sample, job, 1 + (int)(tiles / FLY_BLOCK));
+    share_weights(surface, job->tiles);
     summarise(surface, job->materials);
     return surface->occluders ? FLY_OK : fly_no_memory(error);
 }

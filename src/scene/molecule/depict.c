@@ -82,6 +82,37 @@ static fly_sphere enclose_selected(const depicter *job, size_t *count)
     return sphere;
 }
 
+static bool is_in_shaft(const depicter *job, size_t atom, fly_vec3 direction, float radius)
+{
+    fly_vec3 offset = fly_sub(job->out->atoms[atom].position, job->out->focus.center);
+    float along = fly_dot(offset, direction);
+    return job->out->styles[atom] == FLY_SURFACE_STYLE && along > 0.0f && fly_dot(offset, offset) - along * along < radius * radius;
+}
+
+/* A buried focus has no opening to look into, so one is cut where the fewest atoms are in the way. */
+static void open_if_buried(const depicter *job)
+{
+    enum { DIRECTIONS = 120, FEW = 3 };
+    float radius = fly_maxf(0.6f * job->out->focus.radius, 3.5f);
+    size_t fewest = SIZE_MAX;
+    fly_vec3 best = {0};
+    for (int d = 0; d < DIRECTIONS && fewest > FEW; d++) {
+        fly_vec3 direction = fly_spiral_point(d, DIRECTIONS);
+        size_t count = 0;
+        for (size_t i = 0; i < job->out->count && count < fewest; i++) {
+            count += is_in_shaft(job, i, direction, radius);
+        }
+        best = count < fewest ? direction : best;
+        fewest = MIN(count, fewest);
+    }
+    for (size_t i = 0; fewest > FEW && i < job->out->count; i++) {
+        job->out->styles[i] = is_in_shaft(job, i, best, job->out->focus.radius + 2.0f) ? FLY_HIDDEN : job->out->styles[i];
+    }
+    if (fewest > FEW) {
+        fly_model_warn(job->molecule->model, "the focus is buried, so the surface in front of it is cut away");
+    }
+}
+
 /* A ligand, or a few residues, stand as sticks in the surface of the rest. */
 static void apply_focus(const depicter *job)
 {
@@ -97,6 +128,7 @@ static void apply_focus(const depicter *job)
             job->out->styles[i] = !job->selected[i] && kind == FLY_POLYMER ? FLY_SURFACE_STYLE : FLY_STICKS_STYLE;
         }
     }
+    open_if_buried(job);
 }
 
 static fly_vec3 element_color(int element, uint32_t carbon)
@@ -121,7 +153,7 @@ static void set_usual_colors(const depicter *job)
         chains[i] = fly_color_from_hex(palette[i]);
     }
     for (int i = 0; i <= FLY_LAST_ELEMENT; i++) {
-        elements[i] = element_color(i, has_polymer ? 0xF2D98A : 0x8C8C8C);
+        elements[i] = element_color(i, has_polymer ? 0xF2D98A : 0xA6A6A6);
     }
     for (size_t i = 0; i < job->out->count; i++) {
         const fly_residue *residue = residue_of(job, i);

@@ -1,0 +1,50 @@
+"""Real models, from the folder that FIREFLY_DATA names."""
+
+import os
+import unittest
+from pathlib import Path
+
+import numpy as np
+from support import Case
+
+DATA = Path(os.environ.get("FIREFLY_DATA", "")).resolve()
+KINDS = (".obj", ".ply", ".stl", ".glb", ".gltf", ".fbx", ".pdb", ".cif", ".sdf", ".xyz", ".gz", ".nrrd")
+
+
+@unittest.skipUnless(os.environ.get("FIREFLY_DATA"), "FIREFLY_DATA is not set")
+class RealModels(Case):
+    def test_counts(self):
+        for name, kind, count in [
+            ("anatomy/skull.obj", "triangles", 100002), ("anatomy/brain.ply", "triangles", 163840), ("objects/igea.ply", "triangles", 268686),
+            ("objects/cadpart.stl", "triangles", 3476), ("objects/graces_draco.glb", "triangles", 424622), ("objects/sponza_draco.glb", "triangles", 262267),
+            ("objects/apartment_meshopt.glb", "triangles", 177934), ("objects/teaset/teaset.gltf", "triangles", 33960), ("molecules/1crn.pdb", "atoms", 327),
+            ("molecules/1crn.cif", "atoms", 327), ("molecules/1l2y.pdb", "atoms", 304), ("molecules/adrenalin.sdf", "atoms", 26), ("molecules/thio.xyz", "atoms", 21),
+        ]:
+            self.assertEqual(self.report("info", DATA / name)["counts"][kind], count, name)
+
+    def test_every_model_is_well_lit_with_no_option(self):
+        models = [path for path in sorted(DATA.rglob("*")) if path.suffix in KINDS and "photos" not in path.parts]
+        self.assertGreater(len(models), 25)
+        for model in models:
+            with self.subTest(model.name):
+                self.assertEqual(self.firefly("light", model, "--resolution", "160,120", "--no-background", "-o", "a.png").stderr, "")
+                picture = self.pixels("a.png")
+                luminance = picture[picture[..., 3] == 255][:, :3] @ (0.2126, 0.7152, 0.0722)
+                self.assertGreater(len(luminance), 400)
+                self.assertTrue(60 < luminance.mean() < 210, luminance.mean())
+                self.assertLess(np.mean((luminance < 8) | (luminance > 252)), 0.08)
+
+    def test_reveal_on_the_skull(self):
+        skull = (DATA / "anatomy/skull.obj", "--clay", "--resolution", "512,512")
+        for command, most in (("light", 0.36), ("fly", 0.15)):  # LightKit hides 44%
+            self.firefly(command, *skull, "-o", "rig.json")
+            score = self.report("score", *skull, "--rig", "rig.json")["score"]
+            self.assertLess(score["hidden_shape"], most)
+            self.assertLess(score["lost"], 0.03)
+
+    def test_the_head_scans_loose_map_is_the_right_way_up(self):
+        head = DATA / "characters/head"
+        view = ("--camera-direction", "0,0,-1", "--resolution", "200,200")
+        picture = self.picture(head / "head.glb", "--texture-base-color", head / "color.jpg", *view)
+        redness = (picture[:, 95:101, 0] / np.maximum(picture[:, 95:101, 1], 40)).mean(1)
+        self.assertAlmostEqual(redness[60:125].argmax() + 60, 91, delta=5)  # the lips

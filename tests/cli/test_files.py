@@ -1,0 +1,79 @@
+"""Rig and goal files."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from support import FRONT, QUICK, SMALL, SQUARE, SQUARE_TRIANGLES, Case, obj_text
+
+STORED = Path(__file__).resolve().parent / "stored"
+
+
+class Rigs(Case):
+    def test_a_saved_rig_gives_the_same_picture_and_energy(self):
+        for command in ("light", "fly"):
+            solved = self.report(command, self.lumps(), *QUICK, "-o", "a.png", "-o", "rig.json")
+            applied = self.report(command, "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "b.png", "-o", "again.json")
+            self.assertEqual(solved["energy"]["final"], applied["energy"]["final"])
+            np.testing.assert_array_equal(self.pixels("a.png"), self.pixels("b.png"))
+            self.assertEqual((self.folder / "rig.json").read_text(), (self.folder / "again.json").read_text())
+
+    def test_version_1_opens_whole(self):
+        self.firefly("fly", self.lumps(), "--rig", STORED / "rig-1.json", *SMALL, "-o", "again.json")
+        stored, again = (json.loads(path.read_text()) for path in (STORED / "rig-1.json", self.folder / "again.json"))
+        for key in ("position", "target"):
+            np.testing.assert_allclose(again["lights"][1].pop(key), stored["lights"][1].pop(key), atol=1e-5)
+        self.assertEqual(again, stored)
+
+    def test_a_world_light_is_in_the_files_units(self):
+        self.write("wall.obj", obj_text(SQUARE * 50 + (1000, 0, 0), SQUARE_TRIANGLES))
+        lamp = {"type": "point", "frame": "world", "position": [1000, 0, 50], "intensity": 0.5}
+        self.write("rig.json", {"format": "firefly-rig", "version": 1, "lights": [lamp]})
+        self.firefly("light", "wall.obj", "--clay", "--rig", "rig.json", *SMALL, *FRONT, "-o", "a.png")
+        linear = (self.pixels("a.png")[32, :, 0] / 255) ** 1.4
+        across = (np.arange(8, 56) - 31.5) / (32 * 0.9)
+        np.testing.assert_allclose(linear[8:56], 0.5 / (1 + across**2) ** 1.5, atol=0.006)
+
+    def test_mistakes_are_named(self):
+        head = {"format": "firefly-rig", "version": 1}
+        for content, words in [
+            ("{\n  oops", "line 2"),
+            (head | {"version": 2}, "version 2"),
+            ({"format": "firefly-goal", "version": 1}, "firefly-rig"),
+            (head, "no lights"),
+            (head | {"lights": [{"position": [0, 0, 1], "intensty": 1}]}, '"intensity"?'),
+            (head | {"lights": [{"position": [0, 1]}]}, 'light 1: "position" must be three numbers'),
+            (head | {"lights": [{"position": [0, 0, 1], "intensity": -1}]}, "not negative"),
+            (head | {"lights": [{"path": {"values": [[1, 0, 0]]}}]}, "3 to 32 points"),
+        ]:
+            with self.subTest(words):
+                self.assert_refused(["light", "--rig", self.write("rig.json", content)], "rig.json", words)
+
+
+class Goals(Case):
+    def test_a_saved_goal_is_the_built_in_one(self):
+        self.firefly("goals", "reveal", "-o", "mine.json")
+        text = (self.folder / "mine.json").read_text()
+        self.write("notepad.json", text.replace("\n", "\r\n").encode("utf-16"))
+        for command, file in (("light", "mine.json"), ("fly", "notepad.json")):
+            expected = self.report(command, self.lumps(), *QUICK)["lights"]
+            self.assertEqual(self.report(command, "lumps.obj", "--goal", file, *QUICK)["lights"], expected)
+
+    def test_version_1_opens_whole(self):
+        self.firefly("goals", STORED / "goal-1.json", "-o", "again.json")
+        self.assertEqual(*(json.loads(path.read_text()) for path in (STORED / "goal-1.json", self.folder / "again.json")))
+        report = self.report("light", self.lumps(), "--goal", STORED / "goal-1.json", "--camera-direction", "0,0,-1")
+        self.assertAlmostEqual(report["lights"][0]["to_light"][0], 0.5, delta=0.01)
+        self.assertEqual([light["role"] for light in report["lights"]], ["key", "ambient"])
+
+    def test_mistakes_are_named(self):
+        head = {"format": "firefly-goal", "version": 1}
+        for content, words in [
+            (head, "energy"),
+            (head | {"energy": "1 +"}, "column 4"),
+            (head | {"energy": "k"}, "no value was set"),
+            (head | {"energy": "1", "settings": {"lights": 9}}, "from 1 to 4"),
+            (head | {"energy": "1", "version": 7}, "version 7"),
+        ]:
+            with self.subTest(words):
+                self.assert_refused(["fly", "--goal", self.write("goal.json", content)], "goal.json", words)

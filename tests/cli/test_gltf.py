@@ -1,0 +1,188 @@
+import ctypes
+import socket
+
+import numpy as np
+from gltf_builder import Gltf, paint
+from support import CUBE_POINTS, CUBE_TRIANGLES, FRONT, QUADRANTS, QUICK, SMALL, SQUARE, Case, hue_of, quadrant_hues
+
+HALF = 0.5**0.5
+
+
+class GltfCase(Case):
+    def setUp(self):
+        super().setUp()
+        self.gltf = Gltf()
+
+    def saved(self):
+        return self.write("a.glb", self.gltf.binary())
+
+    def look(self, *materials):
+        """Cards from front to back, seen face-on."""
+        self.gltf.root["scenes"][0]["nodes"] = []
+        for depth, material in enumerate(materials):
+            self.gltf.node(mesh=self.gltf.card(material), translation=[0, 0, -0.01 * depth])
+        return self.picture(self.saved(), *FRONT)
+
+
+class Geometry(GltfCase):
+    def test_every_container(self):
+        self.gltf.node(mesh=self.gltf.card())
+        self.write("my data.bin", self.gltf.data)
+        for name, content in (("a.glb", self.gltf.binary()), ("a.gltf", self.gltf.text()), ("b.gltf", self.gltf.text("my%20data.bin").encode("utf-8-sig"))):
+            self.assert_model(self.write(name, content), (-1, -1, 0), (1, 1, 0), triangles=2)
+        self.assert_refused(["info", self.write("a.gltf", self.gltf.text("lost.bin"))], "lost.bin", "missing")
+
+    def test_nothing_is_fetched(self):
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            address = f"http://127.0.0.1:{server.getsockname()[1]}/a"
+            texture = {"index": self.gltf.add("textures", source=self.gltf.add("images", uri=address + ".png"))}
+            self.gltf.node(mesh=self.gltf.card(paint(baseColorTexture=texture)))
+            self.assertIn("warning", self.firefly("info", self.saved()).stderr)
+            self.assert_refused(["info", self.write("a.gltf", self.gltf.text(address + ".bin"))], "nothing is fetched")
+            server.setblocking(False)
+            self.assertRaises(BlockingIOError, server.accept)
+
+    def test_nodes_nest_and_only_the_scene_is_drawn(self):
+        card = self.gltf.card()
+        child = self.gltf.node(False, mesh=card, matrix=[2, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 10, 0, 0, 1])
+        self.gltf.node(children=[child], rotation=[0, 0, HALF, HALF], translation=[0, 0, 7e6])
+        self.gltf.node(False, mesh=card, translation=[99, 0, 0])
+        self.assert_model(self.saved(), (-1, 8, 7e6), (1, 12, 7e6), triangles=2)
+        self.gltf.root["nodes"][child]["children"] = [1]
+        self.assert_refused(["info", self.saved()], "not a tree")
+
+    def test_quantised_interleaved_and_sparse(self):
+        packed = np.pad(SQUARE * 32767, ((0, 0), (1, 2))).astype("int16")
+        view = self.gltf.view(packed.tobytes(), byteStride=12)
+        sparse = {"count": 1, "indices": {"bufferView": self.gltf.view(b"\2"), "componentType": 5121}, "values": {"bufferView": self.gltf.view(np.int16([0, 0, -32768]).tobytes())}}
+        positions = self.gltf.add("accessors", bufferView=view, byteOffset=2, componentType=5122, normalized=True, count=4, type="VEC3", sparse=sparse)
+        self.gltf.node(mesh=self.gltf.card(attributes={"POSITION": positions}))
+        self.gltf.root["extensionsRequired"] = ["KHR_mesh_quantization"]
+        self.assert_model(self.saved(), (-1, -1, -1), (1, 1, 0), triangles=2)
+
+    def test_strips_fans_points_and_instances(self):
+        positions = {"POSITION": self.gltf.accessor(CUBE_POINTS)}
+        for mode in (0, 1, 5):
+            self.gltf.node(mesh=self.gltf.mesh(positions, mode=mode))
+        copies = {"TRANSLATION": self.gltf.accessor([[0, 0, 0], [10, 0, 0]]), "SCALE": self.gltf.accessor([[1, 1, 1], [2, 2, 2]])}
+        self.gltf.node(mesh=self.gltf.mesh(positions, mode=6), extensions={"EXT_mesh_gpu_instancing": {"attributes": copies}})
+        self.assert_model(self.saved(), (0, 0, 0), (12, 4, 6), triangles=18, points=8)
+
+    def test_meshopt(self):
+        library = ctypes.CDLL("libmeshoptimizer.so")
+        packed, size = ctypes.create_string_buffer(4096), ctypes.c_size_t
+        points = CUBE_POINTS[CUBE_TRIANGLES.ravel()].astype("float32").tobytes()
+        length = library.meshopt_encodeVertexBuffer(packed, size(4096), points, size(36), size(12))
+        packing = {"buffer": 0, "byteLength": length, "byteStride": 12, "count": 36, "mode": "ATTRIBUTES"}
+        view = self.gltf.view(packed.raw[:length], extensions={"EXT_meshopt_compression": packing})
+        self.gltf.node(mesh=self.gltf.mesh({"POSITION": self.gltf.add("accessors", bufferView=view, componentType=5126, count=36, type="VEC3")}))
+        self.assert_model(self.saved(), (0, 0, 0), (1, 2, 3), triangles=12)
+        packing["byteLength"] -= 9
+        self.assert_refused(["info", self.saved()], "EXT_meshopt_compression")
+
+    def test_draco(self):
+        """One triangle in the sequential encoding, with its floats as they are."""
+        header = b"DRACO\2\2\1\0\0\0" + b"\1\3\1\0\1\2" + b"\1\1" + b"\0\x09\3\0\7" + b"\0"
+        packing = {"bufferView": self.gltf.view(header + np.float32([0, 0, 0, 1, 0, 0, 0, 2, 3]).tobytes()), "attributes": {"POSITION": 7}}
+        positions = self.gltf.add("accessors", componentType=5126, count=3, type="VEC3")
+        self.gltf.node(mesh=self.gltf.mesh({"POSITION": positions}, extensions={"KHR_draco_mesh_compression": packing}))
+        self.assert_model(self.saved(), (0, 0, 0), (1, 2, 3), triangles=1)
+        self.gltf.root["bufferViews"][0]["byteLength"] = 30
+        self.assert_refused(["info", self.saved()], "KHR_draco_mesh_compression")
+
+    def test_an_unknown_required_extension_is_named(self):
+        self.gltf.node(mesh=self.gltf.card())
+        self.gltf.root["extensionsRequired"] = ["ACME_packed_geometry"]
+        self.assert_refused(["info", self.saved()], "ACME_packed_geometry")
+
+    def test_a_mirrored_node_is_lit_like_any_other(self):
+        normals = {"NORMAL": self.gltf.accessor([[0.6, 0, 0.8]] * 4)}
+        node = self.gltf.node(mesh=self.gltf.card(attributes=normals))
+        from_right = self.picture(self.saved(), *FRONT, "--clay", "--pin", "key=50,0", "--set", "lights=1", "-o", "rig.json")
+        self.gltf.root["nodes"][node]["scale"] = [-1, 1, 1]
+        self.firefly("light", self.saved(), *FRONT, *SMALL, "--clay", "--rig", "rig.json", "-o", "a.png")
+        self.assertLess(self.pixels("a.png")[32, 32, 0], 0.4 * from_right[32, 32, 0])
+
+
+class Motion(GltfCase):
+    def test_each_interpolation(self):
+        node = self.gltf.node(mesh=self.gltf.card())
+        self.gltf.animate(node, "translation", [1, 3], [[0, 0, 0], [0, 0, 8]], "linear")
+        self.gltf.animate(node, "translation", [1, 3], [[0, 0, 1], [0, 0, 8]], "step", interpolation="STEP")
+        self.gltf.animate(node, "translation", [1, 3], np.outer([0, 0, 4, 0, 8, 0], [0, 0, 1]), "cubic", interpolation="CUBICSPLINE")
+        self.gltf.animate(node, "rotation", [1, 3], [[0, 0, 0, 1], [0, 0, -1, 0]], "turn")
+        for clip, z in (("linear", 2), ("step", 1), ("cubic", 2.375)):
+            self.assert_model([self.saved(), "--animation", clip, "--animation-time", 1.5], (-1, -1, z), (1, 1, z), triangles=2)
+        self.assert_model(["a.glb", "--animation", 3, "--animation-time", 1.5], (-2 * HALF, -2 * HALF, 0), (2 * HALF, 2 * HALF, 0), triangles=2)
+        self.assert_refused(["info", "a.glb", "--animation", "trun"], '"turn"?')
+
+    def test_a_skin_follows_its_joints_not_its_node(self):
+        joints = [self.gltf.node(), self.gltf.node(translation=[0, 1, 4])]
+        binds = np.array([np.eye(4), np.eye(4)])
+        binds[1, 3, 1] = -1
+        skin = self.gltf.add("skins", joints=joints, inverseBindMatrices=self.gltf.accessor(binds))
+        weights = self.gltf.accessor([[255, 0, 0, 0]] * 2 + [[51, 204, 0, 0]] * 2, "uint8", normalized=True)
+        attributes = {"JOINTS_0": self.gltf.accessor([[0, 1, 0, 0]] * 4, "uint8"), "WEIGHTS_0": weights}
+        self.gltf.node(mesh=self.gltf.card(attributes=attributes), skin=skin, translation=[50, 0, 0])
+        self.assert_model(self.saved(), (-1, -1, 0), (1, 1, 3.2), triangles=2)
+
+    def test_morphs_have_default_and_animated_weights_and_a_film_plays_them(self):
+        node = self.gltf.node(mesh=self.gltf.card(targets=[{"POSITION": self.gltf.accessor(SQUARE)}]), weights=[0.5])
+        self.gltf.animate(node, "weights", [0, 6], [0, -1])
+        self.assert_model(self.saved(), (-1.5, -1.5, 0), (1.5, 1.5, 0), triangles=2)
+        self.firefly("light", "a.glb", "--animation", "move", "--frames", 2, "--duration", 6, *QUICK, "--no-background", "-o", "{frame}.png")
+        self.assertAlmostEqual(self.pixels("0001.png")[..., 3].sum() / self.pixels("0000.png")[..., 3].sum(), 0.25, delta=0.01)
+
+
+class Looks(GltfCase):
+    def test_no_material_and_bare_metal_are_not_black(self):
+        self.assertGreater(self.look(None)[32, 32, :3].min(), 100)
+        for roughness in (0, 1):
+            self.assertGreater(self.look({"pbrMetallicRoughness": {"roughnessFactor": roughness}})[32, 32, :3].min(), 100)
+
+    def test_png_webp_and_sixteen_bit_grey(self):
+        for kind in ("PNG", "WEBP"):
+            self.assertEqual(quadrant_hues(self.look(paint(baseColorTexture=self.gltf.texture(QUADRANTS, kind)))), ["r", "g", "b", "rg"])
+        grey = self.write("grey.png", np.array([[65535] * 8 + [30000] * 8], np.uint16))
+        texture = {"index": self.gltf.add("textures", source=self.gltf.add("images", uri=grey))}
+        picture = self.look(paint(baseColorTexture=texture))
+        self.assertTrue(0.3 < picture[32, 46, 0] / picture[32, 18, 0] < 0.6)
+
+    def test_texture_transforms(self):
+        for change, hues in (({"offset": [0.5, 0]}, ["g", "r", "rg", "b"]), ({"rotation": np.pi / 2, "offset": [0, 1]}, ["b", "r", "rg", "g"]), ({"scale": [0.5, 0.5]}, ["r"] * 4)):
+            texture = self.gltf.texture(QUADRANTS, extensions={"KHR_texture_transform": change})
+            self.assertEqual(quadrant_hues(self.look(paint(baseColorTexture=texture))), hues)
+
+    def test_ktx2_is_one_warning_and_the_plain_colour(self):
+        source = {"source": self.gltf.add("images", bufferView=self.gltf.view(b"\xabKTX 20\xbb\r\n\x1a\n"))}
+        texture = {"index": self.gltf.add("textures", extensions={"KHR_texture_basisu": source})}
+        self.gltf.root["extensionsRequired"] = ["KHR_texture_basisu"]
+        self.assertEqual(hue_of(self.look(paint((0, 0, 1, 1), baseColorTexture=texture) | {"normalTexture": texture})[32, 32]), "b")
+        self.assertRegex(self.firefly("info", "a.glb").stderr, "^[^\n]*warning[^\n]*KTX2[^\n]*\n$")
+
+    def test_vertex_colours_and_emission(self):
+        colors = self.gltf.accessor([[0, 0, 255, 255]] * 4, "uint8", normalized=True)
+        self.gltf.node(mesh=self.gltf.card(attributes={"COLOR_0": colors}))
+        self.assertEqual(hue_of(self.picture(self.saved())[32, 32]), "b")
+        self.assertEqual(hue_of(self.look(paint((0, 0, 0, 1)) | {"emissiveFactor": [0, 1, 0]})[32, 32]), "g")
+
+    def test_alpha_and_glass(self):
+        holes = self.gltf.texture([[[255, 0, 0, 255]] * 8 + [[255, 0, 0, 40]] * 8])
+        self.assertEqual(quadrant_hues(self.look(paint(baseColorTexture=holes) | {"alphaMode": "MASK"}, paint((0, 1, 0, 1)))), ["r", "g"] * 2)
+        self.assertEqual(quadrant_hues(self.look(paint(baseColorTexture=holes), paint((0, 1, 0, 1)))), ["r"] * 4)
+        self.assertAlmostEqual(self.look(paint((0.5, 0.5, 0.5, 0.4)) | {"alphaMode": "BLEND"})[32, 32, 3], 102, delta=1)
+        glass = paint((1, 0.02, 1, 1)) | {"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}}
+        self.assertEqual(hue_of(self.look(glass, paint((1, 1, 0, 1)))[32, 32]), "r")
+
+    def test_the_files_camera_and_lights(self):
+        self.gltf.node(mesh=self.gltf.card())
+        self.gltf.node(camera=self.gltf.add("cameras", perspective={"yfov": 0.5}), translation=[0.25, 0, 4])
+        self.gltf.root["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point", "color": [0, 0, 1], "intensity": 900}]}}
+        self.gltf.node(extensions={"KHR_lights_punctual": {"light": 0}}, translation=[0, 0.5, 1])
+        plain = self.report("light", self.saved(), *QUICK)
+        np.testing.assert_allclose(plain["camera"]["position"], (0.25, 0, 4), atol=1e-5)
+        self.assertNotIn("extra", [light["role"] for light in plain["lights"]])
+        kept = self.report("light", "a.glb", *QUICK, "--scene-lights", "keep", "--camera-index", -1, "-o", "a.png")
+        np.testing.assert_allclose(kept["lights"][-1]["position"], (0, 0.5, 1), atol=1e-5)
+        self.assertAlmostEqual(kept["camera"]["position"][0], 0, delta=1e-5)
+        self.assertGreater(self.pixels("a.png")[..., 2].mean(), self.pixels("a.png")[..., 0].mean() + 30)

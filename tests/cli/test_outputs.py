@@ -1,0 +1,145 @@
+"""Pictures and films as files; batches; and outputs that appear whole or not at all."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import time
+
+import numpy as np
+from PIL import Image
+from support import FIREFLY, QUICK, Case
+
+FILM = ("--frames", 6, "--frame-rate", 10, "--tail", 0, *QUICK)
+
+
+class Formats(Case):
+    def probe(self, name):
+        command = ["ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", name]
+        return json.loads(subprocess.run(command, cwd=self.folder, capture_output=True, check=True).stdout)["streams"][0]
+
+    def test_stills_agree(self):
+        names = {"a.png": "PNG", "a.JPG": "JPEG", "a.webp": "WEBP", "a.gif": "GIF", "a.tif": "TIFF"}
+        self.firefly("light", self.lumps(), *QUICK, *(part for name in names for part in ("-o", name)))
+        for name, kind in names.items():
+            with self.subTest(name), Image.open(self.folder / name) as picture:
+                self.assertEqual(picture.format, kind)
+                self.assertLess(np.abs(np.asarray(picture.convert("RGB")) - self.pixels("a.png")).mean(), 2.5)
+
+    def test_print_is_deep_tagged_and_sized(self):
+        self.firefly("light", self.lumps(), "--resolution", "6100,40", "--dpi", 600, "-o", "a.png", "-o", "a.tif")
+        for name in ("a.png", "a.tif"):
+            with self.subTest(name), Image.open(self.folder / name) as picture:
+                self.assertEqual(picture.size, (6100, 40))
+                self.assertAlmostEqual(float(picture.info["dpi"][0]), 600, delta=0.1)
+                self.assertIn(b"sRGB", picture.info["icc_profile"].replace(b"\0", b""))
+                self.assertRegex(self.probe(name)["pix_fmt"], "rgb48")
+
+    def test_films_hold_exactly_one_loop(self):
+        self.firefly("fly", self.lumps(), *FILM, "-o", "a.mp4", "-o", "a.gif", "-o", "a.webp", "-o", "f{frame}.png")
+        stream = self.probe("a.mp4")
+        self.assertEqual([stream[key] for key in ("codec_name", "pix_fmt", "nb_read_frames")], ["h264", "yuv420p", "6"])
+        frames = np.array([self.pixels(f"f{frame:04}.png") for frame in range(6)])
+        steps = np.abs(frames - np.roll(frames, 1, 0)).mean((1, 2, 3))
+        self.assertLess(steps.max(), 3 * steps.min())
+        for name in ("a.gif", "a.webp"):
+            with self.subTest(name), Image.open(self.folder / name) as film:
+                self.assertEqual((film.n_frames, film.info["loop"]), (6, 0))
+                for frame in range(6):
+                    film.seek(frame)
+                    errors = np.abs(frames - np.asarray(film.convert("RGB"))).mean((1, 2, 3))
+                    self.assertEqual((errors.argmin(), film.info["duration"]), (frame, 100))
+
+    def test_mp4_takes_odd_sizes_and_any_name(self):
+        for size, name in (("33,20", "-i x;$(y).mp4"), ("20,33", "http:a%d.mp4")):
+            self.firefly("fly", self.lumps(), *FILM, "--resolution", size, f"--output={name}")
+            self.assertEqual(self.probe(f"file:{name}")["nb_read_frames"], "6")
+
+
+class Safety(Case):
+    def assert_untouched(self, *names):
+        self.assertEqual(self.files(), sorted(names))
+        for name in names:
+            if name.startswith("old."):
+                self.assertEqual((self.folder / name).read_text(), "earlier")
+
+    def test_a_bad_model_leaves_earlier_output(self):
+        self.write("old.png", "earlier")
+        self.write("empty.obj", "")
+        self.write("broken.obj", "v 0 0 0\nf 1 2 3\n")
+        for name, cause in (("missing.obj", "No such file"), ("empty.obj", "empty"), ("broken.obj", "line 2"), (".", "directory")):
+            self.assert_refused(["light", name, "-o", "old.png"], name, cause)
+        self.assert_untouched("broken.obj", "empty.obj", "old.png")
+
+    def test_a_full_disk_leaves_earlier_output(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (900, 900))
+
+        for name in ("old.png", "old.mp4", "old.json"):
+            self.assert_refused(["fly", self.lumps(), *FILM, "-o", self.write(name, "earlier")], name, preexec_fn=limit)
+        self.assert_untouched("lumps.obj", "old.png", "old.mp4", "old.json")
+
+    def test_a_dying_or_missing_ffmpeg_fails_every_output(self):
+        fake = self.folder / self.write("ffmpeg", '#!/bin/sh\nfor last; do :; done\necho half > "${last#file:}"\nkill -9 $$\n')
+        fake.chmod(0o755)
+        arguments = ["fly", self.lumps(), *FILM, "-o", self.write("old.mp4", "earlier"), "-o", "rig.json"]
+        self.assert_refused(arguments, "old.mp4", "ffmpeg failed", env=os.environ | {"PATH": str(self.folder)})
+        self.assert_refused(arguments, "need ffmpeg", env=os.environ | {"PATH": "/nonexistent"})
+        self.assert_untouched("ffmpeg", "lumps.obj", "old.mp4")
+
+    def test_an_interrupt_leaves_nothing_behind(self):
+        command = [FIREFLY, "fly", self.lumps(), "--frames", "99999", "-o", self.write("old.mp4", "earlier"), "-o", "{frame}.png"]
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with subprocess.Popen(command, cwd=self.folder, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
+                while run.poll() is None and not list(self.folder.glob(".firefly-*/*.png")):
+                    time.sleep(0.02)
+                run.send_signal(number)
+            self.assertEqual(run.returncode, -number)
+            self.assert_untouched("lumps.obj", "old.mp4")
+
+    def test_no_input_is_replaced(self):
+        self.write("skin.png", np.zeros((2, 2, 3), np.uint8))
+        self.write("a.mtl", "newmtl a\nmap_Kd skin.png\n")
+        self.write("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        (self.folder / "link.png").symlink_to("skin.png")
+        self.firefly("light", "a.obj", *QUICK, "-o", "rig.json")
+        for more in (["-o", "skin.png"], ["-o", "link.png"], ["--report", "./a.obj"], ["--rig", "rig.json", "-o", "rig.json"]):
+            self.assert_refused(["light", "a.obj", *more], "would replace an input")
+
+    def test_names_from_files_stay_text(self):
+        self.write("a.obj", "o \x1b[2Jevil\x07\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        self.assertIn("\\x1b[2Jevil\\x07", self.firefly("info", "a.obj").stdout)
+        self.assertEqual(self.report("info", "a.obj")["names"], ["\x1b[2Jevil\x07"])
+        self.assert_refused(["info", "two\nlines.obj"], "two\\x0alines.obj")
+
+
+class Batches(Case):
+    def test_one_bad_file_does_not_stop_the_others(self):
+        models = [self.lumps("a.obj"), self.write("b.stl", "solid"), self.lumps("c{frame}.v2.obj")]
+        done = self.firefly("light", *models, *QUICK, "-o", "{model}.png", "--report", "{model}/report.json", status=1)
+        self.assertIn("1 of 3 models failed", done.stderr)
+        self.assertLessEqual({"a.png", "a/report.json", "c{frame}.v2.png"}, set(self.files()))
+        self.assertNotIn("b.png", self.files())
+
+    def test_two_outputs_never_share_a_name(self):
+        models = [self.lumps("a/x.obj"), self.lumps("b/x.obj")]
+        self.assert_refused(["light", *models, "-o", "x.png"], "put {model}", status=2)
+        self.assert_refused(["light", *models, "-o", "{model}.png"], "a/x.obj and b/x.obj", status=2)
+        self.assert_refused(["light", models[0], "-o", "x.json", "--report", "./x.json"], "twice", status=2)
+        self.assert_refused(["fly", models[0], "-o", "{frame}.png", "-o", "0001.png"], "same name")
+
+    def test_the_gnu_parallel_recipe(self):
+        """As in docs/commands.md, with ":" for this machine as the only host."""
+        self.write("hosts.txt", ":\n")
+        names = [self.lumps("models/a b.obj"), self.lumps("models/it's $HOME.obj")]
+        recipe = (
+            "find models -type f -print0 | parallel -0 --sshloginfile hosts.txt --jobs 1 --joblog jobs.log "
+            "--transferfile {} --return {.}.png --cleanup firefly light {} -o {.}.png"
+        )
+        self.assertIsNotNone(shutil.which("parallel"))
+        path = os.path.dirname(FIREFLY) + os.pathsep + os.environ["PATH"]
+        environment = os.environ | {"PATH": path, "HOME": str(self.folder)}
+        subprocess.run(recipe, shell=True, cwd=self.folder, env=environment, check=True, capture_output=True)
+        self.assertLessEqual({*names, *(name[:-3] + "png" for name in names)}, set(self.files()))

@@ -1,0 +1,88 @@
+"""The renderer against closed forms, and the automatic view."""
+
+import numpy as np
+from support import CUBE_POINTS, CUBE_QUADS, FRONT, SMALL, SQUARE, SQUARE_TRIANGLES, Case, obj_text
+
+BALL = "1\n\nC 0 0 0\n"
+
+
+class Light(Case):
+    def draw(self, model, light, size=200, *more):
+        self.write("rig.json", {"format": "firefly-rig", "version": 1, "lights": [light]})
+        self.firefly("light", model, "--clay", "--rig", "rig.json", "--resolution", f"{size},{size}", *FRONT, "--no-background", "-o", "a.png", *more)
+        pixels = self.pixels("a.png") / 255
+        return pixels[..., 0] ** 1.4, pixels[..., 3]
+
+    def test_a_ball_follows_lambert_and_has_a_smooth_outline(self):
+        linear, alpha = self.draw(self.write("ball.xyz", BALL), {"position": [0.6, 0, 0.8], "intensity": 0.9})
+        x, y = np.meshgrid(*[(np.arange(200) - 99.5) / 90] * 2)
+        inside = x**2 + y**2 < 0.95
+        expected = 0.9 * np.maximum(0.6 * x + 0.8 * np.sqrt(np.maximum(1 - x**2 - y**2, 0)), 0)
+        self.assertLess(np.abs(linear - expected)[inside].max(), 0.008)
+        self.assertAlmostEqual(alpha.sum(), np.pi * 90**2, delta=15)
+        self.assertGreater(len(np.unique(alpha)), 12)
+
+    def wall_and_floor(self):
+        """A floor that faces the camera, and a wall of height 0.5 that stands on it along x = 0."""
+        wall = np.array([[0, -1, 0], [0, 1, 0], [0, 1, 0.5], [0, -1, 0.5]])
+        return self.write("wall.obj", obj_text(np.concatenate([SQUARE, wall]), [[0, 1, 2, 3], [4, 5, 6, 7]]))
+
+    def test_a_penumbra_is_where_and_as_wide_as_it_should_be(self):
+        linear, _ = self.draw(self.wall_and_floor(), {"position": [-1, 0, 1], "size_degrees": 8})
+        x = (np.arange(102, 188) - 99.5) / 90
+        height = np.clip(np.tan(np.radians(45) - np.arctan2(0.5, x)) / np.tan(np.radians(8)), -1, 1)
+        disc_seen = 0.5 + (np.arcsin(height) + height * np.sqrt(1 - height**2)) / np.pi
+        self.assertLess(np.abs(linear[90:110, 102:188] / np.sqrt(0.5) - disc_seen).max(), 0.06)
+
+    def test_ambient_light_is_occluded_without_noise(self):
+        linear, _ = self.draw(self.wall_and_floor(), {"type": "ambient", "intensity": 0.9})
+        x = (np.arange(104, 125) - 99.5) / 90
+        openness = 0.5 + 0.5 * x / np.hypot(x, 0.5)
+        found = linear[90:110, 104:125] / 0.9
+        self.assertLess(np.abs(found - openness / (0.5 + 0.5 * openness)).max(), 0.03)
+        self.assertLess(found.std(0).max(), 0.01)
+
+    def test_a_frame_of_a_film_is_the_still_picture(self):
+        self.firefly("fly", self.lumps(), *SMALL, "-o", "rig.json", "-o", "{frame}.png", "--frames", 4, "--tail", 0)
+        self.firefly("fly", "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "{frame}-again.png", "--frames", 2, "--tail", 0)
+        self.firefly("fly", "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "still.png", "--tail", 0)
+        self.firefly("fly", "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "marked.png")
+        np.testing.assert_array_equal(self.pixels("0002.png"), self.pixels("0001-again.png"))
+        np.testing.assert_array_equal(self.pixels("0000.png"), self.pixels("still.png"))
+        self.assertTrue((self.pixels("marked.png") != self.pixels("still.png"))[48:, 48:].any())
+
+
+class View(Case):
+    def test_the_subject_is_centred_and_fills_the_frame(self):
+        for size, lens in (("200,100", ()), ("100,200", ("--camera-orthographic",))):
+            alpha = self.picture(self.lumps(), "--resolution", size, *lens)[..., 3] > 127
+            spans = [np.flatnonzero(alpha.any(axis))[[0, -1]] for axis in (0, 1)]
+            self.assertAlmostEqual(max(last - first + 1 for first, last in spans), 90, delta=2)
+            np.testing.assert_allclose([span.mean() for span in spans], np.array(alpha.shape[::-1]) / 2, atol=4)
+
+    def test_a_flat_model_is_seen_face_on(self):
+        self.write("tile.obj", obj_text(SQUARE[:, [0, 2, 1]], SQUARE_TRIANGLES))
+        self.assertGreater((self.picture("tile.obj")[..., 3] > 0).mean(), 0.8)
+
+    def test_a_dark_model_is_readable_and_still_darker(self):
+        dark, pale = (self.picture(self.lumps(), "--color", color)[24:40, 24:40, 0].mean() for color in ("0.08,0.08,0.08", "white"))
+        self.assertTrue(45 < dark < 0.6 * pale)
+
+    def test_the_background(self):
+        self.firefly("light", self.lumps(), *SMALL, "--background-color", "#336699", "-o", "a.png")
+        self.assertEqual(list(self.pixels("a.png")[0, 0]), [0x33, 0x66, 0x99])
+
+    def room(self):
+        """A closed room of 6 x 3 x 8 whose walls are separate objects, with a box on its floor."""
+        text = obj_text(np.concatenate([CUBE_POINTS * (6, 1.5, 8 / 3), CUBE_POINTS / 2 + (2, 0, 1)]), [])
+        faces = [quad[::-1] + 1 for quad in CUBE_QUADS] + [quad + 9 for quad in CUBE_QUADS]
+        return self.write("room.obj", text + "".join(f"o {i}\nf {a} {b} {c} {d}\n" for i, (a, b, c, d) in enumerate(faces)))
+
+    def test_indoors_the_camera_and_every_light_are_inside(self):
+        given = ("--camera-position", "3,1.5,7", "--camera-focal-point", "3,1,0")
+        for command, view in (("light", ()), ("light", given), ("fly", given)):
+            report = self.report(command, self.room(), *view, *SMALL, "--tail", 0, "-o", "a.png")
+            places = [place for light in report["lights"] if light["type"] != "ambient" for place in light.get("track", [light["position"]])]
+            for place in [*places, report["camera"]["position"]]:
+                self.assertTrue((np.array(place) > 0).all() and (np.array(place) < (6, 3, 8)).all(), place)
+            self.assertTrue(90 < self.pixels("a.png").mean() < 200)

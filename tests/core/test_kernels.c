@@ -1,0 +1,145 @@
+#include "core/kernels/rows.h"
+#include "core/search/solver.h"
+#include "fixtures.h"
+
+#include <stdlib.h>
+
+static fly_rig *solve_with(const fly_kernels *kernels, const fixture *model, const fly_goal *goal, fly_tone tone, float *energy)
+{
+    fly_solver_options options = fly_default_solver_options();
+    options.iterations = 10;
+    options.tone = tone;
+    fly_solver *solver = fly_solver_create_with(kernels, &model->geometry, &model->camera, goal, &options, NULL);
+    while (fly_solver_step(solver)) {
+    }
+    fly_rig *rig = fly_solver_rig(solver, NULL);
+    fly_solver_score(solver, rig, NULL, energy, NULL);
+    fly_solver_destroy(solver);
+    return rig;
+}
+
+/* Between them, these solves use every kernel and every operation. */
+static void every_width_gives_the_bits_that_scalar_does(void **state)
+{
+    (void)state;
+    size_t count = 0;
+    while (fly_kernels_at(count)) {
+        print_message("kernels: %s\n", fly_kernels_at(count++)->name);
+    }
+    assert_string_equal(fly_kernels_at(count - 1)->name, "scalar");
+    fixture *models[] = {make_lumps(), make_cluster(1)};
+    fly_goal *goals[] = {goal_named("reveal", FLY_MOVING), goal_named("reveal", FLY_STILL), goal_named("detail", FLY_MOVING),
+                         goal_of("max_I(max_P(sqrt(brightness)^1.3 / exp(-depth))) - min_I(avg_P(log(clamp(brightness, 0.1, 1))))", NULL, FLY_MOVING)};
+    for (size_t round = 0; round < FLY_COUNT(models) * FLY_COUNT(goals); round++) {
+        const fixture *model = models[round % 2];
+        fly_tone tone = (fly_tone)(round % FLY_TONE_COUNT);
+        float expected, energy;
+        fly_rig *scalar = solve_with(fly_kernels_at(count - 1), model, goals[round / 2], tone, &expected);
+        for (size_t k = 0; k + 1 < count; k++) {
+            fly_rig *rig = solve_with(fly_kernels_at(k), model, goals[round / 2], tone, &energy);
+            assert_same_rig(rig, scalar);
+            assert_true(energy == expected);
+            fly_rig_destroy(rig);
+        }
+        fly_rig_destroy(scalar);
+    }
+    for (size_t i = 0; i < FLY_COUNT(goals); i++) {
+        fly_goal_destroy(goals[i]);
+    }
+    free(models[0]);
+    free(models[1]);
+}
+
+static fly_vec3 toned(fly_tone tone, fly_vec3 color)
+{
+    fly_color_block block = {0};
+    fly_rows_set(block.rgb, 5, color);
+    fly_tone_map(tone, &block, 1);
+    return fly_rows_get(block.rgb, 5);
+}
+
+static double encoded(double linear)
+{
+    return linear < 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055;
+}
+
+static void the_figure_curve_is_a_power_and_keeps_hue(void **state)
+{
+    (void)state;
+    for (int i = 0; i <= 20; i++) {
+        assert_near(encoded(toned(FLY_TONE_FIGURE, fly_splat((float)i / 20)).y), pow(i / 20.0, 1 / 1.4), 1e-4);
+    }
+    fly_vec3 color = toned(FLY_TONE_FIGURE, fly_v3(0.4f, 0.2f, 0.1f));
+    assert_near(color.x / color.y, 2, 1e-3);
+    assert_near(color.y / color.z, 2, 1e-3);
+}
+
+static void the_neutral_curve_is_khronos(void **state)
+{
+    (void)state;
+    assert_near(toned(FLY_TONE_NEUTRAL, fly_v3(0.5f, 0.3f, 0.2f)).x, 0.46, 1e-6);
+    assert_near(toned(FLY_TONE_NEUTRAL, fly_splat(0.04f)).x, 6.25 * 0.04 * 0.04, 1e-6);
+    fly_vec3 bright = toned(FLY_TONE_NEUTRAL, fly_v3(2.04f, 1.04f, 0.54f));
+    double peak = 1 - 0.24 * 0.24 / (2 + 0.24 - 0.76), faded = 1 - 1 / (0.15 * (2 - peak) + 1);
+    assert_near(bright.x, peak, 1e-5);
+    assert_near(bright.y, peak * (0.5 + 0.5 * faded), 1e-5);
+}
+
+static void the_solver_scores_the_luminance_that_is_shown(void **state)
+{
+    (void)state;
+    uint64_t random = 3;
+    for (int round = 0; round < 300; round++) {
+        fly_tone tone = (fly_tone)(round % FLY_TONE_COUNT);
+        fly_vec3 color = fly_v3(2 * fly_random_unit(&random), fly_random_unit(&random), 1.5f * fly_random_unit(&random));
+        fly_color_block block = {0};
+        float brightness[FLY_BLOCK];
+        fly_rows_set(block.rgb, 0, color);
+        fly_kernels_at(0)->brightness(tone, &block, 1, brightness);
+        assert_near(brightness[0], encoded(fly_luminance(toned(tone, color))), 1e-3);
+    }
+}
+
+static float shaded(fly_material material, fly_placed_light light)
+{
+    fly_sample_block samples;
+    fly_color_block colors;
+    for (size_t i = 0; i < FLY_BLOCK; i++) {
+        fly_sample_store(&samples, &colors, i, &(fly_point){.normal = {0, 0, 1}, .material = material}, fly_v3(0, 0, 1));
+    }
+    light.power = fly_splat(1);
+    fly_shade(&(fly_shading){&samples, 1, false, &light, NULL, &colors, &colors});
+    return colors.rgb[0][0];
+}
+
+static void lights_have_their_stated_units(void **state)
+{
+    (void)state;
+    assert_near(shaded(fly_clay(), (fly_placed_light){.position = {0, 0.6f, 0.8f}}), 0.8, 1e-5);
+    assert_near(shaded(fly_clay(), (fly_placed_light){.type = FLY_LIGHT_POINT, .position = {0, 0, 2}}), 0.25, 1e-4);
+    assert_near(shaded(fly_clay(), (fly_placed_light){.type = FLY_LIGHT_AMBIENT}), 1, 1e-5);
+    fly_placed_light spot = {.type = FLY_LIGHT_SPOT, .position = {0, 0, 1}, .aim = {0, 0.6f, -0.8f}, .cos_inner = 0.9f, .cos_outer = 0.7f};
+    assert_near(shaded(fly_clay(), spot), 0.25, 1e-3);
+}
+
+static void metal_reflects_its_colour(void **state)
+{
+    (void)state;
+    fly_material metal = {.color = {0.8f, 0.6f, 0.2f}, .metallic = 1, .roughness = 0.5f, .specular = 1};
+    assert_near(shaded(metal, (fly_placed_light){.type = FLY_LIGHT_AMBIENT}), 0.8, 1e-4);
+    /* Head-on, GGX gives F / (4 a^2), with a the roughness squared. */
+    assert_near(shaded(metal, (fly_placed_light){.position = {0, 0, 1}}), 0.8 / (4 * 0.0625), 2e-3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_width_gives_the_bits_that_scalar_does),
+        cmocka_unit_test(the_figure_curve_is_a_power_and_keeps_hue),
+        cmocka_unit_test(the_neutral_curve_is_khronos),
+        cmocka_unit_test(the_solver_scores_the_luminance_that_is_shown),
+        cmocka_unit_test(lights_have_their_stated_units),
+        cmocka_unit_test(metal_reflects_its_colour),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
