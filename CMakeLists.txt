@@ -4,6 +4,7 @@ project(firefly VERSION 0.1.0 LANGUAGES C)
 option(FIREFLY_STUDIO "Build the readers, the renderer and the command line" ON)
 option(FIREFLY_THREADS "Give the core a thread pool" ON)
 option(FIREFLY_TESTS "Build the tests, examples and benchmarks" OFF)
+option(FIREFLY_FUZZER "With the tests, build the libFuzzer program" OFF)
 option(FIREFLY_WERROR "Treat warnings as errors" OFF)
 set(FIREFLY_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 

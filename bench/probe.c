@@ -36,7 +36,8 @@ static void trace_light(void *context, int item, int worker)
     (void)worker;
     const direct_job *job = context;
     fly_vec3 direction = fly_spiral_point(item, 2 * TIMED_LIGHTS);
-    fly_vec3 light = fly_space_to_world(&job->model->space, fly_scale(fly_v3(direction.x, direction.z, direction.y), 4.0f));
+    fly_vec3 light =
+        fly_space_to_world(&job->model->space, fly_scale(fly_v3(direction.x, direction.z, direction.y), 4.0f));
     fly_ray rays[256];
     bool blocked[256];
     for (size_t first = 0; first < job->count; first += FLY_COUNT(rays)) {
@@ -131,7 +132,8 @@ static fly_result dump(const subject *model, const char *path, fly_error *error)
         append_floats(bytes, mesh->positions, 3 * mesh->vertex_count);
         append_floats(bytes, mesh->normals, mesh->normals ? 3 * mesh->vertex_count : 0);
         append_floats(bytes, mesh->indices, 3 * mesh->triangle_count);
-        printf("%s[%zu, %zu, %zu]", m ? ", " : "", mesh->vertex_count, mesh->normals ? mesh->vertex_count : 0, mesh->triangle_count);
+        printf("%s[%zu, %zu, %zu]", m ? ", " : "", mesh->vertex_count, mesh->normals ? mesh->vertex_count : 0,
+               mesh->triangle_count);
     }
     printf("]}\n");
     return fly_write_file(path, bytes->data, bytes->len, error);
@@ -144,7 +146,8 @@ static fly_result score(const subject *model, const char *path, fly_error *error
     if (fly_source_read(&source, path, error) != FLY_OK || source.size != fly_picture_size(format)) {
         return fly_fail(error, FLY_ERROR_FILE, "%s is not 512 x 512 raw RGB", path);
     }
-    fly_shape_score found = fly_score_pictures(model->tracer, &model->view.camera, &(fly_picture){format, source.bytes}, 1);
+    fly_shape_score found =
+        fly_score_pictures(model->tracer, &model->view.camera, &(fly_picture){format, source.bytes}, 1);
     printf("{\"hidden_shape\": %g, \"false_edges\": %g}\n", (double)found.hidden_shape, (double)found.false_edges);
     return FLY_OK;
 }
@@ -166,11 +169,14 @@ int main(int count, char **arguments)
     fly_error error = {.message = "usage: firefly-bench direct|memory|dump|score MODEL [FILE]"};
     fly_pool *pool = fly_pool_create(THREADS);
     fly_scene *scene = count >= 3 ? fly_scene_load(arguments[2], &(fly_scene_options){.clay = true}, &error) : NULL;
-    subject model = {.tracer = scene ? fly_tracer_create(scene, THREADS, &error) : NULL, .workers = fly_pool_workers(pool)};
-    bool is_done = model.tracer &&
-                   fly_view_choose(model.tracer, &(fly_view_options){.camera_index = FLY_CAMERA_FILE_OR_AUTOMATIC}, &model.view, &error) == FLY_OK &&
-                   fly_space_create(&model.view.geometry, &model.view.camera, model.workers, &model.space, &error) == FLY_OK &&
-                   run(&model, arguments[1], arguments[3], &error) == FLY_OK;
+    subject model = {.tracer = scene ? fly_tracer_create(scene, THREADS, &error) : NULL,
+                     .workers = fly_pool_workers(pool)};
+    bool is_done =
+        model.tracer &&
+        fly_view_choose(model.tracer, &(fly_view_options){.camera_index = FLY_CAMERA_FILE_OR_AUTOMATIC}, &model.view,
+                        &error) == FLY_OK &&
+        fly_space_create(&model.view.geometry, &model.view.camera, model.workers, &model.space, &error) == FLY_OK &&
+        run(&model, arguments[1], arguments[3], &error) == FLY_OK;
     if (!is_done) {
         fprintf(stderr, "%s\n", error.message);
     }

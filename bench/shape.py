@@ -21,17 +21,14 @@ def score(model: Path, rig: Path) -> Any:
 
 
 def stock_circle(model: Path, searched: Path, lightness: float) -> Any:
-    """A cone of 24 degrees about a direction 15 degrees up, with the searched rig's other lights and exposure."""
+    """A cone of 24 degrees about a direction 15 degrees up, with the searched rig's other lights and mean lightness."""
     rig = json.loads(searched.read_text())
-    key, fill = rig["lights"][:2]
+    path = rig["lights"][0]["path"]
     turns = np.arange(8) * math.tau / 8
     cone, tilt = math.radians(24), math.radians(15)
     x, y, z = np.sin(turns) * math.sin(cone), np.cos(turns) * math.sin(cone), math.cos(cone)
-    path = 5 * np.stack([x, y * math.cos(tilt) + z * math.sin(tilt), z * math.cos(tilt) - y * math.sin(tilt)], 1)
-    falloff = (np.linalg.norm(key["path"]["values"][0]) / 5) ** 2
-    for light, points in ((key, path), (fill, path[:, ::-1] * (1, 1, -1))):
-        light["path"]["values"] = points.tolist()
-        light["intensity"] *= falloff
+    circle = np.stack([x, y * math.cos(tilt) + z * math.sin(tilt), z * math.cos(tilt) - y * math.sin(tilt)], 1)
+    path["values"] = (circle * np.linalg.norm(path["values"][0])).tolist()
     file = searched.with_name("circle.json")
     file.write_text(json.dumps(rig))
     gain = ((lightness + 16) / (score(model, file)["mean_lightness"] + 16)) ** 1.75
@@ -49,7 +46,9 @@ def key_delivers_most(model: Path, rig_file: Path) -> bool:
     for light in rig["lights"]:
         file.write_text(json.dumps(rig | {"lights": [light], "tone": "srgb"}))
         energy = "avg_P(avg_I(((brightness + 0.055) / 1.055)^2.4))"
-        lightness.append(firefly("score", model, "--clay", "--rig", file, "--energy", energy, *SQUARE)["energy"]["final"])
+        lightness.append(
+            firefly("score", model, "--clay", "--rig", file, "--energy", energy, *SQUARE)["energy"]["final"]
+        )
     return bool(lightness[0] == max(lightness))
 
 

@@ -21,7 +21,8 @@ int main(void)
     }
     for (int percent = 0; percent < 100; percent += 25) {
         fly_placed_light key = fly_light_place_in_world(fly_rig_find(rig, FLY_KEY), &space, (float)percent / 100);
-        printf("at %d%% of the loop the key is at %.1f, %.1f, %.1f\n", percent, key.position.x, key.position.y, key.position.z);
+        printf("at %d%% of the loop the key is at %.1f, %.1f, %.1f\n", percent, key.position.x, key.position.y,
+               key.position.z);
     }
     fly_rig_destroy(rig);
     return 0;

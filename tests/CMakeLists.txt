@@ -22,7 +22,7 @@ if(FIREFLY_STUDIO)
     endforeach()
     set_tests_properties(cli-data PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 
-    if(FIREFLY_SANITIZE MATCHES "fuzzer")
+    if(FIREFLY_FUZZER)
         add_executable(firefly-fuzz fuzz/fuzz.c)
         target_link_libraries(firefly-fuzz PRIVATE firefly-studio)
         target_link_options(firefly-fuzz PRIVATE -fsanitize=fuzzer)

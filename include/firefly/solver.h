@@ -54,7 +54,8 @@ FLY_API fly_rig *fly_solve(const fly_geometry *geometry, const fly_camera *camer
 /* The same job in small steps. One thread at a time may use a solver. */
 typedef struct fly_solver fly_solver;
 
-/* Samples the surface. Geometry, camera, goal and scene lights are not read after this call; the workers and rays are. */
+/* Samples the surface. Geometry, camera, goal and scene lights are not read after this call; the workers and rays are.
+ */
 FLY_API fly_solver *fly_solver_create(const fly_geometry *geometry, const fly_camera *camera, const fly_goal *goal,
                                       const fly_solver_options *options, fly_error *error);
 FLY_API void fly_solver_destroy(fly_solver *solver);

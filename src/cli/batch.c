@@ -85,7 +85,8 @@ static void explain_death(const char *model, int number, bool was_reading)
     if (number == SIGKILL) {
         cli_complain("%s: the system stopped the work, most likely for lack of memory", cli_model_label(model));
     } else if (was_reading) {
-        cli_complain("%s: the file is corrupt: its reader %s", cli_model_label(model), number == SIGPROF ? "did not finish" : "crashed");
+        cli_complain("%s: the file is corrupt: its reader %s", cli_model_label(model),
+                     number == SIGPROF ? "did not finish" : "crashed");
     } else {
         cli_complain("%s: the work stopped: %s", cli_model_label(model), g_strsignal(number));
     }

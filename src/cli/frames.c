@@ -37,7 +37,8 @@ static const fly_picture *draw(shoot *take, double phase, fly_error *error)
         }
     }
     if (!take->renderer && job->tracer) {
-        take->renderer = fly_renderer_create(job->tracer, &job->view.camera, &job->space, job->rig, &take->options, error);
+        take->renderer =
+            fly_renderer_create(job->tracer, &job->view.camera, &job->space, job->rig, &take->options, error);
     }
     if (!take->renderer) {
         fly_error_prefix(error, "%s", cli_model_label(job->model));
@@ -63,7 +64,8 @@ static fly_result deliver(const shoot *take, const fly_picture *picture, int fra
             result = fly_film_add(take->films[i], picture, error);
         } else if (!take->films[i] && output->kind != FLY_JSON && (frame == 0 || (frame > 0 && output->has_frames))) {
             g_autofree char *path = cli_output_draft(output, frame, take->frame_count);
-            result = fly_picture_write(picture, path, output->kind, cli_keeps_depth(request, output->kind), request->dpi.values.x, error);
+            result = fly_picture_write(picture, path, output->kind, cli_keeps_depth(request, output->kind),
+                                       request->dpi.values.x, error);
         }
         if (result != FLY_OK) {
             return blame(output, error);
@@ -79,7 +81,8 @@ static fly_result run(shoot *take, bool moves, fly_error *error)
     for (size_t i = 0; i < job->outputs->count; i++) {
         const cli_output *output = &job->outputs->items[i];
         g_autofree char *path = is_film(job, output, moves) ? cli_output_draft(output, 0, 1) : NULL;
-        if (path && !(take->films[i] = fly_film_open(path, output->kind, take->options.format, job->timing.frame_rate, error))) {
+        if (path && !(take->films[i] =
+                          fly_film_open(path, output->kind, take->options.format, job->timing.frame_rate, error))) {
             return blame(output, error);
         }
         first = path && output->kind == FLY_GIF ? -FLY_GIF_PALETTE_FRAMES : first;
@@ -111,10 +114,14 @@ fly_result cli_job_render(cli_job *job, fly_error *error)
     }
     gint64 start = g_get_monotonic_time();
     g_autofree fly_film **films = g_new0(fly_film *, job->outputs->count);
-    shoot take = {job, job->plan->render, NULL, wants_frames ? clip : NULL, films, cli_progress_start("Drawing"), 0, wants_frames ? job->timing.frame_count : 1};
+    shoot take = {job,   job->plan->render,
+                  NULL,  wants_frames ? clip : NULL,
+                  films, cli_progress_start("Drawing"),
+                  0,     wants_frames ? job->timing.frame_count : 1};
     take.options.workers = fly_pool_workers(job->pool);
     take.options.is_film = wants_frames && moves && !clip;
-    take.options.tail = (float)MIN(cli_number(request->tail, 0.2 * job->timing.frame_count) / job->timing.frame_count, 1);
+    take.options.tail =
+        (float)MIN(cli_number(request->tail, 0.2 * job->timing.frame_count) / job->timing.frame_count, 1);
     take.options.progress = show_progress;
     take.options.user = &take;
     fly_result result = run(&take, moves, error);

@@ -36,7 +36,8 @@ static void print_catalogue(void)
     }
     cli_say("Settings for --set, beside a formula's own parameters (alpha=0.95, theta=0.02 and xi=5 unless set):");
     for (size_t i = 0; fly_setting_at(i); i++) {
-        cli_say("  %-15s %-5g %s", fly_setting_at(i)->name, (double)fly_setting_at(i)->standard, fly_setting_at(i)->help);
+        cli_say("  %-15s %-5g %s", fly_setting_at(i)->name, (double)fly_setting_at(i)->standard,
+                fly_setting_at(i)->help);
     }
     print_terms("Building blocks", FLY_BUILDING_BLOCK);
     print_terms("Reductions", FLY_REDUCTION);
@@ -50,8 +51,9 @@ static fly_result save(const cli_request *request, const fly_goal_text *goal, fl
     result = result == FLY_OK ? cli_outputs_spare(&outputs, 1, (const char *const *)request->operands, error) : result;
     for (size_t i = 0; result == FLY_OK && i < outputs.count; i++) {
         g_autofree char *path = cli_output_draft(&outputs.items[i], 0, 1);
-        result = outputs.items[i].kind == FLY_JSON ? fly_goal_write(goal, path, error)
-                                                   : fly_fail(error, FLY_ERROR_ARGUMENT, "a goal's file name ends in .json");
+        result = outputs.items[i].kind == FLY_JSON
+                     ? fly_goal_write(goal, path, error)
+                     : fly_fail(error, FLY_ERROR_ARGUMENT, "a goal's file name ends in .json");
     }
     return result == FLY_OK ? cli_outputs_publish(&outputs, error) : result;
 }

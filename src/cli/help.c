@@ -30,8 +30,9 @@ void cli_print_help(const cli_request *request, bool has_command)
             continue;
         }
         const char letter[] = {'-', option->letter, ',', ' ', '\0'};
-        g_autofree char *usage = g_strdup_printf("%s--%s %s%s", option->letter ? letter : "", option->name,
-                                                 option->placeholder ? option->placeholder : "", option->value == CLI_LIST ? " ..." : "");
+        g_autofree char *usage =
+            g_strdup_printf("%s--%s %s%s", option->letter ? letter : "", option->name,
+                            option->placeholder ? option->placeholder : "", option->value == CLI_LIST ? " ..." : "");
         printf("  %-35s %s\n", usage, option->help);
     }
 }

@@ -21,7 +21,8 @@ fly_result cli_job_load(cli_job *job, fly_error *error)
 /* A rig, or a clip that plays, has a length of its own. A short clip repeats, so that the light need not race. */
 static double usual_duration(const cli_job *job)
 {
-    const fly_clip_facts *clip = job->plan->request->animation_time.is_given ? NULL : fly_scene_describe(job->scene)->clip;
+    const fly_clip_facts *clip =
+        job->plan->request->animation_time.is_given ? NULL : fly_scene_describe(job->scene)->clip;
     double usual = job->rig ? job->rig->duration : 6;
     return clip && clip->seconds > 0 ? clip->seconds * MAX(round(usual / clip->seconds), 1) : usual;
 }
@@ -30,7 +31,8 @@ static fly_result spare_inputs(const cli_job *job, fly_error *error)
 {
     const cli_request *request = job->plan->request;
     const char *const rig[] = {request->rig, NULL}, *const goal[] = {job->plan->goal_file ? request->goal : NULL, NULL};
-    const char *const *const lists[] = {fly_scene_describe(job->scene)->files, (const char *const *)request->operands, rig, goal};
+    const char *const *const lists[] = {fly_scene_describe(job->scene)->files, (const char *const *)request->operands,
+                                        rig, goal};
     for (size_t i = 0; i < FLY_COUNT(lists); i++) {
         if (cli_outputs_spare(job->outputs, job->timing.frame_count, lists[i], error) != FLY_OK) {
             return FLY_ERROR_FILE;
@@ -100,10 +102,12 @@ static fly_result design(cli_job *job, fly_error *error)
     gint64 start = g_get_monotonic_time();
     job->tracer = fly_tracer_create(job->scene, job->plan->thread_count, error);
     double tracer_time = cli_milliseconds_since(start);
-    fly_result result = job->tracer ? fly_view_choose(job->tracer, &job->plan->view, &job->view, error) : FLY_ERROR_MEMORY;
+    fly_result result =
+        job->tracer ? fly_view_choose(job->tracer, &job->plan->view, &job->view, error) : FLY_ERROR_MEMORY;
     result = result == FLY_OK ? solve(job, tracer_time, error) : result;
     if (result == FLY_OK && request->command == CLI_SCORE) {
-        result = fly_score_rig(job->tracer, &job->view.camera, &job->space, job->rig, fly_pool_workers(job->pool), &job->score, error);
+        result = fly_score_rig(job->tracer, &job->view.camera, &job->space, job->rig, fly_pool_workers(job->pool),
+                               &job->score, error);
     }
     if (result != FLY_OK) {
         fly_error_prefix(error, "%s", cli_model_label(job->model));
@@ -115,7 +119,8 @@ static fly_result write_json_files(const cli_job *job, fly_error *error)
 {
     for (const cli_output *output = job->outputs->items; output < job->outputs->items + job->outputs->count; output++) {
         g_autofree char *path = output->kind == FLY_JSON ? cli_output_draft(output, 0, 1) : NULL;
-        if (path && (output->is_report ? cli_job_write_report(job, path, error) : fly_rig_write(job->rig, job->scene, path, error)) != FLY_OK) {
+        if (path && (output->is_report ? cli_job_write_report(job, path, error)
+                                       : fly_rig_write(job->rig, job->scene, path, error)) != FLY_OK) {
             fly_error_prefix(error, "cannot write %s", output->pattern);
             return FLY_ERROR_FILE;
         }

@@ -19,14 +19,27 @@ const cli_command_info cli_commands[] = {
     [CLI_GOALS] = {"[GOAL]", "the catalogue, with formulas and settings"},
 };
 
-#define HEADING(commands, text) {NULL, 0, CLI_HEADING, 0, commands, NULL, text, 0, 0}
-#define FLAG(name, letter, field, commands, help) {name, letter, CLI_FLAG, offsetof(cli_request, field), commands, NULL, help, 0, 0}
-#define TEXT(name, value, field, commands, placeholder, help) {name, 0, value, offsetof(cli_request, field), commands, placeholder, help, 0, 0}
-#define NUMBERS(name, value, field, commands, placeholder, low, high, help) {name, 0, value, offsetof(cli_request, field), commands, placeholder, help, low, high}
+#define HEADING(commands, text)                                                                                        \
+    {                                                                                                                  \
+        NULL, 0, CLI_HEADING, 0, commands, NULL, text, 0, 0                                                            \
+    }
+#define FLAG(name, letter, field, commands, help)                                                                      \
+    {                                                                                                                  \
+        name, letter, CLI_FLAG, offsetof(cli_request, field), commands, NULL, help, 0, 0                               \
+    }
+#define TEXT(name, value, field, commands, placeholder, help)                                                          \
+    {                                                                                                                  \
+        name, 0, value, offsetof(cli_request, field), commands, placeholder, help, 0, 0                                \
+    }
+#define NUMBERS(name, value, field, commands, placeholder, low, high, help)                                            \
+    {                                                                                                                  \
+        name, 0, value, offsetof(cli_request, field), commands, placeholder, help, low, high                           \
+    }
 
 const cli_option cli_options[] = {
     HEADING(ALL, "Output"),
-    {"output", 'o', CLI_LIST, offsetof(cli_request, outputs), DESIGN | 1 << CLI_GOALS, "FILE", "png, jpg, tif, webp, gif, mp4 or json; {model} and {frame} expand", 0, 0},
+    {"output", 'o', CLI_LIST, offsetof(cli_request, outputs), DESIGN | 1 << CLI_GOALS, "FILE",
+     "png, jpg, tif, webp, gif, mp4 or json; {model} and {frame} expand", 0, 0},
     TEXT("report", CLI_TEXT, report, MODEL, "FILE|-", "write the results as JSON"),
     FLAG("help", 'h', help, ALL, "show this help"),
     FLAG("version", 0, version, ALL, "show the version"),
@@ -61,16 +74,20 @@ const cli_option cli_options[] = {
     NUMBERS("animation-time", CLI_NUMBER, animation_time, MODEL, "S", 0, 1e6, "hold the clip at this moment"),
 
     HEADING(VIEW, "View (in the file's coordinates)"),
-    NUMBERS("resolution", CLI_SIZE, resolution, VIEW, "W,H", 1, FLY_MAX_PICTURE_SIDE, "in pixels (light 1280,960; fly 960,720; score 512,512)"),
+    NUMBERS("resolution", CLI_SIZE, resolution, VIEW, "W,H", 1, FLY_MAX_PICTURE_SIDE,
+            "in pixels (light 1280,960; fly 960,720; score 512,512)"),
     NUMBERS("camera-position", CLI_TRIPLE, camera_position, VIEW, "X,Y,Z", -FAR, FAR, "where the camera is"),
     NUMBERS("camera-focal-point", CLI_TRIPLE, camera_focal_point, VIEW, "X,Y,Z", -FAR, FAR, "what it looks at"),
     NUMBERS("camera-direction", CLI_TRIPLE, camera_direction, VIEW, "X,Y,Z", -1e18, 1e18, "which way it looks"),
     NUMBERS("camera-view-up", CLI_TRIPLE, camera_view_up, VIEW, "X,Y,Z", -1e18, 1e18, "which way is up in the picture"),
     NUMBERS("camera-view-angle", CLI_NUMBER, camera_view_angle, VIEW, "DEGREES", 0.01, 170, "from top to bottom (30)"),
-    NUMBERS("camera-azimuth-angle", CLI_NUMBER, camera_azimuth, VIEW, "DEGREES", -3600, 3600, "turn the camera to the right"),
-    NUMBERS("camera-elevation-angle", CLI_NUMBER, camera_elevation, VIEW, "DEGREES", -3600, 3600, "turn the camera upwards"),
+    NUMBERS("camera-azimuth-angle", CLI_NUMBER, camera_azimuth, VIEW, "DEGREES", -3600, 3600,
+            "turn the camera to the right"),
+    NUMBERS("camera-elevation-angle", CLI_NUMBER, camera_elevation, VIEW, "DEGREES", -3600, 3600,
+            "turn the camera upwards"),
     NUMBERS("camera-zoom-factor", CLI_NUMBER, camera_zoom, VIEW, "F", 0.01, 1000, "magnify"),
-    NUMBERS("camera-index", CLI_WHOLE, camera_index, VIEW, "N", -1, 1e6, "one of the file's cameras, from 0; -1 for none"),
+    NUMBERS("camera-index", CLI_WHOLE, camera_index, VIEW, "N", -1, 1e6,
+            "one of the file's cameras, from 0; -1 for none"),
     FLAG("camera-orthographic", 0, camera_orthographic, VIEW, "no perspective"),
 
     HEADING(DESIGN, "Picture and film"),

@@ -4,7 +4,16 @@
 
 #include "cli/request.h"
 
-typedef enum cli_value { CLI_HEADING, CLI_FLAG, CLI_TEXT, CLI_LIST, CLI_WHOLE, CLI_NUMBER, CLI_SIZE, CLI_TRIPLE } cli_value;
+typedef enum cli_value {
+    CLI_HEADING,
+    CLI_FLAG,
+    CLI_TEXT,
+    CLI_LIST,
+    CLI_WHOLE,
+    CLI_NUMBER,
+    CLI_SIZE,
+    CLI_TRIPLE
+} cli_value;
 
 typedef struct cli_option {
     const char *name;

@@ -11,7 +11,8 @@
 
 #define MODEL "{model}"
 #define FRAME "{frame}"
-#define FRAME_MARK "\001" /* stands for {frame} once names are expanded, so that a model's name is never expanded too */
+/* Stands for {frame} once names are expanded, so that a model's own name is never expanded too. */
+#define FRAME_MARK "\001"
 
 static char *replaced(const char *text, const char *mark, const char *value)
 {
@@ -38,7 +39,9 @@ static char *resolved(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
     g_autofree char *whole = realpath(path, NULL), *real_folder = whole ? NULL : realpath(folder, NULL);
-    return whole ? g_strdup(whole) : real_folder ? g_build_filename(real_folder, name, NULL) : g_canonicalize_filename(path, NULL);
+    return whole         ? g_strdup(whole)
+           : real_folder ? g_build_filename(real_folder, name, NULL)
+                         : g_canonicalize_filename(path, NULL);
 }
 
 static bool is_stream(const char *path)
@@ -55,12 +58,14 @@ static cli_outputs list_outputs(const cli_request *request, const char *model)
     g_autofree char *name = name_of(model);
     for (size_t i = 0; i < outputs.count; i++) {
         cli_output *output = &outputs.items[i];
-        *output = (cli_output){.pattern = i < files ? request->outputs[i] : request->report, .kind = FLY_JSON, .is_report = i == files};
+        *output = (cli_output){
+            .pattern = i < files ? request->outputs[i] : request->report, .kind = FLY_JSON, .is_report = i == files};
         if (!output->is_report) {
             fly_file_kind_of(output->pattern, &output->kind, NULL);
         }
         output->has_frames = !output->is_report && strstr(output->pattern, FRAME);
-        g_autofree char *marked = replaced(output->pattern, FRAME, output->has_frames ? FRAME_MARK : FRAME), *path = replaced(marked, MODEL, name);
+        g_autofree char *marked = replaced(output->pattern, FRAME, output->has_frames ? FRAME_MARK : FRAME),
+                        *path = replaced(marked, MODEL, name);
         output->path = output->is_report && is_stream(path) ? g_strdup(path) : resolved(path);
     }
     return outputs;
@@ -82,12 +87,16 @@ fly_result cli_check_names(const cli_request *request, char **models, fly_error 
         for (const cli_output *output = outputs.items; output < outputs.items + outputs.count; output++) {
             void *owner;
             if (output->has_frames && strchr(strstr(output->pattern, FRAME), '/')) {
-                return fly_fail(error, FLY_ERROR_ARGUMENT, "%s: {frame} belongs in the file's name, not its folder's", output->pattern);
+                return fly_fail(error, FLY_ERROR_ARGUMENT, "%s: {frame} belongs in the file's name, not its folder's",
+                                output->pattern);
             }
             if (g_hash_table_lookup_extended(owners, output->path, NULL, &owner)) {
-                return owner == model ? fly_fail(error, FLY_ERROR_ARGUMENT, "%s is named as an output twice", output->pattern)
-                                      : fly_fail(error, FLY_ERROR_ARGUMENT, "%s and %s would both be written to %s%s", (char *)owner, model, output->pattern,
-                                                 strstr(output->pattern, MODEL) ? "; run them apart" : "; put {model} in the name");
+                return owner == model
+                           ? fly_fail(error, FLY_ERROR_ARGUMENT, "%s is named as an output twice", output->pattern)
+                           : fly_fail(error, FLY_ERROR_ARGUMENT, "%s and %s would both be written to %s%s",
+                                      (char *)owner, model, output->pattern,
+                                      strstr(output->pattern, MODEL) ? "; run them apart"
+                                                                     : "; put {model} in the name");
             }
             if (!output->is_report || !is_stream(output->path)) {
                 g_hash_table_insert(owners, g_strdup(output->path), (void *)model);
@@ -112,7 +121,8 @@ fly_result cli_outputs_open(cli_outputs *outputs, const cli_request *request, co
         if (g_file_test(output->path, G_FILE_TEST_EXISTS) && !g_file_test(output->path, G_FILE_TEST_IS_REGULAR)) {
             return refuse(output, "it is a folder or a device", error);
         }
-        g_autofree char *folder = g_path_get_dirname(output->path), *staging = g_build_filename(folder, ".firefly-XXXXXX", NULL);
+        g_autofree char *folder = g_path_get_dirname(output->path),
+                        *staging = g_build_filename(folder, ".firefly-XXXXXX", NULL);
         const char *model_mark = strstr(output->pattern, MODEL);
         if (model_mark && strchr(model_mark, '/')) {
             g_mkdir_with_parents(folder, 0777); /* a folder for each model */
@@ -144,7 +154,8 @@ fly_result cli_outputs_spare(const cli_outputs *outputs, int frame_count, const 
             if (is_among(path, inputs)) {
                 return refuse(output, "it would replace an input", error);
             }
-            for (const cli_output *other = outputs->items; output->has_frames && other < outputs->items + outputs->count; other++) {
+            for (const cli_output *other = outputs->items;
+                 output->has_frames && other < outputs->items + outputs->count; other++) {
                 if (other != output && strcmp(other->path, path) == 0) {
                     return refuse(other, "one of the frames has the same name", error);
                 }
@@ -166,7 +177,8 @@ fly_result cli_outputs_publish(const cli_outputs *outputs, fly_error *error)
         g_autoptr(GDir) drafts = output->staging ? g_dir_open(output->staging, 0, NULL) : NULL;
         g_autofree char *folder = g_path_get_dirname(output->path);
         for (const char *name; drafts && (name = g_dir_read_name(drafts));) {
-            g_autofree char *from = g_build_filename(output->staging, name, NULL), *to = g_build_filename(folder, name, NULL);
+            g_autofree char *from = g_build_filename(output->staging, name, NULL),
+                            *to = g_build_filename(folder, name, NULL);
             GStatBuf earlier;
             if (g_stat(to, &earlier) == 0) {
                 g_chmod(from, earlier.st_mode & 0777); /* a private file stays private */

@@ -19,7 +19,8 @@ const fly_goal_text *cli_find_goal(const char *name, fly_goal_text **owned, fly_
 static fly_result plan_goal(cli_plan *plan, fly_error *error)
 {
     const cli_request *request = plan->request;
-    const fly_goal_text *named = request->goal ? cli_find_goal(request->goal, &plan->goal_file, error) : fly_catalogue_at(0);
+    const fly_goal_text *named =
+        request->goal ? cli_find_goal(request->goal, &plan->goal_file, error) : fly_catalogue_at(0);
     if (!named) {
         return error->code;
     }
@@ -56,7 +57,9 @@ static fly_result plan_pin(const char *text, fly_pin pins[FLY_AMBIENT], fly_erro
     const char *equals = strchr(text, '=');
     double angles[2];
     if (!equals || !cli_parse_numbers(equals + 1, 2, angles) || fabs(angles[0]) > 360 || fabs(angles[1]) > 90) {
-        return usage(error, "--pin takes ROLE=AZ,EL, such as key=-40,30, with the elevation within 90 degrees; not \"%s\"", text);
+        return usage(error,
+                     "--pin takes ROLE=AZ,EL, such as key=-40,30, with the elevation within 90 degrees; not \"%s\"",
+                     text);
     }
     g_autofree char *name = g_strndup(text, (gsize)(equals - text));
     int role = fly_find_name(roles, name, "role", error);
@@ -77,7 +80,8 @@ static fly_result plan_search(cli_plan *plan, fly_error *error)
     plan->keeps_scene_lights = g_strcmp0(request->scene_lights, "keep") == 0;
     plan->tone = request->tone ? fly_find_name(fly_tone_names, request->tone, "tone curve", error) : -1;
     if ((request->tone && plan->tone < 0) ||
-        (request->scene_lights && fly_find_name((const char *const[]){"keep", "off", NULL}, request->scene_lights, "choice of scene lights", error) < 0)) {
+        (request->scene_lights && fly_find_name((const char *const[]){"keep", "off", NULL}, request->scene_lights,
+                                                "choice of scene lights", error) < 0)) {
         return FLY_ERROR_ARGUMENT;
     }
     if (request->device && strcmp(request->device, "cpu") != 0) {
@@ -100,7 +104,8 @@ static bool parse_axis(const char *text, fly_vec3 *axis)
     if (!is_letter && !cli_parse_numbers(text, 3, values)) {
         return false;
     }
-    *axis = fly_scale(fly_v3((float)values[0], (float)values[1], (float)values[2]), is_letter && *text == '-' ? -1.0f : 1.0f);
+    *axis = fly_scale(fly_v3((float)values[0], (float)values[1], (float)values[2]),
+                      is_letter && *text == '-' ? -1.0f : 1.0f);
     return fly_length(*axis) > 0.0f;
 }
 
@@ -112,7 +117,9 @@ static fly_result plan_scene(cli_plan *plan, fly_error *error)
         .clay = request->clay,
         .base_color_texture = request->base_color_texture,
         .normal_texture = request->normal_texture,
-        .clip = request->animation ? request->animation : request->animation_time.is_given ? "0" : NULL,
+        .clip = request->animation                 ? request->animation
+                : request->animation_time.is_given ? "0"
+                                                   : NULL,
         .time = (float)request->animation_time.values.x,
         .focus = (const char *const *)request->focus,
         .within = (float)request->within.values.x,
@@ -141,8 +148,10 @@ bool cli_keeps_depth(const cli_request *request, fly_file_kind kind)
 
 static fly_result plan_picture(cli_plan *plan, fly_error *error)
 {
-    static const fly_double3 usual_sizes[CLI_COMMAND_COUNT] = {[CLI_LIGHT] = {1280, 960, 0}, [CLI_FLY] = {960, 720, 0},
-                                                               [CLI_SCORE] = {FLY_SCORE_SIDE, FLY_SCORE_SIDE, 0}, [CLI_INFO] = {1, 1, 0}};
+    static const fly_double3 usual_sizes[CLI_COMMAND_COUNT] = {[CLI_LIGHT] = {1280, 960, 0},
+                                                               [CLI_FLY] = {960, 720, 0},
+                                                               [CLI_SCORE] = {FLY_SCORE_SIDE, FLY_SCORE_SIDE, 0},
+                                                               [CLI_INFO] = {1, 1, 0}};
     const cli_request *request = plan->request;
     fly_double3 size = request->resolution.is_given ? request->resolution.values : usual_sizes[request->command];
     fly_picture_format *format = &plan->render.format;
@@ -174,7 +183,8 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
         }
         format->is_deep |= cli_keeps_depth(request, kind);
     }
-    return fly_color_parse(request->background_color ? request->background_color : "#1f2126", &plan->render.background, error);
+    return fly_color_parse(request->background_color ? request->background_color : "#1f2126", &plan->render.background,
+                           error);
 }
 
 static fly_result check_combinations(const cli_request *request, fly_error *error)
@@ -186,13 +196,15 @@ static fly_result check_combinations(const cli_request *request, fly_error *erro
     } faults[] = {
         {request->command == CLI_SCORE && !request->rig, "firefly score needs --rig FILE"},
         {request->goal && request->energy, "give --goal or --energy, not both"},
-        {request->rig && steers_search, "--rig applies a rig as it is, so --pin, --exact, --iterations and --scene-lights do not go with it"},
+        {request->rig && steers_search,
+         "--rig applies a rig as it is, so --pin, --exact, --iterations and --scene-lights do not go with it"},
         {request->within.is_given && !request->focus, "--within needs --focus"},
         {(int)cli_number(request->bit_depth, 8) % 8 != 0, "--bit-depth takes 8 or 16"},
         {request->frames.is_given && request->duration.is_given && request->frame_rate.is_given &&
              fabs(request->duration.values.x * request->frame_rate.values.x - request->frames.values.x) > 0.5,
          "--frames is not --duration times --frame-rate; give any two"},
-        {cli_number(request->duration, 6) * cli_number(request->frame_rate, 30) > 1e6, "a film has at most a million frames"},
+        {cli_number(request->duration, 6) * cli_number(request->frame_rate, 30) > 1e6,
+         "a film has at most a million frames"},
     };
     for (size_t i = 0; i < FLY_COUNT(faults); i++) {
         if (faults[i].applies) {

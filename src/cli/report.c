@@ -18,9 +18,11 @@ static json_t *place_in_file(const cli_job *job, fly_vec3 position)
 static json_t *describe_model(const cli_job *job)
 {
     const fly_scene_facts *facts = fly_scene_describe(job->scene);
-    return json_pack("{so* s{sI sI sI} s{so so} so*}", "model", text_of(job->model), "counts", "triangles", (json_int_t)facts->triangle_count,
-                     "atoms", (json_int_t)facts->atom_count, "points", (json_int_t)facts->point_count, "bounds", "min", fly_json_double3(facts->low),
-                     "max", fly_json_double3(facts->high), "iso", isnan(facts->iso_level) ? NULL : fly_json_float(facts->iso_level));
+    return json_pack("{so* s{sI sI sI} s{so so} so*}", "model", text_of(job->model), "counts", "triangles",
+                     (json_int_t)facts->triangle_count, "atoms", (json_int_t)facts->atom_count, "points",
+                     (json_int_t)facts->point_count, "bounds", "min", fly_json_double3(facts->low), "max",
+                     fly_json_double3(facts->high), "iso",
+                     isnan(facts->iso_level) ? NULL : fly_json_float(facts->iso_level));
 }
 
 static json_t *describe_contents(const fly_scene_facts *facts)
@@ -30,16 +32,18 @@ static json_t *describe_contents(const fly_scene_facts *facts)
         json_array_append_new(names, text_of(*name));
     }
     for (size_t i = 0; i < facts->clip_count; i++) {
-        json_array_append_new(clips, json_pack("{ss so}", "name", facts->clips[i].name, "seconds", fly_json_float(facts->clips[i].seconds)));
+        json_array_append_new(clips, json_pack("{ss so}", "name", facts->clips[i].name, "seconds",
+                                               fly_json_float(facts->clips[i].seconds)));
     }
-    return json_pack("{so so sI sI}", "names", names, "clips", clips, "camera_count", (json_int_t)facts->camera_count, "light_count",
-                     (json_int_t)(facts->lights ? facts->lights->light_count : 0));
+    return json_pack("{so so sI sI}", "names", names, "clips", clips, "camera_count", (json_int_t)facts->camera_count,
+                     "light_count", (json_int_t)(facts->lights ? facts->lights->light_count : 0));
 }
 
 static json_t *describe_light(const cli_job *job, const fly_light *light)
 {
-    json_t *object = json_pack("{ss ss so so}", "role", fly_role_names[light->role], "type", fly_light_type_names[light->type], "color",
-                               fly_json_vec3(light->color), "intensity", fly_json_float(light->intensity));
+    json_t *object =
+        json_pack("{ss ss so so}", "role", fly_role_names[light->role], "type", fly_light_type_names[light->type],
+                  "color", fly_json_vec3(light->color), "intensity", fly_json_float(light->intensity));
     fly_vec3 start = fly_light_place(light, &job->space, 0.0f).position;
     bool is_ambient = light->type == FLY_LIGHT_AMBIENT;
     /* Ambient light comes from everywhere. Its direction is given as the camera's up, so that every light has one. */
@@ -53,9 +57,10 @@ static json_t *describe_light(const cli_job *job, const fly_light *light)
         fly_vec3 position = fly_light_place(light, &job->space, (float)frame / (float)job->timing.frame_count).position;
         json_array_append_new(track, place_in_file(job, fly_space_to_world(&job->space, position)));
     }
-    json_t *position = light->type == FLY_LIGHT_DIRECTIONAL ? NULL : place_in_file(job, fly_space_to_world(&job->space, start));
-    json_object_update_new(object, json_pack("{so sb so* so*}", "size_degrees", fly_json_float(light->size_degrees), "shadows",
-                                             light->casts_shadows, "position", position, "track", track));
+    json_t *position =
+        light->type == FLY_LIGHT_DIRECTIONAL ? NULL : place_in_file(job, fly_space_to_world(&job->space, start));
+    json_object_update_new(object, json_pack("{so sb so* so*}", "size_degrees", fly_json_float(light->size_degrees),
+                                             "shadows", light->casts_shadows, "position", position, "track", track));
     return object;
 }
 
@@ -67,27 +72,30 @@ static json_t *describe_design(const cli_job *job)
     for (size_t i = 0; i < job->rig->light_count; i++) {
         json_array_append_new(lights, describe_light(job, &job->rig->lights[i]));
     }
-    return json_pack("{s{so so so so sb} s{ss so sf} so* ss so s{so so} s{sf sf sf sf}}",
-                     "camera", "position", place_in_file(job, camera->position), "target", place_in_file(job, camera->target), "up",
-                     fly_json_vec3(fly_scene_direction_to_file(job->scene, job->space.up)), "fov_y_degrees", fly_json_float(camera->fov_y_degrees),
-                     "orthographic", camera->orthographic,
-                     "subject", "kind", subject_kinds[job->view.geometry.subject.kind], "center", place_in_file(job, job->space.center), "radius",
-                     job->space.radius * fly_scene_describe(job->scene)->unit,
-                     "goal", text_of(job->plan->goal_name), "tone", fly_tone_names[job->rig->tone], "lights", lights,
-                     "energy", "start", fly_json_float(job->start_energy), "final", fly_json_float(job->final_energy),
-                     "milliseconds", "load", job->milliseconds.load, "solve", job->milliseconds.solve, "search", job->milliseconds.search,
-                     "render", job->milliseconds.render);
+    return json_pack("{s{so so so so sb} s{ss so sf} so* ss so s{so so} s{sf sf sf sf}}", "camera", "position",
+                     place_in_file(job, camera->position), "target", place_in_file(job, camera->target), "up",
+                     fly_json_vec3(fly_scene_direction_to_file(job->scene, job->space.up)), "fov_y_degrees",
+                     fly_json_float(camera->fov_y_degrees), "orthographic", camera->orthographic, "subject", "kind",
+                     subject_kinds[job->view.geometry.subject.kind], "center", place_in_file(job, job->space.center),
+                     "radius", job->space.radius * fly_scene_describe(job->scene)->unit, "goal",
+                     text_of(job->plan->goal_name), "tone", fly_tone_names[job->rig->tone], "lights", lights, "energy",
+                     "start", fly_json_float(job->start_energy), "final", fly_json_float(job->final_energy),
+                     "milliseconds", "load", job->milliseconds.load, "solve", job->milliseconds.solve, "search",
+                     job->milliseconds.search, "render", job->milliseconds.render);
 }
 
 fly_result cli_job_write_report(const cli_job *job, const char *path, fly_error *error)
 {
     g_autoptr(json_t) root = describe_model(job);
     cli_command command = job->plan->request->command;
-    json_object_update_new(root, command == CLI_INFO ? describe_contents(fly_scene_describe(job->scene)) : describe_design(job));
+    json_object_update_new(root, command == CLI_INFO ? describe_contents(fly_scene_describe(job->scene))
+                                                     : describe_design(job));
     if (command == CLI_SCORE) {
-        json_object_set_new(root, "score", json_pack("{so so so so}", "hidden_shape", fly_json_float(job->score.hidden_shape), "mean_lightness",
-                                                     fly_json_float(job->score.mean_lightness), "lost", fly_json_float(job->score.lost),
-                                                     "false_edges", fly_json_float(job->score.false_edges)));
+        json_object_set_new(root, "score",
+                            json_pack("{so so so so}", "hidden_shape", fly_json_float(job->score.hidden_shape),
+                                      "mean_lightness", fly_json_float(job->score.mean_lightness), "lost",
+                                      fly_json_float(job->score.lost), "false_edges",
+                                      fly_json_float(job->score.false_edges)));
     }
     return fly_json_write(root, path, error);
 }
@@ -95,7 +103,8 @@ fly_result cli_job_write_report(const cli_job *job, const char *path, fly_error 
 static void print_contents(const fly_scene_facts *facts)
 {
     cli_say("  %zu triangles, %zu atoms, %zu points", facts->triangle_count, facts->atom_count, facts->point_count);
-    cli_say("  bounds  %.10g, %.10g, %.10g  to  %.10g, %.10g, %.10g", facts->low.x, facts->low.y, facts->low.z, facts->high.x, facts->high.y, facts->high.z);
+    cli_say("  bounds  %.10g, %.10g, %.10g  to  %.10g, %.10g, %.10g", facts->low.x, facts->low.y, facts->low.z,
+            facts->high.x, facts->high.y, facts->high.z);
     if (!isnan(facts->iso_level)) {
         cli_say("  iso     %g", (double)facts->iso_level);
     }
@@ -116,9 +125,10 @@ static void print_light(const cli_job *job, const fly_light *light)
     g_string_printf(line, "  %-8s intensity %5.3f", fly_role_names[light->role], (double)light->intensity);
     if (light->type != FLY_LIGHT_AMBIENT) {
         fly_vec3 direction = fly_unit(fly_light_place(light, &job->space, 0.0f).position);
-        g_string_append_printf(line, "  azimuth %4.0f  elevation %3.0f  %s%s", (double)fly_degrees(atan2f(direction.x, direction.z)),
-                               (double)fly_degrees(asinf(fly_clampf(direction.y, -1.0f, 1.0f))), fly_light_type_names[light->type],
-                               light->path.count > 0 ? ", at the start of its path" : "");
+        g_string_append_printf(
+            line, "  azimuth %4.0f  elevation %3.0f  %s%s", (double)fly_degrees(atan2f(direction.x, direction.z)),
+            (double)fly_degrees(asinf(fly_clampf(direction.y, -1.0f, 1.0f))), fly_light_type_names[light->type],
+            light->path.count > 0 ? ", at the start of its path" : "");
     }
     cli_say("%s", line->str);
 }
@@ -137,11 +147,12 @@ void cli_job_print_summary(const cli_job *job)
     if (request->rig) {
         cli_say("  energy   %.4f (%s)", (double)job->final_energy, job->plan->goal_name);
     } else {
-        cli_say("  energy   %.4f, from %.4f (%s, solved in %.1f ms)", (double)job->final_energy, (double)job->start_energy, job->plan->goal_name,
-                job->milliseconds.solve);
+        cli_say("  energy   %.4f, from %.4f (%s, solved in %.1f ms)", (double)job->final_energy,
+                (double)job->start_energy, job->plan->goal_name, job->milliseconds.solve);
     }
     if (request->command == CLI_SCORE) {
-        cli_say("  picture  %.1f%% hidden shape, mean L* %.1f, %.1f%% lost, %.1f%% false edges", 100.0 * job->score.hidden_shape,
-                (double)job->score.mean_lightness, 100.0 * job->score.lost, 100.0 * job->score.false_edges);
+        cli_say("  picture  %.1f%% hidden shape, mean L* %.1f, %.1f%% lost, %.1f%% false edges",
+                100.0 * job->score.hidden_shape, (double)job->score.mean_lightness, 100.0 * job->score.lost,
+                100.0 * job->score.false_edges);
     }
 }

@@ -25,12 +25,13 @@ static fly_result store_numbers(const cli_option *option, const char *text, cli_
     bool is_whole = option->value == CLI_WHOLE || option->value == CLI_SIZE;
     double values[3] = {0};
     if (!cli_parse_numbers(text, count, values)) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "--%s takes %s, not \"%s\"", option->name, count > 1 ? option->placeholder : "a number", text);
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "--%s takes %s, not \"%s\"", option->name,
+                        count > 1 ? option->placeholder : "a number", text);
     }
     for (int i = 0; i < count; i++) {
         if (values[i] < option->low || values[i] > option->high || (is_whole && values[i] != floor(values[i]))) {
-            return fly_fail(error, FLY_ERROR_ARGUMENT, "--%s takes %snumbers from %g to %g, not \"%s\"", option->name, is_whole ? "whole " : "",
-                            option->low, option->high, text);
+            return fly_fail(error, FLY_ERROR_ARGUMENT, "--%s takes %snumbers from %g to %g, not \"%s\"", option->name,
+                            is_whole ? "whole " : "", option->low, option->high, text);
         }
     }
     *field = (cli_numbers){true, {values[0], values[1], values[2]}};
@@ -74,7 +75,8 @@ static fly_result complain(int code, const char *argument, fly_error *error)
 {
     const cli_option *known = option_with(optopt);
     if (known) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "--%s %s", known->name, code == ':' ? "needs a value" : "takes no value");
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "--%s %s", known->name,
+                        code == ':' ? "needs a value" : "takes no value");
     }
     if (optopt) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "unknown option -%c; long options start with two dashes", optopt);
@@ -84,8 +86,9 @@ static fly_result complain(int code, const char *argument, fly_error *error)
     for (size_t i = 0; i < cli_option_count; i++) {
         fly_suggest(&suggestion, cli_options[i].name ? cli_options[i].name : "");
     }
-    return fly_fail(error, FLY_ERROR_ARGUMENT, "unknown option --%s%s%s%s", typed, suggestion.best ? "; did you mean --" : "",
-                    suggestion.best ? suggestion.best : "", suggestion.best ? "?" : "");
+    return fly_fail(error, FLY_ERROR_ARGUMENT, "unknown option --%s%s%s%s", typed,
+                    suggestion.best ? "; did you mean --" : "", suggestion.best ? suggestion.best : "",
+                    suggestion.best ? "?" : "");
 }
 
 static fly_result parse_options(int count, char **arguments, cli_request *request, fly_error *error)
@@ -93,7 +96,8 @@ static fly_result parse_options(int count, char **arguments, cli_request *reques
     g_autofree struct option *table = g_new0(struct option, cli_option_count + 1);
     for (size_t i = 0, made = 0; i < cli_option_count; i++) {
         if (cli_options[i].name) {
-            table[made++] = (struct option){cli_options[i].name, cli_options[i].value != CLI_FLAG, NULL, FIRST_CODE + (int)i};
+            table[made++] =
+                (struct option){cli_options[i].name, cli_options[i].value != CLI_FLAG, NULL, FIRST_CODE + (int)i};
         }
     }
     for (int code; (code = getopt_long(count, arguments, "-:ho:", table, NULL)) != -1;) {
@@ -124,7 +128,8 @@ fly_result cli_parse(int argument_count, char **arguments, cli_request *request,
         return FLY_OK;
     }
     if (!*first || *first == '-' || strchr(first, '.')) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "a command comes first, as in: firefly light MODEL -o picture.png; see firefly --help");
+        return fly_fail(error, FLY_ERROR_ARGUMENT,
+                        "a command comes first, as in: firefly light MODEL -o picture.png; see firefly --help");
     }
     int command = fly_find_name(cli_command_names, first, "command", error);
     request->command = (cli_command)MAX(command, 0);

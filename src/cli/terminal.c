@@ -5,7 +5,8 @@
 
 enum { BAR_WIDTH = 30, FIRST_DELAY = 300000, UPDATE_INTERVAL = 80000 };
 
-static void print_line(FILE *stream, const char *prefix, const char *format, va_list arguments) __attribute__((format(printf, 3, 0)));
+static void print_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
 
 static void print_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
 {

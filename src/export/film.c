@@ -20,21 +20,24 @@ static void add_encoder(GStrvBuilder *arguments, fly_file_kind kind, fly_picture
 {
     g_autofree char *filter = NULL;
     if (kind == FLY_MP4) {
-        /* yuv420p needs even sides, so an odd one repeats its last pixels. The tags stop players from guessing colours. */
-        g_autofree char *padding = g_strdup_printf("pad=ceil(iw/2)*2:ceil(ih/2)*2,fillborders=right=%d:bottom=%d,", format.width % 2, format.height % 2);
+        /* yuv420p needs even sides, so an odd one repeats its last pixels. The tags stop players from guessing colours.
+         */
+        g_autofree char *padding = g_strdup_printf("pad=ceil(iw/2)*2:ceil(ih/2)*2,fillborders=right=%d:bottom=%d,",
+                                                   format.width % 2, format.height % 2);
         filter = g_strconcat(format.width % 2 || format.height % 2 ? padding : "",
                              "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd,format=yuv420p", NULL);
-        g_strv_builder_add_many(arguments, "-vf", filter, "-c:v", "libx264", "-preset", "veryfast", "-crf", "17", "-colorspace", "bt709",
-                                "-color_primaries", "bt709", "-color_trc", "iec61966-2-1", "-color_range", "tv", "-movflags", "+faststart",
-                                "-f", "mp4", NULL);
+        g_strv_builder_add_many(arguments, "-vf", filter, "-c:v", "libx264", "-preset", "veryfast", "-crf", "17",
+                                "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
+                                "-color_range", "tv", "-movflags", "+faststart", "-f", "mp4", NULL);
     } else if (kind == FLY_GIF) {
-        filter = g_strdup_printf("split[a][b];[a]trim=end_frame=%d,palettegen[palette];[b]trim=start_frame=%d,setpts=PTS-STARTPTS[frames];"
-                                 "[frames][palette]paletteuse=dither=bayer:bayer_scale=4",
-                                 FLY_GIF_PALETTE_FRAMES, FLY_GIF_PALETTE_FRAMES);
+        filter = g_strdup_printf(
+            "split[a][b];[a]trim=end_frame=%d,palettegen[palette];[b]trim=start_frame=%d,setpts=PTS-STARTPTS[frames];"
+            "[frames][palette]paletteuse=dither=bayer:bayer_scale=4",
+            FLY_GIF_PALETTE_FRAMES, FLY_GIF_PALETTE_FRAMES);
         g_strv_builder_add_many(arguments, "-filter_complex", filter, "-loop", "0", "-f", "gif", NULL);
     } else {
-        g_strv_builder_add_many(arguments, "-c:v", "libwebp_anim", "-pix_fmt", "bgra", "-quality", "85", "-compression_level", "3", "-loop", "0",
-                                "-f", "webp", NULL);
+        g_strv_builder_add_many(arguments, "-c:v", "libwebp_anim", "-pix_fmt", "bgra", "-quality", "85",
+                                "-compression_level", "3", "-loop", "0", "-f", "webp", NULL);
     }
 }
 
@@ -53,7 +56,8 @@ static GStrv command_for(const char *path, fly_file_kind kind, fly_picture_forma
     return g_strv_builder_end(arguments);
 }
 
-fly_film *fly_film_open(const char *path, fly_file_kind kind, fly_picture_format format, double frame_rate, fly_error *error)
+fly_film *fly_film_open(const char *path, fly_file_kind kind, fly_picture_format format, double frame_rate,
+                        fly_error *error)
 {
     g_auto(GStrv) command = command_for(path, kind, format, frame_rate);
     g_autoptr(GError) cause = NULL;
@@ -63,8 +67,9 @@ fly_film *fly_film_open(const char *path, fly_file_kind kind, fly_picture_format
         fly_error_set(error, FLY_ERROR_FILE, "cannot make a temporary file: %s", g_strerror(errno));
         return NULL;
     }
-    if (!g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, -1,
-                                          fileno(film.log), fileno(film.log), NULL, NULL, 0, &film.ffmpeg, &frames, NULL, NULL, &cause)) {
+    if (!g_spawn_async_with_pipes_and_fds(
+            NULL, (const char *const *)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, -1,
+            fileno(film.log), fileno(film.log), NULL, NULL, 0, &film.ffmpeg, &frames, NULL, NULL, &cause)) {
         fly_error_set(error, FLY_ERROR_FILE, "films need ffmpeg: %s", cause->message);
         fclose(film.log);
         return NULL;
@@ -87,7 +92,9 @@ static fly_result wait_for_ffmpeg(fly_film *film, bool took_all, fly_error *erro
         return FLY_OK;
     }
     return fly_bad_file(error, "ffmpeg failed: %s",
-                        has_complained ? g_strchomp(complaint) : WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : "it stopped early");
+                        has_complained        ? g_strchomp(complaint)
+                        : WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status))
+                                              : "it stopped early");
 }
 
 fly_result fly_film_add(fly_film *film, const fly_picture *picture, fly_error *error)

@@ -14,18 +14,23 @@ static json_t *write_settings(const char *assignments)
     char *cursor = text;
     for (const char *name; text && (name = fly_next_word(&cursor));) {
         double value;
-        json_object_set_new(object, name, fly_next_number(&cursor, &value) ? json_real(value) : json_string(fly_next_word(&cursor)));
+        json_object_set_new(object, name,
+                            fly_next_number(&cursor, &value) ? json_real(value) : json_string(fly_next_word(&cursor)));
     }
     return object;
 }
 
 fly_result fly_goal_write(const fly_goal_text *text, const char *path, fly_error *error)
 {
-    json_t *still = text->still_energy || text->still_settings
-                        ? json_pack("{ss* so*}", "energy", text->still_energy, "settings", write_settings(text->still_settings)) : NULL;
-    g_autoptr(json_t) root = json_pack("{ss si ss* ss* ss so* so*}", "format", FORMAT, "version", FLY_GOAL_FILE_VERSION, "name", text->name, "summary",
-                                       text->summary, "energy", text->energy, "settings", write_settings(text->settings), "still", still);
-    return root ? fly_json_write(root, path, error) : fly_bad_file(error, "the goal has no formula, or its text is not UTF-8");
+    json_t *still =
+        text->still_energy || text->still_settings
+            ? json_pack("{ss* so*}", "energy", text->still_energy, "settings", write_settings(text->still_settings))
+            : NULL;
+    g_autoptr(json_t) root = json_pack("{ss si ss* ss* ss so* so*}", "format", FORMAT, "version", FLY_GOAL_FILE_VERSION,
+                                       "name", text->name, "summary", text->summary, "energy", text->energy, "settings",
+                                       write_settings(text->settings), "still", still);
+    return root ? fly_json_write(root, path, error)
+                : fly_bad_file(error, "the goal has no formula, or its text is not UTF-8");
 }
 
 static bool read_text(const json_t *object, const char *key, const char **text, fly_error *error)
@@ -46,7 +51,9 @@ static bool read_settings(const json_t *object, const char **assignments, fly_er
     bool is_right = !settings || json_is_object(settings);
     json_object_foreach (settings, name, value) {
         char number[G_ASCII_DTOSTR_BUF_SIZE];
-        const char *word = json_is_number(value) ? g_ascii_formatd(number, sizeof number, "%.9g", json_number_value(value)) : json_string_value(value);
+        const char *word = json_is_number(value)
+                               ? g_ascii_formatd(number, sizeof number, "%.9g", json_number_value(value))
+                               : json_string_value(value);
         is_right &= word && !strpbrk(name, "= ") && !strchr(word, '=');
         g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", name, word ? word : "");
     }
@@ -62,10 +69,12 @@ static bool read_goal(const json_t *root, fly_goal_text *text, fly_error *error)
     static const char *const keys[] = {"format", "version", "name", "summary", "energy", "settings", "still", NULL};
     static const char *const still_keys[] = {"energy", "settings", NULL};
     const json_t *still = json_object_get(root, "still");
-    bool is_read = fly_json_check_keys(root, keys, error) == FLY_OK && (!still || fly_json_check_keys(still, still_keys, error) == FLY_OK) &&
+    bool is_read = fly_json_check_keys(root, keys, error) == FLY_OK &&
+                   (!still || fly_json_check_keys(still, still_keys, error) == FLY_OK) &&
                    read_text(root, "name", &text->name, error) && read_text(root, "summary", &text->summary, error) &&
                    read_text(root, "energy", &text->energy, error) && read_settings(root, &text->settings, error) &&
-                   read_text(still, "energy", &text->still_energy, error) && read_settings(still, &text->still_settings, error);
+                   read_text(still, "energy", &text->still_energy, error) &&
+                   read_settings(still, &text->still_settings, error);
     if (is_read && !text->energy) {
         fly_error_set(error, FLY_ERROR_FILE, "the goal needs an \"energy\" formula");
         return false;
@@ -90,7 +99,8 @@ fly_goal_text *fly_goal_read(const char *path, fly_error *error)
 void fly_goal_text_destroy(fly_goal_text *text)
 {
     if (text) {
-        const char *parts[] = {text->name, text->summary, text->energy, text->settings, text->still_energy, text->still_settings};
+        const char *parts[] = {text->name,     text->summary,      text->energy,
+                               text->settings, text->still_energy, text->still_settings};
         for (size_t i = 0; i < FLY_COUNT(parts); i++) {
             g_free((char *)parts[i]);
         }

@@ -11,9 +11,12 @@ static fly_result check_header(const json_t *root, const char *format, int versi
         return fly_bad_file(error, "\"format\" must be \"%s\", but is %s", format, given ? given : "missing");
     }
     if (number > version) {
-        return fly_bad_file(error, "this is version %g of the format, and this Firefly reads up to version %d", number, version);
+        return fly_bad_file(error, "this is version %g of the format, and this Firefly reads up to version %d", number,
+                            version);
     }
-    return number >= 1 && number == floor(number) ? FLY_OK : fly_bad_file(error, "\"version\" must be a whole number, such as %d", version);
+    return number >= 1 && number == floor(number)
+               ? FLY_OK
+               : fly_bad_file(error, "\"version\" must be a whole number, such as %d", version);
 }
 
 json_t *fly_json_read(const char *path, const char *format, int version, fly_error *error)

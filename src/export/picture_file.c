@@ -7,7 +7,8 @@
 fly_result fly_file_kind_of(const char *path, fly_file_kind *kind, fly_error *error)
 {
     static const char *const names[] = {"png", "jpg", "jpeg", "tif", "tiff", "webp", "gif", "mp4", "json", NULL};
-    static const fly_file_kind kinds[] = {FLY_PNG, FLY_JPEG, FLY_JPEG, FLY_TIFF, FLY_TIFF, FLY_WEBP, FLY_GIF, FLY_MP4, FLY_JSON};
+    static const fly_file_kind kinds[] = {FLY_PNG,  FLY_JPEG, FLY_JPEG, FLY_TIFF, FLY_TIFF,
+                                          FLY_WEBP, FLY_GIF,  FLY_MP4,  FLY_JSON};
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *extension = g_ascii_strdown(strrchr(name, '.') ? strrchr(name, '.') + 1 : "", -1);
     int index = fly_find_name(names, extension, "extension", error);
@@ -18,12 +19,16 @@ fly_result fly_file_kind_of(const char *path, fly_file_kind *kind, fly_error *er
 static int encode(VipsImage *image, fly_file_kind kind, void **bytes, size_t *size)
 {
     switch (kind) {
-    case FLY_PNG: return vips_pngsave_buffer(image, bytes, size, "profile", "srgb", "compression", 3, "filter", VIPS_FOREIGN_PNG_FILTER_SUB, NULL);
-    case FLY_JPEG: return vips_jpegsave_buffer(image, bytes, size, "profile", "srgb", "Q", 94, "optimize_coding", TRUE, NULL);
+    case FLY_PNG:
+        return vips_pngsave_buffer(image, bytes, size, "profile", "srgb", "compression", 3, "filter",
+                                   VIPS_FOREIGN_PNG_FILTER_SUB, NULL);
+    case FLY_JPEG:
+        return vips_jpegsave_buffer(image, bytes, size, "profile", "srgb", "Q", 94, "optimize_coding", TRUE, NULL);
     case FLY_TIFF:
-        return vips_tiffsave_buffer(image, bytes, size, "profile", "srgb", "compression", VIPS_FOREIGN_TIFF_COMPRESSION_LZW, "resunit",
-                                    VIPS_FOREIGN_TIFF_RESUNIT_INCH, NULL);
-    case FLY_WEBP: return vips_webpsave_buffer(image, bytes, size, "profile", "srgb", "Q", 92, "smart_subsample", TRUE, NULL);
+        return vips_tiffsave_buffer(image, bytes, size, "profile", "srgb", "compression",
+                                    VIPS_FOREIGN_TIFF_COMPRESSION_LZW, "resunit", VIPS_FOREIGN_TIFF_RESUNIT_INCH, NULL);
+    case FLY_WEBP:
+        return vips_webpsave_buffer(image, bytes, size, "profile", "srgb", "Q", 92, "smart_subsample", TRUE, NULL);
     case FLY_GIF: return vips_gifsave_buffer(image, bytes, size, NULL);
     default: vips_error("firefly", "%s", "this kind of file is not a still picture"); return -1;
     }
@@ -37,14 +42,15 @@ fly_result fly_picture_write(const fly_picture *picture, const char *path, fly_f
     fly_picture_format format = picture->format;
     double per_millimetre = (dpi > 0 ? dpi : 72) / 25.4;
     bool is_deep = format.is_deep && keeps_depth && (kind == FLY_PNG || kind == FLY_TIFF);
-    g_autoptr(fly_image) given = vips_image_new_from_memory(picture->pixels, fly_picture_size(format), format.width, format.height,
-                                                            format.has_alpha ? 4 : 3, format.is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
+    g_autoptr(fly_image) given =
+        vips_image_new_from_memory(picture->pixels, fly_picture_size(format), format.width, format.height,
+                                   format.has_alpha ? 4 : 3, format.is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
     g_autoptr(fly_image) stored = NULL, tagged = NULL;
     g_autofree void *bytes = NULL;
     size_t size = 0;
     if (!given || vips_cast(given, &stored, is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR, "shift", TRUE, NULL) ||
-        vips_copy(stored, &tagged, "interpretation", is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB, "xres", per_millimetre,
-                  "yres", per_millimetre, NULL) ||
+        vips_copy(stored, &tagged, "interpretation", is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB,
+                  "xres", per_millimetre, "yres", per_millimetre, NULL) ||
         encode(tagged, kind, &bytes, &size)) {
         return fly_pictures_fail(error);
     }

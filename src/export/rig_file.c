@@ -22,8 +22,9 @@ static converter converter_for(const fly_light *light, const fly_scene *scene)
 
 static json_t *write_triple(fly_vec3 value, converter how)
 {
-    return how.kind == PLACE ? fly_json_double3(fly_scene_to_file(how.scene, value))
-                             : fly_json_vec3(how.kind == DIRECTION ? fly_scene_direction_to_file(how.scene, value) : value);
+    return how.kind == PLACE
+               ? fly_json_double3(fly_scene_to_file(how.scene, value))
+               : fly_json_vec3(how.kind == DIRECTION ? fly_scene_direction_to_file(how.scene, value) : value);
 }
 
 static json_t *write_track(const fly_track *track, converter how)
@@ -42,19 +43,24 @@ static json_t *write_track(const fly_track *track, converter how)
 static json_t *write_light(const fly_light *light, const fly_scene *scene)
 {
     converter how = converter_for(light, scene);
-    json_t *object = json_pack("{ss ss so so}", "role", fly_role_names[light->role], "type", fly_light_type_names[light->type], "color",
-                               fly_json_vec3(light->color), "intensity", fly_json_float(light->intensity));
+    json_t *object =
+        json_pack("{ss ss so so}", "role", fly_role_names[light->role], "type", fly_light_type_names[light->type],
+                  "color", fly_json_vec3(light->color), "intensity", fly_json_float(light->intensity));
     if (light->type != FLY_LIGHT_AMBIENT) {
-        json_object_update_new(object, json_pack("{ss so sb so* so*}", "frame", fly_frame_names[light->frame], "size_degrees",
-                                                 fly_json_float(light->size_degrees), "shadows", light->casts_shadows, "position",
-                                                 light->path.count ? NULL : write_triple(light->position, how), "path", write_track(&light->path, how)));
+        json_object_update_new(object,
+                               json_pack("{ss so sb so* so*}", "frame", fly_frame_names[light->frame], "size_degrees",
+                                         fly_json_float(light->size_degrees), "shadows", light->casts_shadows,
+                                         "position", light->path.count ? NULL : write_triple(light->position, how),
+                                         "path", write_track(&light->path, how)));
     }
     if (light->type == FLY_LIGHT_SPOT) {
-        json_object_update_new(object, json_pack("{so so so}", "target", write_triple(light->target, how), "inner_degrees",
-                                                 fly_json_float(light->inner_degrees), "outer_degrees", fly_json_float(light->outer_degrees)));
+        json_object_update_new(object, json_pack("{so so so}", "target", write_triple(light->target, how),
+                                                 "inner_degrees", fly_json_float(light->inner_degrees), "outer_degrees",
+                                                 fly_json_float(light->outer_degrees)));
     }
-    json_object_update_new(object, json_pack("{so* so*}", "reach", light->reach > 0.0f ? fly_json_float(light->reach) : NULL, "colors",
-                                             write_track(&light->colors, unconverted)));
+    json_object_update_new(object,
+                           json_pack("{so* so*}", "reach", light->reach > 0.0f ? fly_json_float(light->reach) : NULL,
+                                     "colors", write_track(&light->colors, unconverted)));
     return object;
 }
 
@@ -64,8 +70,9 @@ fly_result fly_rig_write(const fly_rig *rig, const fly_scene *scene, const char 
     for (size_t i = 0; i < rig->light_count; i++) {
         json_array_append_new(lights, write_light(&rig->lights[i], scene));
     }
-    g_autoptr(json_t) root = json_pack("{ss si ss so so}", "format", FORMAT, "version", FLY_RIG_FILE_VERSION, "tone", fly_tone_names[rig->tone],
-                                       "duration", fly_json_float(rig->duration), "lights", lights);
+    g_autoptr(json_t) root =
+        json_pack("{ss si ss so so}", "format", FORMAT, "version", FLY_RIG_FILE_VERSION, "tone",
+                  fly_tone_names[rig->tone], "duration", fly_json_float(rig->duration), "lights", lights);
     return fly_json_write(root, path, error);
 }
 
@@ -106,8 +113,9 @@ static bool parse_triple(const json_t *array, converter how, fly_vec3 *value)
     if (json_unpack((json_t *)array, "[FFF!]", &given.x, &given.y, &given.z) != 0) {
         return false;
     }
-    *value = how.kind == PLACE ? fly_scene_from_file(how.scene, given)
-             : how.kind == DIRECTION ? fly_scene_direction_from_file(how.scene, fly_narrow(given)) : fly_narrow(given);
+    *value = how.kind == PLACE       ? fly_scene_from_file(how.scene, given)
+             : how.kind == DIRECTION ? fly_scene_direction_from_file(how.scene, fly_narrow(given))
+                                     : fly_narrow(given);
     return true;
 }
 
@@ -119,14 +127,17 @@ static void read_triple(member_reader *reader, const char *key, converter how, f
 static void read_track(member_reader *reader, const char *key, converter how, fly_track *track)
 {
     static const char *const keys[] = {"values", "times", NULL};
-    const json_t *given = json_object_get(reader->object, key), *values = json_object_get(given, "values"), *times = json_object_get(given, "times");
+    const json_t *given = json_object_get(reader->object, key), *values = json_object_get(given, "values"),
+                 *times = json_object_get(given, "times");
     size_t count = json_array_size(values);
     bool is_right = count > 0 && count <= FLY_MAX_KEYS && (!times || json_array_size(times) == count);
     for (size_t i = 0; is_right && i < count; i++) {
-        is_right = parse_triple(json_array_get(values, i), how, &track->values[i]) && (!times || json_is_number(json_array_get(times, i)));
+        is_right = parse_triple(json_array_get(values, i), how, &track->values[i]) &&
+                   (!times || json_is_number(json_array_get(times, i)));
         track->times[i] = (float)json_number_value(json_array_get(times, i));
     }
-    if (member(reader, key, is_right, "an object with up to 32 \"values\" of three numbers each, and perhaps as many \"times\"")) {
+    if (member(reader, key, is_right,
+               "an object with up to 32 \"values\" of three numbers each, and perhaps as many \"times\"")) {
         track->count = (int)count;
         track->timed = times != NULL;
         reader->failed = fly_json_check_keys(given, keys, reader->error) != FLY_OK;
@@ -135,14 +146,17 @@ static void read_track(member_reader *reader, const char *key, converter how, fl
 
 static bool read_light(const json_t *object, const fly_scene *scene, fly_light *light, fly_error *error)
 {
-    static const char *const keys[] = {"role", "type", "frame", "color", "intensity", "size_degrees", "shadows", "reach", "position",
-                                       "path", "colors", "target", "inner_degrees", "outer_degrees", NULL};
+    static const char *const keys[] = {"role",         "type",    "frame",         "color",         "intensity",
+                                       "size_degrees", "shadows", "reach",         "position",      "path",
+                                       "colors",       "target",  "inner_degrees", "outer_degrees", NULL};
     member_reader reader = {object, error, fly_json_check_keys(object, keys, error) != FLY_OK};
     *light = (fly_light){.color = fly_splat(1.0f), .intensity = 1.0f, .outer_degrees = 45.0f};
     light->role = (fly_role)read_name(&reader, "role", fly_role_names, FLY_EXTRA);
-    light->type = (fly_light_type)read_name(&reader, "type", fly_light_type_names, light->role == FLY_AMBIENT ? FLY_LIGHT_AMBIENT : FLY_LIGHT_DIRECTIONAL);
+    light->type = (fly_light_type)read_name(&reader, "type", fly_light_type_names,
+                                            light->role == FLY_AMBIENT ? FLY_LIGHT_AMBIENT : FLY_LIGHT_DIRECTIONAL);
     light->frame = (fly_frame)read_name(&reader, "frame", fly_frame_names, FLY_FRAME_CAMERA);
-    light->casts_shadows = !json_is_false(member(&reader, "shadows", json_is_boolean(json_object_get(object, "shadows")), "true or false"));
+    light->casts_shadows = !json_is_false(
+        member(&reader, "shadows", json_is_boolean(json_object_get(object, "shadows")), "true or false"));
     converter how = converter_for(light, scene);
     read_triple(&reader, "color", unconverted, &light->color);
     read_triple(&reader, "position", how, &light->position);
@@ -155,7 +169,8 @@ static bool read_light(const json_t *object, const fly_scene *scene, fly_light *
     read_track(&reader, "path", how, &light->path);
     read_track(&reader, "colors", unconverted, &light->colors);
     light->position = light->path.count > 0 ? light->path.values[0] : light->position;
-    if (!reader.failed && light->type != FLY_LIGHT_AMBIENT && light->path.count == 0 && !json_object_get(object, "position")) {
+    if (!reader.failed && light->type != FLY_LIGHT_AMBIENT && light->path.count == 0 &&
+        !json_object_get(object, "position")) {
         fly_error_set(error, FLY_ERROR_FILE, "it needs a \"position\" or a \"path\"");
         return false;
     }
@@ -181,7 +196,9 @@ fly_rig *fly_rig_read(const char *path, const fly_scene *scene, fly_error *error
 {
     g_autoptr(json_t) root = fly_json_read(path, FORMAT, FLY_RIG_FILE_VERSION, error);
     size_t count = json_array_size(json_object_get(root, "lights"));
-    fly_rig *rig = root && fly_check_limit((double)count, 2 * FLY_MAX_LIGHTS, "lights", error) == FLY_OK ? fly_rig_create(count) : NULL;
+    fly_rig *rig = root && fly_check_limit((double)count, 2 * FLY_MAX_LIGHTS, "lights", error) == FLY_OK
+                       ? fly_rig_create(count)
+                       : NULL;
     if (!rig || !read_rig(root, scene, rig, error)) {
         fly_error_prefix(error, "%s", path);
         g_clear_pointer(&rig, fly_rig_destroy);

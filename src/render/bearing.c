@@ -55,7 +55,8 @@ static float share_seen(const fly_tracer *tracer, const GArray *marks, float tol
     size_t count = MIN(marks->len, MOST_MARKS), seen = 0;
     const float distance = 2.0f; /* outside everything */
     for (size_t i = 0; i < count; i++) {
-        rays[i] = (fly_ray){fly_along(*FLY_AT(marks, fly_vec3, i * marks->len / count), back, distance), fly_scale(back, -1.0f), INFINITY};
+        rays[i] = (fly_ray){fly_along(*FLY_AT(marks, fly_vec3, i * marks->len / count), back, distance),
+                            fly_scale(back, -1.0f), INFINITY};
     }
     fly_tracer_strike(tracer, rays, count, strikes);
     for (size_t i = 0; i < count; i++) {
@@ -118,10 +119,12 @@ static float relief_from(const fly_tracer *tracer, fly_bearing side)
 static fly_bearing of_object(const fly_tracer *tracer, const fly_scene *scene)
 {
     fly_vec3 size = fly_scene_half_size(scene);
-    const float thinness[3] = {size.x / fly_minf(size.y, size.z), size.y / fly_minf(size.x, size.z), size.z / fly_minf(size.x, size.y)};
+    const float thinness[3] = {size.x / fly_minf(size.y, size.z), size.y / fly_minf(size.x, size.z),
+                               size.z / fly_minf(size.x, size.y)};
     for (int axis = 0; axis < 3; axis++) {
         if (thinness[axis] < 0.12f) {
-            fly_bearing front = {fly_v3(axis == 0, axis == 1, axis == 2), axis == 1 ? fly_v3(0.0f, 0.0f, -1.0f) : world_up};
+            fly_bearing front = {fly_v3(axis == 0, axis == 1, axis == 2),
+                                 axis == 1 ? fly_v3(0.0f, 0.0f, -1.0f) : world_up};
             fly_bearing behind = {fly_scale(front.back, -1.0f), front.up};
             return relief_from(tracer, behind) > 3.0f * relief_from(tracer, front) + 0.1f ? behind : front;
         }

@@ -14,15 +14,18 @@ typedef struct fly_lens {
 /* For a camera that has passed fly_space_face. */
 static inline fly_lens fly_lens_of(const fly_camera *camera, int width, int height)
 {
-    fly_lens lens = {.axes = {camera->position, 1.0f}, .orthographic = camera->orthographic,
-                     .pixel = 2.0f * fly_camera_half_height(camera) / (float)height, .middle = {0.5f * (float)width, 0.5f * (float)height}};
+    fly_lens lens = {.axes = {camera->position, 1.0f},
+                     .orthographic = camera->orthographic,
+                     .pixel = 2.0f * fly_camera_half_height(camera) / (float)height,
+                     .middle = {0.5f * (float)width, 0.5f * (float)height}};
     fly_space_face(&lens.axes, camera, NULL);
     return lens;
 }
 
 static inline fly_ray fly_lens_ray(const fly_lens *lens, float x, float y)
 {
-    fly_vec3 side = fly_space_turn_out(&lens->axes, fly_v3((x - lens->middle[0]) * lens->pixel, (lens->middle[1] - y) * lens->pixel, 0.0f));
+    fly_vec3 side = fly_space_turn_out(
+        &lens->axes, fly_v3((x - lens->middle[0]) * lens->pixel, (lens->middle[1] - y) * lens->pixel, 0.0f));
     if (lens->orthographic) {
         return (fly_ray){fly_add(lens->axes.center, side), fly_scale(lens->axes.back, -1.0f), INFINITY};
     }

@@ -31,9 +31,12 @@ static void blend_pixel(const fly_picture *picture, int x, int y, fly_vec3 color
 static void draw_dot(const fly_picture *picture, fly_vec3 at, float radius, float blur, fly_vec3 color, float alpha)
 {
     float reach = radius + blur, width = (float)picture->format.width, height = (float)picture->format.height;
-    for (int y = (int)fly_clampf(at.y - reach, 0.0f, height); y < (int)fly_clampf(at.y + reach + 1.0f, 0.0f, height); y++) {
-        for (int x = (int)fly_clampf(at.x - reach, 0.0f, width); x < (int)fly_clampf(at.x + reach + 1.0f, 0.0f, width); x++) {
-            float inside = fly_clampf(0.5f + (radius - hypotf((float)x + 0.5f - at.x, (float)y + 0.5f - at.y)) / blur, 0.0f, 1.0f);
+    for (int y = (int)fly_clampf(at.y - reach, 0.0f, height); y < (int)fly_clampf(at.y + reach + 1.0f, 0.0f, height);
+         y++) {
+        for (int x = (int)fly_clampf(at.x - reach, 0.0f, width); x < (int)fly_clampf(at.x + reach + 1.0f, 0.0f, width);
+             x++) {
+            float inside =
+                fly_clampf(0.5f + (radius - hypotf((float)x + 0.5f - at.x, (float)y + 0.5f - at.y)) / blur, 0.0f, 1.0f);
             if (inside * alpha > 0.002f) {
                 blend_pixel(picture, x, y, color, inside * inside * alpha);
             }
@@ -74,12 +77,15 @@ static fly_vec3 on_map(fly_vec3 position, fly_vec3 middle, float radius)
 
 static void draw_map(const fly_marker *marker, const fly_picture *picture, const fly_vec3 trail[STATIONS])
 {
-    float radius = 0.06f * (float)MIN(picture->format.width, picture->format.height), size = fly_maxf(0.075f * radius, 1.0f);
-    fly_vec3 middle = fly_v3((float)picture->format.width - 1.4f * radius, (float)picture->format.height - 1.4f * radius, 1.0f);
+    float radius = 0.06f * (float)MIN(picture->format.width, picture->format.height),
+          size = fly_maxf(0.075f * radius, 1.0f);
+    fly_vec3 middle =
+        fly_v3((float)picture->format.width - 1.4f * radius, (float)picture->format.height - 1.4f * radius, 1.0f);
     draw_dot(picture, middle, radius, 1.5f, fly_splat(0.3f), 0.4f);
     draw_dot(picture, middle, 0.6f * size, 1.5f, guide, 0.9f);
     for (int i = 0; i < MAP_DOTS; i++) {
-        draw_dot(picture, on_map(place_at(marker, (float)i / MAP_DOTS), middle, radius), 0.25f * size, 1.5f, guide, 0.8f);
+        draw_dot(picture, on_map(place_at(marker, (float)i / MAP_DOTS), middle, radius), 0.25f * size, 1.5f, guide,
+                 0.8f);
     }
     fly_vec3 places[STATIONS];
     for (int i = 0; i < STATIONS; i++) {
@@ -91,7 +97,8 @@ static void draw_map(const fly_marker *marker, const fly_picture *picture, const
 static fly_vec3 in_picture(const fly_marker *marker, const fly_picture *picture, fly_vec3 position)
 {
     fly_vec3 at = fly_lens_project(marker->lens, fly_space_to_world(marker->space, position));
-    bool is_inside = at.x > 0.0f && at.y > 0.0f && at.x < (float)picture->format.width && at.y < (float)picture->format.height;
+    bool is_inside =
+        at.x > 0.0f && at.y > 0.0f && at.x < (float)picture->format.width && at.y < (float)picture->format.height;
     at.z = is_inside && marker->light->type != FLY_LIGHT_DIRECTIONAL ? at.z : 0.0f;
     return at;
 }
@@ -106,7 +113,8 @@ void fly_marker_draw(const fly_marker *marker, const fly_picture *picture)
         leaves_frame |= in_picture(marker, picture, place_at(marker, (float)i / STATIONS)).z <= 0.0f;
         if (places[i].z > 0.0f) {
             bool is_hidden;
-            fly_ray sight = fly_ray_towards(fly_lens_ray(marker->lens, places[i].x, places[i].y).origin, fly_space_to_world(marker->space, trail[i]), false);
+            fly_ray sight = fly_ray_towards(fly_lens_ray(marker->lens, places[i].x, places[i].y).origin,
+                                            fly_space_to_world(marker->space, trail[i]), false);
             fly_tracer_block(marker->tracer, &sight, 1, &is_hidden);
             places[i].z = is_hidden ? 0.0f : places[i].z;
         }

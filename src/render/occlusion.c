@@ -75,7 +75,9 @@ void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach)
         const fly_fragment *fragment = &patch->fragments[i];
         fly_vec3 normal = normal_of(patch, i);
         for (int r = 0; r < SKY_RAYS * turns_taken(fragment); r++) {
-            fly_vec3 direction = fly_along(sphere[r % SKY_RAYS][(fragment->turn + 2 * (r % SKY_RAYS) + 3 * (r / SKY_RAYS)) % TURNS], normal, 1.001f);
+            fly_vec3 direction =
+                fly_along(sphere[r % SKY_RAYS][(fragment->turn + 2 * (r % SKY_RAYS) + 3 * (r / SKY_RAYS)) % TURNS],
+                          normal, 1.001f);
             push(&queue, i, (fly_ray){fragment->origin, fly_scale(direction, 1.0f / fly_length(direction)), reach});
         }
     }
@@ -87,7 +89,8 @@ void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach)
         smoother[i] = mean_of_links(&patch->fragments[i], open[i], open);
     }
     for (size_t i = 0; i < patch->count; i++) {
-        patch->samples[i / FLY_BLOCK].openness[i % FLY_BLOCK] = mean_of_links(&patch->fragments[i], smoother[i], smoother);
+        patch->samples[i / FLY_BLOCK].openness[i % FLY_BLOCK] =
+            mean_of_links(&patch->fragments[i], smoother[i], smoother);
     }
 }
 
@@ -110,7 +113,8 @@ static light_disc disc_of(const fly_placed_light *light, fly_vec3 subject)
         float angle = (float)i * (on_rim ? 8.0f * FLY_PI / TURNS : FLY_GOLDEN_ANGLE);
         float out = radius * (on_rim ? 0.97f : sqrtf(((float)i + 0.5f) / (PENUMBRA_RAYS * TURNS)));
         fly_vec3 point = fly_along(fly_along(light->position, right, out * cosf(angle)), up, out * sinf(angle));
-        *(on_rim ? &disc.rim[i % TURNS] : &disc.inside[i / TURNS][i % TURNS]) = disc.is_distant ? fly_unit(point) : point;
+        *(on_rim ? &disc.rim[i % TURNS] : &disc.inside[i / TURNS][i % TURNS]) =
+            disc.is_distant ? fly_unit(point) : point;
     }
     return disc;
 }
@@ -156,7 +160,8 @@ void fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
     for (size_t k = 0; k < count; k++) {
         const fly_fragment *fragment = &patch->fragments[penumbra[k]];
         for (int r = 0; r < PENUMBRA_RAYS; r++) {
-            push(&queue, penumbra[k], fly_ray_towards(fragment->origin, disc.inside[r][(fragment->turn + r) % TURNS], disc.is_distant));
+            push(&queue, penumbra[k],
+                 fly_ray_towards(fragment->origin, disc.inside[r][(fragment->turn + r) % TURNS], disc.is_distant));
         }
     }
     flush(&queue);

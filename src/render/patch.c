@@ -4,11 +4,12 @@
 
 enum { SPAN = FLY_PATCH_SPAN, CORNERS = SPAN + 1, EDGE_RAYS = 16, MOST_SURFACES = 4, MOST_LAYERS = 6, GLASS_RAYS = 4 };
 
-_Static_assert(FLY_PATCH_PIXELS * MOST_SURFACES * MOST_LAYERS <= FLY_MOST_FRAGMENTS, "links have 16 bits");
+_Static_assert(FLY_PATCH_PIXELS *MOST_SURFACES *MOST_LAYERS <= FLY_MOST_FRAGMENTS, "links have 16 bits");
 
 /* A Hammersley set, nearest the centre first, so that a surface is shaded near the middle of its pixel. */
-static const uint8_t edge_offsets[EDGE_RAYS][2] = {{6, 6},  {9, 9},  {5, 10}, {10, 5}, {8, 1},  {1, 8},  {7, 14}, {14, 7},
-                                                   {3, 12}, {12, 3}, {4, 2},  {2, 4},  {11, 13}, {13, 11}, {0, 0},  {15, 15}};
+static const uint8_t edge_offsets[EDGE_RAYS][2] = {{6, 6},   {9, 9},   {5, 10}, {10, 5}, {8, 1}, {1, 8},
+                                                   {7, 14},  {14, 7},  {3, 12}, {12, 3}, {4, 2}, {2, 4},
+                                                   {11, 13}, {13, 11}, {0, 0},  {15, 15}};
 
 /* What links need to know of a fragment. */
 typedef struct outline {
@@ -59,7 +60,8 @@ static fly_vec3 add_fragment(patch_tracer *job, int pixel, const fly_ray *ray, f
     float glass = opacity.transmission * (1.0f - point.material.metallic);
     if (opacity.alpha < 1.0f || glass > 0.0f) {
         float edge_on = powf(1.0f - fly_minf(fabsf(fly_dot(point.normal, to_eye)), 1.0f), 5.0f);
-        through = fly_along(fly_splat(1.0f - opacity.alpha), fly_mul(point.material.color, opacity.tint), opacity.alpha * glass * 0.96f * (1.0f - edge_on));
+        through = fly_along(fly_splat(1.0f - opacity.alpha), fly_mul(point.material.color, opacity.tint),
+                            opacity.alpha * glass * 0.96f * (1.0f - edge_on));
         /* Even clear glass scatters a little, and would be lost against a plain background if it did not. */
         point.material.color = fly_scale(point.material.color, 1.0f - 0.985f * glass);
     }
@@ -102,7 +104,8 @@ static float difference(const patch_tracer *job, const fly_strike *a, const fly_
         return a->distance == b->distance ? 0.0f : INFINITY;
     }
     bool is_apart = a->hit.mesh != b->hit.mesh || (a->hit.mesh == FLY_SPHERES && a->hit.primitive != b->hit.primitive);
-    float gap = fabsf(fly_dot(fly_sub(a->hit.position, b->hit.position), a->normal)) / fly_lens_footprint(job->lens, a->distance);
+    float gap = fabsf(fly_dot(fly_sub(a->hit.position, b->hit.position), a->normal)) /
+                fly_lens_footprint(job->lens, a->distance);
     return (is_apart ? 1.0f : 0.0f) + fly_maxf(gap, 12.0f * (1.0f - fabsf(fly_dot(a->normal, b->normal))));
 }
 
@@ -111,7 +114,8 @@ static void add_edge_pixel(patch_tracer *job, int pixel)
     fly_ray rays[EDGE_RAYS];
     fly_strike strikes[EDGE_RAYS];
     for (int i = 0; i < EDGE_RAYS; i++) {
-        rays[i] = ray_through(job, pixel, ((float)edge_offsets[i][0] + 0.5f) / EDGE_RAYS, ((float)edge_offsets[i][1] + 0.5f) / EDGE_RAYS);
+        rays[i] = ray_through(job, pixel, ((float)edge_offsets[i][0] + 0.5f) / EDGE_RAYS,
+                              ((float)edge_offsets[i][1] + 0.5f) / EDGE_RAYS);
     }
     fly_tracer_strike(job->tracer, rays, EDGE_RAYS, strikes);
     int firsts[MOST_SURFACES] = {0}, counts[MOST_SURFACES] = {0}, surface_count = 0, misses = 0;
@@ -142,7 +146,8 @@ static void add_edge_pixel(patch_tracer *job, int pixel)
 /* Edges may lie behind glass, where the first strikes cannot show them. */
 static void add_glass_pixel(patch_tracer *job, int pixel)
 {
-    static const float offsets[GLASS_RAYS][2] = {{0.375f, 0.125f}, {0.875f, 0.375f}, {0.625f, 0.875f}, {0.125f, 0.625f}};
+    static const float offsets[GLASS_RAYS][2] = {
+        {0.375f, 0.125f}, {0.875f, 0.375f}, {0.625f, 0.875f}, {0.125f, 0.625f}};
     fly_ray rays[GLASS_RAYS];
     fly_strike strikes[GLASS_RAYS];
     for (int i = 0; i < GLASS_RAYS; i++) {
@@ -163,7 +168,8 @@ static void add_pixel(patch_tracer *job, int pixel, const fly_strike *center, co
             return;
         }
     }
-    fly_opacity opacity = center->distance < INFINITY ? fly_scene_opacity(job->scene, &center->hit) : (fly_opacity){.alpha = 1.0f};
+    fly_opacity opacity =
+        center->distance < INFINITY ? fly_scene_opacity(job->scene, &center->hit) : (fly_opacity){.alpha = 1.0f};
     if (opacity.alpha < 1.0f || opacity.transmission > 0.0f) {
         add_glass_pixel(job, pixel);
     } else {
@@ -178,7 +184,8 @@ static uint16_t find_link(const patch_tracer *job, size_t own, int pixel)
     uint16_t best = FLY_NO_LINK;
     float least = 1.0f;
     for (uint16_t other = job->starts[pixel]; other < job->starts[pixel + 1]; other++) {
-        float gap = fabsf(fly_dot(fly_sub(fragments[other].origin, fragments[own].origin), here.normal)) / (1.5f * here.footprint);
+        float gap = fabsf(fly_dot(fly_sub(fragments[other].origin, fragments[own].origin), here.normal)) /
+                    (1.5f * here.footprint);
         float apart = fly_maxf(gap, 5.0f * (1.0f - fly_dot(here.normal, job->outlines[other].normal)));
         best = apart < least ? other : best;
         least = fly_minf(apart, least);
@@ -192,7 +199,8 @@ static void link_fragments(const patch_tracer *job)
         fly_fragment *fragment = &job->patch->fragments[i];
         for (int k = 0; k < 9; k++) {
             int x = fragment->pixel % SPAN + k % 3 - 1, y = fragment->pixel / SPAN + k / 3 - 1;
-            uint16_t link = k != 4 && x >= 0 && x < SPAN && y >= 0 && y < SPAN ? find_link(job, i, y * SPAN + x) : FLY_NO_LINK;
+            uint16_t link =
+                k != 4 && x >= 0 && x < SPAN && y >= 0 && y < SPAN ? find_link(job, i, y * SPAN + x) : FLY_NO_LINK;
             if (link != FLY_NO_LINK) {
                 fragment->links[fragment->link_count++] = link;
             }
@@ -225,7 +233,8 @@ static bool strike_grid(const patch_tracer *job, int side, float offset, fly_str
 void fly_patch_trace(fly_patch *patch, const fly_tracer *tracer, const fly_lens *lens)
 {
     patch_tracer job = {.patch = patch, .tracer = tracer, .scene = fly_tracer_scene(tracer), .lens = lens};
-    g_autofree fly_strike *corners = g_new(fly_strike, (size_t)CORNERS * CORNERS), *centers = g_new(fly_strike, FLY_PATCH_PIXELS);
+    g_autofree fly_strike *corners = g_new(fly_strike, (size_t)CORNERS * CORNERS),
+                          *centers = g_new(fly_strike, FLY_PATCH_PIXELS);
     bool has_corner = strike_grid(&job, CORNERS, 0.0f, corners);
     if (!strike_grid(&job, SPAN, 0.5f, centers) && !has_corner) {
         return;

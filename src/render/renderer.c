@@ -29,7 +29,8 @@ struct fly_renderer {
 };
 
 /* Adds the moving lights, or the still ones, to the patch's own colours. Returns where the sum is. */
-static const fly_color_block *add_lights(const fly_renderer *renderer, const fly_patch *patch, bool moving, fly_color_block *out)
+static const fly_color_block *add_lights(const fly_renderer *renderer, const fly_patch *patch, bool moving,
+                                         fly_color_block *out)
 {
     g_autofree float *visibility = g_new(float, patch->block_count *FLY_BLOCK);
     const fly_color_block *sum = patch->colors;
@@ -67,8 +68,10 @@ static void prepare_patch(const fly_renderer *renderer, fly_patch *patch)
 static inline void store_pixel(const fly_renderer *renderer, fly_vec3 color, fly_vec3 behind, void *pixel)
 {
     fly_picture_format format = renderer->picture.format;
-    float alpha = format.has_alpha ? fly_clampf(fly_maxf(1.0f - fly_luminance(behind), fly_largest(color)), 0.0f, 1.0f) : 1.0f;
-    color = format.has_alpha ? fly_scale(color, 1.0f / fly_maxf(alpha, 1e-6f)) : fly_add(color, fly_mul(behind, renderer->options.background));
+    float alpha =
+        format.has_alpha ? fly_clampf(fly_maxf(1.0f - fly_luminance(behind), fly_largest(color)), 0.0f, 1.0f) : 1.0f;
+    color = format.has_alpha ? fly_scale(color, 1.0f / fly_maxf(alpha, 1e-6f))
+                             : fly_add(color, fly_mul(behind, renderer->options.background));
     const float channels[3] = {color.x, color.y, color.z};
     for (int c = 0; c < 3; c++) {
         if (format.is_deep) {
@@ -89,7 +92,8 @@ static void store_patch(const fly_renderer *renderer, const fly_patch *patch, co
 {
     fly_picture_format format = renderer->picture.format;
     size_t size = fly_pixel_size(format), stride = size * (size_t)format.width;
-    int width = MIN(FLY_PATCH_SIDE, format.width - patch->left), height = MIN(FLY_PATCH_SIDE, format.height - patch->top);
+    int width = MIN(FLY_PATCH_SIDE, format.width - patch->left),
+        height = MIN(FLY_PATCH_SIDE, format.height - patch->top);
     char *first = (char *)renderer->picture.pixels + (size_t)patch->top * stride + (size_t)patch->left * size;
     for (int y = 0; y < height; y++) {
         if (!sums && y > 0) {
@@ -97,7 +101,8 @@ static void store_patch(const fly_renderer *renderer, const fly_patch *patch, co
             continue;
         }
         for (int x = 0, pixel = (y + FLY_APRON) * FLY_PATCH_SPAN + FLY_APRON; x < width; x++, pixel++) {
-            store_pixel(renderer, sums ? sums[pixel] : fly_splat(0.0f), sums ? patch->background[pixel] : fly_splat(1.0f),
+            store_pixel(renderer, sums ? sums[pixel] : fly_splat(0.0f),
+                        sums ? patch->background[pixel] : fly_splat(1.0f),
                         first + (size_t)y * stride + (size_t)x * size);
         }
     }
@@ -118,7 +123,8 @@ static void finish_patch(const fly_renderer *renderer, const fly_patch *patch)
     fly_tone_map(renderer->rig->tone, colors, patch->block_count);
     for (size_t i = 0; i < patch->count; i++) {
         const fly_fragment *fragment = &patch->fragments[i];
-        sums[fragment->pixel] = fly_add(sums[fragment->pixel], fly_mul(fly_rows_get(colors[i / FLY_BLOCK].rgb, i % FLY_BLOCK), fragment->weight));
+        sums[fragment->pixel] = fly_add(
+            sums[fragment->pixel], fly_mul(fly_rows_get(colors[i / FLY_BLOCK].rgb, i % FLY_BLOCK), fragment->weight));
     }
     store_patch(renderer, patch, sums);
 }
@@ -167,7 +173,8 @@ fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, 
     if (fly_space_face(&(fly_space){0}, camera, error) != FLY_OK || fly_rig_check(rig, error) != FLY_OK) {
         return NULL;
     }
-    int across = (format.width + FLY_PATCH_SIDE - 1) / FLY_PATCH_SIDE, down = (format.height + FLY_PATCH_SIDE - 1) / FLY_PATCH_SIDE;
+    int across = (format.width + FLY_PATCH_SIDE - 1) / FLY_PATCH_SIDE,
+        down = (format.height + FLY_PATCH_SIDE - 1) / FLY_PATCH_SIDE;
     fly_renderer *renderer = g_new(fly_renderer, 1);
     *renderer = (fly_renderer){
         .tracer = tracer,

@@ -44,9 +44,11 @@ static bool is_building(const fly_scene *scene)
     double all = 0, level = 0, upright = 0;
     for (size_t m = 0; m < geometry->mesh_count; m++) {
         const fly_mesh *mesh = &geometry->meshes[m];
-        for (const uint32_t *corners = mesh->indices; corners < mesh->indices + 3 * mesh->triangle_count; corners += 3) {
+        for (const uint32_t *corners = mesh->indices; corners < mesh->indices + 3 * mesh->triangle_count;
+             corners += 3) {
             fly_vec3 first = fly_mesh_vertex(mesh, corners[0]);
-            fly_vec3 normal = fly_cross(fly_sub(fly_mesh_vertex(mesh, corners[1]), first), fly_sub(fly_mesh_vertex(mesh, corners[2]), first));
+            fly_vec3 normal = fly_cross(fly_sub(fly_mesh_vertex(mesh, corners[1]), first),
+                                        fly_sub(fly_mesh_vertex(mesh, corners[2]), first));
             float area = fly_length(normal);
             all += area;
             level += fabsf(normal.y) > 0.999f * area ? area : 0.0f;
@@ -56,13 +58,15 @@ static bool is_building(const fly_scene *scene)
     return level > 0.12 * all && upright > 0.25 * all && level + upright > 0.6 * all;
 }
 
-float fly_glance(const fly_tracer *tracer, const fly_camera *camera, fly_ray rays[FLY_GLANCE_RAYS], fly_strike strikes[FLY_GLANCE_RAYS])
+float fly_glance(const fly_tracer *tracer, const fly_camera *camera, fly_ray rays[FLY_GLANCE_RAYS],
+                 fly_strike strikes[FLY_GLANCE_RAYS])
 {
     fly_lens lens = fly_lens_of(camera, 0, FLY_GLANCE_SIDE);
     int hits = 0;
     for (int i = 0; i < FLY_GLANCE_RAYS; i++) {
         int column = i % FLY_GLANCE_SIDE, row = i / FLY_GLANCE_SIDE;
-        rays[i] = fly_lens_ray(&lens, ((float)column + 0.5f - 0.5f * FLY_GLANCE_SIDE) * camera->aspect, (float)row + 0.5f);
+        rays[i] =
+            fly_lens_ray(&lens, ((float)column + 0.5f - 0.5f * FLY_GLANCE_SIDE) * camera->aspect, (float)row + 0.5f);
     }
     fly_tracer_strike(tracer, rays, FLY_GLANCE_RAYS, strikes);
     for (int i = 0; i < FLY_GLANCE_RAYS; i++) {
@@ -110,7 +114,8 @@ bool fly_find_indoor_camera(const fly_tracer *tracer, fly_camera *camera)
     for (int i = 0; i < STANDPOINTS; i++) {
         /* Half stand on the middle lines, where a building's long views are. */
         float x = fly_random_unit(&random), y = fly_random_unit(&random), z = fly_random_unit(&random);
-        trial.position = fly_mul(size, fly_v3(i % 4 == 1 ? 0.0f : 1.8f * x - 0.9f, 0.9f * y - 0.8f, i % 4 == 2 ? 0.0f : 1.8f * z - 0.9f));
+        trial.position = fly_mul(
+            size, fly_v3(i % 4 == 1 ? 0.0f : 1.8f * x - 0.9f, 0.9f * y - 0.8f, i % 4 == 2 ? 0.0f : 1.8f * z - 0.9f));
         surroundings around = feel(tracer, trial.position, FEELERS);
         for (int h = 0; around.enclosure > 0.9f && around.facing > 0.85f && h < HEADINGS; h++) {
             trial.target = fly_along(trial.position, fly_direction(2.0f * FLY_PI * (float)h / HEADINGS, 0.0f), 0.3f);
@@ -138,7 +143,8 @@ static float share_lit(const fly_tracer *tracer, fly_vec3 lamp, const fly_ray *r
         beams[count] = fly_ray_towards(lamp, strikes[i].hit.position, false);
         beams[count].reach *= 0.98f;
         seen += strikes[i].distance < INFINITY;
-        count += fly_dot(strikes[i].normal, beams[count].direction) * fly_dot(strikes[i].normal, rays[i].direction) > 0.0f;
+        count +=
+            fly_dot(strikes[i].normal, beams[count].direction) * fly_dot(strikes[i].normal, rays[i].direction) > 0.0f;
     }
     fly_tracer_block(tracer, beams, count, blocked);
     for (size_t i = 0; i < count; i++) {
@@ -151,7 +157,8 @@ static float share_lit(const fly_tracer *tracer, fly_vec3 lamp, const fly_ray *r
 bool fly_find_room(const fly_tracer *tracer, const fly_camera *camera, fly_sphere *region)
 {
     const fly_scene *scene = fly_tracer_scene(tracer);
-    bool is_inside = is_within_box(scene, camera->position) && feel(tracer, camera->position, FEELERS).enclosure > 0.55f;
+    bool is_inside =
+        is_within_box(scene, camera->position) && feel(tracer, camera->position, FEELERS).enclosure > 0.55f;
     if (!is_inside && !is_building(scene)) {
         return false;
     }
@@ -167,7 +174,8 @@ bool fly_find_room(const fly_tracer *tracer, const fly_camera *camera, fly_spher
         }
         surroundings around = feel(tracer, place, FEELERS);
         float lit = share_lit(tracer, place, rays, strikes);
-        float score = is_inside || (around.enclosure > 0.7f && lit > 0.6f) ? around.clearance * (lit * lit * lit + 1e-6f) : 0.0f;
+        float score =
+            is_inside || (around.enclosure > 0.7f && lit > 0.6f) ? around.clearance * (lit * lit * lit + 1e-6f) : 0.0f;
         region->center = score > best ? place : region->center;
         best = fly_maxf(score, best);
     }

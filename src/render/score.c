@@ -24,7 +24,8 @@ static float *cell_at(const level *own, int x, int y)
 
 static float lightness_of(const fly_picture *picture, int x, int y, const float decoded[256])
 {
-    const uint8_t *rgb = (const uint8_t *)picture->pixels + ((size_t)y * (size_t)picture->format.width + (size_t)x) * fly_pixel_size(picture->format);
+    const uint8_t *rgb = (const uint8_t *)picture->pixels +
+                         ((size_t)y * (size_t)picture->format.width + (size_t)x) * fly_pixel_size(picture->format);
     float luminance = fly_luminance(fly_v3(decoded[rgb[0]], decoded[rgb[1]], decoded[rgb[2]]));
     return luminance > 0.008856f ? 116.0f * cbrtf(luminance) - 16.0f : 903.3f * luminance;
 }
@@ -46,7 +47,9 @@ static void look(const fly_tracer *tracer, const fly_lens *lens, const fly_pictu
             float *cell = cell_at(finest, x, y);
             cell[DEPTH] = -strikes[x].distance * fly_dot(rays[x].direction, lens->axes.back);
             if (cell[DEPTH] < INFINITY) {
-                fly_vec3 normal = fly_geometry_point(&fly_tracer_scene(tracer)->geometry, &strikes[x].hit, fly_scale(rays[x].direction, -1.0f)).normal;
+                fly_vec3 normal = fly_geometry_point(&fly_tracer_scene(tracer)->geometry, &strikes[x].hit,
+                                                     fly_scale(rays[x].direction, -1.0f))
+                                      .normal;
                 memcpy(cell, &normal, sizeof normal);
             }
             for (int f = 0; cell[DEPTH] < INFINITY && f < finest->frame_count; f++) {
@@ -63,8 +66,9 @@ static level halved(const level *fine)
     for (int i = 0; i < coarse.width * coarse.height; i++) {
         int x = i % coarse.width, y = i / coarse.width;
         for (int c = 0; c < LIGHTNESS + fine->frame_count; c++) {
-            cell_at(&coarse, x, y)[c] = 0.25f * (cell_at(fine, 2 * x, 2 * y)[c] + cell_at(fine, 2 * x + 1, 2 * y)[c] +
-                                                 cell_at(fine, 2 * x, 2 * y + 1)[c] + cell_at(fine, 2 * x + 1, 2 * y + 1)[c]);
+            cell_at(&coarse, x, y)[c] =
+                0.25f * (cell_at(fine, 2 * x, 2 * y)[c] + cell_at(fine, 2 * x + 1, 2 * y)[c] +
+                         cell_at(fine, 2 * x, 2 * y + 1)[c] + cell_at(fine, 2 * x + 1, 2 * y + 1)[c]);
         }
     }
     return coarse;
@@ -85,7 +89,8 @@ static void count_pair(const level *own, const fly_lens *lens, const float *a, c
         stark += fabsf(a[LIGHTNESS + f] - b[LIGHTNESS + f]) >= 10.0f;
     }
     float cell_width = own->cell_size * fly_lens_footprint(lens, 0.5f * (a[DEPTH] + b[DEPTH]));
-    if (fly_dot(fly_unit(fly_load3(a)), fly_unit(fly_load3(b))) < cosf(fly_radians(15.0f)) || fabsf(a[DEPTH] - b[DEPTH]) > 3.0f * cell_width) {
+    if (fly_dot(fly_unit(fly_load3(a)), fly_unit(fly_load3(b))) < cosf(fly_radians(15.0f)) ||
+        fabsf(a[DEPTH] - b[DEPTH]) > 3.0f * cell_width) {
         counts->shape_pairs++;
         counts->hidden += 4 * shown < own->frame_count;
     } else {
@@ -125,7 +130,8 @@ static void score_exposure(const level *finest, fly_shape_score *score)
     score->lost = (float)(lost / MAX(count, 1));
 }
 
-fly_shape_score fly_score_pictures(const fly_tracer *tracer, const fly_camera *camera, const fly_picture *pictures, int count)
+fly_shape_score fly_score_pictures(const fly_tracer *tracer, const fly_camera *camera, const fly_picture *pictures,
+                                   int count)
 {
     fly_picture_format format = pictures[0].format;
     fly_lens lens = fly_lens_of(camera, format.width, format.height);
@@ -150,14 +156,17 @@ fly_result fly_score_rig(fly_tracer *tracer, const fly_camera *camera, const fly
 {
     int count = fly_rig_moves(rig) ? FLY_SCORE_FRAMES : 1;
     /* With alpha, the background does not leak into the subject's outline. */
-    fly_picture_format format = {(int)lrintf(FLY_SCORE_SIDE * fly_clampf(camera->aspect, 0.125f, 8.0f)), FLY_SCORE_SIDE, .has_alpha = true};
-    fly_renderer *renderer = fly_renderer_create(tracer, camera, space, rig, &(fly_render_options){format, .is_film = count > 1, .workers = workers}, error);
+    fly_picture_format format = {(int)lrintf(FLY_SCORE_SIDE * fly_clampf(camera->aspect, 0.125f, 8.0f)), FLY_SCORE_SIDE,
+                                 .has_alpha = true};
+    fly_renderer *renderer = fly_renderer_create(
+        tracer, camera, space, rig, &(fly_render_options){format, .is_film = count > 1, .workers = workers}, error);
     if (!renderer) {
         return FLY_ERROR_ARGUMENT;
     }
     fly_picture pictures[FLY_SCORE_FRAMES];
     for (int f = 0; f < count; f++) {
-        pictures[f] = (fly_picture){format, g_memdup2(fly_renderer_draw(renderer, (float)f / (float)count)->pixels, fly_picture_size(format))};
+        pictures[f] = (fly_picture){
+            format, g_memdup2(fly_renderer_draw(renderer, (float)f / (float)count)->pixels, fly_picture_size(format))};
     }
     fly_renderer_destroy(renderer);
     *score = fly_score_pictures(tracer, camera, pictures, count);

@@ -22,7 +22,8 @@ static void filter(const struct RTCFilterFunctionNArguments *call, bool for_ligh
 #define AT(member) (offsetof(struct RTCHit, member) / sizeof(float) * call->N + i)
     for (size_t i = 0; i < call->N; i++) {
         if (call->valid[i]) {
-            fly_hit hit = {.mesh = numbers[AT(geomID)], .primitive = numbers[AT(primID)], .u = floats[AT(u)], .v = floats[AT(v)]};
+            fly_hit hit = {
+                .mesh = numbers[AT(geomID)], .primitive = numbers[AT(primID)], .u = floats[AT(u)], .v = floats[AT(v)]};
             fly_opacity opacity = fly_scene_opacity(call->geometryUserPtr, &hit);
             bool stops = for_light ? opacity.alpha * (1.0f - opacity.transmission) >= 0.5f : opacity.alpha > 0.004f;
             call->valid[i] = stops ? -1 : 0;
@@ -51,8 +52,10 @@ static void add_mesh(const fly_tracer *tracer, size_t index)
 {
     const fly_mesh *mesh = &tracer->scene->geometry.meshes[index];
     RTCGeometry geometry = rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, mesh->positions, 0, sizeof(fly_vec3), mesh->vertex_count);
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->indices, 0, 3 * sizeof(uint32_t), mesh->triangle_count);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, mesh->positions, 0,
+                               sizeof(fly_vec3), mesh->vertex_count);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->indices, 0,
+                               3 * sizeof(uint32_t), mesh->triangle_count);
     if (!fly_finish_is_opaque(FLY_AT(tracer->scene->parts, fly_part, index)->finish)) {
         rtcSetGeometryUserData(geometry, (void *)tracer->scene);
         rtcSetGeometryIntersectFilterFunction(geometry, filter_sight);
@@ -69,20 +72,23 @@ fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, fly_erro
     *tracer = (fly_tracer){scene, rtcNewDevice(settings), NULL};
     tracer->bvh = tracer->device ? rtcNewScene(tracer->device) : NULL;
     if (tracer->bvh) {
-        rtcSetSceneFlags(tracer->bvh, scene->facts.triangle_count > 20000000 ? RTC_SCENE_FLAG_COMPACT : RTC_SCENE_FLAG_NONE);
+        rtcSetSceneFlags(tracer->bvh,
+                         scene->facts.triangle_count > 20000000 ? RTC_SCENE_FLAG_COMPACT : RTC_SCENE_FLAG_NONE);
         for (size_t m = 0; m < geometry->mesh_count; m++) {
             add_mesh(tracer, m);
         }
         if (geometry->sphere_count > 0) {
             RTCGeometry spheres = rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_SPHERE_POINT);
-            rtcSetSharedGeometryBuffer(spheres, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4, geometry->spheres, 0, sizeof(fly_sphere), geometry->sphere_count);
+            rtcSetSharedGeometryBuffer(spheres, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4, geometry->spheres, 0,
+                                       sizeof(fly_sphere), geometry->sphere_count);
             attach(tracer, spheres, geometry->mesh_count);
         }
         rtcCommitScene(tracer->bvh);
     }
     enum RTCError fault = rtcGetDeviceError(tracer->device);
     if (!tracer->bvh || fault != RTC_ERROR_NONE) {
-        fly_error_set(error, FLY_ERROR_MEMORY, "Embree cannot prepare the scene (%s)", fault == RTC_ERROR_OUT_OF_MEMORY ? "out of memory" : "internal error");
+        fly_error_set(error, FLY_ERROR_MEMORY, "Embree cannot prepare the scene (%s)",
+                      fault == RTC_ERROR_OUT_OF_MEMORY ? "out of memory" : "internal error");
         fly_tracer_destroy(tracer);
         return NULL;
     }
@@ -148,8 +154,9 @@ void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t cou
                 continue;
             }
             strikes[first + i] = (fly_strike){
-                .hit = {id == tracer->scene->geometry.mesh_count ? FLY_SPHERES : id, packet.hit.primID[i], packet.hit.u[i],
-                        packet.hit.v[i], fly_along(ray->origin, ray->direction, packet.ray.tfar[i]), 0.0f},
+                .hit = {id == tracer->scene->geometry.mesh_count ? FLY_SPHERES : id, packet.hit.primID[i],
+                        packet.hit.u[i], packet.hit.v[i], fly_along(ray->origin, ray->direction, packet.ray.tfar[i]),
+                        0.0f},
                 .distance = packet.ray.tfar[i],
                 .normal = fly_unit(fly_v3(packet.hit.Ng_x[i], packet.hit.Ng_y[i], packet.hit.Ng_z[i])),
             };

@@ -6,7 +6,7 @@
 
 #define USUAL_ANGLE 30.0f
 #define INDOOR_ANGLE 60.0f
-#define FILL 0.9f          /* of the frame that the subject spans */
+#define FILL 0.9f           /* of the frame that the subject spans */
 #define ANIMATED_FILL 0.75f /* leaves it room to move */
 
 /* Four planes, parallel to the sides of the view, pushed in until they touch the subject. */
@@ -55,12 +55,16 @@ static void fit(const fly_scene *scene, fly_camera *camera)
     }
     fly_space_face(&frame.axes, camera, NULL);
     enclose_subject(&frame, &scene->geometry);
-    float distance = fly_maxf((frame.reach[0][0] + frame.reach[0][1]) / slopes[0], (frame.reach[1][0] + frame.reach[1][1]) / slopes[1]) / 2.0f;
-    fly_vec3 middle = fly_v3(0.5f * (frame.reach[0][1] - frame.reach[0][0]), 0.5f * (frame.reach[1][1] - frame.reach[1][0]),
-                             fly_dot(scene->geometry.subject.region.center, frame.axes.back));
+    float distance = fly_maxf((frame.reach[0][0] + frame.reach[0][1]) / slopes[0],
+                              (frame.reach[1][0] + frame.reach[1][1]) / slopes[1]) /
+                     2.0f;
+    fly_vec3 middle =
+        fly_v3(0.5f * (frame.reach[0][1] - frame.reach[0][0]), 0.5f * (frame.reach[1][1] - frame.reach[1][0]),
+               fly_dot(scene->geometry.subject.region.center, frame.axes.back));
     distance = fly_maxf(distance - (camera->orthographic ? 0.0f : middle.z), 1e-3f);
     if (camera->orthographic && distance < 2.0f) {
-        camera->fov_y_degrees = 2.0f * fly_degrees(atanf(tanf(0.5f * fly_radians(camera->fov_y_degrees)) * distance / 2.0f));
+        camera->fov_y_degrees =
+            2.0f * fly_degrees(atanf(tanf(0.5f * fly_radians(camera->fov_y_degrees)) * distance / 2.0f));
         distance = 2.0f; /* clear of the geometry, with the same height of view */
     }
     camera->target = fly_space_turn_out(&frame.axes, middle);
@@ -70,7 +74,8 @@ static void fit(const fly_scene *scene, fly_camera *camera)
 static fly_vec3 turned(fly_vec3 v, fly_vec3 axis, float degrees)
 {
     float cosine = cosf(fly_radians(degrees));
-    return fly_along(fly_along(fly_scale(v, cosine), fly_cross(axis, v), sinf(fly_radians(degrees))), axis, fly_dot(axis, v) * (1.0f - cosine));
+    return fly_along(fly_along(fly_scale(v, cosine), fly_cross(axis, v), sinf(fly_radians(degrees))), axis,
+                     fly_dot(axis, v) * (1.0f - cosine));
 }
 
 /* Azimuth turns about the up direction; elevation then carries that direction along, so it may pass over the top. */
@@ -93,7 +98,8 @@ static bool take_file_camera(const fly_tracer *tracer, int index, fly_camera *ca
     fly_ray rays[FLY_GLANCE_RAYS];
     fly_strike strikes[FLY_GLANCE_RAYS];
     own.aspect = camera->aspect;
-    bool is_taken = index >= 0 || (fly_space_face(&(fly_space){0}, &own, NULL) == FLY_OK && fly_glance(tracer, &own, rays, strikes) > 0.3f);
+    bool is_taken = index >= 0 || (fly_space_face(&(fly_space){0}, &own, NULL) == FLY_OK &&
+                                   fly_glance(tracer, &own, rays, strikes) > 0.3f);
     *camera = is_taken ? own : *camera;
     return is_taken;
 }
@@ -102,13 +108,15 @@ static bool take_file_camera(const fly_tracer *tracer, int index, fly_camera *ca
 static bool aim(const fly_tracer *tracer, const fly_view_options *options, fly_camera *camera)
 {
     const fly_scene *scene = fly_tracer_scene(tracer);
-    camera->target = options->target ? fly_scene_from_file(scene, *options->target) : scene->geometry.subject.region.center;
+    camera->target =
+        options->target ? fly_scene_from_file(scene, *options->target) : scene->geometry.subject.region.center;
     if (options->position) {
         camera->position = fly_scene_from_file(scene, *options->position);
     }
     if (options->direction && !(options->position && options->target)) {
         fly_vec3 sight = fly_scene_direction_from_file(scene, fly_narrow(*options->direction));
-        float distance = options->position ? fly_maxf(fly_dot(fly_sub(camera->target, camera->position), sight), 0.1f) : 1.0f;
+        float distance =
+            options->position ? fly_maxf(fly_dot(fly_sub(camera->target, camera->position), sight), 0.1f) : 1.0f;
         camera->position = options->position ? camera->position : fly_sub(camera->target, sight);
         camera->target = fly_along(camera->position, sight, distance);
     }
@@ -135,9 +143,12 @@ fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *opt
 {
     const fly_scene *scene = fly_tracer_scene(tracer);
     if (options->camera_index >= (int)scene->cameras->len) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "there is no camera %d: the file has %u, counted from 0", options->camera_index, scene->cameras->len);
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "there is no camera %d: the file has %u, counted from 0",
+                        options->camera_index, scene->cameras->len);
     }
-    fly_camera camera = {.up = {0.0f, 1.0f, 0.0f}, .fov_y_degrees = USUAL_ANGLE, .aspect = options->aspect > 0.0f ? options->aspect : 1.0f};
+    fly_camera camera = {.up = {0.0f, 1.0f, 0.0f},
+                         .fov_y_degrees = USUAL_ANGLE,
+                         .aspect = options->aspect > 0.0f ? options->aspect : 1.0f};
     bool is_placed = aim(tracer, options, &camera);
     fly_vec3 back = fly_unit(fly_sub(camera.position, camera.target));
     camera.fov_y_degrees = options->fov_y_degrees > 0.0f ? options->fov_y_degrees : camera.fov_y_degrees;
@@ -159,12 +170,14 @@ fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *opt
         camera.target = options->target ? target : camera.target;
     }
     if (options->zoom > 0.0f) {
-        camera.fov_y_degrees = 2.0f * fly_degrees(atanf(tanf(0.5f * fly_radians(camera.fov_y_degrees)) / options->zoom));
+        camera.fov_y_degrees =
+            2.0f * fly_degrees(atanf(tanf(0.5f * fly_radians(camera.fov_y_degrees)) / options->zoom));
     }
     *view = (fly_view){camera, scene->geometry};
     fly_sphere room = {0};
     result = fly_space_face(&(fly_space){0}, &camera, error);
-    if (result == FLY_OK && scene->geometry.subject.kind == FLY_SUBJECT_WHOLE && fly_find_room(tracer, &camera, &room)) {
+    if (result == FLY_OK && scene->geometry.subject.kind == FLY_SUBJECT_WHOLE &&
+        fly_find_room(tracer, &camera, &room)) {
         view->geometry.subject = (fly_subject){FLY_SUBJECT_ROOM, room};
     }
     return result;

@@ -16,8 +16,8 @@ static inline fly_affine fly_affine_times(const fly_affine *a, const fly_affine 
     fly_affine product;
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 4; j++) {
-            product.m[i][j] =
-                a->m[i][0] * b->m[0][j] + a->m[i][1] * b->m[1][j] + a->m[i][2] * b->m[2][j] + (j == 3 ? a->m[i][3] : 0.0);
+            product.m[i][j] = a->m[i][0] * b->m[0][j] + a->m[i][1] * b->m[1][j] + a->m[i][2] * b->m[2][j] +
+                              (j == 3 ? a->m[i][3] : 0.0);
         }
     }
     return product;

@@ -29,9 +29,11 @@ static double sample(const fly_channel *channel, float time, size_t component)
 {
     size_t key = find_key(channel, time), next = MIN(key + 1, channel->key_count - 1), width = channel->width;
     double span = channel->times[next] - channel->times[key];
-    double t = span > 0 && channel->interpolation != FLY_STEP ? CLAMP((time - channel->times[key]) / span, 0.0, 1.0) : 0.0;
+    double t =
+        span > 0 && channel->interpolation != FLY_STEP ? CLAMP((time - channel->times[key]) / span, 0.0, 1.0) : 0.0;
     if (channel->interpolation == FLY_CUBIC) {
-        const float *a = channel->values + 3 * width * key + component, *b = channel->values + 3 * width * next + component;
+        const float *a = channel->values + 3 * width * key + component,
+                    *b = channel->values + 3 * width * next + component;
         double ease = t * t * (3 - 2 * t);
         return (1 - ease) * a[width] + ease * b[width] + span * t * (1 - t) * ((1 - t) * a[2 * width] - t * b[0]);
     }

@@ -33,8 +33,8 @@ fly_vec3 fly_color_from_hex(uint32_t hex)
 
 fly_result fly_color_parse(const char *text, fly_vec3 *color, fly_error *error)
 {
-    static const char *const names[] = {"black", "white", "grey", "gray",   "red",     "orange", "yellow",
-                                        "green", "cyan",  "blue", "purple", "magenta", "pink",   "brown", NULL};
+    static const char *const names[] = {"black", "white", "grey",   "gray",    "red",  "orange", "yellow", "green",
+                                        "cyan",  "blue",  "purple", "magenta", "pink", "brown",  NULL};
     static const uint32_t values[] = {0x000000, 0xFFFFFF, 0x999999, 0x999999, 0xE0392F, 0xF28E2B, 0xF2D338,
                                       0x46B04F, 0x3CC7D4, 0x3D72E0, 0x9463C9, 0xD946C4, 0xF59FBC, 0x96613D};
     if (text[0] == '#' && strlen(text) == 7 && strspn(text + 1, "0123456789abcdefABCDEF") == 6) {
@@ -55,7 +55,8 @@ fly_result fly_color_parse(const char *text, fly_vec3 *color, fly_error *error)
         valid = rgb[i] >= 0 && rgb[i] <= 1;
     }
     if (!valid) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "\"%s\" is not a colour: give a name, #rrggbb, or R,G,B from 0 to 1", text);
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "\"%s\" is not a colour: give a name, #rrggbb, or R,G,B from 0 to 1",
+                        text);
     }
     *color = fly_color_decode(rgb, 1);
     return FLY_OK;

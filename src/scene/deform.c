@@ -7,7 +7,8 @@ fly_affine *fly_model_place_nodes(const fly_model *model)
     fly_affine *placed = g_new(fly_affine, model->nodes->len);
     for (guint i = 0; i < model->nodes->len; i++) {
         const fly_node *node = FLY_AT(model->nodes, fly_node, i);
-        fly_affine own = node->has_matrix ? node->matrix : fly_affine_from_parts(node->translation, node->rotation, node->scale);
+        fly_affine own =
+            node->has_matrix ? node->matrix : fly_affine_from_parts(node->translation, node->rotation, node->scale);
         placed[i] = node->parent == FLY_NONE ? own : fly_affine_times(&placed[node->parent], &own);
     }
     return placed;
@@ -71,7 +72,8 @@ fly_double3 fly_deform(const fly_deformer *deformer, const fly_shape *shape, siz
         if (is_skinned) {
             fly_affine_for_normals(&blended, rows);
         }
-        *normal = fly_unit_or(fly_transform_normal(is_skinned ? rows : deformer->normal_rows, direction), fly_splat(0.0f));
+        *normal =
+            fly_unit_or(fly_transform_normal(is_skinned ? rows : deformer->normal_rows, direction), fly_splat(0.0f));
     }
     return fly_affine_apply(is_skinned ? &blended : &deformer->matrix, fly_widen(position));
 }

@@ -33,7 +33,8 @@ static fly_result recolor(fly_scene *scene, const char *assignment, fly_error *e
     g_autofree char *name = equals ? g_strndup(assignment, (gsize)(equals - assignment)) : NULL;
     const char *const names[] = {name, NULL};
     fly_vec3 color;
-    if (check_names(scene, names, error) != FLY_OK || fly_color_parse(equals ? equals + 1 : assignment, &color, error) != FLY_OK) {
+    if (check_names(scene, names, error) != FLY_OK ||
+        fly_color_parse(equals ? equals + 1 : assignment, &color, error) != FLY_OK) {
         return FLY_ERROR_ARGUMENT;
     }
     for (guint n = 0; n < model->nodes->len; n++) {
@@ -53,7 +54,8 @@ static fly_result recolor(fly_scene *scene, const char *assignment, fly_error *e
 static fly_vec3 color_at(const fly_texture *texture, const float uv[2], bool flipped, float footprint)
 {
     float rgba[4];
-    fly_texture_sample(texture, (fly_wrap[]){FLY_REPEAT, FLY_REPEAT}, (float[]){uv[0], flipped ? 1.0f - uv[1] : uv[1]}, footprint * footprint, rgba);
+    fly_texture_sample(texture, (fly_wrap[]){FLY_REPEAT, FLY_REPEAT}, (float[]){uv[0], flipped ? 1.0f - uv[1] : uv[1]},
+                       footprint * footprint, rgba);
     return fly_load3(rgba);
 }
 
@@ -69,7 +71,8 @@ static bool is_upside_down(const fly_model *model, const fly_texture *texture)
             for (int way = 0; way < 2; way++) {
                 fly_vec3 own = color_at(texture, shape->uvs[0][v], way, 0.004f);
                 mismatch[way] += fly_length(fly_sub(own, color_at(texture, shape->uvs[0][twins[v]], way, 0.004f)));
-                detail[way] += twins[v] == v ? fly_length(fly_sub(own, color_at(texture, shape->uvs[0][v], way, 0.05f))) : 0.0f;
+                detail[way] +=
+                    twins[v] == v ? fly_length(fly_sub(own, color_at(texture, shape->uvs[0][v], way, 0.05f))) : 0.0f;
             }
         }
     }
@@ -77,7 +80,8 @@ static bool is_upside_down(const fly_model *model, const fly_texture *texture)
 }
 
 /* Both maps go the way that the first one given does. */
-static fly_result apply_loose_map(fly_model *model, const char *path, fly_map_slot slot, fly_map *layout, fly_error *error)
+static fly_result apply_loose_map(fly_model *model, const char *path, fly_map_slot slot, fly_map *layout,
+                                  fly_error *error)
 {
     if (!path) {
         return FLY_OK;

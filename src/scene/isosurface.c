@@ -17,19 +17,23 @@ static inline float height(const net *job, int x, int y, int z)
     if ((unsigned)x < (unsigned)size[0] && (unsigned)y < (unsigned)size[1] && (unsigned)z < (unsigned)size[2]) {
         return *fly_field_at(job->field, x, y, z) - job->level;
     }
-    return -fabsf(*fly_field_at(job->field, CLAMP(x, 0, size[0] - 1), CLAMP(y, 0, size[1] - 1), CLAMP(z, 0, size[2] - 1)) - job->level);
+    return -fabsf(
+        *fly_field_at(job->field, CLAMP(x, 0, size[0] - 1), CLAMP(y, 0, size[1] - 1), CLAMP(z, 0, size[2] - 1)) -
+        job->level);
 }
 
 static fly_vec3 downhill(const net *job, int x, int y, int z)
 {
-    return fly_v3(height(job, x - 1, y, z) - height(job, x + 1, y, z), height(job, x, y - 1, z) - height(job, x, y + 1, z),
+    return fly_v3(height(job, x - 1, y, z) - height(job, x + 1, y, z),
+                  height(job, x, y - 1, z) - height(job, x, y + 1, z),
                   height(job, x, y, z - 1) - height(job, x, y, z + 1));
 }
 
 static uint32_t *vertex_of(const net *job, int x, int y, int z)
 {
     const int *size = job->field->size;
-    return job->slices + ((size_t)((z + 1) % 2) * (size_t)(size[1] + 1) + (size_t)(y + 1)) * (size_t)(size[0] + 1) + (size_t)(x + 1);
+    return job->slices + ((size_t)((z + 1) % 2) * (size_t)(size[1] + 1) + (size_t)(y + 1)) * (size_t)(size[0] + 1) +
+           (size_t)(x + 1);
 }
 
 static void add_vertex(net *job, int x, int y, int z, const float heights[8])
@@ -41,8 +45,9 @@ static void add_vertex(net *job, int x, int y, int z, const float heights[8])
             int other = corner | bit;
             if ((heights[corner] > 0.0f) != (heights[other] > 0.0f)) {
                 float t = fly_clampf(heights[corner] / (heights[corner] - heights[other]), 0.0f, 1.0f);
-                sum = fly_add(sum, fly_mix(fly_v3((float)(corner & 1), (float)(corner >> 1 & 1), (float)(corner >> 2)),
-                                           fly_v3((float)(other & 1), (float)(other >> 1 & 1), (float)(other >> 2)), t));
+                sum =
+                    fly_add(sum, fly_mix(fly_v3((float)(corner & 1), (float)(corner >> 1 & 1), (float)(corner >> 2)),
+                                         fly_v3((float)(other & 1), (float)(other >> 1 & 1), (float)(other >> 2)), t));
                 crossings++;
             }
         }
@@ -71,7 +76,8 @@ static void add_quad(net *job, const int cell[3], int axis, bool faces_forward)
     }
     const fly_vec3 *p = FLY_AT(job->positions, fly_vec3, 0);
     int first = fly_length(fly_sub(p[ring[0]], p[ring[2]])) > fly_length(fly_sub(p[ring[1]], p[ring[3]]));
-    const uint32_t triangles[6] = {ring[first], ring[first + 1], ring[first + 2], ring[first], ring[first + 2], ring[(first + 3) % 4]};
+    const uint32_t triangles[6] = {ring[first], ring[first + 1], ring[first + 2],
+                                   ring[first], ring[first + 2], ring[(first + 3) % 4]};
     g_array_append_vals(job->indices, triangles, 6);
 }
 

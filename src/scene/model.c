@@ -79,8 +79,10 @@ guint fly_model_add_finish(fly_model *model, fly_finish finish)
 
 fly_node *fly_model_add_node(fly_model *model, const char *name, int parent)
 {
-    fly_node node = {.name = fly_model_keep(model, name && *name ? name : NULL), .parent = parent,
-                     .rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
+    fly_node node = {.name = fly_model_keep(model, name && *name ? name : NULL),
+                     .parent = parent,
+                     .rotation = {0, 0, 0, 1},
+                     .scale = {1, 1, 1}};
     g_array_append_val(model->nodes, node);
     return FLY_AT(model->nodes, fly_node, model->nodes->len - 1);
 }

@@ -18,7 +18,15 @@
 
 #define fly_bad_file(error, ...) fly_fail((error), FLY_ERROR_FILE, __VA_ARGS__)
 
-typedef enum fly_map_slot { FLY_COLOR_MAP, FLY_METAL_MAP, FLY_NORMAL_MAP, FLY_EMISSION_MAP, FLY_ALPHA_MAP, FLY_TRANSMISSION_MAP, FLY_MAP_COUNT } fly_map_slot;
+typedef enum fly_map_slot {
+    FLY_COLOR_MAP,
+    FLY_METAL_MAP,
+    FLY_NORMAL_MAP,
+    FLY_EMISSION_MAP,
+    FLY_ALPHA_MAP,
+    FLY_TRANSMISSION_MAP,
+    FLY_MAP_COUNT
+} fly_map_slot;
 
 typedef struct fly_map {
     const fly_texture *texture; /* NULL for none */

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* A designed part has a crease at any chamfer. In a scan, where few places are sharp, those are noise unless extreme. */
+/* A designed part has a crease at any chamfer. In a scan, where few places are sharp, those are noise unless extreme.
+ */
 #define COS_DESIGNED_CREASE 0.72f /* 44 degrees */
 #define COS_SCANNED_CREASE 0.26f  /* 75 degrees */
 #define COS_GENTLE 0.93f          /* from a place's mean normal */
@@ -57,7 +58,7 @@ typedef struct split {
 typedef struct smoother {
     fly_shape *shape;
     face *faces;
-    float crease; /* a cosine */
+    float crease;   /* a cosine */
     GArray *splits; /* vertices to append */
 } smoother;
 
@@ -203,7 +204,9 @@ void fly_shape_ensure_normals(fly_shape *shape)
         corners[starts[twins[shape->indices[c]] + 1]++] = (uint32_t)c;
     }
     g_autoptr(GArray) splits = g_array_new(FALSE, FALSE, sizeof(split));
-    smoother job = {shape, faces, is_designed(faces, corners, starts, shape->vertex_count) ? COS_DESIGNED_CREASE : COS_SCANNED_CREASE, splits};
+    smoother job = {shape, faces,
+                    is_designed(faces, corners, starts, shape->vertex_count) ? COS_DESIGNED_CREASE : COS_SCANNED_CREASE,
+                    splits};
     for (size_t v = 0; v < shape->vertex_count; v++) {
         smooth_place(&job, corners + starts[v], starts[v + 1] - starts[v]);
     }

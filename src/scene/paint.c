@@ -19,7 +19,9 @@ typedef struct texel {
 static spot spot_of(const fly_scene *scene, const fly_hit *hit)
 {
     const fly_mesh *mesh = FLY_AT(scene->meshes, fly_mesh, hit->mesh);
-    spot at = {.hit = hit, .part = FLY_AT(scene->parts, fly_part, hit->mesh), .corners = mesh->indices + 3 * (size_t)hit->primitive};
+    spot at = {.hit = hit,
+               .part = FLY_AT(scene->parts, fly_part, hit->mesh),
+               .corners = mesh->indices + 3 * (size_t)hit->primitive};
     for (int k = 0; k < 2; k++) {
         at.edges[k] = fly_sub(fly_mesh_vertex(mesh, at.corners[k + 1]), fly_mesh_vertex(mesh, at.corners[0]));
     }
@@ -34,7 +36,9 @@ static float across(const spot *at, float first, float second, float third)
 static float vertex_color(const spot *at, int channel)
 {
     float(*colors)[4] = at->part->shape->colors;
-    return colors ? fly_clampf(across(at, colors[at->corners[0]][channel], colors[at->corners[1]][channel], colors[at->corners[2]][channel]), 0.0f, 1.0f)
+    return colors ? fly_clampf(across(at, colors[at->corners[0]][channel], colors[at->corners[1]][channel],
+                                      colors[at->corners[2]][channel]),
+                               0.0f, 1.0f)
                   : 1.0f;
 }
 
@@ -64,21 +68,25 @@ static bool read_map(const spot *at, fly_map_slot slot, texel *found)
 
 static fly_vec3 linear_color(const texel *found)
 {
-    return fly_v3(fly_linear_from_srgb(found->rgba[0]), fly_linear_from_srgb(found->rgba[1]), fly_linear_from_srgb(found->rgba[2]));
+    return fly_v3(fly_linear_from_srgb(found->rgba[0]), fly_linear_from_srgb(found->rgba[1]),
+                  fly_linear_from_srgb(found->rgba[2]));
 }
 
 /* The map's x follows rising u and its y points up the picture, which is falling v. */
 static fly_vec3 bend_normal(const spot *at, const texel *found, fly_vec3 normal)
 {
     float side = copysignf(1.0f, found->steps[0][0] * found->steps[1][1] - found->steps[0][1] * found->steps[1][0]);
-    fly_vec3 along_u = fly_scale(fly_along(fly_scale(at->edges[0], found->steps[1][1]), at->edges[1], -found->steps[0][1]), side);
-    fly_vec3 along_v = fly_scale(fly_along(fly_scale(at->edges[1], found->steps[0][0]), at->edges[0], -found->steps[1][0]), side);
+    fly_vec3 along_u =
+        fly_scale(fly_along(fly_scale(at->edges[0], found->steps[1][1]), at->edges[1], -found->steps[0][1]), side);
+    fly_vec3 along_v =
+        fly_scale(fly_along(fly_scale(at->edges[1], found->steps[0][0]), at->edges[0], -found->steps[1][0]), side);
     fly_vec3 tangent = fly_unit_or(fly_along(along_u, normal, -fly_dot(along_u, normal)), fly_splat(0.0f));
     fly_vec3 bitangent = fly_cross(normal, tangent);
     float scale = at->part->finish->normal_scale;
     fly_vec3 bent = fly_scale(normal, fly_maxf(2.0f * found->rgba[2] - 1.0f, 0.05f));
     bent = fly_along(bent, tangent, (2.0f * found->rgba[0] - 1.0f) * scale);
-    bent = fly_along(bent, bitangent, (2.0f * found->rgba[1] - 1.0f) * scale * -copysignf(1.0f, fly_dot(bitangent, along_v)));
+    bent = fly_along(bent, bitangent,
+                     (2.0f * found->rgba[1] - 1.0f) * scale * -copysignf(1.0f, fly_dot(bitangent, along_v)));
     return fly_unit_or(bent, normal);
 }
 
@@ -92,10 +100,12 @@ void fly_scene_paint(void *user, const fly_hit *hit, fly_point *point)
     spot at = spot_of(scene, hit);
     fly_material *material = &point->material;
     texel found;
-    material->color = fly_mul(material->color, fly_v3(vertex_color(&at, 0), vertex_color(&at, 1), vertex_color(&at, 2)));
+    material->color =
+        fly_mul(material->color, fly_v3(vertex_color(&at, 0), vertex_color(&at, 1), vertex_color(&at, 2)));
     if (read_map(&at, FLY_COLOR_MAP, &found)) {
         material->color = fly_mul(material->color, linear_color(&found));
-        point->is_hole = at.part->finish->alpha_mode != FLY_OPAQUE && found.rgba[3] < 0.5f * at.part->finish->alpha_cutoff;
+        point->is_hole =
+            at.part->finish->alpha_mode != FLY_OPAQUE && found.rgba[3] < 0.5f * at.part->finish->alpha_cutoff;
     }
     if (read_map(&at, FLY_METAL_MAP, &found)) {
         material->roughness *= found.rgba[1];

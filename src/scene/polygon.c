@@ -16,7 +16,8 @@ static float turn(fly_vec3 a, fly_vec3 b, fly_vec3 c, fly_vec3 normal)
 
 static bool is_ear(const fly_vec3 *positions, const uint32_t *ring, size_t count, size_t tip, fly_vec3 normal)
 {
-    fly_vec3 a = positions[ring[(tip + count - 1) % count]], b = positions[ring[tip]], c = positions[ring[(tip + 1) % count]];
+    fly_vec3 a = positions[ring[(tip + count - 1) % count]], b = positions[ring[tip]],
+             c = positions[ring[(tip + 1) % count]];
     bool is_clear = turn(a, b, c, normal) > 0.0f;
     for (size_t i = 2; is_clear && i + 1 < count; i++) {
         fly_vec3 p = positions[ring[(tip + i) % count]];
@@ -38,11 +39,13 @@ void fly_triangulate(const fly_vec3 *positions, const uint32_t *corners, size_t 
     bool is_convex = true;
     for (size_t i = 2; count > 3 && i < count; i++) {
         fly_vec3 first = positions[corners[0]];
-        normal = fly_add(normal, fly_cross(fly_sub(positions[corners[i - 1]], first), fly_sub(positions[corners[i]], first)));
+        normal = fly_add(normal,
+                         fly_cross(fly_sub(positions[corners[i - 1]], first), fly_sub(positions[corners[i]], first)));
     }
     normal = fly_unit(normal);
     for (size_t i = 0; count > 3 && is_convex && i < count; i++) {
-        is_convex = turn(positions[corners[i]], positions[corners[(i + 1) % count]], positions[corners[(i + 2) % count]], normal) >= 0.0f;
+        is_convex = turn(positions[corners[i]], positions[corners[(i + 1) % count]],
+                         positions[corners[(i + 2) % count]], normal) >= 0.0f;
     }
     if (is_convex || count > LARGEST_CONCAVE) {
         fly_triangulate_fan(corners, count, indices);

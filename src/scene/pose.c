@@ -59,7 +59,8 @@ static fly_result count(poser *job, fly_error *error)
     facts->triangle_count = (size_t)triangles;
     facts->atom_count = job->model->atom_count;
     facts->point_count = job->model->molecule ? 0 : (size_t)spheres;
-    return triangles + spheres > 0 ? FLY_OK : fly_bad_file(error, "there is nothing to draw: no triangles, atoms or points");
+    return triangles + spheres > 0 ? FLY_OK
+                                   : fly_bad_file(error, "there is nothing to draw: no triangles, atoms or points");
 }
 
 /* Atoms count with their radii, and points without. */
@@ -75,8 +76,8 @@ static fly_result measure_node(poser *job, guint n, fly_error *error)
             fly_double3 p = fly_deform(&deformer, shape, v, NULL);
             double r = shape->radii && job->model->molecule ? shape->radii[v] : 0;
             if (!isfinite(p.x + p.y + p.z)) {
-                return fly_bad_file(error, "a vertex%s%s is not a finite number (NaN or infinity)", node->name ? " of " : "",
-                                    node->name ? node->name : "");
+                return fly_bad_file(error, "a vertex%s%s is not a finite number (NaN or infinity)",
+                                    node->name ? " of " : "", node->name ? node->name : "");
             }
             enclose(&own, (fly_double3){p.x - r, p.y - r, p.z - r}, (fly_double3){p.x + r, p.y + r, p.z + r});
         }
@@ -124,8 +125,10 @@ static void add_spheres(fly_scene *scene, const fly_deformer *deformer, const fl
     for (size_t v = 0; v < shape->vertex_count; v++) {
         fly_vec3 *normal = shape->normals ? FLY_AT(scene->sphere_normals, fly_vec3, first + v) : NULL;
         fly_vec3 center = fly_narrow(fly_deform(deformer, shape, v, normal));
-        *FLY_AT(scene->spheres, fly_sphere, first + v) = (fly_sphere){center, fly_clampf((float)(shape->radii[v] * scale), 1e-6f, 1.0f)};
-        *FLY_AT(scene->sphere_colors, fly_vec3, first + v) = shape->colors ? fly_load3(shape->colors[v]) : finish->material.color;
+        *FLY_AT(scene->spheres, fly_sphere, first + v) =
+            (fly_sphere){center, fly_clampf((float)(shape->radii[v] * scale), 1e-6f, 1.0f)};
+        *FLY_AT(scene->sphere_colors, fly_vec3, first + v) =
+            shape->colors ? fly_load3(shape->colors[v]) : finish->material.color;
     }
     scene->geometry.sphere_material = scene->options.clay ? fly_clay() : finish->material;
 }
@@ -197,13 +200,16 @@ static void add_cameras(const poser *job)
     for (guint i = 0; i < job->model->cameras->len; i++) {
         const fly_model_camera *given = FLY_AT(job->model->cameras, fly_model_camera, i);
         fly_affine place = fly_affine_times(&job->scene->to_world, &job->placed[given->node]);
-        fly_camera camera = {.position = fly_affine_column(&place, 3), .up = fly_unit(fly_affine_column(&place, 1)),
-                             .fov_y_degrees = given->fov_y_degrees, .orthographic = given->half_height > 0.0f};
+        fly_camera camera = {.position = fly_affine_column(&place, 3),
+                             .up = fly_unit(fly_affine_column(&place, 1)),
+                             .fov_y_degrees = given->fov_y_degrees,
+                             .orthographic = given->half_height > 0.0f};
         fly_vec3 back = fly_unit(fly_affine_column(&place, 2));
         float distance = fly_maxf(fly_dot(camera.position, back), 0.3f); /* to the middle of the scene */
         camera.target = fly_along(camera.position, back, -distance);
         if (camera.orthographic) {
-            camera.fov_y_degrees = 2.0f * fly_degrees(atanf(given->half_height / (float)job->scene->facts.unit / distance));
+            camera.fov_y_degrees =
+                2.0f * fly_degrees(atanf(given->half_height / (float)job->scene->facts.unit / distance));
         }
         g_array_append_val(job->scene->cameras, camera);
     }
@@ -222,7 +228,8 @@ static void add_lights(const poser *job)
         *light = given->light;
         light->position = light->type == FLY_LIGHT_DIRECTIONAL ? back : fly_affine_column(&place, 3);
         light->target = fly_sub(light->position, back);
-        light->intensity /= light->type == FLY_LIGHT_DIRECTIONAL ? 1.0f : (float)(scene->facts.unit * scene->facts.unit);
+        light->intensity /=
+            light->type == FLY_LIGHT_DIRECTIONAL ? 1.0f : (float)(scene->facts.unit * scene->facts.unit);
     }
 }
 
@@ -231,13 +238,15 @@ static fly_subject find_subject(const poser *job)
     bool is_named = job->focus.low.x <= job->focus.high.x;
     fly_double3 center = is_named ? middle_of(job->focus) : job->model->focus_center;
     double radius = is_named ? half_diagonal(job->focus) : job->model->focus_radius;
-    fly_sphere region = {fly_scene_from_file(job->scene, center), (float)((radius + job->scene->options.within) / job->scene->facts.unit)};
+    fly_sphere region = {fly_scene_from_file(job->scene, center),
+                         (float)((radius + job->scene->options.within) / job->scene->facts.unit)};
     return radius > 0 && region.radius < 0.95f ? (fly_subject){FLY_SUBJECT_PART, region} : (fly_subject){0};
 }
 
 static void forget_pose(fly_scene *scene)
 {
-    GArray *arrays[] = {scene->meshes, scene->parts, scene->spheres, scene->sphere_colors, scene->sphere_normals, scene->cameras};
+    GArray *arrays[] = {scene->meshes,        scene->parts,          scene->spheres,
+                        scene->sphere_colors, scene->sphere_normals, scene->cameras};
     for (size_t i = 0; i < FLY_COUNT(arrays); i++) {
         g_array_set_size(arrays[i], 0);
     }
@@ -256,7 +265,8 @@ fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error)
     if (scene->clip != FLY_NONE) {
         fly_model_animate(model, (guint)scene->clip, time);
     }
-    fly_result result = model->molecule ? fly_molecule_draw(model, scene->clip == FLY_NONE ? 0.0f : time, error) : FLY_OK;
+    fly_result result =
+        model->molecule ? fly_molecule_draw(model, scene->clip == FLY_NONE ? 0.0f : time, error) : FLY_OK;
     g_autofree fly_affine *placed = fly_model_place_nodes(model);
     g_autofree guint *uses = g_new0(guint, model->shapes->len);
     poser job = {scene, model, placed, uses, empty_box, empty_box};

@@ -21,7 +21,8 @@ static fly_result choose_clip(fly_scene *scene, fly_error *error)
         names[i] = FLY_AT(clips, fly_clip_facts, i)->name;
     }
     guint64 number;
-    bool is_number = !g_strv_contains(names, wanted) && g_ascii_string_to_unsigned(wanted, 10, 0, clips->len - 1, &number, NULL);
+    bool is_number =
+        !g_strv_contains(names, wanted) && g_ascii_string_to_unsigned(wanted, 10, 0, clips->len - 1, &number, NULL);
     scene->clip = is_number ? (int)number : fly_find_name(names, wanted, "animation", error);
     return scene->clip < 0 ? FLY_ERROR_ARGUMENT : FLY_OK;
 }
@@ -114,7 +115,8 @@ void fly_scene_destroy(fly_scene *scene)
     if (!scene) {
         return;
     }
-    GArray *arrays[] = {scene->meshes, scene->parts, scene->spheres, scene->sphere_colors, scene->sphere_normals, scene->cameras};
+    GArray *arrays[] = {scene->meshes,        scene->parts,          scene->spheres,
+                        scene->sphere_colors, scene->sphere_normals, scene->cameras};
     for (size_t i = 0; i < FLY_COUNT(arrays); i++) {
         g_array_unref(arrays[i]);
     }

@@ -42,7 +42,8 @@ void fly_shape_clear(fly_shape *shape)
 
 void fly_shape_drop_unused(fly_shape *shape)
 {
-    g_autofree uint32_t *numbers = g_new0(uint32_t, shape->vertex_count), *sources = g_new(uint32_t, shape->vertex_count);
+    g_autofree uint32_t *numbers = g_new0(uint32_t, shape->vertex_count),
+                        *sources = g_new(uint32_t, shape->vertex_count);
     for (size_t i = 0; i < 3 * shape->triangle_count; i++) {
         numbers[shape->indices[i]] = 1;
     }

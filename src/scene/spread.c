@@ -31,7 +31,8 @@ void fly_spread_axes(const fly_spread *spread, fly_vec3 axes[3], float deviation
         if (fabs(a[p][q]) <= 1e-7 * (fabs(a[p][p]) + fabs(a[q][q]))) {
             continue;
         }
-        double ratio = (a[q][q] - a[p][p]) / (2 * a[p][q]), tangent = copysign(1, ratio) / (fabs(ratio) + sqrt(1 + ratio * ratio));
+        double ratio = (a[q][q] - a[p][p]) / (2 * a[p][q]),
+               tangent = copysign(1, ratio) / (fabs(ratio) + sqrt(1 + ratio * ratio));
         double cosine = 1 / sqrt(1 + tangent * tangent), sine = tangent * cosine;
         for (int k = 0; k < 3; k++) {
             turn_pair(&a[k][p], &a[k][q], cosine, sine);

@@ -15,14 +15,18 @@ static VipsImage *open_picture(const void *bytes, size_t size, const char *path,
     for (size_t i = 0; i < FLY_COUNT(loaders); i++) {
         if (vips_foreign_is_a_buffer(loaders[i], bytes, size)) {
             VipsBlob *blob = vips_blob_new(NULL, bytes, size);
-            if (vips_call(loaders[i], blob, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_TRUNCATED, NULL)) {
+            if (vips_call(loaders[i], blob, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_TRUNCATED,
+                          NULL)) {
                 fly_pictures_fail(error);
             }
             vips_area_unref(VIPS_AREA(blob));
             return image;
         }
     }
-    if (size >= 4 && memcmp(bytes, "\xAB" "KTX", 4) == 0) {
+    if (size >= 4 && memcmp(bytes,
+                            "\xAB"
+                            "KTX",
+                            4) == 0) {
         fly_error_set(error, FLY_ERROR_FILE, "KTX2 is not decoded");
         return NULL;
     }
@@ -32,7 +36,8 @@ static VipsImage *open_picture(const void *bytes, size_t size, const char *path,
     }
     g_autofree char *typed = g_strconcat(path + strlen(path) - 3, ":", path, NULL);
     g_autoptr(fly_image) stored = NULL;
-    if (vips_call("magickload", typed, &stored, NULL) || vips_autorot(stored, &image, NULL)) { /* TGA rows often run upwards */
+    if (vips_call("magickload", typed, &stored, NULL) ||
+        vips_autorot(stored, &image, NULL)) { /* TGA rows often run upwards */
         fly_pictures_fail(error);
     }
     return image;
@@ -95,7 +100,8 @@ fly_texture *fly_texture_decode(const void *bytes, size_t size, const char *path
 {
     fly_pictures_start();
     g_autoptr(fly_image) given = open_picture(bytes, size, path, error);
-    if (!given || fly_check_limit(MAX(given->Xsize, given->Ysize), FLY_LARGEST_TEXTURE, "pixels across", error) != FLY_OK) {
+    if (!given ||
+        fly_check_limit(MAX(given->Xsize, given->Ysize), FLY_LARGEST_TEXTURE, "pixels across", error) != FLY_OK) {
         return NULL;
     }
     g_autoptr(fly_image) rgb = NULL, narrow = NULL;
@@ -118,7 +124,8 @@ fly_texture *fly_texture_decode(const void *bytes, size_t size, const char *path
 fly_texture *fly_texture_read(const char *path, fly_error *error)
 {
     g_auto(fly_source) source;
-    return fly_source_read(&source, path, error) == FLY_OK ? fly_texture_decode(source.bytes, source.size, path, error) : NULL;
+    return fly_source_read(&source, path, error) == FLY_OK ? fly_texture_decode(source.bytes, source.size, path, error)
+                                                           : NULL;
 }
 
 static int wrapped(int index, int size, fly_wrap wrap)
@@ -135,7 +142,8 @@ void fly_texture_sample(const fly_texture *texture, const fly_wrap wrap[2], cons
                         float rgba[4])
 {
     const struct fly_texture_level *level = texture->levels;
-    while (level + 1 < texture->levels + texture->level_count && area * (float)level->width * (float)level->height > 3.0f) {
+    while (level + 1 < texture->levels + texture->level_count &&
+           area * (float)level->width * (float)level->height > 3.0f) {
         level++;
     }
     float x = fly_clampf(uv[0] * (float)level->width - 0.5f, -1e9f, 1e9f), left = floorf(x);
@@ -144,7 +152,8 @@ void fly_texture_sample(const fly_texture *texture, const fly_wrap wrap[2], cons
     memset(rgba, 0, 4 * sizeof *rgba);
     for (int k = 0; k < 4; k++) {
         size_t row = (size_t)wrapped((int)top + k / 2, level->height, wrap[1]);
-        const uint8_t *texel = level->texels[row * (size_t)level->width + (size_t)wrapped((int)left + k % 2, level->width, wrap[0])];
+        const uint8_t *texel =
+            level->texels[row * (size_t)level->width + (size_t)wrapped((int)left + k % 2, level->width, wrap[0])];
         for (int c = 0; c < 4; c++) {
             rgba[c] += (float)texel[c] * shares[0][k % 2] * shares[1][k / 2] * (1.0f / 255.0f);
         }

@@ -54,7 +54,9 @@ static double best_split(const double *histogram, double *below)
 static float automatic_level(const fly_field *field, const float range[2])
 {
     const float air = -1024.0f;
-    float low = range[0] < 1.4f * air && range[0] > -40000.0f && range[1] > air && range[0] == field->values[0] ? air : range[0];
+    float low = range[0] < 1.4f * air && range[0] > -40000.0f && range[1] > air && range[0] == field->values[0]
+                    ? air
+                    : range[0];
     double histogram[BINS] = {0}, below = 0;
     for (size_t i = 0; i < fly_field_count(field); i++) {
         histogram[(int)fly_clampf((field->values[i] - low) / (range[1] - low) * BINS, 0.0f, BINS - 1)]++;
@@ -83,7 +85,8 @@ static bool top_comes_first(const fly_field *field, float level)
     if (MIN(first, last) <= 0.2 * MAX(first, last)) {
         return first < last;
     }
-    return count_inside(field, level, 0, slices / 2) > 1.1 * count_inside(field, level, slices - slices / 2, slices / 2);
+    return count_inside(field, level, 0, slices / 2) >
+           1.1 * count_inside(field, level, slices - slices / 2, slices / 2);
 }
 
 fly_result fly_volume_add_surface(const fly_volume *volume, fly_model *model, fly_error *error)
@@ -98,10 +101,11 @@ fly_result fly_volume_add_surface(const fly_volume *volume, fly_model *model, fl
     if (!(range[0] < range[1])) {
         return fly_bad_file(error, "every voxel has the same value, so there is no surface");
     }
-    float level = model->iso_level = model->options->iso_level ? *model->options->iso_level : automatic_level(&field, range);
+    float level = model->iso_level =
+        model->options->iso_level ? *model->options->iso_level : automatic_level(&field, range);
     if (!(level >= range[0] && level < range[1])) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "there is no surface at %g: the values run from %g to %g", (double)level,
-                        (double)range[0], (double)range[1]);
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "there is no surface at %g: the values run from %g to %g",
+                        (double)level, (double)range[0], (double)range[1]);
     }
     g_auto(fly_shape) shape = {0};
     fly_result result = fly_isosurface(&field, level, &shape, error);

@@ -36,7 +36,11 @@ class Gltf:
         data = io.BytesIO()
         Image.fromarray(np.array(pixels, np.uint8)).save(data, kind, lossless=True)
         source = {"source": self.add("images", bufferView=self.view(data.getvalue()))}
-        return {"index": self.add("textures", **({"extensions": {"EXT_texture_webp": source}} if kind == "WEBP" else source))} | more
+        return {
+            "index": self.add(
+                "textures", **({"extensions": {"EXT_texture_webp": source}} if kind == "WEBP" else source)
+            )
+        } | more
 
     def node(self, is_root=True, **item):
         index = self.add("nodes", **item)
@@ -51,11 +55,18 @@ class Gltf:
         if material is not None:
             primitive["material"] = self.add("materials", **material)
         own = {"POSITION": self.accessor(SQUARE), "TEXCOORD_0": self.accessor([[0, 1], [1, 1], [1, 0], [0, 0]])}
-        return self.mesh(own | (attributes or {}), indices=self.accessor(SQUARE_TRIANGLES.ravel(), "uint8"), **primitive)
+        return self.mesh(
+            own | (attributes or {}), indices=self.accessor(SQUARE_TRIANGLES.ravel(), "uint8"), **primitive
+        )
 
     def animate(self, node, path, times, values, name="move", **more):
         sampler = {"input": self.accessor(times), "output": self.accessor(values)} | more
-        self.add("animations", name=name, samplers=[sampler], channels=[{"sampler": 0, "target": {"node": node, "path": path}}])
+        self.add(
+            "animations",
+            name=name,
+            samplers=[sampler],
+            channels=[{"sampler": 0, "target": {"node": node, "path": path}}],
+        )
 
     def text(self, uri=None):
         uri = uri or "data:application/octet-stream;base64," + base64.b64encode(self.data).decode()
@@ -64,7 +75,9 @@ class Gltf:
     def binary(self):
         text = json.dumps(self.root | {"buffers": [{"byteLength": len(self.data)}]}).encode()
         text += b" " * (-len(text) % 4)
-        chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        chunks = (
+            struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        )
         return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 

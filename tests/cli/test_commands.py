@@ -80,7 +80,9 @@ class Report(Case):
         camera, key = report["camera"], report["lights"][0]
         self.assertLess(report["energy"]["final"], report["energy"]["start"])
         self.assertGreater(np.dot(key["to_light"], camera["up"]), 0)
-        self.assertLess(key["to_light"] @ unit(np.subtract(camera["position"], camera["target"])), np.cos(np.radians(20)))
+        self.assertLess(
+            key["to_light"] @ unit(np.subtract(camera["position"], camera["target"])), np.cos(np.radians(20))
+        )
 
     def test_the_given_camera_and_pins_are_kept(self):
         view = ("--camera-position", "0,0,7", "--camera-focal-point", "0,0,0", "--camera-view-angle", 25)
@@ -130,6 +132,9 @@ class Report(Case):
         self.firefly("fly", self.lumps(), "--clay", "-o", "path.json")
         headlight = {"format": "firefly-rig", "version": 1, "lights": [{"position": [0, 0, 1], "intensity": 0.9}]}
         self.write("headlight.json", headlight)
-        moving, flat = (self.report("score", "lumps.obj", "--clay", "--rig", rig)["score"] for rig in ("path.json", "headlight.json"))
+        moving, flat = (
+            self.report("score", "lumps.obj", "--clay", "--rig", rig)["score"]
+            for rig in ("path.json", "headlight.json")
+        )
         self.assertLess(moving["hidden_shape"], 0.6 * flat["hidden_shape"])
         self.assertTrue(50 < moving["mean_lightness"] < 80 and moving["lost"] < 0.03)

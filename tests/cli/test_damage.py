@@ -6,7 +6,18 @@ import resource
 import struct
 
 from gltf_builder import Gltf, paint
-from support import CUBE_POINTS, CUBE_QUADS, CUBE_TRIANGLES, QUADRANTS, QUICK, SANITIZED, Case, obj_text, ply_bytes, stl_bytes
+from support import (
+    CUBE_POINTS,
+    CUBE_QUADS,
+    CUBE_TRIANGLES,
+    QUADRANTS,
+    QUICK,
+    SANITIZED,
+    Case,
+    obj_text,
+    ply_bytes,
+    stl_bytes,
+)
 from test_meshes import FBX
 from test_molecules import MOL, PDB, V3000, WATER
 from test_volumes import nifti, nrrd, voxels
@@ -14,15 +25,30 @@ from test_volumes import nifti, nrrd, voxels
 
 def card():
     gltf = Gltf()
-    gltf.animate(gltf.node(mesh=gltf.card(paint(baseColorTexture=gltf.texture(QUADRANTS)))), "scale", [0, 1], [[1, 1, 1], [2, 2, 2]])
+    gltf.animate(
+        gltf.node(mesh=gltf.card(paint(baseColorTexture=gltf.texture(QUADRANTS)))),
+        "scale",
+        [0, 1],
+        [[1, 1, 1], [2, 2, 2]],
+    )
     return gltf
 
 
 def samples():
     files = {
-        "obj": obj_text(CUBE_POINTS, CUBE_QUADS), "ply": ply_bytes(CUBE_POINTS, CUBE_QUADS), "stl": stl_bytes(CUBE_POINTS, CUBE_TRIANGLES),
-        "glb": card().binary(), "gltf": card().text(), "fbx": FBX, "pdb": PDB, "mol": MOL, "sdf": V3000, "xyz": WATER,
-        "nii": nifti(voxels()[::3, ::3, ::3]), "nrrd": nrrd(voxels()[::3, ::3, ::3], "spacings: 1 1 1"), "pdb.gz": gzip.compress(PDB.encode()),
+        "obj": obj_text(CUBE_POINTS, CUBE_QUADS),
+        "ply": ply_bytes(CUBE_POINTS, CUBE_QUADS),
+        "stl": stl_bytes(CUBE_POINTS, CUBE_TRIANGLES),
+        "glb": card().binary(),
+        "gltf": card().text(),
+        "fbx": FBX,
+        "pdb": PDB,
+        "mol": MOL,
+        "sdf": V3000,
+        "xyz": WATER,
+        "nii": nifti(voxels()[::3, ::3, ::3]),
+        "nrrd": nrrd(voxels()[::3, ::3, ::3], "spacings: 1 1 1"),
+        "pdb.gz": gzip.compress(PDB.encode()),
     }
     return {kind: content.encode() if isinstance(content, str) else content for kind, content in files.items()}
 
@@ -43,15 +69,23 @@ class Damage(Case):
             self.assertTrue(".fbx" in line or "crashed" not in line, line)
         refused = [line.split(": ")[1] for line in lines]
         self.assertEqual(done.returncode, 1 if refused else 0)
-        self.assertEqual(sorted(refused + [name for name in names if name.split(".")[0] + ".png" in self.files()]), sorted(names))
+        self.assertEqual(
+            sorted(refused + [name for name in names if name.split(".")[0] + ".png" in self.files()]), sorted(names)
+        )
         return refused
 
     def test_files_cut_short_are_refused(self):
         sound = samples()
-        self.assertEqual(self.failures([self.write(f"whole{i}.{kind}", content) for i, (kind, content) in enumerate(sound.items())]), [])
+        self.assertEqual(
+            self.failures([self.write(f"whole{i}.{kind}", content) for i, (kind, content) in enumerate(sound.items())]),
+            [],
+        )
         names = []
         for kind in ("ply", "stl", "glb", "gltf", "mol", "sdf", "xyz", "nii", "nrrd", "pdb.gz"):
-            names += [self.write(f"cut{len(names)}_{tenths}.{kind}", sound[kind][: len(sound[kind]) * tenths // 10]) for tenths in (1, 4, 8)]
+            names += [
+                self.write(f"cut{len(names)}_{tenths}.{kind}", sound[kind][: len(sound[kind]) * tenths // 10])
+                for tenths in (1, 4, 8)
+            ]
         self.assertEqual(self.failures(names), names)
 
     def test_changed_bytes_never_crash(self):
@@ -68,7 +102,10 @@ class Damage(Case):
         sound, endless, crowd = samples(), card(), Gltf()
         endless.root["accessors"][0]["count"] = 2_000_000_000
         strip = crowd.mesh({"POSITION": crowd.accessor([[0, 0, 0]] * 20000)}, mode=6)
-        crowd.node(mesh=strip, extensions={"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": crowd.accessor([[1, 1, 1]] * 20000)}}})
+        crowd.node(
+            mesh=strip,
+            extensions={"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": crowd.accessor([[1, 1, 1]] * 20000)}}},
+        )
         for name, content, words in [
             ("a.stl", bytes(80) + struct.pack("<I", 4_000_000_000) + bytes(50), "promises"),
             ("a.ply", sound["ply"].replace(b"vertex 8", b"vertex 900000000"), "promises"),
@@ -85,5 +122,7 @@ class Damage(Case):
     def test_nothing_to_see_is_said_plainly(self):
         self.assert_refused(["light", self.write("a.glb", Gltf().binary())], "nothing to draw")
         self.assert_refused(["light", self.write("a.obj", "v 1 1 1\nf 1 1 1\n")], "a.obj", "no size")
-        self.assert_refused(["light", self.lumps(), "--camera-position", "0,0,9", "--camera-focal-point", "0,0,20"], "sees nothing")
+        self.assert_refused(
+            ["light", self.lumps(), "--camera-position", "0,0,9", "--camera-focal-point", "0,0,20"], "sees nothing"
+        )
         self.assert_refused(["light", self.write("a.step", "ISO-10303-21;")], "unknown kind", ".obj")

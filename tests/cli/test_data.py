@@ -15,10 +15,19 @@ KINDS = (".obj", ".ply", ".stl", ".glb", ".gltf", ".fbx", ".pdb", ".cif", ".sdf"
 class RealModels(Case):
     def test_counts(self):
         for name, kind, count in [
-            ("anatomy/skull.obj", "triangles", 100002), ("anatomy/brain.ply", "triangles", 163840), ("objects/igea.ply", "triangles", 268686),
-            ("objects/cadpart.stl", "triangles", 3476), ("objects/graces_draco.glb", "triangles", 424622), ("objects/sponza_draco.glb", "triangles", 262267),
-            ("objects/apartment_meshopt.glb", "triangles", 177934), ("objects/teaset/teaset.gltf", "triangles", 33960), ("molecules/1crn.pdb", "atoms", 327),
-            ("molecules/1crn.cif", "atoms", 327), ("molecules/1l2y.pdb", "atoms", 304), ("molecules/adrenalin.sdf", "atoms", 26), ("molecules/thio.xyz", "atoms", 21),
+            ("anatomy/skull.obj", "triangles", 100002),
+            ("anatomy/brain.ply", "triangles", 163840),
+            ("objects/igea.ply", "triangles", 268686),
+            ("objects/cadpart.stl", "triangles", 3476),
+            ("objects/graces_draco.glb", "triangles", 424622),
+            ("objects/sponza_draco.glb", "triangles", 262267),
+            ("objects/apartment_meshopt.glb", "triangles", 177934),
+            ("objects/teaset/teaset.gltf", "triangles", 33960),
+            ("molecules/1crn.pdb", "atoms", 327),
+            ("molecules/1crn.cif", "atoms", 327),
+            ("molecules/1l2y.pdb", "atoms", 304),
+            ("molecules/adrenalin.sdf", "atoms", 26),
+            ("molecules/thio.xyz", "atoms", 21),
         ]:
             self.assertEqual(self.report("info", DATA / name)["counts"][kind], count, name)
 
@@ -27,7 +36,9 @@ class RealModels(Case):
         self.assertGreater(len(models), 25)
         for model in models:
             with self.subTest(model.name):
-                self.assertEqual(self.firefly("light", model, "--resolution", "160,120", "--no-background", "-o", "a.png").stderr, "")
+                self.assertEqual(
+                    self.firefly("light", model, "--resolution", "160,120", "--no-background", "-o", "a.png").stderr, ""
+                )
                 picture = self.pixels("a.png")
                 luminance = picture[picture[..., 3] == 255][:, :3] @ (0.2126, 0.7152, 0.0722)
                 self.assertGreater(len(luminance), 400)

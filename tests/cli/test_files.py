@@ -61,7 +61,9 @@ class Goals(Case):
 
     def test_version_1_opens_whole(self):
         self.firefly("goals", STORED / "goal-1.json", "-o", "again.json")
-        self.assertEqual(*(json.loads(path.read_text()) for path in (STORED / "goal-1.json", self.folder / "again.json")))
+        self.assertEqual(
+            *(json.loads(path.read_text()) for path in (STORED / "goal-1.json", self.folder / "again.json"))
+        )
         report = self.report("light", self.lumps(), "--goal", STORED / "goal-1.json", "--camera-direction", "0,0,-1")
         self.assertAlmostEqual(report["lights"][0]["to_light"][0], 0.5, delta=0.01)
         self.assertEqual([light["role"] for light in report["lights"]], ["key", "ambient"])

@@ -28,7 +28,11 @@ class Geometry(GltfCase):
     def test_every_container(self):
         self.gltf.node(mesh=self.gltf.card())
         self.write("my data.bin", self.gltf.data)
-        for name, content in (("a.glb", self.gltf.binary()), ("a.gltf", self.gltf.text()), ("b.gltf", self.gltf.text("my%20data.bin").encode("utf-8-sig"))):
+        for name, content in (
+            ("a.glb", self.gltf.binary()),
+            ("a.gltf", self.gltf.text()),
+            ("b.gltf", self.gltf.text("my%20data.bin").encode("utf-8-sig")),
+        ):
             self.assert_model(self.write(name, content), (-1, -1, 0), (1, 1, 0), triangles=2)
         self.assert_refused(["info", self.write("a.gltf", self.gltf.text("lost.bin"))], "lost.bin", "missing")
 
@@ -54,8 +58,21 @@ class Geometry(GltfCase):
     def test_quantised_interleaved_and_sparse(self):
         packed = np.pad(SQUARE * 32767, ((0, 0), (1, 2))).astype("int16")
         view = self.gltf.view(packed.tobytes(), byteStride=12)
-        sparse = {"count": 1, "indices": {"bufferView": self.gltf.view(b"\2"), "componentType": 5121}, "values": {"bufferView": self.gltf.view(np.int16([0, 0, -32768]).tobytes())}}
-        positions = self.gltf.add("accessors", bufferView=view, byteOffset=2, componentType=5122, normalized=True, count=4, type="VEC3", sparse=sparse)
+        sparse = {
+            "count": 1,
+            "indices": {"bufferView": self.gltf.view(b"\2"), "componentType": 5121},
+            "values": {"bufferView": self.gltf.view(np.int16([0, 0, -32768]).tobytes())},
+        }
+        positions = self.gltf.add(
+            "accessors",
+            bufferView=view,
+            byteOffset=2,
+            componentType=5122,
+            normalized=True,
+            count=4,
+            type="VEC3",
+            sparse=sparse,
+        )
         self.gltf.node(mesh=self.gltf.card(attributes={"POSITION": positions}))
         self.gltf.root["extensionsRequired"] = ["KHR_mesh_quantization"]
         self.assert_model(self.saved(), (-1, -1, -1), (1, 1, 0), triangles=2)
@@ -64,8 +81,13 @@ class Geometry(GltfCase):
         positions = {"POSITION": self.gltf.accessor(CUBE_POINTS)}
         for mode in (0, 1, 5):
             self.gltf.node(mesh=self.gltf.mesh(positions, mode=mode))
-        copies = {"TRANSLATION": self.gltf.accessor([[0, 0, 0], [10, 0, 0]]), "SCALE": self.gltf.accessor([[1, 1, 1], [2, 2, 2]])}
-        self.gltf.node(mesh=self.gltf.mesh(positions, mode=6), extensions={"EXT_mesh_gpu_instancing": {"attributes": copies}})
+        copies = {
+            "TRANSLATION": self.gltf.accessor([[0, 0, 0], [10, 0, 0]]),
+            "SCALE": self.gltf.accessor([[1, 1, 1], [2, 2, 2]]),
+        }
+        self.gltf.node(
+            mesh=self.gltf.mesh(positions, mode=6), extensions={"EXT_mesh_gpu_instancing": {"attributes": copies}}
+        )
         self.assert_model(self.saved(), (0, 0, 0), (12, 4, 6), triangles=18, points=8)
 
     def test_meshopt(self):
@@ -75,7 +97,11 @@ class Geometry(GltfCase):
         length = library.meshopt_encodeVertexBuffer(packed, size(4096), points, size(36), size(12))
         packing = {"buffer": 0, "byteLength": length, "byteStride": 12, "count": 36, "mode": "ATTRIBUTES"}
         view = self.gltf.view(packed.raw[:length], extensions={"EXT_meshopt_compression": packing})
-        self.gltf.node(mesh=self.gltf.mesh({"POSITION": self.gltf.add("accessors", bufferView=view, componentType=5126, count=36, type="VEC3")}))
+        self.gltf.node(
+            mesh=self.gltf.mesh(
+                {"POSITION": self.gltf.add("accessors", bufferView=view, componentType=5126, count=36, type="VEC3")}
+            )
+        )
         self.assert_model(self.saved(), (0, 0, 0), (1, 2, 3), triangles=12)
         packing["byteLength"] -= 9
         self.assert_refused(["info", self.saved()], "EXT_meshopt_compression")
@@ -83,7 +109,10 @@ class Geometry(GltfCase):
     def test_draco(self):
         """One triangle in the sequential encoding, with its floats as they are."""
         header = b"DRACO\2\2\1\0\0\0" + b"\1\3\1\0\1\2" + b"\1\1" + b"\0\x09\3\0\7" + b"\0"
-        packing = {"bufferView": self.gltf.view(header + np.float32([0, 0, 0, 1, 0, 0, 0, 2, 3]).tobytes()), "attributes": {"POSITION": 7}}
+        packing = {
+            "bufferView": self.gltf.view(header + np.float32([0, 0, 0, 1, 0, 0, 0, 2, 3]).tobytes()),
+            "attributes": {"POSITION": 7},
+        }
         positions = self.gltf.add("accessors", componentType=5126, count=3, type="VEC3")
         self.gltf.node(mesh=self.gltf.mesh({"POSITION": positions}, extensions={"KHR_draco_mesh_compression": packing}))
         self.assert_model(self.saved(), (0, 0, 0), (1, 2, 3), triangles=1)
@@ -98,7 +127,9 @@ class Geometry(GltfCase):
     def test_a_mirrored_node_is_lit_like_any_other(self):
         normals = {"NORMAL": self.gltf.accessor([[0.6, 0, 0.8]] * 4)}
         node = self.gltf.node(mesh=self.gltf.card(attributes=normals))
-        from_right = self.picture(self.saved(), *FRONT, "--clay", "--pin", "key=50,0", "--set", "lights=1", "-o", "rig.json")
+        from_right = self.picture(
+            self.saved(), *FRONT, "--clay", "--pin", "key=50,0", "--set", "lights=1", "-o", "rig.json"
+        )
         self.gltf.root["nodes"][node]["scale"] = [-1, 1, 1]
         self.firefly("light", self.saved(), *FRONT, *SMALL, "--clay", "--rig", "rig.json", "-o", "a.png")
         self.assertLess(self.pixels("a.png")[32, 32, 0], 0.4 * from_right[32, 32, 0])
@@ -109,11 +140,20 @@ class Motion(GltfCase):
         node = self.gltf.node(mesh=self.gltf.card())
         self.gltf.animate(node, "translation", [1, 3], [[0, 0, 0], [0, 0, 8]], "linear")
         self.gltf.animate(node, "translation", [1, 3], [[0, 0, 1], [0, 0, 8]], "step", interpolation="STEP")
-        self.gltf.animate(node, "translation", [1, 3], np.outer([0, 0, 4, 0, 8, 0], [0, 0, 1]), "cubic", interpolation="CUBICSPLINE")
+        self.gltf.animate(
+            node, "translation", [1, 3], np.outer([0, 0, 4, 0, 8, 0], [0, 0, 1]), "cubic", interpolation="CUBICSPLINE"
+        )
         self.gltf.animate(node, "rotation", [1, 3], [[0, 0, 0, 1], [0, 0, -1, 0]], "turn")
         for clip, z in (("linear", 2), ("step", 1), ("cubic", 2.375)):
-            self.assert_model([self.saved(), "--animation", clip, "--animation-time", 1.5], (-1, -1, z), (1, 1, z), triangles=2)
-        self.assert_model(["a.glb", "--animation", 3, "--animation-time", 1.5], (-2 * HALF, -2 * HALF, 0), (2 * HALF, 2 * HALF, 0), triangles=2)
+            self.assert_model(
+                [self.saved(), "--animation", clip, "--animation-time", 1.5], (-1, -1, z), (1, 1, z), triangles=2
+            )
+        self.assert_model(
+            ["a.glb", "--animation", 3, "--animation-time", 1.5],
+            (-2 * HALF, -2 * HALF, 0),
+            (2 * HALF, 2 * HALF, 0),
+            triangles=2,
+        )
         self.assert_refused(["info", "a.glb", "--animation", "trun"], '"turn"?')
 
     def test_a_skin_follows_its_joints_not_its_node(self):
@@ -130,26 +170,50 @@ class Motion(GltfCase):
         node = self.gltf.node(mesh=self.gltf.card(targets=[{"POSITION": self.gltf.accessor(SQUARE)}]), weights=[0.5])
         self.gltf.animate(node, "weights", [0, 6], [0, -1])
         self.assert_model(self.saved(), (-1.5, -1.5, 0), (1.5, 1.5, 0), triangles=2)
-        self.firefly("light", "a.glb", "--animation", "move", "--frames", 2, "--duration", 6, *QUICK, "--no-background", "-o", "{frame}.png")
-        self.assertAlmostEqual(self.pixels("0001.png")[..., 3].sum() / self.pixels("0000.png")[..., 3].sum(), 0.25, delta=0.01)
+        self.firefly(
+            "light",
+            "a.glb",
+            "--animation",
+            "move",
+            "--frames",
+            2,
+            "--duration",
+            6,
+            *QUICK,
+            "--no-background",
+            "-o",
+            "{frame}.png",
+        )
+        self.assertAlmostEqual(
+            self.pixels("0001.png")[..., 3].sum() / self.pixels("0000.png")[..., 3].sum(), 0.25, delta=0.01
+        )
 
 
 class Looks(GltfCase):
     def test_no_material_and_bare_metal_are_not_black(self):
         self.assertGreater(self.look(None)[32, 32, :3].min(), 100)
         for roughness in (0, 1):
-            self.assertGreater(self.look({"pbrMetallicRoughness": {"roughnessFactor": roughness}})[32, 32, :3].min(), 100)
+            self.assertGreater(
+                self.look({"pbrMetallicRoughness": {"roughnessFactor": roughness}})[32, 32, :3].min(), 100
+            )
 
     def test_png_webp_and_sixteen_bit_grey(self):
         for kind in ("PNG", "WEBP"):
-            self.assertEqual(quadrant_hues(self.look(paint(baseColorTexture=self.gltf.texture(QUADRANTS, kind)))), ["r", "g", "b", "rg"])
+            self.assertEqual(
+                quadrant_hues(self.look(paint(baseColorTexture=self.gltf.texture(QUADRANTS, kind)))),
+                ["r", "g", "b", "rg"],
+            )
         grey = self.write("grey.png", np.array([[65535] * 8 + [30000] * 8], np.uint16))
         texture = {"index": self.gltf.add("textures", source=self.gltf.add("images", uri=grey))}
         picture = self.look(paint(baseColorTexture=texture))
         self.assertTrue(0.3 < picture[32, 46, 0] / picture[32, 18, 0] < 0.6)
 
     def test_texture_transforms(self):
-        for change, hues in (({"offset": [0.5, 0]}, ["g", "r", "rg", "b"]), ({"rotation": np.pi / 2, "offset": [0, 1]}, ["b", "r", "rg", "g"]), ({"scale": [0.5, 0.5]}, ["r"] * 4)):
+        for change, hues in (
+            ({"offset": [0.5, 0]}, ["g", "r", "rg", "b"]),
+            ({"rotation": np.pi / 2, "offset": [0, 1]}, ["b", "r", "rg", "g"]),
+            ({"scale": [0.5, 0.5]}, ["r"] * 4),
+        ):
             texture = self.gltf.texture(QUADRANTS, extensions={"KHR_texture_transform": change})
             self.assertEqual(quadrant_hues(self.look(paint(baseColorTexture=texture))), hues)
 
@@ -157,7 +221,9 @@ class Looks(GltfCase):
         source = {"source": self.gltf.add("images", bufferView=self.gltf.view(b"\xabKTX 20\xbb\r\n\x1a\n"))}
         texture = {"index": self.gltf.add("textures", extensions={"KHR_texture_basisu": source})}
         self.gltf.root["extensionsRequired"] = ["KHR_texture_basisu"]
-        self.assertEqual(hue_of(self.look(paint((0, 0, 1, 1), baseColorTexture=texture) | {"normalTexture": texture})[32, 32]), "b")
+        self.assertEqual(
+            hue_of(self.look(paint((0, 0, 1, 1), baseColorTexture=texture) | {"normalTexture": texture})[32, 32]), "b"
+        )
         self.assertRegex(self.firefly("info", "a.glb").stderr, "^[^\n]*warning[^\n]*KTX2[^\n]*\n$")
 
     def test_vertex_colours_and_emission(self):
@@ -168,7 +234,10 @@ class Looks(GltfCase):
 
     def test_alpha_and_glass(self):
         holes = self.gltf.texture([[[255, 0, 0, 255]] * 8 + [[255, 0, 0, 40]] * 8])
-        self.assertEqual(quadrant_hues(self.look(paint(baseColorTexture=holes) | {"alphaMode": "MASK"}, paint((0, 1, 0, 1)))), ["r", "g"] * 2)
+        self.assertEqual(
+            quadrant_hues(self.look(paint(baseColorTexture=holes) | {"alphaMode": "MASK"}, paint((0, 1, 0, 1)))),
+            ["r", "g"] * 2,
+        )
         self.assertEqual(quadrant_hues(self.look(paint(baseColorTexture=holes), paint((0, 1, 0, 1)))), ["r"] * 4)
         self.assertAlmostEqual(self.look(paint((0.5, 0.5, 0.5, 0.4)) | {"alphaMode": "BLEND"})[32, 32, 3], 102, delta=1)
         glass = paint((1, 0.02, 1, 1)) | {"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}}
@@ -177,7 +246,9 @@ class Looks(GltfCase):
     def test_the_files_camera_and_lights(self):
         self.gltf.node(mesh=self.gltf.card())
         self.gltf.node(camera=self.gltf.add("cameras", perspective={"yfov": 0.5}), translation=[0.25, 0, 4])
-        self.gltf.root["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point", "color": [0, 0, 1], "intensity": 900}]}}
+        self.gltf.root["extensions"] = {
+            "KHR_lights_punctual": {"lights": [{"type": "point", "color": [0, 0, 1], "intensity": 900}]}
+        }
         self.gltf.node(extensions={"KHR_lights_punctual": {"light": 0}}, translation=[0, 0.5, 1])
         plain = self.report("light", self.saved(), *QUICK)
         np.testing.assert_allclose(plain["camera"]["position"], (0.25, 0, 4), atol=1e-5)

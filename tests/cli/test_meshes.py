@@ -5,7 +5,21 @@ import struct
 
 import numpy as np
 from support import (
-    CUBE_POINTS, CUBE_QUADS, CUBE_TRIANGLES, FRONT, QUADRANTS, QUICK, SQUARE, SQUARE_TRIANGLES, Case, hue_of, lumps, obj_text, ply_bytes, quadrant_hues, stl_bytes,
+    CUBE_POINTS,
+    CUBE_QUADS,
+    CUBE_TRIANGLES,
+    FRONT,
+    QUADRANTS,
+    QUICK,
+    SQUARE,
+    SQUARE_TRIANGLES,
+    Case,
+    hue_of,
+    lumps,
+    obj_text,
+    ply_bytes,
+    quadrant_hues,
+    stl_bytes,
 )
 
 CUBE = obj_text(CUBE_POINTS, CUBE_QUADS)
@@ -32,7 +46,13 @@ class Obj(Case):
                 self.assert_model(self.write(name, content), (0, 0, 0), (1, 2, 3), triangles=12)
 
     def test_faults_name_their_line(self):
-        for text, words in [(CUBE.replace(".", ","), "line 1: a vertex needs three numbers"), (CUBE[:-5], "line 14"), (CUBE + "f 0 1 2", "count from 1"), ("hello", "no vertices"), (CUBE.replace("v 1.0 2.0 3.0", "v 1 nan 3"), "NaN")]:
+        for text, words in [
+            (CUBE.replace(".", ","), "line 1: a vertex needs three numbers"),
+            (CUBE[:-5], "line 14"),
+            (CUBE + "f 0 1 2", "count from 1"),
+            ("hello", "no vertices"),
+            (CUBE.replace("v 1.0 2.0 3.0", "v 1 nan 3"), "NaN"),
+        ]:
             self.assert_refused(["info", self.write("a.obj", text)], "a.obj", words)
 
     def test_survey_coordinates_keep_their_millimetres(self):
@@ -47,9 +67,16 @@ class Obj(Case):
 
     def test_materials_are_found_however_they_are_named(self):
         self.write("Maps/My Skin.png", QUADRANTS)
-        for reference in ("Maps/My Skin.png", "maps\\my skin.PNG", "C:\\work\\Maps\\My Skin.png", "-s 1 1 1 -bm 2 Maps/My Skin.png"):
+        for reference in (
+            "Maps/My Skin.png",
+            "maps\\my skin.PNG",
+            "C:\\work\\Maps\\My Skin.png",
+            "-s 1 1 1 -bm 2 Maps/My Skin.png",
+        ):
             self.write("my lib.mtl", f"newmtl my skin\r\nKd 0 0 0\r\nmap_Kd {reference}\r\n")
-            self.assertEqual(quadrant_hues(self.picture(self.write("a.obj", "mtllib my lib.mtl\n" + CARD), *FRONT)), UPRIGHT)
+            self.assertEqual(
+                quadrant_hues(self.picture(self.write("a.obj", "mtllib my lib.mtl\n" + CARD), *FRONT)), UPRIGHT
+            )
         for kind in ("tga", "bmp", "jpg"):
             self.write("my lib.mtl", "newmtl my skin\nmap_Kd " + self.write("skin." + kind, QUADRANTS))
             self.assertEqual(quadrant_hues(self.picture("a.obj", *FRONT)), UPRIGHT)
@@ -62,7 +89,10 @@ class Obj(Case):
 
     def test_loose_maps(self):
         self.write("a.obj", CARD)
-        self.assertEqual(quadrant_hues(self.picture("a.obj", *FRONT, "--texture-base-color", self.write("a.png", QUADRANTS))), UPRIGHT)
+        self.assertEqual(
+            quadrant_hues(self.picture("a.obj", *FRONT, "--texture-base-color", self.write("a.png", QUADRANTS))),
+            UPRIGHT,
+        )
         leaning = np.array([[[128, 204, 230]], [[128, 51, 230]]], np.uint8).repeat(8, 0)  # up, then down
         bumped = self.picture("a.obj", *FRONT, "--texture-normal", self.write("n.png", leaning), "--pin", "key=0,60")
         self.assertGreater(bumped[16, 32, 0], bumped[48, 32, 0] + 60)
@@ -79,7 +109,10 @@ class Obj(Case):
         self.assertGreater(self.picture(self.write("a.obj", flipped), *FRONT)[32, 32, 0], 120)
 
     def test_objects_can_be_hidden_coloured_and_focused(self):
-        self.write("a.obj", "o left\n" + obj_text(SQUARE, [[0, 1, 2, 3]]) + "o right\n" + obj_text(SQUARE + (5, 0, 0), [[4, 5, 6, 7]]))
+        self.write(
+            "a.obj",
+            "o left\n" + obj_text(SQUARE, [[0, 1, 2, 3]]) + "o right\n" + obj_text(SQUARE + (5, 0, 0), [[4, 5, 6, 7]]),
+        )
         self.assert_model(["a.obj", "--hide", "left"], (4, -1, 0), (6, 1, 0), triangles=2)
         self.assertEqual(hue_of(self.picture("a.obj", "--focus", "right", "--color", "right=red")[32, 32]), "r")
         self.assert_refused(["info", "a.obj", "--hide", "rigt"], '"right"?')
@@ -88,18 +121,32 @@ class Obj(Case):
 class Ply(Case):
     def test_every_encoding(self):
         for encoding in ("ascii", "binary_little_endian", "binary_big_endian"):
-            self.assert_model(self.write("a.ply", ply_bytes(CUBE_POINTS, CUBE_QUADS, encoding)), (0, 0, 0), (1, 2, 3), triangles=12)
+            self.assert_model(
+                self.write("a.ply", ply_bytes(CUBE_POINTS, CUBE_QUADS, encoding)), (0, 0, 0), (1, 2, 3), triangles=12
+            )
         header, body = ply_bytes(CUBE_POINTS, CUBE_QUADS).split(b"end_header\n")
-        self.assert_model(self.write("a.ply", header.replace(b"\n", b"\r\n") + b"end_header\r\n" + body), (0, 0, 0), (1, 2, 3), triangles=12)
+        self.assert_model(
+            self.write("a.ply", header.replace(b"\n", b"\r\n") + b"end_header\r\n" + body),
+            (0, 0, 0),
+            (1, 2, 3),
+            triangles=12,
+        )
 
     def test_strips(self):
         strips = [[0, 1, 2, 3, 6, 7, -1, 4, 5, 5, 6, 7]]
-        self.assert_model(self.write("a.ply", ply_bytes(CUBE_POINTS, strips, element="tristrips")), (0, 0, 0), (1, 2, 3), triangles=5)
+        self.assert_model(
+            self.write("a.ply", ply_bytes(CUBE_POINTS, strips, element="tristrips")), (0, 0, 0), (1, 2, 3), triangles=5
+        )
 
     def test_a_cloud_is_a_closed_coloured_surface(self):
         x, y = np.meshgrid(np.linspace(0, 1, 40), np.linspace(0, 1, 40))
-        rows = [struct.pack("<3f3B", a, b, 0, *((255, 0, 0) if b > 0.5 else (0, 0, 255))) for a, b in zip(x.flat, y.flat, strict=True)]
-        header = "ply\nformat binary_little_endian 1.0\nelement vertex 1601\n" + "".join(f"property float {axis}\n" for axis in "xyz")
+        rows = [
+            struct.pack("<3f3B", a, b, 0, *((255, 0, 0) if b > 0.5 else (0, 0, 255)))
+            for a, b in zip(x.flat, y.flat, strict=True)
+        ]
+        header = "ply\nformat binary_little_endian 1.0\nelement vertex 1601\n" + "".join(
+            f"property float {axis}\n" for axis in "xyz"
+        )
         header += "".join(f"property uchar {name}\n" for name in ("red", "green", "blue")) + "end_header\n"
         self.write("a.ply", header.encode() + b"".join(rows) + struct.pack("<3f3B", np.nan, 0, 0, 0, 0, 0))
         self.assert_model("a.ply", (0, 0, 0), (1, 1, 0), points=1600)
@@ -114,13 +161,24 @@ class Ply(Case):
 
     def test_corners_with_their_own_texture_coordinates(self):
         self.write("skin.png", QUADRANTS)
-        text = ply_bytes(SQUARE, [[0, 1, 2, 3]], "ascii").decode().replace("end_header", "property list uchar float texcoord\ncomment TextureFile skin.png\nend_header")
-        self.assertEqual(quadrant_hues(self.picture(self.write("a.ply", text + " 8 0 0 1 0 1 1 0 1\n"), *FRONT)), UPRIGHT)
+        text = (
+            ply_bytes(SQUARE, [[0, 1, 2, 3]], "ascii")
+            .decode()
+            .replace("end_header", "property list uchar float texcoord\ncomment TextureFile skin.png\nend_header")
+        )
+        self.assertEqual(
+            quadrant_hues(self.picture(self.write("a.ply", text + " 8 0 0 1 0 1 1 0 1\n"), *FRONT)), UPRIGHT
+        )
 
 
 class Stl(Case):
     def test_text_and_binary_even_if_it_starts_with_solid(self):
-        facets = ["facet normal 0 0 0\nouter loop\n" + "".join(f"vertex {x:e} {y:e} {z:e}\n" for x, y, z in CUBE_POINTS[face]) + "endloop\nendfacet\n" for face in CUBE_TRIANGLES]
+        facets = [
+            "facet normal 0 0 0\nouter loop\n"
+            + "".join(f"vertex {x:e} {y:e} {z:e}\n" for x, y, z in CUBE_POINTS[face])
+            + "endloop\nendfacet\n"
+            for face in CUBE_TRIANGLES
+        ]
         text = "solid vertex part\n" + "".join(facets) + "endsolid\n"
         binary = stl_bytes(CUBE_POINTS, CUBE_TRIANGLES, b"solid part")
         for content in (text, text.upper(), binary, binary + b"\0\0\n"):
@@ -134,7 +192,10 @@ class Stl(Case):
         self.assertLess(self.report("light", "a.stl", "--up", "-y", *QUICK)["camera"]["up"][1], -0.7)
 
     def test_flat_faces_stay_flat(self):
-        self.write("a.stl", stl_bytes(np.concatenate([SQUARE, SQUARE[2:] - (0, 0, 1)]), [*SQUARE_TRIANGLES, [3, 2, 4], [3, 4, 5]]))
+        self.write(
+            "a.stl",
+            stl_bytes(np.concatenate([SQUARE, SQUARE[2:] - (0, 0, 1)]), [*SQUARE_TRIANGLES, [3, 2, 4], [3, 4, 5]]),
+        )
         self.assertLess(np.ptp(self.picture("a.stl", "--up", "Y", "--clay", *FRONT)[8:56, 8:56, 0]), 4)
 
 

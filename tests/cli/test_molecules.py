@@ -15,10 +15,38 @@ def atom(place, name="CA", residue="GLY", chain="A", number=1, element="C", loca
 
 CHAINS = "".join(atom((x, 0, 0), chain=chain, number=x) for chain, xs in (("A", (0, 2)), ("B", (8, 10))) for x in xs)
 PDB = CHAINS + atom((5, 30, 0), "O", "HOH", element="O")
-CIF = "data_x\nloop_\n" + "".join(f"_atom_site.{tag}\n" for tag in "group_PDB id type_symbol label_atom_id label_alt_id label_comp_id label_asym_id label_seq_id Cartn_x Cartn_y Cartn_z occupancy B_iso_or_equiv auth_seq_id".split())
+CIF = "data_x\nloop_\n" + "".join(
+    f"_atom_site.{tag}\n"
+    for tag in "group_PDB id type_symbol label_atom_id label_alt_id label_comp_id label_asym_id label_seq_id Cartn_x Cartn_y Cartn_z occupancy B_iso_or_equiv auth_seq_id".split()
+)
 WATER = "3\nwater\nO 0 0 0\nH 0.96 0 0\nH -0.24 0.93 0\n"
-MOL = "\n  test\n\n  3  2  0  0  0  0  0  0  0  0999 V2000\n" + "".join(f"{x:10.4f}{0:10.4f}{0:10.4f} {element:<3} 0  0\n" for x, element in ((-1.2, "O"), (0, "C"), (1.8, "Cl"))) + "  1  2  2  0\n  2  3  1  0\nM  END\n"
-V3000 = "x\n\n\n  0  0  0     0  0            999 V3000\n" + "".join(f"M  V30 {line}\n" for line in ("BEGIN CTAB", "COUNTS 3 2 0 0 0", "BEGIN ATOM", "7 O -1.2 0 0 0", "3 C 0 -", "0 0 0", "9 Cl 1.8 0 0 0", "END ATOM", "BEGIN BOND", "1 2 7 3", "2 1 3 9", "END BOND", "END CTAB")) + "M  END\n"
+MOL = (
+    "\n  test\n\n  3  2  0  0  0  0  0  0  0  0999 V2000\n"
+    + "".join(f"{x:10.4f}{0:10.4f}{0:10.4f} {element:<3} 0  0\n" for x, element in ((-1.2, "O"), (0, "C"), (1.8, "Cl")))
+    + "  1  2  2  0\n  2  3  1  0\nM  END\n"
+)
+V3000 = (
+    "x\n\n\n  0  0  0     0  0            999 V3000\n"
+    + "".join(
+        f"M  V30 {line}\n"
+        for line in (
+            "BEGIN CTAB",
+            "COUNTS 3 2 0 0 0",
+            "BEGIN ATOM",
+            "7 O -1.2 0 0 0",
+            "3 C 0 -",
+            "0 0 0",
+            "9 Cl 1.8 0 0 0",
+            "END ATOM",
+            "BEGIN BOND",
+            "1 2 7 3",
+            "2 1 3 9",
+            "END BOND",
+            "END CTAB",
+        )
+    )
+    + "M  END\n"
+)
 
 
 class Macromolecules(Case):
@@ -28,7 +56,12 @@ class Macromolecules(Case):
     def test_pdb_and_mmcif_agree_and_hide_water(self):
         rows = "".join(f"ATOM {x} c CA . GLY {'AB'[x > 5]} {x} {x} 0 0 1 0 {x}\n" for x in (0, 2, 8, 10))
         no_elements = "".join(line[:54] + "\r\n" for line in PDB.splitlines())
-        for name, content in (("a.pdb", PDB), ("a.ent.gz", gzip.compress(PDB.encode())), ("b.pdb", no_elements), ("a.cif", CIF + rows)):
+        for name, content in (
+            ("a.pdb", PDB),
+            ("a.ent.gz", gzip.compress(PDB.encode())),
+            ("b.pdb", no_elements),
+            ("a.cif", CIF + rows),
+        ):
             self.assert_atoms(self.write(name, content), 4, 10)
         self.assertEqual(self.report("info", "a.pdb", "--representation", "water=spheres")["counts"]["atoms"], 5)
 
@@ -37,23 +70,47 @@ class Macromolecules(Case):
         self.assertEqual(hue_of(self.picture("a.cif")[32, 32]), "g")
 
     def test_one_alternate_location(self):
-        self.assert_atoms(self.write("a.pdb", CHAINS + atom((12, 0, 0), chain="B", number=12, location="B") + atom((90, 0, 0), chain="B", number=12, location="C")), 5, 12)
+        self.assert_atoms(
+            self.write(
+                "a.pdb",
+                CHAINS
+                + atom((12, 0, 0), chain="B", number=12, location="B")
+                + atom((90, 0, 0), chain="B", number=12, location="C"),
+            ),
+            5,
+            12,
+        )
 
     def test_models_are_frames(self):
-        self.write("a.pdb", f"MODEL        1\n{CHAINS}ENDMDL\nMODEL        2\n{CHAINS}{atom((20, 0, 0), number=7)}ENDMDL\n")
+        self.write(
+            "a.pdb", f"MODEL        1\n{CHAINS}ENDMDL\nMODEL        2\n{CHAINS}{atom((20, 0, 0), number=7)}ENDMDL\n"
+        )
         self.assert_atoms("a.pdb", 4, 10)
         self.assert_atoms(["a.pdb", "--animation", "models", "--animation-time", 0.1], 5, 20)
 
     def test_an_assembly(self):
-        operators = "".join(f"REMARK 350   BIOMT{row + 1}{copy + 1:4}" + "".join(f"{float(row == column):10.6f}" for column in range(3)) + f"{40.0 * copy * (row == 0):15.5f}\n" for copy in range(2) for row in range(3))
-        self.write("a.pdb", "REMARK 350 BIOMOLECULE: 1\nREMARK 350 APPLY THE FOLLOWING TO CHAINS: A\n" + operators + CHAINS)
+        operators = "".join(
+            f"REMARK 350   BIOMT{row + 1}{copy + 1:4}"
+            + "".join(f"{float(row == column):10.6f}" for column in range(3))
+            + f"{40.0 * copy * (row == 0):15.5f}\n"
+            for copy in range(2)
+            for row in range(3)
+        )
+        self.write(
+            "a.pdb", "REMARK 350 BIOMOLECULE: 1\nREMARK 350 APPLY THE FOLLOWING TO CHAINS: A\n" + operators + CHAINS
+        )
         self.assert_atoms("a.pdb", 4, 10)
         self.assert_atoms(["a.pdb", "--assembly", 1], 4, 42)
         self.assert_refused(["info", "a.pdb", "--assembly", 2], "the file has 1")
 
     def test_serials_that_overflow_neither_lose_atoms_nor_bond_wrongly(self):
-        text = "".join(atom((1.5 * i + 20 * (i > 1), 0, 0), number=i, serial=serial) for i, serial in enumerate(("99998", "99999", "A0000", "*****")))
-        counts = self.report("info", self.write("a.pdb", text + "CONECT99998A0000\n"), "--representation", "ball-and-stick")["counts"]
+        text = "".join(
+            atom((1.5 * i + 20 * (i > 1), 0, 0), number=i, serial=serial)
+            for i, serial in enumerate(("99998", "99999", "A0000", "*****"))
+        )
+        counts = self.report(
+            "info", self.write("a.pdb", text + "CONECT99998A0000\n"), "--representation", "ball-and-stick"
+        )["counts"]
         self.assertEqual((counts["atoms"], counts["triangles"]), (4, 2 * STICK))
 
     def test_names_select_chains_residues_and_ligands(self):
@@ -84,8 +141,14 @@ class Macromolecules(Case):
         self.assertGreater(opening @ camera["position"] / np.linalg.norm(camera["position"]), 0.95)
         self.assertEqual((hue_of(self.pixels("a.png")[32, 32]), hue_of(self.pixels("a.png")[4, 4])[-1]), ("r", "b"))
 
-        self.write("a.pdb", "".join(atom(place, number=i) for i, place in enumerate(grid[abs(np.linalg.norm(grid, axis=1) - 8) < 3])) + ligand)
-        self.assertIn("buried", self.firefly("light", "a.pdb", "--focus", "LIG", "--within", 3, *SMALL, "-o", "a.png").stderr)
+        self.write(
+            "a.pdb",
+            "".join(atom(place, number=i) for i, place in enumerate(grid[abs(np.linalg.norm(grid, axis=1) - 8) < 3]))
+            + ligand,
+        )
+        self.assertIn(
+            "buried", self.firefly("light", "a.pdb", "--focus", "LIG", "--within", 3, *SMALL, "-o", "a.png").stderr
+        )
         self.assertEqual(hue_of(self.pixels("a.png")[32, 32]), "r")
 
 
@@ -95,7 +158,13 @@ class SmallMolecules(Case):
         return counts["atoms"], counts["triangles"] // STICK
 
     def test_mol_and_sdf_in_both_versions(self):
-        for content in (MOL, MOL[1:], MOL.replace("\n", "\r\n"), V3000, MOL + "> <note>\nV3000\n\n$$$$\n" + V3000 + "$$$$\n\n"):
+        for content in (
+            MOL,
+            MOL[1:],
+            MOL.replace("\n", "\r\n"),
+            V3000,
+            MOL + "> <note>\nV3000\n\n$$$$\n" + V3000 + "$$$$\n\n",
+        ):
             self.assertEqual(self.counts("a.sdf", content), (3, 3))  # a double bond has two strands
         self.assertEqual(self.counts("a.sdf", content, "--animation-time", 0.1), (3, 3))
         self.assert_refused(["info", self.write("a.mol", MOL[:130])], "cut short")
@@ -103,10 +172,16 @@ class SmallMolecules(Case):
     def test_counts_that_run_together(self):
         atoms = "".join(f"{1.5 * i - 1000:10.4f}{-1000:10.4f}{-1000:10.4f} C   0\n" for i in range(120))
         bonds = "".join(f"{i:3}{i + 1:3}  1\n" for i in range(1, 120))
-        self.assertEqual(self.counts("a.mol", f"\n\n\n120119  0  0  0  0  0  0  0  0999 V2000\n{atoms}{bonds}M  END\n"), (120, 119))
+        self.assertEqual(
+            self.counts("a.mol", f"\n\n\n120119  0  0  0  0  0  0  0  0999 V2000\n{atoms}{bonds}M  END\n"), (120, 119)
+        )
 
     def test_xyz_finds_bonds_in_each_frame(self):
-        for content in (WATER, WATER.replace("O ", "8 ").replace("H ", "1 "), WATER.replace("water", "").replace("H ", "h2\t")):
+        for content in (
+            WATER,
+            WATER.replace("O ", "8 ").replace("H ", "1 "),
+            WATER.replace("water", "").replace("H ", "h2\t"),
+        ):
             self.assertEqual(self.counts("a.xyz", content), (3, 2))
         self.assertEqual(self.counts("a.xyz", WATER + WATER.replace("0.96", "3"), "--animation-time", 0.1), (3, 1))
         self.assertEqual(self.counts("a.xyz", WATER, "--hide", "hydrogen"), (1, 0))

@@ -18,7 +18,9 @@ FILM = ("--frames", 6, "--frame-rate", 10, "--tail", 0, *QUICK)
 class Formats(Case):
     def probe(self, name):
         command = ["ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", name]
-        return json.loads(subprocess.run(command, cwd=self.folder, capture_output=True, check=True).stdout)["streams"][0]
+        return json.loads(subprocess.run(command, cwd=self.folder, capture_output=True, check=True).stdout)["streams"][
+            0
+        ]
 
     def test_stills_agree(self):
         names = {"a.png": "PNG", "a.JPG": "JPEG", "a.webp": "WEBP", "a.gif": "GIF", "a.tif": "TIFF"}
@@ -69,7 +71,12 @@ class Safety(Case):
         self.write("old.png", "earlier")
         self.write("empty.obj", "")
         self.write("broken.obj", "v 0 0 0\nf 1 2 3\n")
-        for name, cause in (("missing.obj", "No such file"), ("empty.obj", "empty"), ("broken.obj", "line 2"), (".", "directory")):
+        for name, cause in (
+            ("missing.obj", "No such file"),
+            ("empty.obj", "empty"),
+            ("broken.obj", "line 2"),
+            (".", "directory"),
+        ):
             self.assert_refused(["light", name, "-o", "old.png"], name, cause)
         self.assert_untouched("broken.obj", "empty.obj", "old.png")
 
@@ -82,7 +89,9 @@ class Safety(Case):
         self.assert_untouched("lumps.obj", "old.png", "old.mp4", "old.json")
 
     def test_a_dying_or_missing_ffmpeg_fails_every_output(self):
-        fake = self.folder / self.write("ffmpeg", '#!/bin/sh\nfor last; do :; done\necho half > "${last#file:}"\nkill -9 $$\n')
+        fake = self.folder / self.write(
+            "ffmpeg", '#!/bin/sh\nfor last; do :; done\necho half > "${last#file:}"\nkill -9 $$\n'
+        )
         fake.chmod(0o755)
         arguments = ["fly", self.lumps(), *FILM, "-o", self.write("old.mp4", "earlier"), "-o", "rig.json"]
         self.assert_refused(arguments, "old.mp4", "ffmpeg failed", env=os.environ | {"PATH": str(self.folder)})
@@ -90,9 +99,21 @@ class Safety(Case):
         self.assert_untouched("ffmpeg", "lumps.obj", "old.mp4")
 
     def test_an_interrupt_leaves_nothing_behind(self):
-        command = [FIREFLY, "fly", self.lumps(), "--frames", "99999", "-o", self.write("old.mp4", "earlier"), "-o", "{frame}.png"]
+        command = [
+            FIREFLY,
+            "fly",
+            self.lumps(),
+            "--frames",
+            "99999",
+            "-o",
+            self.write("old.mp4", "earlier"),
+            "-o",
+            "{frame}.png",
+        ]
         for number in (signal.SIGINT, signal.SIGTERM):
-            with subprocess.Popen(command, cwd=self.folder, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
+            with subprocess.Popen(
+                command, cwd=self.folder, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+            ) as run:
                 while run.poll() is None and not list(self.folder.glob(".firefly-*/*.png")):
                     time.sleep(0.02)
                 run.send_signal(number)
@@ -105,7 +126,12 @@ class Safety(Case):
         self.write("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
         (self.folder / "link.png").symlink_to("skin.png")
         self.firefly("light", "a.obj", *QUICK, "-o", "rig.json")
-        for more in (["-o", "skin.png"], ["-o", "link.png"], ["--report", "./a.obj"], ["--rig", "rig.json", "-o", "rig.json"]):
+        for more in (
+            ["-o", "skin.png"],
+            ["-o", "link.png"],
+            ["--report", "./a.obj"],
+            ["--rig", "rig.json", "-o", "rig.json"],
+        ):
             self.assert_refused(["light", "a.obj", *more], "would replace an input")
 
     def test_names_from_files_stay_text(self):

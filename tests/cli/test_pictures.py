@@ -9,7 +9,20 @@ BALL = "1\n\nC 0 0 0\n"
 class Light(Case):
     def draw(self, model, light, size=200, *more):
         self.write("rig.json", {"format": "firefly-rig", "version": 1, "lights": [light]})
-        self.firefly("light", model, "--clay", "--rig", "rig.json", "--resolution", f"{size},{size}", *FRONT, "--no-background", "-o", "a.png", *more)
+        self.firefly(
+            "light",
+            model,
+            "--clay",
+            "--rig",
+            "rig.json",
+            "--resolution",
+            f"{size},{size}",
+            *FRONT,
+            "--no-background",
+            "-o",
+            "a.png",
+            *more,
+        )
         pixels = self.pixels("a.png") / 255
         return pixels[..., 0] ** 1.4, pixels[..., 3]
 
@@ -44,7 +57,9 @@ class Light(Case):
 
     def test_a_frame_of_a_film_is_the_still_picture(self):
         self.firefly("fly", self.lumps(), *SMALL, "-o", "rig.json", "-o", "{frame}.png", "--frames", 4, "--tail", 0)
-        self.firefly("fly", "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "{frame}-again.png", "--frames", 2, "--tail", 0)
+        self.firefly(
+            "fly", "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "{frame}-again.png", "--frames", 2, "--tail", 0
+        )
         self.firefly("fly", "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "still.png", "--tail", 0)
         self.firefly("fly", "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "marked.png")
         np.testing.assert_array_equal(self.pixels("0002.png"), self.pixels("0001-again.png"))
@@ -65,7 +80,10 @@ class View(Case):
         self.assertGreater((self.picture("tile.obj")[..., 3] > 0).mean(), 0.8)
 
     def test_a_dark_model_is_readable_and_still_darker(self):
-        dark, pale = (self.picture(self.lumps(), "--color", color)[24:40, 24:40, 0].mean() for color in ("0.08,0.08,0.08", "white"))
+        dark, pale = (
+            self.picture(self.lumps(), "--color", color)[24:40, 24:40, 0].mean()
+            for color in ("0.08,0.08,0.08", "white")
+        )
         self.assertTrue(45 < dark < 0.6 * pale)
 
     def test_the_background(self):
@@ -76,13 +94,20 @@ class View(Case):
         """A closed room of 6 x 3 x 8 whose walls are separate objects, with a box on its floor."""
         text = obj_text(np.concatenate([CUBE_POINTS * (6, 1.5, 8 / 3), CUBE_POINTS / 2 + (2, 0, 1)]), [])
         faces = [quad[::-1] + 1 for quad in CUBE_QUADS] + [quad + 9 for quad in CUBE_QUADS]
-        return self.write("room.obj", text + "".join(f"o {i}\nf {a} {b} {c} {d}\n" for i, (a, b, c, d) in enumerate(faces)))
+        return self.write(
+            "room.obj", text + "".join(f"o {i}\nf {a} {b} {c} {d}\n" for i, (a, b, c, d) in enumerate(faces))
+        )
 
     def test_indoors_the_camera_and_every_light_are_inside(self):
         given = ("--camera-position", "3,1.5,7", "--camera-focal-point", "3,1,0")
         for command, view in (("light", ()), ("light", given), ("fly", given)):
             report = self.report(command, self.room(), *view, *SMALL, "--tail", 0, "-o", "a.png")
-            places = [place for light in report["lights"] if light["type"] != "ambient" for place in light.get("track", [light["position"]])]
+            places = [
+                place
+                for light in report["lights"]
+                if light["type"] != "ambient"
+                for place in light.get("track", [light["position"]])
+            ]
             for place in [*places, report["camera"]["position"]]:
                 self.assertTrue((np.array(place) > 0).all() and (np.array(place) < (6, 3, 8)).all(), place)
             self.assertTrue(90 < self.pixels("a.png").mean() < 200)

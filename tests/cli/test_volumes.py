@@ -10,7 +10,9 @@ SIDE = 24
 def voxels():
     """x first. A soft ball of radius 6 about (10, 12, 11), with a bead above its +x side."""
     grid = np.mgrid[:SIDE, :SIDE, :SIDE].T.swapaxes(0, 2)
-    blobs = [radius - np.linalg.norm(grid - center, axis=-1) for center, radius in (((10, 12, 11), 6), ((18, 12, 19), 2.5))]
+    blobs = [
+        radius - np.linalg.norm(grid - center, axis=-1) for center, radius in (((10, 12, 11), 6), ((18, 12, 19), 2.5))
+    ]
     return np.clip(100 + 50 * np.max(blobs, 0), 0, 200).astype("int16")
 
 
@@ -40,10 +42,17 @@ class Volumes(Case):
     def test_spacing_origin_scaling_and_byte_order(self):
         sform = [[2, 0, 0, 100], [0, 1, 0, 0], [0, 0, 1.5, -50]]
         self.write("a.nii.gz", gzip.compress(nifti(voxels(), sform, slope=2, order=">")))
-        self.write("a.nrrd", nrrd(voxels(), "space: RAS\nspace directions: (2,0,0) (0,1,0) (0,0,1.5)\nspace origin: (100,0,-50)", "gzip"))
+        self.write(
+            "a.nrrd",
+            nrrd(
+                voxels(), "space: RAS\nspace directions: (2,0,0) (0,1,0) (0,0,1.5)\nspace origin: (100,0,-50)", "gzip"
+            ),
+        )
         self.assert_box("a.nii.gz", (108, 6, -42.5), (141, 18, -17.75), "--iso", 200)
         self.assert_box("a.nrrd", (108, 6, -42.5), (141, 18, -17.75), "--iso", 100)
-        self.assert_box(self.write("b.nrrd", nrrd(voxels(), "spacings: 2 1 1.5")), (8, 6, 7.5), (41, 18, 32.25), "--iso", 100)
+        self.assert_box(
+            self.write("b.nrrd", nrrd(voxels(), "spacings: 2 1 1.5")), (8, 6, 7.5), (41, 18, 32.25), "--iso", 100
+        )
 
     def test_every_order_of_voxels_shows_the_same_body(self):
         """Seen from the front, the body's right (+x in RAS) is on the picture's left."""
@@ -69,7 +78,9 @@ class Volumes(Case):
 
     def test_a_volume_with_no_orientation_stands_on_its_cut_end(self):
         for data, sign in ((voxels()[:, :, 11:], 1), (voxels()[:, :, :10:-1], -1)):
-            self.assertGreater(sign * self.report("light", self.write("a.nrrd", nrrd(data, "# plain")), *QUICK)["camera"]["up"][2], 0.7)
+            self.assertGreater(
+                sign * self.report("light", self.write("a.nrrd", nrrd(data, "# plain")), *QUICK)["camera"]["up"][2], 0.7
+            )
 
     def test_faults(self):
         self.assert_refused(["info", self.write("a.nii", nifti(voxels())), "--iso", 900], "from 0 to 200")

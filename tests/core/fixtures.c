@@ -63,7 +63,8 @@ fixture *make_lumps(void)
         int column = v % SIDE, row = v / SIDE;
         float azimuth = 2 * FLY_PI * (float)column / (SIDE - 1), elevation = 3.1f * ((float)row / (SIDE - 1) - 0.5f);
         fly_vec3 here = model->positions[v] = lump_at(azimuth, elevation);
-        model->normals[v] = fly_unit(fly_cross(fly_sub(lump_at(azimuth + 0.01f, elevation), here), fly_sub(lump_at(azimuth, elevation + 0.01f), here)));
+        model->normals[v] = fly_unit(fly_cross(fly_sub(lump_at(azimuth + 0.01f, elevation), here),
+                                               fly_sub(lump_at(azimuth, elevation + 0.01f), here)));
     }
     join_grid(model, SIDE);
     model->mesh.normals = &model->normals[0].x;
@@ -86,7 +87,8 @@ void move_and_scale(fixture *model, fly_vec3 offset, float scale)
         model->positions[v] = fly_scale(fly_add(model->positions[v], offset), scale);
     }
     for (size_t i = 0; i < model->geometry.sphere_count; i++) {
-        model->spheres[i] = (fly_sphere){fly_scale(fly_add(model->spheres[i].center, offset), scale), model->spheres[i].radius * scale};
+        model->spheres[i] =
+            (fly_sphere){fly_scale(fly_add(model->spheres[i].center, offset), scale), model->spheres[i].radius * scale};
     }
     model->camera.position = fly_scale(fly_add(model->camera.position, offset), scale);
     model->camera.target = fly_scale(fly_add(model->camera.target, offset), scale);
@@ -103,7 +105,8 @@ static bool hits_triangle(fly_ray ray, fly_vec3 a, fly_vec3 b, fly_vec3 c)
 {
     fly_vec3 ab = fly_sub(b, a), ac = fly_sub(c, a), from = fly_sub(ray.origin, a);
     fly_vec3 p = fly_cross(ray.direction, ac), q = fly_cross(from, ab);
-    float volume = fly_dot(ab, p), u = fly_dot(from, p) / volume, v = fly_dot(ray.direction, q) / volume, t = fly_dot(ac, q) / volume;
+    float volume = fly_dot(ab, p), u = fly_dot(from, p) / volume, v = fly_dot(ray.direction, q) / volume,
+          t = fly_dot(ac, q) / volume;
     return u >= 0 && v >= 0 && u + v <= 1 && t > 0 && t < ray.reach;
 }
 
@@ -115,7 +118,8 @@ static void test_rays(void *user, const fly_ray *rays, size_t count, bool *block
         for (size_t i = 0; !blocked[r] && i < model->geometry.sphere_count; i++) {
             blocked[r] = hits_sphere(rays[r], model->spheres[i]);
         }
-        for (const uint32_t *t = model->indices; !blocked[r] && t < model->indices + 3 * model->mesh.triangle_count; t += 3) {
+        for (const uint32_t *t = model->indices; !blocked[r] && t < model->indices + 3 * model->mesh.triangle_count;
+             t += 3) {
             blocked[r] = hits_triangle(rays[r], model->positions[t[0]], model->positions[t[1]], model->positions[t[2]]);
         }
     }

@@ -39,7 +39,8 @@ static inline const fly_formula *random_formula(formula_pool *pool, int depth)
     fly_term path = (fly_term)(FLY_TERM_PATH_AVG + fly_random_below(&pool->random, 3));
     fly_term image = (fly_term)(FLY_TERM_IMAGE_AVG + fly_random_below(&pool->random, 3));
     bool path_first = fly_random_below(&pool->random, 2);
-    return new_node(pool, path_first ? image : path, new_node(pool, path_first ? path : image, random_tree(pool, depth)));
+    return new_node(pool, path_first ? image : path,
+                    new_node(pool, path_first ? path : image, random_tree(pool, depth)));
 }
 
 #endif

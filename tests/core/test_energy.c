@@ -72,7 +72,8 @@ static void compare(const fixture *model, const fly_formula *tree, uint64_t *ran
         fly_program_record(&judge->program, picture, w.moments.keys[m], judge->desks[0].frame_scratch, record);
     }
     double expected = plain_value(&w, tree, 0, 0);
-    assert_near(fly_program_energy(&judge->program, &w.moments, judge->desks[0].loop_scratch), expected, 1e-4 * (1 + fabs(expected)));
+    assert_near(fly_program_energy(&judge->program, &w.moments, judge->desks[0].loop_scratch), expected,
+                1e-4 * (1 + fabs(expected)));
     fly_solver_destroy(solver);
     fly_goal_destroy(goal);
 }
@@ -80,11 +81,12 @@ static void compare(const fixture *model, const fly_formula *tree, uint64_t *ran
 static void reductions_nest_in_any_order(void **state)
 {
     (void)state;
-    static const fly_term leaves[] = {FLY_TERM_NUMBER, FLY_TERM_PARAMETER, FLY_TERM_BRIGHTNESS, FLY_TERM_BRIGHTNESS,
-                                      FLY_TERM_NORMAL_X, FLY_TERM_DISTANCE, FLY_TERM_CURVATURE};
-    static const fly_term branches[] = {FLY_TERM_ADD, FLY_TERM_SUBTRACT, FLY_TERM_SUBTRACT, FLY_TERM_MULTIPLY, FLY_TERM_MULTIPLY,
-                                        FLY_TERM_ABS, FLY_TERM_MIN, FLY_TERM_MAX, FLY_TERM_PATH_AVG, FLY_TERM_PATH_MIN,
-                                        FLY_TERM_PATH_MAX, FLY_TERM_IMAGE_AVG, FLY_TERM_IMAGE_MIN, FLY_TERM_IMAGE_MAX};
+    static const fly_term leaves[] = {FLY_TERM_NUMBER,   FLY_TERM_PARAMETER, FLY_TERM_BRIGHTNESS, FLY_TERM_BRIGHTNESS,
+                                      FLY_TERM_NORMAL_X, FLY_TERM_DISTANCE,  FLY_TERM_CURVATURE};
+    static const fly_term branches[] = {FLY_TERM_ADD,       FLY_TERM_SUBTRACT, FLY_TERM_SUBTRACT, FLY_TERM_MULTIPLY,
+                                        FLY_TERM_MULTIPLY,  FLY_TERM_ABS,      FLY_TERM_MIN,      FLY_TERM_MAX,
+                                        FLY_TERM_PATH_AVG,  FLY_TERM_PATH_MIN, FLY_TERM_PATH_MAX, FLY_TERM_IMAGE_AVG,
+                                        FLY_TERM_IMAGE_MIN, FLY_TERM_IMAGE_MAX};
     static formula_pool pool = {11, leaves, branches, FLY_COUNT(leaves), FLY_COUNT(branches), 0, {{0}}};
     fixture *model = make_ball();
     for (int round = 0; round < 300; round++) {
@@ -99,9 +101,19 @@ static void functions_have_their_values(void **state)
     static const struct {
         const char *text;
         double value;
-    } cases[] = {{"2^0.5 * sqrt(2)", 2}, {"(-2)^3", -8}, {"(-3)^2", 9}, {"-2^2", -4}, {"2^3^2", 512}, {"8 / 4 / 2", 1},
-                 {"log(exp(3))", 3}, {"exp(1)", 2.7182818}, {"sqrt(-1)", 0}, {"clamp(5, 1, 2)", 2}, {"ramp(1, 0, 4)", 0.15625},
-                 {"ramp(1, 4, 0)", 0.84375}, {"pi * alpha", 0.95 * 3.1415927}};
+    } cases[] = {{"2^0.5 * sqrt(2)", 2},
+                 {"(-2)^3", -8},
+                 {"(-3)^2", 9},
+                 {"-2^2", -4},
+                 {"2^3^2", 512},
+                 {"8 / 4 / 2", 1},
+                 {"log(exp(3))", 3},
+                 {"exp(1)", 2.7182818},
+                 {"sqrt(-1)", 0},
+                 {"clamp(5, 1, 2)", 2},
+                 {"ramp(1, 0, 4)", 0.15625},
+                 {"ramp(1, 4, 0)", 0.84375},
+                 {"pi * alpha", 0.95 * 3.1415927}};
     fixture *model = make_ball();
     fly_rig *rig = sun_rig(fly_v3(0, 0, 1));
     for (size_t i = 0; i < FLY_COUNT(cases); i++) {

@@ -18,7 +18,8 @@ static void any_tree_prints_to_text_that_parses_back(void **state)
     static formula_pool pool;
     pool = (formula_pool){.random = 7, .leaves = leaves, .branches = branches};
     for (int term = 0; term < FLY_TERM_COUNT; term++) {
-        *(fly_term_describe((fly_term)term)->operand_count ? &branches[pool.branch_count++] : &leaves[pool.leaf_count++]) = (fly_term)term;
+        *(fly_term_describe((fly_term)term)->operand_count ? &branches[pool.branch_count++]
+                                                           : &leaves[pool.leaf_count++]) = (fly_term)term;
     }
     for (int round = 0; round < 2000; round++) {
         char text[8192];
@@ -35,7 +36,7 @@ static void printing_keeps_only_the_brackets_that_matter(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"((1+2))*3", "(1 + 2) * 3"}, {"1-(2-3)-(4*5)", "1 - (2 - 3) - 4 * 5"}, {"-2^2", "-2^2"}, {"(-2)^2", "(-2)^2"},
+        {"((1+2))*3", "(1 + 2) * 3"}, {"1-(2-3)-(4*5)", "1 - (2 - 3) - 4 * 5"},  {"-2^2", "-2^2"}, {"(-2)^2", "(-2)^2"},
         {"(2^3)^-4", "(2^3)^-4"},     {" min( .5,\n1e-3 ) ", "min(0.5, 0.001)"},
     };
     for (size_t i = 0; i < FLY_COUNT(cases); i++) {
@@ -102,8 +103,9 @@ static void settings_are_checked(void **state)
     fly_goal *goal = goal_named("even", FLY_MOVING);
     fly_error error;
     assert_int_equal(fly_goal_assign(goal, "alpha=0.5 gamma = .4 exposure=-1 key-to-fill=auto", &error), FLY_OK);
-    static const char *const cases[][2] = {{"alfa=1", "neither"}, {"softnes=1", "\"softness\"?"}, {"lights=2.5", "whole number from 1 to 4"},
-                                           {"alpha=0,5", "not a number"}, {"alpha", "NAME=VALUE"}, {"softness=auto", "from 0 to 45"}};
+    static const char *const cases[][2] = {
+        {"alfa=1", "neither"},         {"softnes=1", "\"softness\"?"}, {"lights=2.5", "whole number from 1 to 4"},
+        {"alpha=0,5", "not a number"}, {"alpha", "NAME=VALUE"},        {"softness=auto", "from 0 to 45"}};
     for (size_t i = 0; i < FLY_COUNT(cases); i++) {
         assert_int_equal(fly_goal_assign(goal, cases[i][0], &error), FLY_ERROR_ARGUMENT);
         assert_non_null(strstr(error.message, cases[i][1]));

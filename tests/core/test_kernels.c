@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-static fly_rig *solve_with(const fly_kernels *kernels, const fixture *model, const fly_goal *goal, fly_tone tone, float *energy)
+static fly_rig *solve_with(const fly_kernels *kernels, const fixture *model, const fly_goal *goal, fly_tone tone,
+                           float *energy)
 {
     fly_solver_options options = fly_default_solver_options();
     options.iterations = 10;
@@ -28,8 +29,10 @@ static void every_width_gives_the_bits_that_scalar_does(void **state)
     }
     assert_string_equal(fly_kernels_at(count - 1)->name, "scalar");
     fixture *models[] = {make_lumps(), make_cluster(1)};
-    fly_goal *goals[] = {goal_named("reveal", FLY_MOVING), goal_named("reveal", FLY_STILL), goal_named("detail", FLY_MOVING),
-                         goal_of("max_I(max_P(sqrt(brightness)^1.3 / exp(-depth))) - min_I(avg_P(log(clamp(brightness, 0.1, 1))))", NULL, FLY_MOVING)};
+    fly_goal *goals[] = {
+        goal_named("reveal", FLY_MOVING), goal_named("reveal", FLY_STILL), goal_named("detail", FLY_MOVING),
+        goal_of("max_I(max_P(sqrt(brightness)^1.3 / exp(-depth))) - min_I(avg_P(log(clamp(brightness, 0.1, 1))))", NULL,
+                FLY_MOVING)};
     for (size_t round = 0; round < FLY_COUNT(models) * FLY_COUNT(goals); round++) {
         const fixture *model = models[round % 2];
         fly_tone tone = (fly_tone)(round % FLY_TONE_COUNT);
@@ -91,7 +94,8 @@ static void the_solver_scores_the_luminance_that_is_shown(void **state)
     uint64_t random = 3;
     for (int round = 0; round < 300; round++) {
         fly_tone tone = (fly_tone)(round % FLY_TONE_COUNT);
-        fly_vec3 color = fly_v3(2 * fly_random_unit(&random), fly_random_unit(&random), 1.5f * fly_random_unit(&random));
+        fly_vec3 color =
+            fly_v3(2 * fly_random_unit(&random), fly_random_unit(&random), 1.5f * fly_random_unit(&random));
         fly_color_block block = {0};
         float brightness[FLY_BLOCK];
         fly_rows_set(block.rgb, 0, color);
@@ -105,7 +109,8 @@ static float shaded(fly_material material, fly_placed_light light)
     fly_sample_block samples;
     fly_color_block colors;
     for (size_t i = 0; i < FLY_BLOCK; i++) {
-        fly_sample_store(&samples, &colors, i, &(fly_point){.normal = {0, 0, 1}, .material = material}, fly_v3(0, 0, 1));
+        fly_sample_store(&samples, &colors, i, &(fly_point){.normal = {0, 0, 1}, .material = material},
+                         fly_v3(0, 0, 1));
     }
     light.power = fly_splat(1);
     fly_shade(&(fly_shading){&samples, 1, false, &light, NULL, &colors, &colors});
@@ -118,7 +123,8 @@ static void lights_have_their_stated_units(void **state)
     assert_near(shaded(fly_clay(), (fly_placed_light){.position = {0, 0.6f, 0.8f}}), 0.8, 1e-5);
     assert_near(shaded(fly_clay(), (fly_placed_light){.type = FLY_LIGHT_POINT, .position = {0, 0, 2}}), 0.25, 1e-4);
     assert_near(shaded(fly_clay(), (fly_placed_light){.type = FLY_LIGHT_AMBIENT}), 1, 1e-5);
-    fly_placed_light spot = {.type = FLY_LIGHT_SPOT, .position = {0, 0, 1}, .aim = {0, 0.6f, -0.8f}, .cos_inner = 0.9f, .cos_outer = 0.7f};
+    fly_placed_light spot = {
+        .type = FLY_LIGHT_SPOT, .position = {0, 0, 1}, .aim = {0, 0.6f, -0.8f}, .cos_inner = 0.9f, .cos_outer = 0.7f};
     assert_near(shaded(fly_clay(), spot), 0.25, 1e-3);
 }
 

@@ -33,8 +33,9 @@ static void a_balls_building_blocks_have_their_closed_forms(void **state)
         {"avg_I(normal.x^2)", 0.25, 0.004},
         {"avg_I(depth)", -2.0 / 3, 0.004},
         {"avg_I(albedo) + avg_I(shape)", 2, 1e-3},
-        {"avg_I(abs(tensor.x * normal.y - tensor.y * normal.x)) - min(min_I(tensor.y), 0)", 0, 0.003}, /* radial, and up */
-        {"avg_I(min(tensor.gap, 1))", 0.6931, 0.01},                                                   /* r^2 / (1 - r^2) */
+        {"avg_I(abs(tensor.x * normal.y - tensor.y * normal.x)) - min(min_I(tensor.y), 0)", 0,
+         0.003},                                     /* radial, and up */
+        {"avg_I(min(tensor.gap, 1))", 0.6931, 0.01}, /* r^2 / (1 - r^2) */
         /* Under a headlight, brightness is z^(5/7), and z has the density 2 z. */
         {"avg_P(image_variance)", 14.0 / 24 - 14.0 / 19 * 14.0 / 19, 0.001},
         {"avg_P(avg_I(variance) + avg_I((brightness - avg_I(brightness))^2) - image_variance)", 0, 1e-4},
@@ -60,7 +61,8 @@ static void a_ball_casts_its_shadow_on_a_floor(void **state)
     const float radius = 0.3f, angle = fly_radians(50), disc = FLY_PI * radius * radius;
     fixture *floor = make_floor(fly_v3(0.55f, 0, 0.8f), radius);
     fly_rig *rig = sun_rig(fly_direction(angle, 0));
-    const char *lit_share = "avg_P(avg_I(brightness^1.4 * ramp(depth, 0.1, 0.2)) / light.z) / avg_I(ramp(depth, 0.1, 0.2))";
+    const char *lit_share =
+        "avg_P(avg_I(brightness^1.4 * ramp(depth, 0.1, 0.2)) / light.z) / avg_I(ramp(depth, 0.1, 0.2))";
     double expected = 1 - disc / cosf(angle) / (4 - disc);
     assert_near(energy_of(floor, lit_share, rig, true), expected, 0.008);
     assert_near(energy_of(floor, lit_share, rig, false), expected, 0.025);
@@ -104,11 +106,18 @@ static void the_lattice_blends_back_to_the_position_asked_for(void **state)
     (void)state;
     int fills = 0;
     fly_arena arena = {0};
-    fly_cache cache = {.shell_count = 3, .coarse_shells = 2, .nearness = {0, 0.2f, 0.5f}, .record_size = 64, .fill = store_position, .user = &fills};
+    fly_cache cache = {.shell_count = 3,
+                       .coarse_shells = 2,
+                       .nearness = {0, 0.2f, 0.5f},
+                       .record_size = 64,
+                       .fill = store_position,
+                       .user = &fills};
     assert_true(fly_cache_prepare(&cache, &arena));
     uint64_t random = 1;
     for (int i = 0; i < 20000; i++) {
-        fly_vec3 direction = i < 6 ? fly_scale(fly_v3(i % 3 == 0, i % 3 == 1, i % 3 == 2), i < 3 ? 1 : -1) : fly_spiral_point(i, 20000), sum = {0};
+        fly_vec3 direction = i < 6 ? fly_scale(fly_v3(i % 3 == 0, i % 3 == 1, i % 3 == 2), i < 3 ? 1 : -1)
+                                   : fly_spiral_point(i, 20000),
+                 sum = {0};
         float nearness = 0.5f * fly_random_unit(&random), blended = 0;
         fly_blend blend = fly_cache_look_up(&cache, direction, nearness, i % 2, 0);
         for (int k = 0; k < FLY_CORNERS; k++) {

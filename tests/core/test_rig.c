@@ -13,9 +13,14 @@ static void assert_same_place(fly_vec3 a, fly_vec3 b)
 static void each_frame_gives_the_same_light(void **state)
 {
     (void)state;
-    const fly_vec3 positions[] = {[FLY_FRAME_CAMERA] = {0, 0, 3}, [FLY_FRAME_SUBJECT] = {3, 0, 0}, [FLY_FRAME_WORLD] = {16, 0, 0}};
+    const fly_vec3 positions[] = {
+        [FLY_FRAME_CAMERA] = {0, 0, 3}, [FLY_FRAME_SUBJECT] = {3, 0, 0}, [FLY_FRAME_WORLD] = {16, 0, 0}};
     for (int frame = 0; frame < FLY_FRAME_COUNT; frame++) {
-        fly_light light = {.type = FLY_LIGHT_POINT, .frame = (fly_frame)frame, .position = positions[frame], .color = {1, 1, 1}, .intensity = 2};
+        fly_light light = {.type = FLY_LIGHT_POINT,
+                           .frame = (fly_frame)frame,
+                           .position = positions[frame],
+                           .color = {1, 1, 1},
+                           .intensity = 2};
         fly_placed_light placed = fly_light_place_in_world(&light, &space, 0);
         assert_same_place(placed.position, fly_v3(16, 0, 0));
         assert_near(placed.power.x / (6 * 6), 2, 1e-5); /* its intensity, at the subject's centre */

@@ -9,7 +9,8 @@ typedef struct outcome {
     float start, final;
 } outcome;
 
-static outcome solve(const fixture *model, const fly_goal *goal, const fly_solver_options *options, const fly_rays *rays)
+static outcome solve(const fixture *model, const fly_goal *goal, const fly_solver_options *options,
+                     const fly_rays *rays)
 {
     outcome result;
     fly_solver *solver = fly_solver_create(&model->geometry, &model->camera, goal, options, NULL);
@@ -163,7 +164,8 @@ static void the_search_finds_a_known_optimum_and_respects_pins(void **state)
     options.pins[FLY_BACK] = (fly_pin){true, 120, 10};
     outcome result = solve(ball, goal, &options, NULL);
     assert_near(result.final, 0, 0.01);
-    assert_near(fly_dot(fly_rig_find(result.rig, FLY_BACK)->position, fly_direction(fly_radians(120), fly_radians(10))), 1, 1e-6);
+    assert_near(fly_dot(fly_rig_find(result.rig, FLY_BACK)->position, fly_direction(fly_radians(120), fly_radians(10))),
+                1, 1e-6);
     fly_vec3 key = result.rig->lights[0].position, fill = fly_rig_find(result.rig, FLY_FILL)->position;
     assert_near(key.x * fill.x + key.z * fill.z, 0, 1e-3); /* 90 degrees round */
     fly_rig_destroy(result.rig);

@@ -92,7 +92,7 @@ FLY_API fly_shape_score fly_score_pictures(const fly_tracer *tracer, const fly_c
                                            const fly_picture *pictures, int count);
 
 /* Draws a rig at the measure's size and scores it. The measure proper is for a scene of clay. */
-FLY_API fly_result fly_score_rig(fly_tracer *tracer, const fly_camera *camera, const fly_space *space, const fly_rig *rig,
-                                 fly_workers workers, fly_shape_score *score, fly_error *error);
+FLY_API fly_result fly_score_rig(fly_tracer *tracer, const fly_camera *camera, const fly_space *space,
+                                 const fly_rig *rig, fly_workers workers, fly_shape_score *score, fly_error *error);
 
 #endif

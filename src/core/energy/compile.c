@@ -48,7 +48,8 @@ static fly_value allocate(fly_program *program, int store, unsigned domain)
 {
     size_t moments = (domain & FLY_OVER_PATH) && store == FLY_LOOP ? program->most_moments : 1;
     fly_value value = {store, domain, program->sizes[store]};
-    program->sizes[store] += fly_round_up(moments * (domain & FLY_OVER_IMAGE ? program->surface->tile_count : 1), FLY_BLOCK);
+    program->sizes[store] +=
+        fly_round_up(moments * (domain & FLY_OVER_IMAGE ? program->surface->tile_count : 1), FLY_BLOCK);
     return value;
 }
 
@@ -113,7 +114,8 @@ bool fly_program_compile(fly_program *program, const fly_goal *goal, float brigh
     *program = (fly_program){
         .surface = surface, .kernels = kernels, .most_moments = (size_t)goal->settings[FLY_SET_PATH_SAMPLES]};
     for (int stage = 0; stage < FLY_STAGE_COUNT; stage++) {
-        program->instructions[stage] = fly_arena_reserve(arena, 2 * count_nodes(goal->formula), sizeof(fly_instruction));
+        program->instructions[stage] =
+            fly_arena_reserve(arena, 2 * count_nodes(goal->formula), sizeof(fly_instruction));
     }
     if (arena->failed) {
         return false;

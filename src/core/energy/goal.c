@@ -170,7 +170,8 @@ static fly_goal *parse_goal(const char *energy, fly_motion motion, fly_error *er
 fly_goal *fly_goal_create(const fly_goal_text *text, fly_motion motion, fly_error *error)
 {
     fly_goal *moving = parse_goal(text->energy, FLY_MOVING, error);
-    fly_goal *still = moving ? parse_goal(text->still_energy ? text->still_energy : text->energy, FLY_STILL, error) : NULL;
+    fly_goal *still =
+        moving ? parse_goal(text->still_energy ? text->still_energy : text->energy, FLY_STILL, error) : NULL;
     fly_goal *wanted = motion == FLY_STILL ? still : moving, *other = motion == FLY_STILL ? moving : still;
     bool ready = still && assign(wanted, text->settings, other, error) == FLY_OK &&
                  (motion != FLY_STILL || assign(wanted, text->still_settings, NULL, error) == FLY_OK);

@@ -3,7 +3,10 @@
 
 enum { PATH = FLY_OVER_PATH, IMAGE = FLY_OVER_IMAGE, BOTH = PATH | IMAGE };
 
-#define BLOCK(name, domain, help) {name, FLY_BUILDING_BLOCK, 0, domain, help}
+#define BLOCK(name, domain, help)                                                                                      \
+    {                                                                                                                  \
+        name, FLY_BUILDING_BLOCK, 0, domain, help                                                                      \
+    }
 
 static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_NUMBER] = {"", FLY_LEAF, 0, 0, "a number"},

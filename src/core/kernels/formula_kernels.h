@@ -57,7 +57,7 @@ FLY_INLINE void map_with(fly_term term, float *out, const fly_operand operands[3
 
 static void map(fly_term term, float *out, const fly_operand operands[3], size_t count)
 {
-#define CASE(name) \
+#define CASE(name)                                                                                                     \
     case FLY_TERM_##name: map_with(FLY_TERM_##name, out, operands, count); break
     switch (term) {
         CASE(ADD);

@@ -66,7 +66,7 @@ typedef struct fly_shadow_job {
     size_t probe_block_count;
     fly_vec3 direction; /* from the centre towards the light */
     float nearness;     /* 1 / distance */
-    int32_t *lit; /* out: fly_visibility_size bytes */
+    int32_t *lit;       /* out: fly_visibility_size bytes */
 } fly_shadow_job;
 
 typedef struct fly_triangle_batch {
@@ -84,7 +84,7 @@ typedef struct fly_triangle_batch {
 typedef struct fly_tile_job {
     const float *samples;
     size_t count;
-    int plane_count;              /* 1 or 4, not counting the two planes of the shape pair that follow */
+    int plane_count; /* 1 or 4, not counting the two planes of the shape pair that follow */
     const float *pair_scales;
     float *brightness, *variance; /* out */
     float *contrast;              /* out, or NULL if there are no pairs */

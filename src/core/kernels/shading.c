@@ -1,6 +1,6 @@
 #include "core/base/vec.h"
-#include "core/kernels/rows.h"
 #include "core/kernels/kernels.h"
+#include "core/kernels/rows.h"
 
 void fly_sample_store(fly_sample_block *samples, fly_color_block *colors, size_t index, const fly_point *point,
                       fly_vec3 to_eye)

@@ -150,7 +150,8 @@ static void tiles(const fly_tile_job *tile_job)
         if (job.contrast) {
             const float *pair = planes + (size_t)job.plane_count * job.count;
             fly_store(job.contrast + i,
-                      fly_abs(fly_lightness(fly_load(pair)) - fly_lightness(fly_load(pair + job.count))) * fly_load(job.pair_scales + i));
+                      fly_abs(fly_lightness(fly_load(pair)) - fly_lightness(fly_load(pair + job.count))) *
+                          fly_load(job.pair_scales + i));
         }
     }
 }

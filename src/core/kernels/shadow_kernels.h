@@ -78,8 +78,10 @@ FLY_INLINE fly_wide march(const fly_shadow_job *job, const fly_projection *view,
     int32_t pixels[FLY_COUNT(march_steps)][FLY_LANES];
     for (size_t i = 0; i < FLY_COUNT(march_steps); i++) {
         fly_wide zoom = 1.0f / (w + per_w * march_steps[i]);
-        fly_wide column = fly_clamp((x + per_x * march_steps[i]) * zoom + (view->offset[0] + 0.5f), 0.0f, (float)view->width - 1.0f);
-        fly_wide row = fly_clamp((y + per_y * march_steps[i]) * zoom + (view->offset[1] + 0.5f), 0.0f, (float)view->height - 1.0f);
+        fly_wide column =
+            fly_clamp((x + per_x * march_steps[i]) * zoom + (view->offset[0] + 0.5f), 0.0f, (float)view->width - 1.0f);
+        fly_wide row =
+            fly_clamp((y + per_y * march_steps[i]) * zoom + (view->offset[1] + 0.5f), 0.0f, (float)view->height - 1.0f);
         fly_store_ints(pixels[i], fly_truncate(row) * view->width + fly_truncate(column));
     }
     for (size_t i = 0; i < FLY_COUNT(march_steps); i++) {
@@ -107,7 +109,8 @@ static void cast_shadows(const fly_shadow_job *shadow_job)
         FLY_EACH_LANE (lane) {
             fly_wide behind = march(&job, &view, &job.probes[b], lane);
             fly_wide below = fly_gather(map, texels + lane) - fly_load(heights + lane);
-            fly_mask blocked = (behind < THICKNESS) | ((behind < INFINITY) & (below > 0.5f * FLY_VOXEL_SIZE)) | (below > MARCH_REACH);
+            fly_mask blocked =
+                (behind < THICKNESS) | ((behind < INFINITY) & (below > 0.5f * FLY_VOXEL_SIZE)) | (below > MARCH_REACH);
             fly_store_ints(word + lane, *(const fly_mask *)(word + lane) | (~blocked & bit));
         }
     }

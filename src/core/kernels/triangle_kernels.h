@@ -87,7 +87,8 @@ static void project(const fly_projection *projection, fly_triangle_batch *batch,
 
         /* Most triangles of a scan have one pixel in their box, and miss it. */
         fly_wide sum = at_first[0] + at_first[1] + at_first[2];
-        fly_mask hits_first = fly_min(least_of(at_first) * sum, greatest_of(at_first) * sum) >= -FLY_EDGE_SLACK * sum * sum;
+        fly_mask hits_first =
+            fly_min(least_of(at_first) * sum, greatest_of(at_first) * sum) >= -FLY_EDGE_SLACK * sum * sum;
         fly_store_ints(batch->may_cover + i, may_cover & (hits_first | (box[2] > box[0]) | (box[3] > box[1])));
     }
 }

@@ -23,8 +23,8 @@ static __attribute__((noinline)) int make_node(fly_cache *cache, atomic_int *slo
     int state = EMPTY;
     if (atomic_compare_exchange_strong(slot, &state, BEING_FILLED)) {
         int number = atomic_fetch_add(&cache->used, 1);
-        cache->fill(cache->user, fly_unit(node), cache->nearness[shell], cache->records + (size_t)number * cache->record_size,
-                    worker);
+        cache->fill(cache->user, fly_unit(node), cache->nearness[shell],
+                    cache->records + (size_t)number * cache->record_size, worker);
         atomic_store_explicit(slot, number + 1, memory_order_release);
     }
     while ((state = atomic_load_explicit(slot, memory_order_acquire)) == BEING_FILLED) {
@@ -84,5 +84,6 @@ fly_vec3 fly_lattice_snap(fly_vec3 direction)
 {
     float x = fabsf(direction.x), xy = x + fabsf(direction.y), scale = 0.5f * ORDER / (xy + fabsf(direction.z));
     float a = roundf(x * scale), b = roundf(xy * scale);
-    return fly_unit(fly_v3(copysignf(a, direction.x), copysignf(b - a, direction.y), copysignf(0.5f * ORDER - b, direction.z)));
+    return fly_unit(
+        fly_v3(copysignf(a, direction.x), copysignf(b - a, direction.y), copysignf(0.5f * ORDER - b, direction.z)));
 }

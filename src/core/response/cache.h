@@ -11,7 +11,11 @@
 
 #include <stdatomic.h>
 
-enum { FLY_LATTICE_ORDER = 10, FLY_MAX_SHELLS = 33, FLY_LATTICE_DIRECTIONS = 4 * FLY_LATTICE_ORDER * FLY_LATTICE_ORDER + 2 };
+enum {
+    FLY_LATTICE_ORDER = 10,
+    FLY_MAX_SHELLS = 33,
+    FLY_LATTICE_DIRECTIONS = 4 * FLY_LATTICE_ORDER * FLY_LATTICE_ORDER + 2
+};
 
 typedef struct fly_cache {
     int shell_count;

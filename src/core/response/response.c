@@ -14,7 +14,8 @@ bool fly_response_prepare(fly_response *response, fly_arena *arena)
             .visibility = fly_arena_reserve(arena, samples, sizeof(float)),
             .colors = fly_arena_reserve(arena, surface->block_count, sizeof(fly_color_block)),
             .shades = fly_arena_reserve(arena, samples, sizeof(float)),
-            .picture = fly_arena_zeroed(arena, fly_picture_offset(surface, FLY_TERM_ENTROPY) + FLY_BLOCK, sizeof(float)),
+            .picture =
+                fly_arena_zeroed(arena, fly_picture_offset(surface, FLY_TERM_ENTROPY) + FLY_BLOCK, sizeof(float)),
         };
     }
     return !arena->failed && fly_shadows_prepare(response, arena);
@@ -31,8 +32,8 @@ const fly_color_block *fly_response_shade(fly_response *response, const fly_colo
         if (light.casts_shadows) {
             fly_shadows_find(response, &light, worker, easel->visibility);
         }
-        fly_shading job = {surface->samples,  surface->block_count, surface->matte, &light,
-                           easel->visibility, before,               easel->colors};
+        fly_shading job = {surface->samples, surface->block_count, surface->matte, &light, easel->visibility,
+                           before,           easel->colors};
         float arriving = response->kernels->shade(&job, delivered ? surface->sample_weights : NULL);
         if (delivered) {
             delivered[i] = arriving;
@@ -71,7 +72,8 @@ float *fly_response_picture(const fly_response *response, const fly_color_block 
         .pair_scales = surface->pair_scales,
         .brightness = easel->picture + fly_picture_offset(surface, FLY_TERM_BRIGHTNESS),
         .variance = easel->picture + fly_picture_offset(surface, FLY_TERM_VARIANCE),
-        .contrast = surface->sampling.with_pairs ? easel->picture + fly_picture_offset(surface, FLY_TERM_CONTRAST) : NULL,
+        .contrast =
+            surface->sampling.with_pairs ? easel->picture + fly_picture_offset(surface, FLY_TERM_CONTRAST) : NULL,
     };
     response->kernels->tiles(&job);
     if (response->with_histogram) {

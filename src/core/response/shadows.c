@@ -1,6 +1,6 @@
 /* The two sources of visibility, and the ambient occlusion that follows from either. */
-#include "core/kernels/rows.h"
 #include "core/response/shadows.h"
+#include "core/kernels/rows.h"
 #include "core/surface/scan.h"
 #include "core/surface/space.h"
 
@@ -20,7 +20,8 @@ static void trace(const fly_response *response, const fly_placed_light *light, f
         bool blocked[RAY_BATCH];
         for (; next < count && ray_count < RAY_BATCH; next++) {
             const fly_sample_block *block = &surface->samples[next / FLY_BLOCK];
-            fly_vec3 to_light = fly_along(light->position, fly_rows_get(block->position, next % FLY_BLOCK), is_distant ? 0.0f : -1.0f);
+            fly_vec3 to_light =
+                fly_along(light->position, fly_rows_get(block->position, next % FLY_BLOCK), is_distant ? 0.0f : -1.0f);
             visibility[next] = 0.0f;
             owners[ray_count] = next;
             rays[ray_count] = fly_ray_towards(surface->ray_origins[next], source, is_distant);
@@ -63,7 +64,8 @@ static void trace_from_node(void *user, fly_vec3 direction, float nearness, void
     trace(response, &light, INFINITY, visibility);
     for (size_t i = 0; i < response->surface->block_count * FLY_BLOCK; i++) {
         size_t block = i / FLY_BLOCK;
-        words[block / FLY_BLOCKS_PER_WORD * FLY_BLOCK + i % FLY_BLOCK] |= (visibility[i] > 0.0f) << block % FLY_BLOCKS_PER_WORD;
+        words[block / FLY_BLOCKS_PER_WORD * FLY_BLOCK + i % FLY_BLOCK] |= (visibility[i] > 0.0f)
+                                                                          << block % FLY_BLOCKS_PER_WORD;
     }
 }
 
@@ -79,7 +81,8 @@ bool fly_shadows_prepare(fly_response *response, fly_arena *arena)
     };
     if (surface->kind != FLY_SUBJECT_WHOLE) {
         /* Among other geometry a light's distance matters more, and in a room it must not pass the walls. */
-        const float nearness[] = {surface->kind == FLY_SUBJECT_ROOM ? 1.0f / FLY_ROOM_RADII : 0.0f, 0.16f, 0.22f, 0.33f, 0.6f};
+        const float nearness[] = {surface->kind == FLY_SUBJECT_ROOM ? 1.0f / FLY_ROOM_RADII : 0.0f, 0.16f, 0.22f, 0.33f,
+                                  0.6f};
         memcpy(response->shadows.nearness, nearness, sizeof nearness);
         response->shadows.shell_count = FLY_COUNT(nearness);
         response->shadows.fill = trace_from_node;

@@ -7,7 +7,7 @@
 #include <float.h>
 #include <string.h>
 
-#define COLD 2e-3f          /* a cloud this small, in steps, has converged */
+#define COLD 2e-3f           /* a cloud this small, in steps, has converged */
 #define SURVEY_REACH 5.0f    /* in steps from the start */
 #define HEAT_SEPARATION 6.0f /* squared steps between the heats' starts */
 #define OVERSHOOT_FAULT 0.2f /* for each squared step outside the bounds */
@@ -135,7 +135,8 @@ void fly_anneal_member_point(fly_anneal *anneal, int index, float *point)
 
 static float cost_of(const fly_anneal *anneal, const fly_member *member)
 {
-    float cost = member->score.energy + anneal->fault_cost * (member->score.fault + OVERSHOOT_FAULT * member->overshoot);
+    float cost =
+        member->score.energy + anneal->fault_cost * (member->score.fault + OVERSHOOT_FAULT * member->overshoot);
     return isfinite(cost) ? cost : FLT_MAX;
 }
 
@@ -166,7 +167,8 @@ static void price_faults(fly_anneal *anneal)
 {
     int order[FLY_MAX_CANDIDATES] = {0};
     rank_members(anneal, order);
-    float spread = anneal->members[order[anneal->member_count / 2]].score.energy - anneal->members[order[0]].score.energy;
+    float spread =
+        anneal->members[order[anneal->member_count / 2]].score.energy - anneal->members[order[0]].score.energy;
     anneal->fault_cost = 1.5f * (isfinite(spread) && spread > 1e-6f ? spread : 1e-6f);
 }
 

@@ -10,7 +10,7 @@ typedef float fly_coordinates[FLY_MAX_DIMENSIONS];
 typedef struct fly_chain {
     int count; /* of dimensions in use */
     fly_coordinates mean;
-    float temperature;                         /* the cloud's overall size */
+    float temperature;                              /* the cloud's overall size */
     fly_coordinates covariance[FLY_MAX_DIMENSIONS]; /* its shape */
     fly_coordinates factor[FLY_MAX_DIMENSIONS];     /* the Cholesky factor of that, by columns */
     fly_coordinates drift;                          /* recent moves, in units of the cloud */

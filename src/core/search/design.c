@@ -48,8 +48,10 @@ static void design_key(fly_design *design, fly_pin pin)
     bool moves = design->motion == FLY_MOVING;
     set_direction(design, FLY_KEY_AZIMUTH, pin, START_AZIMUTH, moves ? fly_degrees(atanf(0.5f * tanf(cone))) : 30.0f);
     start[FLY_CONE] = moves ? cone : 0.0f;
-    bool starts_in_range = logf(FLY_START_DISTANCE) >= nearest && logf(FLY_START_DISTANCE) <= farthest && !design->is_directional;
-    start[FLY_LOG_DISTANCE] = starts_in_range ? logf(FLY_START_DISTANCE) : fly_clampf(logf(settings[FLY_SET_DISTANCE]), nearest, farthest);
+    bool starts_in_range =
+        logf(FLY_START_DISTANCE) >= nearest && logf(FLY_START_DISTANCE) <= farthest && !design->is_directional;
+    start[FLY_LOG_DISTANCE] =
+        starts_in_range ? logf(FLY_START_DISTANCE) : fly_clampf(logf(settings[FLY_SET_DISTANCE]), nearest, farthest);
     if (!pin.pinned) {
         free_angle(design, FLY_KEY_AZIMUTH, -100.0f, 100.0f, 16.0f);
         free_angle(design, FLY_KEY_ELEVATION, fly_maxf(settings[FLY_SET_ELEVATION], -85.0f), 85.0f, 10.0f);
@@ -91,9 +93,11 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
 {
     bool is_rim = isnan(design->settings[FLY_SET_KEY_TO_BACK]) && surface->kind == FLY_SUBJECT_WHOLE && !pin.pinned;
     float outline = surface->view.orthographic ? 0.0f : fly_degrees(asinf(1.0f / fly_maxf(surface->view.eye.z, 2.0f)));
-    set_direction(design, FLY_BACK_AZIMUTH, pin, 180.0f - (is_rim ? outline + 14.0f : 40.0f) * side, is_rim ? 5.0f : 30.0f);
+    set_direction(design, FLY_BACK_AZIMUTH, pin, 180.0f - (is_rim ? outline + 14.0f : 40.0f) * side,
+                  is_rim ? 5.0f : 30.0f);
     design->start.values[FLY_LOG_BACK] = -logf(is_rim ? KEY_TO_RIM : setting_or_standard(design, FLY_SET_KEY_TO_BACK));
-    design->free_strength[FLY_BACK] = design->settings[FLY_SET_LIGHTS] >= 3.0f && is_searched(design, FLY_SET_KEY_TO_BACK);
+    design->free_strength[FLY_BACK] =
+        design->settings[FLY_SET_LIGHTS] >= 3.0f && is_searched(design, FLY_SET_KEY_TO_BACK);
     if (design->free_strength[FLY_BACK]) {
         free_variable(design, FLY_LOG_BACK, logf(0.05f), logf(is_rim ? 7.0f : 0.7f), 0.45f);
     }
@@ -108,7 +112,8 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
 static void design_ambient(fly_design *design, const fly_surface *surface)
 {
     float automatic = 0.04f + 0.4f * surface->metallic + (design->is_indoors ? 0.16f : 0.0f);
-    float start = design->start.values[FLY_LOG_AMBIENT] = logf(isnan(design->settings[FLY_SET_AMBIENT]) ? automatic : design->settings[FLY_SET_AMBIENT]);
+    float start = design->start.values[FLY_LOG_AMBIENT] =
+        logf(isnan(design->settings[FLY_SET_AMBIENT]) ? automatic : design->settings[FLY_SET_AMBIENT]);
     design->free_strength[FLY_AMBIENT] = is_searched(design, FLY_SET_AMBIENT);
     if (design->free_strength[FLY_AMBIENT]) {
         free_variable(design, FLY_LOG_AMBIENT, start - 0.5f, start + (design->is_indoors ? 0.4f : 1.5f), 0.3f);
@@ -136,7 +141,8 @@ static void design_waves(fly_design *design)
     }
 }
 
-void fly_design_create(fly_design *design, const fly_goal *goal, const fly_pin pins[FLY_AMBIENT], const fly_surface *surface)
+void fly_design_create(fly_design *design, const fly_goal *goal, const fly_pin pins[FLY_AMBIENT],
+                       const fly_surface *surface)
 {
     *design = (fly_design){.motion = goal->motion, .key_is_pinned = pins[FLY_KEY].pinned, .key_intensity = 1.0f};
     for (int i = 0; i < FLY_SETTING_COUNT; i++) {
@@ -221,8 +227,12 @@ static float total_light(const fly_design *design, const fly_choice *choice)
 static void set_light(fly_light *light, fly_role role, fly_light_type type, fly_vec3 position, float intensity,
                       float size)
 {
-    *light = (fly_light){.role = role, .type = type, .position = position, .color = fly_splat(1.0f),
-                         .intensity = intensity, .size_degrees = size};
+    *light = (fly_light){.role = role,
+                         .type = type,
+                         .position = position,
+                         .color = fly_splat(1.0f),
+                         .intensity = intensity,
+                         .size_degrees = size};
     light->casts_shadows = type != FLY_LIGHT_AMBIENT;
 }
 

@@ -45,11 +45,11 @@ typedef struct fly_design {
     bool is_directional; /* a still key at a fixed distance, with a free exposure */
     bool is_indoors;     /* no light may be far away */
     bool key_is_pinned, fill_is_tied;
-    float reach; /* of ambient occlusion */
+    float reach;         /* of ambient occlusion */
     float key_intensity; /* at the metering distance */
     fly_choice start;
 
-    fly_bounds bounds;                    /* of the free variables */
+    fly_bounds bounds; /* of the free variables */
     int free_variables[FLY_MAX_DIMENSIONS];
     bool free_strength[FLY_EXTRA]; /* by role */
 
@@ -58,7 +58,8 @@ typedef struct fly_design {
     float waves[FLY_MAX_WAVES][FLY_MAX_KEYS];
 } fly_design;
 
-void fly_design_create(fly_design *design, const fly_goal *goal, const fly_pin pins[FLY_AMBIENT], const fly_surface *surface);
+void fly_design_create(fly_design *design, const fly_goal *goal, const fly_pin pins[FLY_AMBIENT],
+                       const fly_surface *surface);
 
 /* From a point of the search to a value for every variable. */
 fly_choice fly_design_choose(const fly_design *design, const float *point);

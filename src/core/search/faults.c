@@ -2,7 +2,7 @@
 
 #include "core/base/vec.h"
 
-#define BAD_ANGLE 0.35f   /* radians */
+#define BAD_ANGLE 0.35f  /* radians */
 #define KEY_RIVALRY 0.6f /* no other light may deliver more than this share of what the key does */
 
 static float excess(float value, float limit)
@@ -44,7 +44,8 @@ float fly_path_fault(const fly_design *design, const fly_path *path, const fly_m
 float fly_still_fault(const fly_design *design, const fly_light *lights, const float *delivered, size_t count)
 {
     float off_axis = arc_cosine(fly_unit(lights[0].position).z);
-    float fault = design->key_is_pinned ? 0.0f : excess(fly_radians(design->settings[FLY_SET_OFF_AXIS]), off_axis) / BAD_ANGLE;
+    float fault =
+        design->key_is_pinned ? 0.0f : excess(fly_radians(design->settings[FLY_SET_OFF_AXIS]), off_axis) / BAD_ANGLE;
     for (size_t i = 1; i < count; i++) {
         if (design->free_strength[lights[i].role] && !(design->is_indoors && lights[i].role == FLY_AMBIENT)) {
             fault += excess(delivered[i] / fly_maxf(delivered[0], 0.1f * delivered[i] + 1e-30f), KEY_RIVALRY);

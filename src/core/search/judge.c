@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define SHELL_RATIO 1.2f
-#define LEAST_GAPS 8 /* a narrow range is there to set exposure finely */
+#define LEAST_GAPS 8            /* a narrow range is there to set exposure finely */
 #define SHARED_BRIGHTNESS 0.65f /* what half of the light gives, through a tone curve */
 #define LARGEST_CACHE ((size_t)256 << 20)
 
@@ -24,7 +24,8 @@ static void record_key_at(fly_judge *judge, fly_vec3 key, float *record, int wor
     fly_light lights[FLY_DESIGN_LIGHTS];
     size_t count = fly_design_travelling_count(&judge->design);
     fly_design_lights(&judge->design, &judge->design.start, key, NULL, lights);
-    record_colors(judge, fly_response_shade(&judge->response, judge->fixed_light, lights, count, 0.0f, NULL, worker), key, record, worker);
+    record_colors(judge, fly_response_shade(&judge->response, judge->fixed_light, lights, count, 0.0f, NULL, worker),
+                  key, record, worker);
 }
 
 static void record_node(void *user, fly_vec3 direction, float nearness, void *record, int worker)
@@ -93,8 +94,9 @@ static void record_rig_moment(void *context, int item, int worker)
 {
     rig_job *job = context;
     fly_judge *judge = job->judge;
-    const fly_color_block *colors = fly_response_shade(&judge->response, judge->surface.emission, job->rig->lights, job->rig->light_count,
-                                                       (float)item / (float)job->moments.count, NULL, worker);
+    const fly_color_block *colors =
+        fly_response_shade(&judge->response, judge->surface.emission, job->rig->lights, job->rig->light_count,
+                           (float)item / (float)job->moments.count, NULL, worker);
     record_colors(judge, colors, job->moments.keys[item], own_record(judge, &job->moments, (size_t)item, 0), worker);
 }
 
@@ -110,7 +112,8 @@ float fly_judge_rig(fly_judge *judge, const fly_rig *rig)
     }
     for (size_t i = 0; i < moments->count; i++) {
         fly_vec3 position = fly_light_place(key, &judge->surface.space, (float)i / (float)moments->count).position;
-        moments->keys[i] = fly_scale(position, key->type == FLY_LIGHT_DIRECTIONAL ? judge->design.settings[FLY_SET_DISTANCE] : 1.0f);
+        moments->keys[i] =
+            fly_scale(position, key->type == FLY_LIGHT_DIRECTIONAL ? judge->design.settings[FLY_SET_DISTANCE] : 1.0f);
         moments->bends[i] = key->path.count > 0 ? moments->bends[i] : 1.0f;
     }
     fly_tone own_tone = judge->response.tone;
@@ -126,7 +129,8 @@ static void shade_fixed_lights(fly_judge *judge)
     const fly_design *design = &judge->design;
     size_t first = fly_design_travelling_count(design);
     size_t count = fly_design_lights(design, &design->start, fly_design_key(&design->start), NULL, lights) - first;
-    memcpy(judge->fixed_light, fly_response_shade(&judge->response, judge->given_light, lights + first, count, 0.0f, NULL, 0),
+    memcpy(judge->fixed_light,
+           fly_response_shade(&judge->response, judge->given_light, lights + first, count, 0.0f, NULL, 0),
            judge->surface.block_count * sizeof *judge->fixed_light);
 }
 
@@ -136,7 +140,10 @@ static void prepare_record_cache(fly_judge *judge, fly_arena *arena)
     int gaps = 2 * fly_mini((int)ceilf(0.5f * logf(farthest / nearest) / logf(SHELL_RATIO)), FLY_MAX_SHELLS / 2);
     gaps = fly_maxi(gaps, LEAST_GAPS);
     fly_cache *cache = &judge->records;
-    *cache = (fly_cache){.shell_count = gaps + 1, .coarse_shells = farthest < 2.0f * nearest ? gaps / 2 : 2, .fill = record_node, .user = judge};
+    *cache = (fly_cache){.shell_count = gaps + 1,
+                         .coarse_shells = farthest < 2.0f * nearest ? gaps / 2 : 2,
+                         .fill = record_node,
+                         .user = judge};
     cache->record_size = judge->program.sizes[FLY_STORE_RECORD] * sizeof(float);
     for (int i = 0; i <= gaps; i++) {
         cache->nearness[i] = powf(farthest / nearest, (float)i / (float)gaps) / farthest;
@@ -169,12 +176,14 @@ static bool adopt_scene_lights(fly_judge *judge, const fly_rig *given, float bri
     }
     judge->scene_light_count = given->light_count;
     response->is_exact = true; /* they may be anywhere, also inside the subject */
-    float factor = fly_meter_lights((fly_meter){response, judge->fixed_light}, given->lights, given->light_count, brightness);
+    float factor =
+        fly_meter_lights((fly_meter){response, judge->fixed_light}, given->lights, given->light_count, brightness);
     for (size_t i = 0; i < given->light_count; i++) {
         judge->scene_lights[i] = given->lights[i];
         judge->scene_lights[i].intensity *= factor;
     }
-    memcpy(judge->given_light, fly_response_shade(response, judge->given_light, judge->scene_lights, given->light_count, 0.0f, NULL, 0),
+    memcpy(judge->given_light,
+           fly_response_shade(response, judge->given_light, judge->scene_lights, given->light_count, 0.0f, NULL, 0),
            judge->surface.block_count * sizeof *judge->given_light);
     response->is_exact = false;
     return true;
@@ -196,8 +205,8 @@ fly_result fly_judge_prepare(fly_judge *judge, const fly_geometry *geometry, con
                              const fly_goal *goal, const fly_solver_options *options, const fly_kernels *kernels,
                              fly_arena *arena, fly_error *error)
 {
-    fly_result result =
-        fly_surface_create(&judge->surface, geometry, camera, sampling_for(goal), kernels, options->workers, arena, error);
+    fly_result result = fly_surface_create(&judge->surface, geometry, camera, sampling_for(goal), kernels,
+                                           options->workers, arena, error);
     if (result != FLY_OK) {
         return result;
     }
@@ -221,7 +230,8 @@ fly_result fly_judge_prepare(fly_judge *judge, const fly_geometry *geometry, con
     float brightness = fly_meter_design((fly_meter){&judge->response, judge->fixed_light}, &judge->design, own_share);
     memcpy(judge->given_light, judge->surface.emission, judge->surface.block_count * sizeof *judge->given_light);
     if ((options->scene_lights && !adopt_scene_lights(judge, options->scene_lights, brightness * own_share, arena)) ||
-        !fly_program_compile(&judge->program, goal, brightness, &judge->surface, kernels, arena) || !prepare_desks(judge, arena)) {
+        !fly_program_compile(&judge->program, goal, brightness, &judge->surface, kernels, arena) ||
+        !prepare_desks(judge, arena)) {
         return fly_no_memory(error);
     }
     if (options->exact) {

@@ -20,7 +20,8 @@ static const fly_color_block *shade(fly_meter meter, const fly_light *lights, si
 static const float *expose(fly_meter meter, const fly_color_block *colors, float factor)
 {
     const fly_operand operands[3] = {{(const float *)colors, 1}, {&factor, 0}, {&factor, 0}};
-    meter.response->kernels->map(FLY_TERM_MULTIPLY, (float *)meter.scratch, operands, meter.response->surface->block_count * 3 * FLY_BLOCK);
+    meter.response->kernels->map(FLY_TERM_MULTIPLY, (float *)meter.scratch, operands,
+                                 meter.response->surface->block_count * 3 * FLY_BLOCK);
     return fly_response_picture(meter.response, meter.scratch, 0);
 }
 

@@ -7,9 +7,11 @@
 
 enum { LEAST_EXACT_ITERATIONS = 100 };
 
-static fly_result check_options(const fly_solver_options *options, const fly_geometry *geometry, const fly_goal *goal, fly_error *error)
+static fly_result check_options(const fly_solver_options *options, const fly_geometry *geometry, const fly_goal *goal,
+                                fly_error *error)
 {
-    if (!options->rays.test && (options->exact || options->scene_lights || geometry->subject.kind != FLY_SUBJECT_WHOLE)) {
+    if (!options->rays.test &&
+        (options->exact || options->scene_lights || geometry->subject.kind != FLY_SUBJECT_WHOLE)) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "an exact search, scene lights, a part and a room each need rays");
     }
     if (options->scene_lights && fly_rig_check(options->scene_lights, error) != FLY_OK) {
@@ -21,7 +23,8 @@ static fly_result check_options(const fly_solver_options *options, const fly_geo
     for (int role = 0; role < FLY_AMBIENT; role++) {
         fly_pin pin = options->pins[role];
         if (pin.pinned && !(fabsf(pin.azimuth) <= 360.0f && fabsf(pin.elevation) <= 90.0f)) {
-            return fly_fail(error, FLY_ERROR_ARGUMENT, "a pin's azimuth is within 360 degrees and its elevation within 90");
+            return fly_fail(error, FLY_ERROR_ARGUMENT,
+                            "a pin's azimuth is within 360 degrees and its elevation within 90");
         }
         if (pin.pinned && (float)role >= goal->settings[FLY_SET_LIGHTS]) {
             return fly_fail(error, FLY_ERROR_ARGUMENT, "the %s light is pinned, but lights=%g leaves it out",
@@ -118,7 +121,8 @@ static fly_rig *make_rig(const fly_judge *judge, const fly_choice *choice, fly_e
         fly_design_path(&judge->design, choice, &path);
     }
     rig->tone = judge->response.tone;
-    rig->light_count = fly_design_lights(&judge->design, choice, path.values[0], path.count ? &path : NULL, rig->lights);
+    rig->light_count =
+        fly_design_lights(&judge->design, choice, path.values[0], path.count ? &path : NULL, rig->lights);
     for (size_t i = 0; i < judge->scene_light_count; i++) {
         rig->lights[rig->light_count++] = judge->scene_lights[i];
     }
@@ -155,7 +159,8 @@ fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error)
 {
     fly_judge *judge = &solver->judge;
     fly_choice choice = judge->design.start;
-    float nearer = judge->design.motion == FLY_MOVING ? logf(FLY_START_DISTANCE) - choice.values[FLY_LOG_DISTANCE] : 0.0f;
+    float nearer =
+        judge->design.motion == FLY_MOVING ? logf(FLY_START_DISTANCE) - choice.values[FLY_LOG_DISTANCE] : 0.0f;
     choice.values[FLY_LOG_DISTANCE] += nearer;
     fly_rig *rig = make_rig(judge, &choice, error);
     if (rig && nearer != 0.0f) {
@@ -197,7 +202,8 @@ fly_result fly_solver_score(fly_solver *solver, const fly_rig *rig, const fly_ra
     *energy = fly_judge_rig(&solver->judge, rig);
     response->rays = own;
     fly_response_use(response, was_exact, solver->judge.design.reach);
-    return isfinite(*energy) ? FLY_OK : fly_fail(error, FLY_ERROR_FORMULA, "the formula has no finite value for this rig");
+    return isfinite(*energy) ? FLY_OK
+                             : fly_fail(error, FLY_ERROR_FORMULA, "the formula has no finite value for this rig");
 }
 
 const fly_space *fly_solver_space(const fly_solver *solver)

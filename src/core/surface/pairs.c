@@ -105,7 +105,11 @@ typedef struct span {
 static span span_of(const level *own, int index, uint32_t code)
 {
     int first = (int)(code / 2), down = (int)(code % 2), size = 1 << index;
-    return (span){first % own->width * size, first / own->width * size, size, (1 - down) * size, down * size,
+    return (span){first % own->width * size,
+                  first / own->width * size,
+                  size,
+                  (1 - down) * size,
+                  down * size,
                   {&own->cells[first], &own->cells[first + (down ? own->width : 1)]}};
 }
 
@@ -123,7 +127,8 @@ static bool is_edge(const fly_projection *view, span at)
  * steep slope four times the pairs, and a gentle turn none. */
 static float finer_pairs(const fly_projection *view, span at)
 {
-    bool is_steep = fabsf(at.cells[0]->depth - at.cells[1]->depth) > 3.0f * fly_view_pixel_size(view, at.cells[0]->depth);
+    bool is_steep =
+        fabsf(at.cells[0]->depth - at.cells[1]->depth) > 3.0f * fly_view_pixel_size(view, at.cells[0]->depth);
     return is_edge(view, at) ? 2.0f : is_steep ? 4.0f : 0.0f;
 }
 
@@ -151,7 +156,8 @@ static void deal_level(const fly_pair_finder *job, int kind, const fly_tile_grid
     }
     for (size_t i = 0; total > 0.0f && i < own->pair_count; i++) {
         span at = span_of(own, index, own->pairs[i]);
-        deal(at, own->pairs[i] * KINDS + (uint32_t)kind, (kind == FINER ? finer_pairs(&job->scan->view, at) : 1.0f) / total, grid);
+        deal(at, own->pairs[i] * KINDS + (uint32_t)kind,
+             (kind == FINER ? finer_pairs(&job->scan->view, at) : 1.0f) / total, grid);
     }
 }
 
@@ -174,7 +180,8 @@ static fly_shape_pair stand_ins(const fly_pair_finder *job, span at, uint64_t *r
         fly_shape_pair trial;
         const cell *pixels[2];
         for (int k = 0; k < 2; k++) {
-            int x = at.x + k * at.right + fly_random_below(random, at.size), y = at.y + k * at.down + fly_random_below(random, at.size);
+            int x = at.x + k * at.right + fly_random_below(random, at.size),
+                y = at.y + k * at.down + fly_random_below(random, at.size);
             trial.pixels[k] = (fly_pixel){(uint8_t)x, (uint8_t)y};
             pixels[k] = &finest->cells[y * finest->width + x];
         }
@@ -198,10 +205,12 @@ fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *job, uint32_t pick)
     /* Anti-aliasing shares an edge's step between the pixels that it crosses. */
     float least = kind == FINER ? 0.5f : 0.35f, smooth = kind == FINER ? 0.5f : 1.0f;
     float scale = is_edge(&job->scan->view, at) ? least + (1.0f - least) * fly_random_unit(&random) : smooth;
-    return (fly_shape_pair){{{(uint8_t)at.x, (uint8_t)at.y}, {(uint8_t)(at.x + at.right), (uint8_t)(at.y + at.down)}}, scale};
+    return (fly_shape_pair){{{(uint8_t)at.x, (uint8_t)at.y}, {(uint8_t)(at.x + at.right), (uint8_t)(at.y + at.down)}},
+                            scale};
 }
 
-fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid *grid, fly_workers workers, fly_arena *arena)
+fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid *grid, fly_workers workers,
+                                      fly_arena *arena)
 {
     fly_pair_finder *job = fly_arena_zeroed(arena, 1, sizeof *job);
     for (int i = 0; job && i < LEVELS; i++) {

@@ -10,7 +10,8 @@ typedef struct facet {
     fly_vec3 normal; /* unit, towards the eye */
 } facet;
 
-static inline __attribute__((always_inline)) facet facet_of(const fly_geometry *geometry, const fly_hit *hit, fly_vec3 to_eye)
+static inline __attribute__((always_inline)) facet facet_of(const fly_geometry *geometry, const fly_hit *hit,
+                                                            fly_vec3 to_eye)
 {
     facet face = {.mesh = &geometry->meshes[hit->mesh]};
     face.indices = face.mesh->indices + 3 * (size_t)hit->primitive;
@@ -93,8 +94,8 @@ fly_point fly_geometry_point(const fly_geometry *geometry, const fly_hit *hit, f
     const float weights[3] = {1.0f - hit->u - hit->v, hit->u, hit->v};
     fly_vec3 normals[3];
     corner_normals(&face, normals);
-    fly_vec3 position = fly_along(fly_mix(face.corners[0], face.corners[1], hit->u),
-                                  fly_sub(face.corners[2], face.corners[0]), hit->v);
+    fly_vec3 position =
+        fly_along(fly_mix(face.corners[0], face.corners[1], hit->u), fly_sub(face.corners[2], face.corners[0]), hit->v);
     fly_vec3 lifted = position;
     for (int k = 0; k < 3; k++) {
         float below = fly_maxf(fly_dot(fly_sub(face.corners[k], position), normals[k]), 0.0f);

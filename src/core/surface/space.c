@@ -72,7 +72,8 @@ static void find_reach(void *context, int item, int worker)
     fly_range range = fly_part_of(geometry->sphere_count, item, PARTS);
     for (size_t i = range.first; i < range.end; i++) {
         fly_sphere sphere = geometry->spheres[i];
-        reach = fly_maxf(reach, fly_length(fly_scale(fly_sub(sphere.center, center), per_size)) + sphere.radius * per_size);
+        reach =
+            fly_maxf(reach, fly_length(fly_scale(fly_sub(sphere.center, center), per_size)) + sphere.radius * per_size);
     }
     job->parts[item].reach = reach;
 }
@@ -107,7 +108,8 @@ static fly_result check_arrays(const fly_geometry *geometry, fly_error *error)
     for (size_t m = 0; m < geometry->mesh_count; m++) {
         const fly_mesh *mesh = &geometry->meshes[m];
         bool has_triangles = mesh->triangle_count > 0;
-        if ((mesh->vertex_count > 0 && !mesh->positions) || (has_triangles && (!mesh->indices || !mesh->vertex_count))) {
+        if ((mesh->vertex_count > 0 && !mesh->positions) ||
+            (has_triangles && (!mesh->indices || !mesh->vertex_count))) {
             return fly_fail(error, FLY_ERROR_GEOMETRY, "mesh %zu lacks its positions or indices", m);
         }
         primitives += mesh->triangle_count;
@@ -149,7 +151,8 @@ fly_result fly_space_create(const fly_geometry *geometry, const fly_camera *came
         space->center = region.center;
         space->radius = region.radius / (geometry->subject.kind == FLY_SUBJECT_ROOM ? FLY_ROOM_RADII : 1.0f);
         bool is_usable = fly_finite(region.center) && region.radius > 1e-6f * size && region.radius < 1e6f * size;
-        return is_usable ? FLY_OK : fly_fail(error, FLY_ERROR_ARGUMENT, "the subject's region is far too small or large");
+        return is_usable ? FLY_OK
+                         : fly_fail(error, FLY_ERROR_ARGUMENT, "the subject's region is far too small or large");
     }
     job.center = fly_mix(box.low, box.high, 0.5f);
     job.per_size = 1.0f / size;

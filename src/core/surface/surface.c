@@ -36,7 +36,9 @@ static void take_sample(const sampler *job, size_t tile_index, int plane)
         geometry->paint(geometry->paint_user, &hit, &point);
     }
     size_t index = (size_t)plane * surface->tile_count + tile_index, lane = index % FLY_BLOCK;
-    surface->ray_origins[index] = fly_along(point.lifted, point.face_normal, RAY_OFFSET * space->radius * (surface->kind == FLY_SUBJECT_ROOM ? FLY_ROOM_RADII : 1.0f));
+    surface->ray_origins[index] =
+        fly_along(point.lifted, point.face_normal,
+                  RAY_OFFSET * space->radius * (surface->kind == FLY_SUBJECT_ROOM ? FLY_ROOM_RADII : 1.0f));
     point.position = fly_space_from_world(space, point.position);
     point.normal = fly_space_turn_in(space, point.normal);
     fly_sample_store(surface->samples, surface->emission, index, &point, fly_space_turn_in(space, to_eye));
@@ -119,7 +121,8 @@ static void share_weights(const fly_surface *surface, const fly_tile *tiles)
         given += tiles[i].weight;
     }
     for (size_t i = 0; i < surface->block_count * FLY_BLOCK; i++) {
-        size_t tile = i % surface->tile_count, plane = i / surface->tile_count, planes = (size_t)surface->sampling.plane_count;
+        size_t tile = i % surface->tile_count, plane = i / surface->tile_count,
+               planes = (size_t)surface->sampling.plane_count;
         surface->tile_weights[tile] *= plane == 0 ? given / left : 1.0f;
         surface->sample_weights[i] = plane < planes ? surface->tile_weights[tile] / (float)planes : 0.0f;
     }
@@ -155,7 +158,8 @@ static fly_result sample_tiles(sampler *job, fly_workers workers, fly_arena *scr
     surface->ray_origins = fly_arena_reserve(arena, samples, sizeof *surface->ray_origins);
     surface->sample_weights = fly_arena_reserve(arena, samples, sizeof(float));
     surface->view = job->scan->view;
-    surface->depths = fly_arena_reserve(arena, (size_t)surface->view.width * (size_t)surface->view.height, sizeof(float));
+    surface->depths =
+        fly_arena_reserve(arena, (size_t)surface->view.width * (size_t)surface->view.height, sizeof(float));
     job->materials = fly_arena_reserve(scratch, tiles, sizeof *job->materials);
     if (arena->failed || !job->materials) {
         return fly_no_memory(error);
@@ -176,11 +180,11 @@ fly_result fly_surface_create(fly_surface *surface, const fly_geometry *geometry
     fly_tile *tiles = NULL;
     fly_result result = fly_space_create(geometry, camera, workers, &surface->space, error);
     if (result == FLY_OK) {
-        result = fly_scan_create(&scan, geometry, camera, &surface->space, FLY_VIEW_SIZE, kernels, workers, &scratch, error);
+        result =
+            fly_scan_create(&scan, geometry, camera, &surface->space, FLY_VIEW_SIZE, kernels, workers, &scratch, error);
     }
     if (result == FLY_OK) {
-        result = fly_choose_tiles(&scan, sampling, workers, &scratch, &tiles,
-                                  &surface->tile_count, error);
+        result = fly_choose_tiles(&scan, sampling, workers, &scratch, &tiles, &surface->tile_count, error);
     }
     if (result == FLY_OK) {
         sampler job = {.surface = surface, .scan = &scan, .tiles = tiles, .arena = arena};

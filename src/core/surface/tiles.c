@@ -105,7 +105,8 @@ fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_wor
     grid.tiles = fly_arena_zeroed(arena, (size_t)grid.side * (size_t)grid.side, sizeof *grid.tiles);
     fly_tile *chosen = fly_arena_reserve(arena, fly_round_up(most, FLY_BLOCK), sizeof *chosen);
     ballot *all = fly_arena_reserve(arena, 1, sizeof *all);
-    const fly_pair_finder *pairs = sampling.with_pairs && grid.tiles ? fly_find_shape_pairs(scan, &grid, workers, arena) : NULL;
+    const fly_pair_finder *pairs =
+        sampling.with_pairs && grid.tiles ? fly_find_shape_pairs(scan, &grid, workers, arena) : NULL;
     if (!grid.tiles || !chosen || !all || (sampling.with_pairs && !pairs)) {
         return fly_no_memory(error);
     }

@@ -23,7 +23,7 @@ typedef struct fly_tile {
     fly_pixel pixels[4]; /* all on the subject: a covered one stands in for any that is not */
     float weight;        /* its share of the image, counting the tiles it stands for */
     float shape;         /* density of shape pairs; its weighted mean is 1, or 0 if the view has none */
-    uint32_t pick;      /* the pair finder's own note of its choice */
+    uint32_t pick;       /* the pair finder's own note of its choice */
     fly_shape_pair pair; /* one of them, if `shape` is above 0 */
 } fly_tile;
 
@@ -35,7 +35,8 @@ typedef struct fly_tile_grid {
 typedef struct fly_pair_finder fly_pair_finder;
 
 /* Fills in each tile's `shape`, in any unit, and its `pick`. NULL without memory. */
-fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid *grid, fly_workers workers, fly_arena *arena);
+fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid *grid, fly_workers workers,
+                                      fly_arena *arena);
 fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *finder, uint32_t pick);
 
 /* The tiles are padded to whole blocks with tiles of no weight. */

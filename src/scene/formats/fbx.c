@@ -22,7 +22,8 @@ static fly_affine affine_of(const struct aiMatrix4x4 *m)
     return (fly_affine){{{m->a1, m->a2, m->a3, m->a4}, {m->b1, m->b2, m->b3, m->b4}, {m->c1, m->c2, m->c3, m->c4}}};
 }
 
-static const fly_texture *read_texture(const fbx_reader *fbx, const struct aiMaterial *material, enum aiTextureType type)
+static const fly_texture *read_texture(const fbx_reader *fbx, const struct aiMaterial *material,
+                                       enum aiTextureType type)
 {
     struct aiString name;
     if (aiGetMaterialTexture(material, type, 0, &name, NULL, NULL, NULL, NULL, NULL, NULL) != aiReturn_SUCCESS) {
@@ -31,9 +32,11 @@ static const fly_texture *read_texture(const fbx_reader *fbx, const struct aiMat
     for (unsigned i = 0; i < fbx->scene->mNumTextures; i++) {
         const struct aiTexture *packed = fbx->scene->mTextures[i];
         g_autofree char *number = g_strdup_printf("*%u", i);
-        if (packed->mHeight == 0 && (strcmp(packed->mFilename.data, name.data) == 0 || strcmp(number, name.data) == 0)) {
+        if (packed->mHeight == 0 &&
+            (strcmp(packed->mFilename.data, name.data) == 0 || strcmp(number, name.data) == 0)) {
             fly_error cause;
-            return fly_keep_texture(fly_texture_decode(packed->pcData, packed->mWidth, NULL, &cause), name.data, &cause, fbx->model);
+            return fly_keep_texture(fly_texture_decode(packed->pcData, packed->mWidth, NULL, &cause), name.data, &cause,
+                                    fbx->model);
         }
     }
     return fly_read_texture_beside(fbx->path, name.data, fbx->model);
@@ -122,7 +125,9 @@ static fly_shape read_mesh(const fbx_reader *fbx, const struct aiMesh *mesh, gui
             shape.uvs[0][v][1] = 1.0f - mesh->mTextureCoords[0][v].y;
         }
         if (shape.colors) {
-            fly_shape_set_color(&shape, v, fly_color_decode((double[]){mesh->mColors[0][v].r, mesh->mColors[0][v].g, mesh->mColors[0][v].b}, 1));
+            fly_shape_set_color(
+                &shape, v,
+                fly_color_decode((double[]){mesh->mColors[0][v].r, mesh->mColors[0][v].g, mesh->mColors[0][v].b}, 1));
         }
     }
     for (unsigned f = 0; f < mesh->mNumFaces; f++) {
@@ -167,7 +172,8 @@ static void read_nodes(const fbx_reader *fbx)
         const struct aiNode *parent = fbx->nodes->pdata[n];
         for (unsigned c = 0; c < parent->mNumChildren; c++) {
             struct aiNode *child = parent->mChildren[c];
-            fly_node *node = fly_model_add_node(fbx->model, strstr(child->mName.data, "$AssimpFbx$") ? NULL : child->mName.data, (int)n);
+            fly_node *node = fly_model_add_node(
+                fbx->model, strstr(child->mName.data, "$AssimpFbx$") ? NULL : child->mName.data, (int)n);
             node->has_matrix = true;
             node->matrix = affine_of(&child->mTransformation);
             g_ptr_array_add(fbx->nodes, child);
@@ -178,14 +184,18 @@ static void read_nodes(const fbx_reader *fbx)
     }
 }
 
-static fly_channel *add_channel(const fbx_reader *fbx, guint node, fly_property property, size_t key_count, size_t width)
+static fly_channel *add_channel(const fbx_reader *fbx, guint node, fly_property property, size_t key_count,
+                                size_t width)
 {
-    fly_channel channel = {fbx->model->clips->len, node, property, FLY_LINEAR, key_count, width, g_new(float, key_count), g_new0(float, key_count *width)};
+    fly_channel channel = {
+        fbx->model->clips->len,         node, property, FLY_LINEAR, key_count, width, g_new(float, key_count),
+        g_new0(float, key_count *width)};
     g_array_append_val(fbx->model->channels, channel);
     return FLY_AT(fbx->model->channels, fly_channel, fbx->model->channels->len - 1);
 }
 
-static void read_vector_keys(const fbx_reader *fbx, guint node, fly_property property, const struct aiVectorKey *keys, size_t count, double rate)
+static void read_vector_keys(const fbx_reader *fbx, guint node, fly_property property, const struct aiVectorKey *keys,
+                             size_t count, double rate)
 {
     fly_channel *channel = count > 0 ? add_channel(fbx, node, property, count, 3) : NULL;
     for (size_t k = 0; k < count; k++) {
@@ -202,7 +212,8 @@ static void read_node_keys(const fbx_reader *fbx, const struct aiNodeAnim *keys,
     }
     read_vector_keys(fbx, node, FLY_TRANSLATION, keys->mPositionKeys, keys->mNumPositionKeys, rate);
     read_vector_keys(fbx, node, FLY_SCALE, keys->mScalingKeys, keys->mNumScalingKeys, rate);
-    fly_channel *channel = keys->mNumRotationKeys > 0 ? add_channel(fbx, node, FLY_ROTATION, keys->mNumRotationKeys, 4) : NULL;
+    fly_channel *channel =
+        keys->mNumRotationKeys > 0 ? add_channel(fbx, node, FLY_ROTATION, keys->mNumRotationKeys, 4) : NULL;
     for (size_t k = 0; k < keys->mNumRotationKeys; k++) {
         struct aiQuaternion q = keys->mRotationKeys[k].mValue;
         channel->times[k] = (float)(keys->mRotationKeys[k].mTime / rate);
@@ -214,8 +225,10 @@ static void read_node_keys(const fbx_reader *fbx, const struct aiNodeAnim *keys,
 static void read_morph_keys(const fbx_reader *fbx, const struct aiMeshMorphAnim *keys, double rate)
 {
     g_autofree char *name = g_strndup(keys->mName.data, strcspn(keys->mName.data, "*"));
-    guint node = find_node(fbx, name), width = node < fbx->nodes->len ? FLY_AT(fbx->model->nodes, fly_node, node)->weight_count : 0;
-    fly_channel *channel = width > 0 && keys->mNumKeys > 0 ? add_channel(fbx, node, FLY_WEIGHTS, keys->mNumKeys, width) : NULL;
+    guint node = find_node(fbx, name),
+          width = node < fbx->nodes->len ? FLY_AT(fbx->model->nodes, fly_node, node)->weight_count : 0;
+    fly_channel *channel =
+        width > 0 && keys->mNumKeys > 0 ? add_channel(fbx, node, FLY_WEIGHTS, keys->mNumKeys, width) : NULL;
     for (size_t k = 0; channel && k < keys->mNumKeys; k++) {
         const struct aiMeshMorphKey *key = &keys->mKeys[k];
         channel->times[k] = (float)(key->mTime / rate);
@@ -257,8 +270,8 @@ fly_result fly_read_fbx(fly_source *source, fly_model *model, fly_error *error)
     if (fly_check_limit((double)source->size, UINT32_MAX, "bytes of FBX", error) != FLY_OK) {
         return FLY_ERROR_FILE;
     }
-    const struct aiScene *scene = aiImportFileFromMemory(source->bytes, (unsigned)source->size,
-                                                         aiProcess_Triangulate | aiProcess_ValidateDataStructure, "fbx");
+    const struct aiScene *scene = aiImportFileFromMemory(
+        source->bytes, (unsigned)source->size, aiProcess_Triangulate | aiProcess_ValidateDataStructure, "fbx");
     if (!scene) {
         return fly_bad_file(error, "the FBX cannot be read: %s", aiGetErrorString());
     }

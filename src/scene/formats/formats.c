@@ -6,10 +6,10 @@ static const struct {
     const char *extension;
     fly_reader *read;
 } readers[] = {
-    {".obj", fly_read_obj},   {".ply", fly_read_ply},     {".stl", fly_read_stl}, {".gltf", fly_read_gltf},
-    {".glb", fly_read_gltf},  {".fbx", fly_read_fbx},     {".pdb", fly_read_pdb}, {".ent", fly_read_pdb},
-    {".pdb1", fly_read_pdb},  {".cif", fly_read_mmcif},   {".mmcif", fly_read_mmcif}, {".sdf", fly_read_sdf},
-    {".mol", fly_read_sdf},   {".xyz", fly_read_xyz},     {".nii", fly_read_nifti}, {".nrrd", fly_read_nrrd},
+    {".obj", fly_read_obj},   {".ply", fly_read_ply},   {".stl", fly_read_stl},     {".gltf", fly_read_gltf},
+    {".glb", fly_read_gltf},  {".fbx", fly_read_fbx},   {".pdb", fly_read_pdb},     {".ent", fly_read_pdb},
+    {".pdb1", fly_read_pdb},  {".cif", fly_read_mmcif}, {".mmcif", fly_read_mmcif}, {".sdf", fly_read_sdf},
+    {".mol", fly_read_sdf},   {".xyz", fly_read_xyz},   {".nii", fly_read_nifti},   {".nrrd", fly_read_nrrd},
     {".nhdr", fly_read_nrrd},
 };
 
@@ -72,7 +72,8 @@ const fly_texture *fly_read_texture_beside(const char *owner, const char *refere
         return known;
     }
     fly_error cause = {.message = "there is no such file"};
-    const fly_texture *texture = fly_keep_texture(path ? fly_texture_read(path, &cause) : NULL, reference, &cause, model);
+    const fly_texture *texture =
+        fly_keep_texture(path ? fly_texture_read(path, &cause) : NULL, reference, &cause, model);
     g_hash_table_insert(model->textures_by_path, g_strdup(path ? path : reference), (void *)texture);
     if (path) {
         g_ptr_array_add(model->files, g_steal_pointer(&path));

@@ -18,7 +18,8 @@ static float solid(fly_vec3 p)
     if (radius > 1.06f) {
         return 1.0f - radius;
     }
-    fly_vec3 q = fly_v3(0.80f * p.x + 0.36f * p.y - 0.48f * p.z, 0.80f * p.y + 0.60f * p.z, 0.60f * p.x - 0.48f * p.y + 0.64f * p.z);
+    fly_vec3 q = fly_v3(0.80f * p.x + 0.36f * p.y - 0.48f * p.z, 0.80f * p.y + 0.60f * p.z,
+                        0.60f * p.x - 0.48f * p.y + 0.64f * p.z);
     q = fly_scale(q, 6.4f);
     float gyroid = sinf(q.x) * cosf(q.y) + sinf(q.y) * cosf(q.z) + sinf(q.z) * cosf(q.x);
     float wall = 0.075f - fabsf(gyroid) / 9.0f + 0.0045f * sinf(62.0f * radius);
@@ -28,7 +29,7 @@ static float solid(fly_vec3 p)
 fly_result fly_generate_model(fly_model *model, fly_error *error)
 {
     const float step = 2.1f / (SIZE - 1);
-    g_autofree float *values = g_new(float, (size_t)SIZE * SIZE * SIZE);
+    g_autofree float *values = g_new(float, (size_t)SIZE *SIZE *SIZE);
     fly_field field = {{SIZE, SIZE, SIZE}, values};
     for (int i = 0; i < SIZE * SIZE * SIZE; i++) {
         int x = i % SIZE, y = i / SIZE % SIZE, z = i / (SIZE * SIZE);

@@ -83,8 +83,10 @@ static void complete(fly_finish *finish)
 
 bool fly_read_mtl(const char *owner, const char *reference, fly_model *model, GHashTable *finishes)
 {
-    static const char *const map_keywords[FLY_MAP_COUNT] = {
-        [FLY_COLOR_MAP] = "map_Kd", [FLY_NORMAL_MAP] = "norm", [FLY_EMISSION_MAP] = "map_Ke", [FLY_ALPHA_MAP] = "map_d"};
+    static const char *const map_keywords[FLY_MAP_COUNT] = {[FLY_COLOR_MAP] = "map_Kd",
+                                                            [FLY_NORMAL_MAP] = "norm",
+                                                            [FLY_EMISSION_MAP] = "map_Ke",
+                                                            [FLY_ALPHA_MAP] = "map_d"};
     char *path = fly_find_beside(owner, reference);
     if (!path) {
         return false;

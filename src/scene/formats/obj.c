@@ -122,8 +122,11 @@ static fly_result read_face(obj_reader *obj, char *line, fly_error *error)
     if (obj->polygon->len < 3) {
         return fly_bad_file(error, "a face needs three vertices; is the file cut short?");
     }
-    fly_triangulate(FLY_AT(obj->positions, fly_vec3, 0), FLY_AT(obj->polygon, uint32_t, 0), obj->polygon->len, obj->indices);
-    return obj->indices->len / 3 > FLY_MAX_TRIANGLES ? fly_check_limit(obj->indices->len / 3.0, FLY_MAX_TRIANGLES, "triangles", error) : FLY_OK;
+    fly_triangulate(FLY_AT(obj->positions, fly_vec3, 0), FLY_AT(obj->polygon, uint32_t, 0), obj->polygon->len,
+                    obj->indices);
+    return obj->indices->len / 3 > FLY_MAX_TRIANGLES
+               ? fly_check_limit(obj->indices->len / 3.0, FLY_MAX_TRIANGLES, "triangles", error)
+               : FLY_OK;
 }
 
 static fly_result read_vector(obj_reader *obj, int kind, char *line, fly_error *error)
@@ -133,7 +136,8 @@ static fly_result read_vector(obj_reader *obj, int kind, char *line, fly_error *
     if (kind == POSITION && count < 3) {
         return fly_bad_file(error, "a vertex needs three numbers, written with a decimal point");
     }
-    fly_vec3 vector = kind == POSITION ? fly_anchored(&obj->anchor, numbers) : fly_narrow((fly_double3){numbers[0], numbers[1], numbers[2]});
+    fly_vec3 vector = kind == POSITION ? fly_anchored(&obj->anchor, numbers)
+                                       : fly_narrow((fly_double3){numbers[0], numbers[1], numbers[2]});
     g_array_append_val(obj->lists[kind], vector);
     if (kind == POSITION && count == 6) {
         fly_vec3 color = fly_narrow((fly_double3){numbers[3], numbers[4], numbers[5]});

@@ -10,9 +10,9 @@ typedef struct ply_reader {
     fly_anchor anchor;
     fly_shape shape;
     GArray *indices;
-    GArray *corners;    /* of the current face; UINT32_MAX ends a strip */
-    GArray *face_uvs;   /* of the current face */
-    GArray *corner_uvs; /* for each index, if faces carry them */
+    GArray *corners;     /* of the current face; UINT32_MAX ends a strip */
+    GArray *face_uvs;    /* of the current face */
+    GArray *corner_uvs;  /* for each index, if faces carry them */
     GArray *face_colors; /* for each triangle, if faces carry them */
 } ply_reader;
 
@@ -32,7 +32,8 @@ static inline bool read_value(ply_reader *ply, fly_scalar type, double *value)
 static bool read_list(ply_reader *ply, const ply_property *property)
 {
     double count, value;
-    if (!read_value(ply, property->count_type, &count) || !(count >= 0 && count <= (double)MIN(ply->end - ply->at, INT_MAX))) {
+    if (!read_value(ply, property->count_type, &count) ||
+        !(count >= 0 && count <= (double)MIN(ply->end - ply->at, INT_MAX))) {
         return false;
     }
     bool is_corners = property->meaning == PLY_CORNERS, is_uvs = property->meaning == PLY_CORNER_UVS;
@@ -56,7 +57,8 @@ static bool read_row(ply_reader *ply, const ply_element *element, double values[
 {
     for (int p = 0; p < element->property_count; p++) {
         const ply_property *property = &element->properties[p];
-        if (!(property->is_list ? read_list(ply, property) : read_value(ply, property->type, &values[property->meaning]))) {
+        if (!(property->is_list ? read_list(ply, property)
+                                : read_value(ply, property->type, &values[property->meaning]))) {
             return false;
         }
     }
@@ -104,14 +106,16 @@ static void store_vertex(ply_reader *ply, const ply_element *element, size_t v, 
 }
 
 /* Gives each new index its corner's uv, and each new triangle its face's colour. */
-static void store_face_extras(ply_reader *ply, const ply_element *element, guint first, const double values[PLY_MEANINGS])
+static void store_face_extras(ply_reader *ply, const ply_element *element, guint first,
+                              const double values[PLY_MEANINGS])
 {
     for (guint i = first; element->has[PLY_CORNER_UVS] && i < ply->indices->len; i++) {
         guint k = 0;
         while (k < 64 && *FLY_AT(ply->corners, uint32_t, k) != *FLY_AT(ply->indices, uint32_t, i)) {
             k++;
         }
-        const float *uv = 2 * k + 1 < ply->face_uvs->len ? FLY_AT(ply->face_uvs, float, 2 * (size_t)k) : (float[]){0.0f, 0.0f};
+        const float *uv =
+            2 * k + 1 < ply->face_uvs->len ? FLY_AT(ply->face_uvs, float, 2 * (size_t)k) : (float[]){0.0f, 0.0f};
         g_array_append_vals(ply->corner_uvs, (float[]){uv[0], 1.0f - uv[1]}, 1);
     }
     for (guint i = first; element->has[PLY_RED] && i < ply->indices->len; i += 3) {
@@ -128,7 +132,8 @@ static fly_result store_face(ply_reader *ply, bool is_strips, fly_error *error)
             fly_triangulate_strip(corners + start, i - MIN(start, i), ply->indices);
             start = i + 1;
         } else if (i < count && corners[i] >= ply->shape.vertex_count) {
-            return fly_bad_file(error, "a face uses vertex %d, but there are %zu", (int)corners[i], ply->shape.vertex_count);
+            return fly_bad_file(error, "a face uses vertex %d, but there are %zu", (int)corners[i],
+                                ply->shape.vertex_count);
         }
     }
     if (!is_strips) {
@@ -144,13 +149,15 @@ static fly_result read_element(ply_reader *ply, const ply_element *element, fly_
     if (is_faces && element->count > 0 && !element->has[PLY_CORNERS]) {
         return fly_bad_file(error, "the faces have no list called vertex_indices");
     }
-    fly_result result = is_vertices ? start_vertices(ply, element, error)
-                                    : fly_check_limit(is_faces ? (double)element->count : 0, FLY_MAX_TRIANGLES, "faces", error);
+    fly_result result = is_vertices
+                            ? start_vertices(ply, element, error)
+                            : fly_check_limit(is_faces ? (double)element->count : 0, FLY_MAX_TRIANGLES, "faces", error);
     for (size_t i = 0; result == FLY_OK && element->property_count > 0 && i < element->count; i++) {
         double values[PLY_MEANINGS] = {0};
         guint first = ply->indices->len;
         if (!read_row(ply, element, values)) {
-            return fly_bad_file(error, "the file is cut short or corrupt at %s %zu of %zu", element->name, i + 1, element->count);
+            return fly_bad_file(error, "the file is cut short or corrupt at %s %zu of %zu", element->name, i + 1,
+                                element->count);
         }
         if (is_vertices) {
             store_vertex(ply, element, i, values);
@@ -166,7 +173,8 @@ static void apply_face_extras(ply_reader *ply)
 {
     fly_shape *shape = &ply->shape;
     size_t count = 3 * shape->triangle_count;
-    bool has_uvs = ply->corner_uvs->len == count, has_colors = !shape->colors && 3 * (size_t)ply->face_colors->len == count;
+    bool has_uvs = ply->corner_uvs->len == count,
+         has_colors = !shape->colors && 3 * (size_t)ply->face_colors->len == count;
     if (count == 0 || (!has_uvs && !has_colors)) {
         return;
     }
@@ -202,10 +210,13 @@ fly_result fly_read_ply(fly_source *source, fly_model *model, fly_error *error)
     if (result != FLY_OK) {
         return result;
     }
-    g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(uint32_t)), corners = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) face_uvs = g_array_new(FALSE, FALSE, sizeof(float)), corner_uvs = g_array_new(FALSE, FALSE, 2 * sizeof(float));
+    g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                      corners = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) face_uvs = g_array_new(FALSE, FALSE, sizeof(float)),
+                      corner_uvs = g_array_new(FALSE, FALSE, 2 * sizeof(float));
     g_autoptr(GArray) face_colors = g_array_new(FALSE, FALSE, sizeof(fly_vec3));
-    ply_reader ply = {header, header->body, source->bytes + source->size, .indices = indices, corners, face_uvs, corner_uvs, face_colors};
+    ply_reader ply = {header,     header->body, source->bytes + source->size, .indices = indices, corners, face_uvs,
+                      corner_uvs, face_colors};
     for (int e = 0; result == FLY_OK && e < header->element_count; e++) {
         result = read_element(&ply, &header->elements[e], error);
     }

@@ -6,12 +6,33 @@ static ply_meaning meaning_of(const char *name, bool is_list)
         const char *name;
         ply_meaning meaning;
     } names[] = {
-        {"x", PLY_X}, {"y", PLY_Y}, {"z", PLY_Z}, {"nx", PLY_NX}, {"ny", PLY_NY}, {"nz", PLY_NZ},
-        {"normal_x", PLY_NX}, {"normal_y", PLY_NY}, {"normal_z", PLY_NZ},
-        {"red", PLY_RED}, {"green", PLY_GREEN}, {"blue", PLY_BLUE}, {"r", PLY_RED}, {"g", PLY_GREEN}, {"b", PLY_BLUE},
-        {"diffuse_red", PLY_RED}, {"diffuse_green", PLY_GREEN}, {"diffuse_blue", PLY_BLUE},
-        {"s", PLY_U}, {"t", PLY_V}, {"u", PLY_U}, {"v", PLY_V}, {"texture_u", PLY_U}, {"texture_v", PLY_V},
-        {"vertex_indices", PLY_CORNERS}, {"vertex_index", PLY_CORNERS}, {"texcoord", PLY_CORNER_UVS},
+        {"x", PLY_X},
+        {"y", PLY_Y},
+        {"z", PLY_Z},
+        {"nx", PLY_NX},
+        {"ny", PLY_NY},
+        {"nz", PLY_NZ},
+        {"normal_x", PLY_NX},
+        {"normal_y", PLY_NY},
+        {"normal_z", PLY_NZ},
+        {"red", PLY_RED},
+        {"green", PLY_GREEN},
+        {"blue", PLY_BLUE},
+        {"r", PLY_RED},
+        {"g", PLY_GREEN},
+        {"b", PLY_BLUE},
+        {"diffuse_red", PLY_RED},
+        {"diffuse_green", PLY_GREEN},
+        {"diffuse_blue", PLY_BLUE},
+        {"s", PLY_U},
+        {"t", PLY_V},
+        {"u", PLY_U},
+        {"v", PLY_V},
+        {"texture_u", PLY_U},
+        {"texture_v", PLY_V},
+        {"vertex_indices", PLY_CORNERS},
+        {"vertex_index", PLY_CORNERS},
+        {"texcoord", PLY_CORNER_UVS},
     };
     for (size_t i = 0; i < FLY_COUNT(names); i++) {
         if (g_ascii_strcasecmp(names[i].name, name) == 0 && is_list == (names[i].meaning >= PLY_CORNERS)) {
@@ -23,9 +44,9 @@ static ply_meaning meaning_of(const char *name, bool is_list)
 
 static bool read_type(const char *word, fly_scalar *type)
 {
-    static const char *const names[][2] = {{"char", "int8"},     {"uchar", "uint8"},    {"short", "int16"}, {"ushort", "uint16"},
-                                           {"int", "int32"},     {"uint", "uint32"},    {"float", "float32"},
-                                           {"double", "float64"}, {"long", "int64"},    {"ulong", "uint64"}};
+    static const char *const names[][2] = {
+        {"char", "int8"},   {"uchar", "uint8"},   {"short", "int16"},    {"ushort", "uint16"}, {"int", "int32"},
+        {"uint", "uint32"}, {"float", "float32"}, {"double", "float64"}, {"long", "int64"},    {"ulong", "uint64"}};
     for (size_t i = 0; word && i < FLY_COUNT(names); i++) {
         if (strcmp(word, names[i][0]) == 0 || strcmp(word, names[i][1]) == 0) {
             *type = (fly_scalar)i;
@@ -37,14 +58,16 @@ static bool read_type(const char *word, fly_scalar *type)
 
 static fly_result read_property(ply_header *header, char *line, fly_error *error)
 {
-    if (header->element_count == 0 || header->elements[header->element_count - 1].property_count == PLY_MOST_PROPERTIES) {
+    if (header->element_count == 0 ||
+        header->elements[header->element_count - 1].property_count == PLY_MOST_PROPERTIES) {
         return fly_bad_file(error, "a property must follow an element, which may have %d", PLY_MOST_PROPERTIES);
     }
     ply_element *element = &header->elements[header->element_count - 1];
     ply_property *property = &element->properties[element->property_count++];
     const char *word = fly_next_word(&line);
     property->is_list = g_strcmp0(word, "list") == 0;
-    bool is_known = property->is_list ? read_type(fly_next_word(&line), &property->count_type) && read_type(fly_next_word(&line), &property->type)
+    bool is_known = property->is_list ? read_type(fly_next_word(&line), &property->count_type) &&
+                                            read_type(fly_next_word(&line), &property->type)
                                       : read_type(word, &property->type);
     if (!is_known) {
         return fly_bad_file(error, "the property's type is unknown");
@@ -100,11 +123,13 @@ static fly_result check_counts(const ply_header *header, size_t body_size, fly_e
         const ply_element *element = &header->elements[e];
         for (int p = 0; p < element->property_count; p++) {
             const ply_property *property = &element->properties[p];
-            size_t size = header->is_text ? 2 : fly_scalar_size(property->is_list ? property->count_type : property->type);
+            size_t size =
+                header->is_text ? 2 : fly_scalar_size(property->is_list ? property->count_type : property->type);
             least += (double)element->count * (double)size;
         }
         if (least > (double)body_size + header->is_text) {
-            return fly_bad_file(error, "the file is cut short: it cannot hold the %zu of \"%s\" that its header promises",
+            return fly_bad_file(error,
+                                "the file is cut short: it cannot hold the %zu of \"%s\" that its header promises",
                                 element->count, element->name);
         }
     }

@@ -9,8 +9,21 @@ enum { PLY_MOST_ELEMENTS = 32, PLY_MOST_PROPERTIES = 256 };
 
 /* The properties that are used. All others are read and dropped. */
 typedef enum ply_meaning {
-    PLY_X, PLY_Y, PLY_Z, PLY_NX, PLY_NY, PLY_NZ, PLY_RED, PLY_GREEN, PLY_BLUE, PLY_U, PLY_V, PLY_CORNERS, PLY_CORNER_UVS,
-    PLY_UNUSED, PLY_MEANINGS
+    PLY_X,
+    PLY_Y,
+    PLY_Z,
+    PLY_NX,
+    PLY_NY,
+    PLY_NZ,
+    PLY_RED,
+    PLY_GREEN,
+    PLY_BLUE,
+    PLY_U,
+    PLY_V,
+    PLY_CORNERS,
+    PLY_CORNER_UVS,
+    PLY_UNUSED,
+    PLY_MEANINGS
 } ply_meaning;
 
 typedef struct ply_property {

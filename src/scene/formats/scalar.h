@@ -7,7 +7,18 @@
 #include <stdint.h>
 #include <string.h>
 
-typedef enum fly_scalar { FLY_I8, FLY_U8, FLY_I16, FLY_U16, FLY_I32, FLY_U32, FLY_F32, FLY_F64, FLY_I64, FLY_U64 } fly_scalar;
+typedef enum fly_scalar {
+    FLY_I8,
+    FLY_U8,
+    FLY_I16,
+    FLY_U16,
+    FLY_I32,
+    FLY_U32,
+    FLY_F32,
+    FLY_F64,
+    FLY_I64,
+    FLY_U64
+} fly_scalar;
 
 static inline size_t fly_scalar_size(fly_scalar type)
 {
@@ -45,9 +56,7 @@ static inline double fly_scalar_read(const void *at, fly_scalar type, bool big_e
         memcpy(&value, at, 4);
         value.u32 = big_endian ? GUINT32_FROM_BE(value.u32) : GUINT32_FROM_LE(value.u32);
         break;
-    default:
-        memcpy(&value, at, 8);
-        value.u64 = big_endian ? GUINT64_FROM_BE(value.u64) : GUINT64_FROM_LE(value.u64);
+    default: memcpy(&value, at, 8); value.u64 = big_endian ? GUINT64_FROM_BE(value.u64) : GUINT64_FROM_LE(value.u64);
     }
     switch (type) {
     case FLY_I8: return value.i8;

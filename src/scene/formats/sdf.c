@@ -34,8 +34,9 @@ static fly_result add_bond(const sdf_reader *sdf, const double numbers[3], doubl
 /* Three numbers in fixed columns or, from writers that ignore those, between blanks. Moves past them. */
 static bool read_three(char **line, size_t width, double numbers[3])
 {
-    if (strlen(*line) >= 3 * width && read_columns(*line, 0, width, &numbers[0]) && read_columns(*line, width, width, &numbers[1]) &&
-        read_columns(*line, 2 * width, width, &numbers[2]) && (width == 3 || g_ascii_isspace((*line)[3 * width]))) {
+    if (strlen(*line) >= 3 * width && read_columns(*line, 0, width, &numbers[0]) &&
+        read_columns(*line, width, width, &numbers[1]) && read_columns(*line, 2 * width, width, &numbers[2]) &&
+        (width == 3 || g_ascii_isspace((*line)[3 * width]))) {
         *line += 3 * width;
         return true;
     }
@@ -45,7 +46,8 @@ static bool read_three(char **line, size_t width, double numbers[3])
 static fly_result read_v2000(sdf_reader *sdf, char *counts)
 {
     double sizes[2];
-    bool has_sizes = (read_columns(counts, 0, 3, &sizes[0]) && read_columns(counts, 3, 3, &sizes[1])) || fly_next_numbers(&counts, sizes, 2) == 2;
+    bool has_sizes = (read_columns(counts, 0, 3, &sizes[0]) && read_columns(counts, 3, 3, &sizes[1])) ||
+                     fly_next_numbers(&counts, sizes, 2) == 2;
     if (!has_sizes || !(sizes[0] >= 0 && sizes[1] >= 0 && sizes[0] + sizes[1] < 1e6)) {
         return fly_bad_file(sdf->error, "expected the counts of atoms and bonds");
     }
@@ -126,7 +128,8 @@ static fly_result read_v3000(sdf_reader *sdf)
  * names its version is taken wherever it stands in the header. */
 static char *find_counts(sdf_reader *sdf)
 {
-    const char *old = g_strstr_len(sdf->lines.rest, 400, " V2000"), *later = g_strstr_len(sdf->lines.rest, 400, " V3000");
+    const char *old = g_strstr_len(sdf->lines.rest, 400, " V2000"),
+               *later = g_strstr_len(sdf->lines.rest, 400, " V3000");
     const char *version = old && (!later || old < later) ? old : later;
     char *line = NULL;
     for (int i = 0; version ? sdf->lines.rest <= version : i < 4; i++) {
@@ -143,7 +146,7 @@ fly_result fly_read_sdf(fly_source *source, fly_model *model, fly_error *error)
         char *counts = find_counts(&sdf);
         fly_molecule_add_frame(sdf.molecule);
         fly_molecule_add_residue(sdf.molecule, "", "MOL", 1, FLY_LIGAND);
-        result = !counts                    ? fly_bad_file(error, "the file ends inside a record's header")
+        result = !counts                   ? fly_bad_file(error, "the file ends inside a record's header")
                  : strstr(counts, "V3000") ? read_v3000(&sdf)
                                            : read_v2000(&sdf, counts);
         if (result != FLY_OK) {

@@ -53,7 +53,8 @@ static fly_result read_text(fly_source *source, fly_shape *shape, fly_anchor *an
                 continue;
             }
             if (fly_next_numbers(&line, xyz, 3) != 3) {
-                return fly_bad_file(error, "line %zu: a vertex needs three numbers%s", lines.number, *lines.rest ? ", written with a decimal point" : "; is the file cut short?");
+                return fly_bad_file(error, "line %zu: a vertex needs three numbers%s", lines.number,
+                                    *lines.rest ? ", written with a decimal point" : "; is the file cut short?");
             }
             g_array_append_vals(positions, (fly_vec3[]){fly_anchored(anchor, xyz)}, 1);
         }

@@ -72,7 +72,8 @@ static fly_result read_points(fly_lines *lines, fly_model *model, fly_error *err
             shape.colors = g_malloc_n(most, sizeof *shape.colors);
         }
         if (shape.colors) {
-            fly_shape_set_color(&shape, shape.vertex_count, fly_color_decode(color, color[0] + color[1] + color[2] > 3.01 ? 255 : 1));
+            fly_shape_set_color(&shape, shape.vertex_count,
+                                fly_color_decode(color, color[0] + color[1] + color[2] > 3.01 ? 255 : 1));
         }
         shape.positions[shape.vertex_count++] = fly_anchored(&anchor, numbers);
     }

@@ -47,14 +47,16 @@ static bool locate(gltf_reader *gltf, const json_t *owner, size_t count, layout 
     return true;
 }
 
-static void convert(const layout *from, size_t source, double range, bool as_integers, const gltf_values *to, size_t target)
+static void convert(const layout *from, size_t source, double range, bool as_integers, const gltf_values *to,
+                    size_t target)
 {
     size_t size = fly_scalar_size(from->type);
     for (int c = 0; c < to->width; c++) {
         size_t at = target * (size_t)to->width + (size_t)c;
         double value = c >= from->width ? range
-                       : from->bytes    ? fly_scalar_read(from->bytes + source * from->stride + (size_t)c * size, from->type, false)
-                                        : 0;
+                       : from->bytes
+                           ? fly_scalar_read(from->bytes + source * from->stride + (size_t)c * size, from->type, false)
+                           : 0;
         if (as_integers) {
             ((uint32_t *)to->data)[at] = value >= 0 && value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
         } else {
@@ -63,7 +65,8 @@ static void convert(const layout *from, size_t source, double range, bool as_int
     }
 }
 
-static bool apply_sparse(gltf_reader *gltf, const json_t *sparse, layout values, double range, bool as_integers, const gltf_values *to)
+static bool apply_sparse(gltf_reader *gltf, const json_t *sparse, layout values, double range, bool as_integers,
+                         const gltf_values *to)
 {
     size_t count = gltf_size(sparse, "count");
     const json_t *indices = json_object_get(sparse, "indices");
@@ -94,17 +97,22 @@ static bool find_layout(gltf_reader *gltf, const json_t *accessor, size_t count,
            gltf_fail(gltf, "an accessor promises %zu elements, but has no data", count);
 }
 
-gltf_values gltf_accessor(gltf_reader *gltf, const json_t *index, int width, bool as_integers, const gltf_values *decoded)
+gltf_values gltf_accessor(gltf_reader *gltf, const json_t *index, int width, bool as_integers,
+                          const gltf_values *decoded)
 {
     const json_t *accessor = gltf_item(gltf, "accessors", index);
     layout stored = {.width = width_of(accessor)};
     gltf_values values = {decoded ? decoded->count : gltf_size(accessor, "count"), width ? width : stored.width, NULL};
-    if (!accessor || !read_type(gltf, accessor, &stored.type) || (!decoded && !find_layout(gltf, accessor, values.count, &stored)) ||
-        fly_check_limit((double)values.count, 3.0 * FLY_MAX_TRIANGLES, "elements in an accessor", gltf->error) != FLY_OK) {
+    if (!accessor || !read_type(gltf, accessor, &stored.type) ||
+        (!decoded && !find_layout(gltf, accessor, values.count, &stored)) ||
+        fly_check_limit((double)values.count, 3.0 * FLY_MAX_TRIANGLES, "elements in an accessor", gltf->error) !=
+            FLY_OK) {
         return values;
     }
-    double range = json_is_true(json_object_get(accessor, "normalized")) && !as_integers ? fly_scalar_range(stored.type) : 1;
-    layout from = decoded ? (layout){decoded->data, sizeof(float) * (size_t)decoded->width, FLY_F32, decoded->width} : stored;
+    double range =
+        json_is_true(json_object_get(accessor, "normalized")) && !as_integers ? fly_scalar_range(stored.type) : 1;
+    layout from =
+        decoded ? (layout){decoded->data, sizeof(float) * (size_t)decoded->width, FLY_F32, decoded->width} : stored;
     values.data = g_try_malloc_n(values.count, sizeof(float) * (size_t)values.width);
     if (!values.data) {
         fly_no_memory(gltf->error);

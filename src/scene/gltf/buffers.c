@@ -59,13 +59,15 @@ static GBytes *slice(gltf_reader *gltf, const json_t *view)
 }
 
 /* meshoptimizer asserts on its arguments, so they are all checked first. */
-static bool unpack(const json_t *packing, const unsigned char *bytes, size_t size, void *out, size_t count, size_t stride)
+static bool unpack(const json_t *packing, const unsigned char *bytes, size_t size, void *out, size_t count,
+                   size_t stride)
 {
     const char *mode = gltf_text(packing, "mode"), *filter = gltf_text(packing, "filter");
     if (g_strcmp0(mode, "ATTRIBUTES") != 0) {
         bool is_list = g_strcmp0(mode, "TRIANGLES") == 0;
         return (stride == 2 || stride == 4) && (!is_list || count % 3 == 0) &&
-               (is_list ? meshopt_decodeIndexBuffer : meshopt_decodeIndexSequence)(out, count, stride, bytes, size) == 0;
+               (is_list ? meshopt_decodeIndexBuffer : meshopt_decodeIndexSequence)(out, count, stride, bytes, size) ==
+                   0;
     }
     if (stride % 4 != 0 || meshopt_decodeVertexBuffer(out, count, stride, bytes, size) != 0) {
         return false;

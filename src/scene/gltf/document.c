@@ -42,7 +42,8 @@ size_t gltf_size(const json_t *object, const char *key)
 json_t *gltf_item(gltf_reader *gltf, const char *list, const json_t *index)
 {
     double number = json_is_number(index) ? json_number_value(index) : -1;
-    json_t *item = number >= 0 && number < 1e12 ? json_array_get(json_object_get(gltf->root, list), (size_t)number) : NULL;
+    json_t *item =
+        number >= 0 && number < 1e12 ? json_array_get(json_object_get(gltf->root, list), (size_t)number) : NULL;
     if (!json_is_object(item)) {
         fly_error_set(gltf->error, FLY_ERROR_FILE, "%s[%.0f] is used but does not exist", list, number);
         return NULL;
@@ -71,7 +72,8 @@ static bool open_binary(gltf_reader *gltf, const fly_source *source, const char 
         --*json_size;
     }
     if (next + 8 <= source->size && memcmp(source->bytes + next + 4, "BIN", 4) == 0) {
-        gltf->binary = g_bytes_new_static(source->bytes + next + 8, MIN(word_at(source, next), source->size - next - 8));
+        gltf->binary =
+            g_bytes_new_static(source->bytes + next + 8, MIN(word_at(source, next), source->size - next - 8));
     }
     return true;
 }
@@ -90,14 +92,20 @@ static bool parse(gltf_reader *gltf, fly_source *source)
         return gltf_fail(gltf, "the glTF's JSON is broken at line %d: %s", fault.line, fault.text);
     }
     const char *version = gltf_text(json_object_get(gltf->root, "asset"), "version");
-    return (version && version[0] == '2') || gltf_fail(gltf, "the file is not glTF 2: asset.version is %s", version ? version : "missing");
+    return (version && version[0] == '2') ||
+           gltf_fail(gltf, "the file is not glTF 2: asset.version is %s", version ? version : "missing");
 }
 
 /* Extensions to materials, textures and lights change only the look, so a file that needs them still opens. */
 static bool check_extensions(gltf_reader *gltf)
 {
-    static const char *const known[] = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_mesh_quantization",
-                                        "EXT_mesh_gpu_instancing",    "KHR_animation_pointer",   "KHR_node_visibility", NULL};
+    static const char *const known[] = {"KHR_draco_mesh_compression",
+                                        "EXT_meshopt_compression",
+                                        "KHR_mesh_quantization",
+                                        "EXT_mesh_gpu_instancing",
+                                        "KHR_animation_pointer",
+                                        "KHR_node_visibility",
+                                        NULL};
     size_t i;
     json_t *entry;
     json_array_foreach (json_object_get(gltf->root, "extensionsRequired"), i, entry) {
@@ -114,8 +122,10 @@ fly_result fly_read_gltf(fly_source *source, fly_model *model, fly_error *error)
 {
     g_autoptr(GHashTable) blobs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
     g_autoptr(GHashTable) images = g_hash_table_new(NULL, NULL), made = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    gltf_reader gltf = {.model = model, .path = source->path, .blobs = blobs, .images = images, .made = made, .error = error};
-    bool is_read = parse(&gltf, source) && check_extensions(&gltf) && gltf_read_nodes(&gltf) && gltf_read_animations(&gltf);
+    gltf_reader gltf = {
+        .model = model, .path = source->path, .blobs = blobs, .images = images, .made = made, .error = error};
+    bool is_read =
+        parse(&gltf, source) && check_extensions(&gltf) && gltf_read_nodes(&gltf) && gltf_read_animations(&gltf);
     json_decref(gltf.root);
     g_bytes_unref(gltf.binary);
     model->front = fly_v3(0.0f, 0.0f, 1.0f);

@@ -43,9 +43,10 @@ float *fly_draco_attribute(const fly_draco *draco, uint32_t id, size_t *count, i
     attribute->set_normalized(false); // the accessor decides that
     *count = draco->mesh->num_points();
     *width = attribute->num_components();
-    auto *values = g_new0(float, *count *attribute->num_components());
+    auto *values = g_new0(float, *count * attribute->num_components());
     for (uint32_t i = 0; i < *count; i++) {
-        attribute->ConvertValue(attribute->mapped_index(draco::PointIndex(i)), values + size_t{i} * attribute->num_components());
+        attribute->ConvertValue(attribute->mapped_index(draco::PointIndex(i)),
+                                values + size_t{i} * attribute->num_components());
     }
     return values;
 }

@@ -60,7 +60,8 @@ typedef struct gltf_values {
 
 /* Elements are cut or filled with 1 to `width`, unless that is 0. `data` is NULL on error. With `decoded`, which
  * holds floats as they are stored, the accessor only describes them. */
-gltf_values gltf_accessor(gltf_reader *gltf, const json_t *index, int width, bool as_integers, const gltf_values *decoded);
+gltf_values gltf_accessor(gltf_reader *gltf, const json_t *index, int width, bool as_integers,
+                          const gltf_values *decoded);
 
 /* The finish for a primitive's material, made on first use. False on error. */
 bool gltf_finish(gltf_reader *gltf, const json_t *index, guint *finish);

@@ -15,14 +15,16 @@ static const fly_texture *decode_image(gltf_reader *gltf, const json_t *image)
     gltf->error = &cause;
     GBytes *bytes = embedded ? embedded : gltf_view(gltf, json_object_get(image, "bufferView"));
     gltf->error = fatal;
-    fly_texture *texture = bytes ? fly_texture_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL, &cause) : NULL;
+    fly_texture *texture =
+        bytes ? fly_texture_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL, &cause) : NULL;
     return fly_keep_texture(texture, given_name ? given_name : "embedded", &cause, gltf->model);
 }
 
 /* WebP is preferred to the plain source. Formats that are not decoded come last, to be named in the warning. */
 static const fly_texture *read_texture(gltf_reader *gltf, const json_t *texture)
 {
-    const json_t *owners[] = {gltf_extension(texture, "EXT_texture_webp"), texture, gltf_extension(texture, "KHR_texture_basisu"),
+    const json_t *owners[] = {gltf_extension(texture, "EXT_texture_webp"), texture,
+                              gltf_extension(texture, "KHR_texture_basisu"),
                               gltf_extension(texture, "EXT_texture_avif"), gltf_extension(texture, "MSFT_texture_dds")};
     json_t *image = NULL;
     for (size_t i = 0; !image && i < FLY_COUNT(owners); i++) {
@@ -44,9 +46,11 @@ static fly_wrap wrap_of(const json_t *sampler, const char *key)
 static fly_map read_map(gltf_reader *gltf, const json_t *owner, const char *key)
 {
     const json_t *use = json_object_get(owner, key), *change = gltf_extension(use, "KHR_texture_transform");
-    const json_t *texture = use ? json_array_get(json_object_get(gltf->root, "textures"), gltf_size(use, "index")) : NULL;
+    const json_t *texture =
+        use ? json_array_get(json_object_get(gltf->root, "textures"), gltf_size(use, "index")) : NULL;
     const json_t *sampler = json_object_get(texture, "sampler")
-                                ? json_array_get(json_object_get(gltf->root, "samplers"), gltf_size(texture, "sampler")) : NULL;
+                                ? json_array_get(json_object_get(gltf->root, "samplers"), gltf_size(texture, "sampler"))
+                                : NULL;
     double offset[2] = {0, 0}, scale[2] = {1, 1}, angle = gltf_number(change, "rotation", 0);
     gltf_numbers(change, "offset", offset, 2);
     gltf_numbers(change, "scale", scale, 2);
@@ -64,7 +68,8 @@ static float share(const json_t *object, const char *key, double fallback)
     return fly_clampf((float)gltf_number(object, key, fallback), 0.0f, 1.0f);
 }
 
-static void read_color(gltf_reader *gltf, const json_t *owner, const char *factor, const char *texture, fly_finish *finish)
+static void read_color(gltf_reader *gltf, const json_t *owner, const char *factor, const char *texture,
+                       fly_finish *finish)
 {
     double rgba[4] = {1, 1, 1, 1};
     gltf_numbers(owner, factor, rgba, 4);
@@ -81,7 +86,8 @@ static void read_reflectance(gltf_reader *gltf, const json_t *material, fly_fini
     fly_material *own = &finish->material;
     if (glossy) {
         read_color(gltf, glossy, "diffuseFactor", "diffuseTexture", finish);
-        own->roughness = json_object_get(glossy, "specularGlossinessTexture") ? 0.5f : 1.0f - share(glossy, "glossinessFactor", 1);
+        own->roughness =
+            json_object_get(glossy, "specularGlossinessTexture") ? 0.5f : 1.0f - share(glossy, "glossinessFactor", 1);
         return;
     }
     read_color(gltf, pbr, "baseColorFactor", "baseColorTexture", finish);
@@ -106,7 +112,8 @@ static void read_glass(gltf_reader *gltf, const json_t *material, fly_finish *fi
     finish->transmission = share(glass, "transmissionFactor", 0);
     finish->maps[FLY_TRANSMISSION_MAP] = read_map(gltf, glass, "transmissionTexture");
     /* Light crosses two faces of a solid, so each takes half the thickness. */
-    double half = 0.5 * gltf_number(volume, "thicknessFactor", 0) / gltf_number(volume, "attenuationDistance", INFINITY);
+    double half =
+        0.5 * gltf_number(volume, "thicknessFactor", 0) / gltf_number(volume, "attenuationDistance", INFINITY);
     float depth = fly_clampf((float)half, 0.0f, 0.5f);
     fly_vec3 color = gltf_color(volume, "attenuationColor", 1.0f);
     finish->tint = fly_v3(powf(color.x, depth), powf(color.y, depth), powf(color.z, depth));
@@ -120,14 +127,19 @@ bool gltf_finish(gltf_reader *gltf, const json_t *index, guint *number)
         read_reflectance(gltf, material, &finish);
         read_glass(gltf, material, &finish);
         const char *mode = gltf_text(material, "alphaMode");
-        finish.alpha_mode = g_strcmp0(mode, "MASK") == 0 ? FLY_MASKED : g_strcmp0(mode, "BLEND") == 0 ? FLY_BLENDED : FLY_OPAQUE;
+        finish.alpha_mode = g_strcmp0(mode, "MASK") == 0    ? FLY_MASKED
+                            : g_strcmp0(mode, "BLEND") == 0 ? FLY_BLENDED
+                                                            : FLY_OPAQUE;
         finish.alpha_cutoff = share(material, "alphaCutoff", 0.5);
         finish.maps[FLY_NORMAL_MAP] = read_map(gltf, material, "normalTexture");
-        finish.normal_scale = fly_clampf((float)gltf_number(json_object_get(material, "normalTexture"), "scale", 1), -100.0f, 100.0f);
+        finish.normal_scale =
+            fly_clampf((float)gltf_number(json_object_get(material, "normalTexture"), "scale", 1), -100.0f, 100.0f);
         finish.maps[FLY_EMISSION_MAP] = read_map(gltf, material, "emissiveTexture");
         bool map_is_lost = json_object_get(material, "emissiveTexture") && !finish.maps[FLY_EMISSION_MAP].texture;
-        float strength = (float)gltf_number(gltf_extension(material, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
-        finish.material.emission = fly_scale(gltf_color(material, "emissiveFactor", 0.0f), map_is_lost ? 0.0f : fly_clampf(strength, 0.0f, 1e4f));
+        float strength =
+            (float)gltf_number(gltf_extension(material, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
+        finish.material.emission = fly_scale(gltf_color(material, "emissiveFactor", 0.0f),
+                                             map_is_lost ? 0.0f : fly_clampf(strength, 0.0f, 1e4f));
         gltf_remember(gltf, material, fly_model_add_finish(gltf->model, finish), 1);
     }
     *number = material ? gltf_made(gltf, material)->first : 0;

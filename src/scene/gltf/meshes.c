@@ -24,7 +24,8 @@ static void *read_attribute(primitive_reader *reader, const json_t *attributes, 
     }
     gltf_values decoded = {0};
     if (json_object_get(reader->draco_ids, name)) {
-        decoded.data = fly_draco_attribute(reader->draco, (uint32_t)gltf_size(reader->draco_ids, name), &decoded.count, &decoded.width);
+        decoded.data = fly_draco_attribute(reader->draco, (uint32_t)gltf_size(reader->draco_ids, name), &decoded.count,
+                                           &decoded.width);
         if (!decoded.data) {
             reader->failed = !gltf_fail(reader->gltf, "the " DRACO " data lacks its %s", name);
             return NULL;
@@ -35,7 +36,8 @@ static void *read_attribute(primitive_reader *reader, const json_t *attributes, 
     size_t *vertex_count = &reader->shape->vertex_count;
     *vertex_count = *vertex_count ? *vertex_count : values.count;
     if (values.data && values.count < *vertex_count) {
-        fly_error_set(reader->gltf->error, FLY_ERROR_FILE, "%s has %zu values for %zu vertices", name, values.count, *vertex_count);
+        fly_error_set(reader->gltf->error, FLY_ERROR_FILE, "%s has %zu values for %zu vertices", name, values.count,
+                      *vertex_count);
         g_clear_pointer(&values.data, g_free);
     }
     reader->failed = !values.data;
@@ -62,7 +64,8 @@ static void read_bindings(primitive_reader *reader, const json_t *attributes)
 
 static void read_vertices(primitive_reader *reader, const json_t *primitive)
 {
-    const json_t *attributes = json_object_get(primitive, "attributes"), *targets = json_object_get(primitive, "targets");
+    const json_t *attributes = json_object_get(primitive, "attributes"),
+                 *targets = json_object_get(primitive, "targets");
     fly_shape *shape = reader->shape;
     shape->positions = read_attribute(reader, attributes, "POSITION", 3);
     shape->normals = read_attribute(reader, attributes, "NORMAL", 3);
@@ -108,7 +111,8 @@ static bool read_triangles(const primitive_reader *reader, const json_t *index, 
     }
     for (size_t i = 0; i < values.count; i++) {
         if (corners[i] >= shape->vertex_count) {
-            return gltf_fail(reader->gltf, "a triangle uses vertex %u, but there are %zu", corners[i], shape->vertex_count);
+            return gltf_fail(reader->gltf, "a triangle uses vertex %u, but there are %zu", corners[i],
+                             shape->vertex_count);
         }
     }
     if (mode == TRIANGLES || reader->draco) {
@@ -134,7 +138,8 @@ static bool read_primitive(gltf_reader *gltf, const json_t *primitive, int mode,
         }
     }
     read_vertices(&reader, primitive);
-    bool is_read = !reader.failed && (mode == POINTS || read_triangles(&reader, json_object_get(primitive, "indices"), mode));
+    bool is_read =
+        !reader.failed && (mode == POINTS || read_triangles(&reader, json_object_get(primitive, "indices"), mode));
     fly_draco_destroy(reader.draco);
     const json_t *material = json_object_get(primitive, "material");
     if (is_read && !material && shape->colors) {

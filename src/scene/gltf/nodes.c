@@ -31,7 +31,8 @@ static void read_transform(const json_t *given, fly_node *node)
 
 static bool add_nodes_up_to_limit(gltf_reader *gltf, size_t more)
 {
-    return fly_check_limit((double)gltf->model->nodes->len + (double)more, FLY_MAX_NODES, "nodes and instances", gltf->error) == FLY_OK;
+    return fly_check_limit((double)gltf->model->nodes->len + (double)more, FLY_MAX_NODES, "nodes and instances",
+                           gltf->error) == FLY_OK;
 }
 
 /* Lists every tree breadth first, so parents come before children. Trees outside the scene may hold joints. */
@@ -40,7 +41,8 @@ static bool walk(gltf_reader *gltf, GArray *visits)
     for (guint next = gltf->model->nodes->len; next < visits->len; next++) {
         visit at = *FLY_AT(visits, visit, next);
         if (gltf_made(gltf, at.node) || at.depth > DEEPEST) {
-            return gltf_fail(gltf, "the nodes are not a tree of at most %d levels: one has two parents, or is its own", DEEPEST);
+            return gltf_fail(gltf, "the nodes are not a tree of at most %d levels: one has two parents, or is its own",
+                             DEEPEST);
         }
         const json_t *mesh = json_array_get(json_object_get(gltf->root, "meshes"), gltf_size(at.node, "mesh"));
         const char *name = gltf_text(at.node, "name");
@@ -121,7 +123,8 @@ static void read_weights(gltf_reader *gltf, const json_t *given, const json_t *m
 {
     const json_t *weights = json_object_get(json_object_get(given, "weights") ? given : mesh, "weights");
     node->first_weight = gltf->model->weights->len;
-    node->weight_count = node->shape_count ? (guint)FLY_AT(gltf->model->shapes, fly_shape, node->first_shape)->morph_count : 0;
+    node->weight_count =
+        node->shape_count ? (guint)FLY_AT(gltf->model->shapes, fly_shape, node->first_shape)->morph_count : 0;
     for (guint m = 0; m < node->weight_count; m++) {
         g_array_append_vals(gltf->model->weights, (float[]){(float)json_number_value(json_array_get(weights, m))}, 1);
     }
@@ -142,7 +145,7 @@ static bool read_instances(gltf_reader *gltf, const json_t *attributes, guint nu
         }
         for (size_t i = 0; i < values.count && first + i < FLY_MAX_NODES; i++) {
             fly_node *child = first + i < gltf->model->nodes->len ? FLY_AT(gltf->model->nodes, fly_node, first + i)
-                                                                   : fly_model_add_node(gltf->model, NULL, (int)number);
+                                                                  : fly_model_add_node(gltf->model, NULL, (int)number);
             double *const targets[] = {child->translation, child->rotation, child->scale};
             for (size_t c = 0; c < (size_t)values.width; c++) {
                 targets[k][c] = numbers[i * (size_t)values.width + c];
@@ -172,7 +175,8 @@ static bool attach_mesh(gltf_reader *gltf, const json_t *given, guint number)
     node->first_joint = joints->first;
     node->joint_count = joints->count;
     read_weights(gltf, given, mesh, node);
-    return read_instances(gltf, json_object_get(gltf_extension(given, "EXT_mesh_gpu_instancing"), "attributes"), number);
+    return read_instances(gltf, json_object_get(gltf_extension(given, "EXT_mesh_gpu_instancing"), "attributes"),
+                          number);
 }
 
 static void attach_camera(gltf_reader *gltf, const json_t *camera, guint number)
@@ -189,24 +193,29 @@ static void attach_light(gltf_reader *gltf, const json_t *light, guint number)
     const char *type = gltf_text(light, "type");
     const json_t *cone = json_object_get(light, "spot");
     float outer = fly_clampf(fly_degrees((float)gltf_number(cone, "outerConeAngle", G_PI / 4)), 1.0f, 90.0f);
-    fly_model_light own = {number, {
-        .role = FLY_EXTRA,
-        .type = g_strcmp0(type, "spot") == 0 ? FLY_LIGHT_SPOT : g_strcmp0(type, "point") == 0 ? FLY_LIGHT_POINT : FLY_LIGHT_DIRECTIONAL,
-        .frame = FLY_FRAME_WORLD,
-        .color = gltf_color(light, "color", 1.0f),
-        .intensity = fly_clampf((float)gltf_number(light, "intensity", 1), 0.0f, 1e12f) / FLY_PI,
-        .size_degrees = 2.0f,
-        .casts_shadows = true,
-        .inner_degrees = fly_clampf(fly_degrees((float)gltf_number(cone, "innerConeAngle", 0)), 0.0f, outer - 0.5f),
-        .outer_degrees = outer,
-    }};
+    fly_model_light own = {
+        number,
+        {
+            .role = FLY_EXTRA,
+            .type = g_strcmp0(type, "spot") == 0    ? FLY_LIGHT_SPOT
+                    : g_strcmp0(type, "point") == 0 ? FLY_LIGHT_POINT
+                                                    : FLY_LIGHT_DIRECTIONAL,
+            .frame = FLY_FRAME_WORLD,
+            .color = gltf_color(light, "color", 1.0f),
+            .intensity = fly_clampf((float)gltf_number(light, "intensity", 1), 0.0f, 1e12f) / FLY_PI,
+            .size_degrees = 2.0f,
+            .casts_shadows = true,
+            .inner_degrees = fly_clampf(fly_degrees((float)gltf_number(cone, "innerConeAngle", 0)), 0.0f, outer - 0.5f),
+            .outer_degrees = outer,
+        }};
     g_array_append_vals(gltf->model->lights, &own, light != NULL && gltf->model->lights->len < FLY_MAX_LIGHTS);
 }
 
 bool gltf_read_nodes(gltf_reader *gltf)
 {
     g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(visit));
-    if (!add_nodes_up_to_limit(gltf, json_array_size(json_object_get(gltf->root, "nodes"))) || !list_nodes(gltf, visits)) {
+    if (!add_nodes_up_to_limit(gltf, json_array_size(json_object_get(gltf->root, "nodes"))) ||
+        !list_nodes(gltf, visits)) {
         return false;
     }
     const json_t *lights = json_object_get(gltf_extension(gltf->root, "KHR_lights_punctual"), "lights");
@@ -219,7 +228,8 @@ bool gltf_read_nodes(gltf_reader *gltf)
             attach_camera(gltf, json_array_get(json_object_get(gltf->root, "cameras"), gltf_size(node, "camera")), n);
         }
         if (gltf_extension(node, "KHR_lights_punctual")) {
-            attach_light(gltf, json_array_get(lights, gltf_size(gltf_extension(node, "KHR_lights_punctual"), "light")), n);
+            attach_light(gltf, json_array_get(lights, gltf_size(gltf_extension(node, "KHR_lights_punctual"), "light")),
+                         n);
         }
     }
     return true;

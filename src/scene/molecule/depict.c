@@ -26,7 +26,8 @@ static fly_result select_names(const depicter *job, const char *const *names, fl
         job->selected[i] = !names && job->out->styles[i] != FLY_HIDDEN;
     }
     for (; names && *names; names++) {
-        if (fly_molecule_select(job->molecule, job->out->atoms, job->out->count, *names, job->selected, error) != FLY_OK) {
+        if (fly_molecule_select(job->molecule, job->out->atoms, job->out->count, *names, job->selected, error) !=
+            FLY_OK) {
             return FLY_ERROR_ARGUMENT;
         }
     }
@@ -86,7 +87,8 @@ static bool is_in_shaft(const depicter *job, size_t atom, fly_vec3 direction, fl
 {
     fly_vec3 offset = fly_sub(job->out->atoms[atom].position, job->out->focus.center);
     float along = fly_dot(offset, direction);
-    return job->out->styles[atom] == FLY_SURFACE_STYLE && along > 0.0f && fly_dot(offset, offset) - along * along < radius * radius;
+    return job->out->styles[atom] == FLY_SURFACE_STYLE && along > 0.0f &&
+           fly_dot(offset, offset) - along * along < radius * radius;
 }
 
 /* A buried focus has no opening to look into, so one is cut where the fewest atoms are in the way. */
@@ -106,7 +108,8 @@ static void open_if_buried(const depicter *job)
         fewest = MIN(count, fewest);
     }
     for (size_t i = 0; fewest > FEW && i < job->out->count; i++) {
-        job->out->styles[i] = is_in_shaft(job, i, best, job->out->focus.radius + 2.0f) ? FLY_HIDDEN : job->out->styles[i];
+        job->out->styles[i] =
+            is_in_shaft(job, i, best, job->out->focus.radius + 2.0f) ? FLY_HIDDEN : job->out->styles[i];
     }
     if (fewest > FEW) {
         fly_model_warn(job->molecule->model, "the focus is buried, so the surface in front of it is cut away");
@@ -122,7 +125,8 @@ static void apply_focus(const depicter *job)
     for (size_t i = 0; i < job->out->count; i++) {
         has_polymer |= job->selected[i] && residue_of(job, i)->kind == FLY_POLYMER;
     }
-    for (size_t i = 0; (!has_polymer || 10 * count < job->out->count) && count <= SMALL_MOLECULE && i < job->out->count; i++) {
+    for (size_t i = 0; (!has_polymer || 10 * count < job->out->count) && count <= SMALL_MOLECULE && i < job->out->count;
+         i++) {
         fly_residue_kind kind = residue_of(job, i)->kind;
         if (job->selected[i] || kind != FLY_WATER) {
             job->out->styles[i] = !job->selected[i] && kind == FLY_POLYMER ? FLY_SURFACE_STYLE : FLY_STICKS_STYLE;
@@ -143,7 +147,8 @@ static fly_vec3 element_color(int element, uint32_t carbon)
 /* Chains are told apart by hue. In spheres, atoms other than carbon are a little darker, which gives a texture. */
 static void set_usual_colors(const depicter *job)
 {
-    static const uint32_t palette[] = {0x86B6EA, 0xF3B57C, 0x93D3A2, 0xEF9A9A, 0xBBA5E4, 0xEDD982, 0x7FD1D3, 0xEBA8D2, 0xC9B29A, 0xB9CE7F};
+    static const uint32_t palette[] = {0x86B6EA, 0xF3B57C, 0x93D3A2, 0xEF9A9A, 0xBBA5E4,
+                                       0xEDD982, 0x7FD1D3, 0xEBA8D2, 0xC9B29A, 0xB9CE7F};
     fly_vec3 chains[FLY_COUNT(palette)], elements[FLY_LAST_ELEMENT + 1];
     bool has_polymer = false;
     for (size_t i = 0; i < job->out->count; i++) {
@@ -161,7 +166,8 @@ static void set_usual_colors(const depicter *job)
         bool is_plain = element == FLY_CARBON || style == FLY_SURFACE_STYLE;
         bool by_element = residue->kind != FLY_POLYMER || (style == FLY_STICKS_STYLE && !is_plain);
         float shade = is_plain || element == FLY_HYDROGEN ? 1.0f : 0.8f;
-        job->out->colors[i] = by_element ? elements[element] : fly_scale(chains[residue->strand % FLY_COUNT(palette)], shade);
+        job->out->colors[i] =
+            by_element ? elements[element] : fly_scale(chains[residue->strand % FLY_COUNT(palette)], shade);
     }
 }
 

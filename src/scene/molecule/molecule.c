@@ -46,11 +46,14 @@ void fly_molecule_add_frame(fly_molecule *molecule)
     fly_molecule_add_copy(molecule);
 }
 
-void fly_molecule_add_residue(fly_molecule *molecule, const char *chain, const char *name, int number, fly_residue_kind kind)
+void fly_molecule_add_residue(fly_molecule *molecule, const char *chain, const char *name, int number,
+                              fly_residue_kind kind)
 {
-    fly_residue residue = {fly_model_keep(molecule->model, chain), fly_model_keep(molecule->model, name), number, kind, 0};
+    fly_residue residue = {fly_model_keep(molecule->model, chain), fly_model_keep(molecule->model, name), number, kind,
+                           0};
     if (!g_hash_table_contains(molecule->strands, residue.chain)) {
-        g_hash_table_insert(molecule->strands, (void *)residue.chain, g_memdup2(&molecule->strand_count, sizeof(guint)));
+        g_hash_table_insert(molecule->strands, (void *)residue.chain,
+                            g_memdup2(&molecule->strand_count, sizeof(guint)));
         molecule->strand_count++;
     }
     residue.strand = *(guint *)g_hash_table_lookup(molecule->strands, residue.chain);
@@ -112,7 +115,8 @@ fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error)
     const fly_conformation *frame = FLY_AT(molecule->frames, fly_conformation, number);
     g_autofree uint8_t *styles = g_new0(uint8_t, frame->atom_count);
     g_autofree fly_vec3 *colors = g_new0(fly_vec3, frame->atom_count);
-    fly_depiction depiction = {FLY_AT(molecule->atoms, fly_atom, frame->first_atom), frame->atom_count, styles, .colors = colors};
+    fly_depiction depiction = {FLY_AT(molecule->atoms, fly_atom, frame->first_atom), frame->atom_count, styles,
+                               .colors = colors};
     const fly_bond *bonds = frame->bond_count ? FLY_AT(molecule->bonds, fly_bond, frame->first_bond) : NULL;
     g_auto(fly_shape) sticks = {0}, surface = {0};
     fly_result result = fly_molecule_depict(molecule, &depiction, error);

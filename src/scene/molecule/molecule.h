@@ -53,7 +53,12 @@ void fly_molecule_list_names(const fly_molecule *molecule, GPtrArray *names);
 fly_result fly_molecule_select(const fly_molecule *molecule, const fly_atom *atoms, size_t count, const char *name,
                                bool *selected, fly_error *error);
 
-typedef enum fly_representation { FLY_SPHERES_STYLE, FLY_STICKS_STYLE, FLY_SURFACE_STYLE, FLY_HIDDEN } fly_representation;
+typedef enum fly_representation {
+    FLY_SPHERES_STYLE,
+    FLY_STICKS_STYLE,
+    FLY_SURFACE_STYLE,
+    FLY_HIDDEN
+} fly_representation;
 
 /* One frame as the options want it drawn. */
 typedef struct fly_depiction {
@@ -70,8 +75,8 @@ fly_result fly_molecule_depict(const fly_molecule *molecule, fly_depiction *depi
 fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error);
 
 /* `given` may be empty. */
-fly_result fly_molecule_sticks(const fly_depiction *depiction, const fly_bond *given, size_t given_count, fly_shape *shape,
-                               fly_error *error);
+fly_result fly_molecule_sticks(const fly_depiction *depiction, const fly_bond *given, size_t given_count,
+                               fly_shape *shape, fly_error *error);
 
 /* Only the part within `reach` of the focus, if there is one. */
 fly_result fly_molecule_surface(const fly_depiction *depiction, float reach, fly_shape *shape, fly_error *error);

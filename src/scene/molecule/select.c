@@ -76,7 +76,8 @@ fly_result fly_molecule_select(const fly_molecule *molecule, const fly_atom *ato
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || atoms[i].residue != atoms[i - 1].residue) {
             const fly_residue *residue = FLY_AT(molecule->residues, fly_residue, atoms[i].residue);
-            matches = (!*chain || strcmp(chain, residue->chain) == 0) && (wants_hydrogen || residue_matches(residue, rest));
+            matches =
+                (!*chain || strcmp(chain, residue->chain) == 0) && (wants_hydrogen || residue_matches(residue, rest));
         }
         selected[i] |= matches && (!wants_hydrogen || atoms[i].element == FLY_HYDROGEN);
         found |= matches;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define TOLERANCE 0.4f   /* beyond the sum of two covalent radii */
+#define TOLERANCE 0.4f    /* beyond the sum of two covalent radii */
 #define LONGEST_BOND 4.0f /* a given bond that is longer than this is a mistake in the file */
 
 static bool are_bonded(const fly_atom *a, const fly_atom *b)
@@ -53,7 +53,8 @@ static void add_tube(fly_shape *shape, fly_vec3 from, fly_vec3 to, float radius,
             fly_shape_set_color(shape, shape->vertex_count++, color);
         }
         uint32_t own = first + 2 * k, next = first + 2 * ((k + 1) % sides);
-        memcpy(shape->indices + 3 * shape->triangle_count, (uint32_t[]){own, next, own + 1, next, next + 1, own + 1}, 6 * sizeof own);
+        memcpy(shape->indices + 3 * shape->triangle_count, (uint32_t[]){own, next, own + 1, next, next + 1, own + 1},
+               6 * sizeof own);
         shape->triangle_count += 2;
     }
 }
@@ -79,7 +80,8 @@ static void add_bonds(const fly_depiction *depiction, const GArray *bonds, uint3
     for (guint b = 0; b < bonds->len; b++) {
         const fly_bond *bond = FLY_AT(bonds, fly_bond, b);
         fly_vec3 from = depiction->atoms[bond->atoms[0]].position, to = depiction->atoms[bond->atoms[1]].position;
-        fly_vec3 side = sideways(fly_unit(fly_sub(to, from)), elsewhere[bond->atoms[fly_length(elsewhere[bond->atoms[0]]) == 0.0f]]);
+        fly_vec3 side = sideways(fly_unit(fly_sub(to, from)),
+                                 elsewhere[bond->atoms[fly_length(elsewhere[bond->atoms[0]]) == 0.0f]]);
         for (int strand = 0; strand < bond->order; strand++) {
             fly_vec3 shift = fly_scale(side, 0.24f * ((float)strand - 0.5f * (float)(bond->order - 1)));
             fly_vec3 middle = fly_add(fly_mix(from, to, 0.5f), shift);
@@ -90,14 +92,15 @@ static void add_bonds(const fly_depiction *depiction, const GArray *bonds, uint3
     }
 }
 
-fly_result fly_molecule_sticks(const fly_depiction *depiction, const fly_bond *given, size_t given_count, fly_shape *shape,
-                               fly_error *error)
+fly_result fly_molecule_sticks(const fly_depiction *depiction, const fly_bond *given, size_t given_count,
+                               fly_shape *shape, fly_error *error)
 {
     g_autoptr(GArray) bonds = g_array_new(FALSE, FALSE, sizeof(fly_bond));
     for (size_t b = 0; b < given_count; b++) {
         const uint32_t *ends = given[b].atoms;
         float length = fly_length(fly_sub(depiction->atoms[ends[0]].position, depiction->atoms[ends[1]].position));
-        if (depiction->styles[ends[0]] == FLY_STICKS_STYLE && depiction->styles[ends[1]] == FLY_STICKS_STYLE && length < LONGEST_BOND) {
+        if (depiction->styles[ends[0]] == FLY_STICKS_STYLE && depiction->styles[ends[1]] == FLY_STICKS_STYLE &&
+            length < LONGEST_BOND) {
             g_array_append_val(bonds, given[b]);
         }
     }

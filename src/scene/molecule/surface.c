@@ -70,7 +70,8 @@ static fly_field make_field(blobs *atoms)
         high = fly_max3(high, atoms->positions[i]);
     }
     fly_vec3 size = fly_add(fly_sub(high, low), fly_splat(10.0f));
-    atoms->spacing = fly_maxf(fly_maxf(FINEST_SPACING, cbrtf(size.x * size.y * size.z / MOST_VOXELS)), fly_largest(size) / 1000.0f);
+    atoms->spacing =
+        fly_maxf(fly_maxf(FINEST_SPACING, cbrtf(size.x * size.y * size.z / MOST_VOXELS)), fly_largest(size) / 1000.0f);
     float margin = 4.0f + 3.0f * atoms->spacing;
     atoms->low = fly_sub(low, fly_splat(margin));
     size = fly_scale(fly_add(fly_sub(high, atoms->low), fly_splat(margin)), 1.0f / atoms->spacing);
@@ -90,7 +91,8 @@ fly_result fly_molecule_surface(const fly_depiction *depiction, float reach, fly
     blobs atoms = {.positions = positions, .colors = colors, .radii = radii};
     for (size_t i = 0; i < depiction->count; i++) {
         const fly_atom *atom = &depiction->atoms[i];
-        bool is_near = depiction->focus.radius == 0.0f || fly_length(fly_sub(atom->position, depiction->focus.center)) < reach;
+        bool is_near =
+            depiction->focus.radius == 0.0f || fly_length(fly_sub(atom->position, depiction->focus.center)) < reach;
         if (depiction->styles[i] == FLY_SURFACE_STYLE && is_near) {
             positions[atoms.count] = atom->position;
             colors[atoms.count] = depiction->colors[i];

@@ -1,0 +1,25 @@
+"""Runs the benchmarks named on the command line, or all of them, and prints Markdown tables."""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import shape
+import sizes
+import speed
+
+BENCHMARKS: dict[str, Callable[[Path], None]] = {
+    "shape": shape.run,
+    "times": lambda _: speed.print_times(),
+    "gains": lambda _: speed.print_gains(),
+    "memory": sizes.print_memory,
+    "loading": sizes.print_loading,
+    "growth": sizes.print_growth,
+}
+
+if not set(sys.argv[1:]) <= set(BENCHMARKS):
+    sys.exit("choose from: " + " ".join(BENCHMARKS))
+with tempfile.TemporaryDirectory() as folder:
+    for name in sys.argv[1:] or BENCHMARKS:
+        BENCHMARKS[name](Path(folder))

@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# Sourced by the other scripts, which then run in the repository's root.
+set -euo pipefail
+if [ -n "${FIREFLY_DATA:-}" ]; then
+    FIREFLY_DATA=$(realpath "$FIREFLY_DATA")
+fi
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs the Debian packages that are missing, or lists them and stops.
+need() {
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    if ! command -v apt-get >/dev/null || ! "${as_root[@]}" true 2>/dev/null; then
+        echo "These Debian packages, or their equivalents, are needed: ${missing[*]}" >&2
+        echo "With them installed: cmake -B build && cmake --build build" >&2
+        exit 1
+    fi
+    echo "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_studio() {
+    need gcc g++ cmake ninja-build pkg-config libglib2.0-dev libjansson-dev zlib1g-dev libvips-dev libembree-dev \
+        libassimp-dev libdraco-dev libmeshoptimizer-dev gemmi-dev tao-pegtl-dev libnifti2-dev libniftiio-dev libznz-dev libteem-dev ffmpeg "$@"
+}
+
+need_tests() {
+    need_studio libcmocka-dev python3 python3-numpy python3-pil parallel "$@"
+}
+
+# build FOLDER [CMAKE OPTION...]
+build() {
+    cmake -S . -B "$1" -G Ninja --log-level=WARNING "${@:2}"
+    cmake --build "$1" --parallel "$(nproc)"
+}
