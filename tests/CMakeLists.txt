@@ -17,8 +17,9 @@ if(FIREFLY_STUDIO)
     foreach(name commands outputs files pictures meshes gltf molecules volumes damage data)
         add_test(NAME cli-${name} COMMAND ${PYTHON} -B -m unittest test_${name}
                  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-        set_tests_properties(cli-${name} PROPERTIES
-            ENVIRONMENT "FIREFLY=$<TARGET_FILE:firefly-cli>;FIREFLY_SANITIZE=${FIREFLY_SANITIZE}")
+        set_property(TEST cli-${name} PROPERTY ENVIRONMENT
+            FIREFLY=$<TARGET_FILE:firefly-cli> FIREFLY_SANITIZE=${FIREFLY_SANITIZE}
+            LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/foreign-leaks.txt)
     endforeach()
     set_tests_properties(cli-data PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 

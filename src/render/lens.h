@@ -14,7 +14,7 @@ typedef struct fly_lens {
 /* For a camera that has passed fly_space_face. */
 static inline fly_lens fly_lens_of(const fly_camera *camera, int width, int height)
 {
-    fly_lens lens = {.axes = {camera->position, 1.0f},
+    fly_lens lens = {.axes = {.center = camera->position, .radius = 1.0f},
                      .orthographic = camera->orthographic,
                      .pixel = 2.0f * fly_camera_half_height(camera) / (float)height,
                      .middle = {0.5f * (float)width, 0.5f * (float)height}};

@@ -36,8 +36,8 @@ static inline fly_vec3 fly_scene_half_size(const fly_scene *scene)
 /* Sets the nodes and morph weights to a clip's values at this time. */
 void fly_model_animate(fly_model *model, guint clip, float time);
 
-/* The `paint` of the scene's geometry. */
-void fly_scene_paint(void *scene, const fly_hit *hit, fly_point *point);
+/* The `paint` of the scene's geometry; `user` is the scene. */
+void fly_scene_paint(void *user, const fly_hit *hit, fly_point *point);
 
 typedef struct fly_opacity {
     float alpha;        /* how much of the pixel the surface covers */

@@ -92,7 +92,7 @@ static bool top_comes_first(const fly_field *field, float level)
 fly_result fly_volume_add_surface(const fly_volume *volume, fly_model *model, fly_error *error)
 {
     fly_field field = {{(int)volume->size[0], (int)volume->size[1], (int)volume->size[2]}, NULL};
-    g_autofree float *values = field.values = g_try_new(float, fly_field_count(&field));
+    g_autofree float *values = field.values = g_try_new0(float, fly_field_count(&field));
     if (!values) {
         return fly_no_memory(error);
     }

@@ -65,7 +65,7 @@ class Damage(Case):
         done = self.firefly("light", *names, *QUICK, "-o", "{model}.png", status=None)
         lines = [line for line in done.stderr.splitlines() if "warning" not in line and "models failed" not in line]
         for line in lines:
-            self.assertRegex(line, r"^firefly: \w+\.[\w.]+: (?!.*(work stopped|system stopped))")
+            self.assertRegex(line, r"^firefly: \w+\.[\w.]+: (?!.*(work stopped|system stopped))", done.stderr)
             self.assertTrue(".fbx" in line or "crashed" not in line, line)
         refused = [line.split(": ")[1] for line in lines]
         self.assertEqual(done.returncode, 1 if refused else 0)

@@ -31,7 +31,7 @@ static void each_failed_allocation_is_an_error(void **state)
     options.iterations = 1;
     fly_rig *rig = NULL;
     for (failing = 0; !rig; failing++) {
-        fly_error error = {FLY_OK};
+        fly_error error = {0};
         allocations = 0;
         fly_goal *goal = fly_goal_create(fly_catalogue_at(0), FLY_MOVING, &error);
         rig = goal ? fly_solve(&ball->geometry, &ball->camera, goal, &options, &error) : NULL;

@@ -46,7 +46,7 @@ static void a_timed_path_keeps_its_times_and_its_power(void **state)
 static void colours_blend_round_the_loop(void **state)
 {
     (void)state;
-    fly_light light = {.position = {0, 0, 1}, .intensity = 2, .colors = {2, false, {{1, 0, 0}, {0, 0, 1}}}};
+    fly_light light = {.position = {0, 0, 1}, .intensity = 2, .colors = {.count = 2, .values = {{1, 0, 0}, {0, 0, 1}}}};
     assert_same_place(fly_light_place(&light, &space, 0.5f).power, fly_v3(0, 0, 2));
     assert_same_place(fly_light_place(&light, &space, 0.875f).power, fly_v3(1.5f, 0, 0.5f));
 }

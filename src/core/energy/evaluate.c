@@ -2,6 +2,7 @@
 #include "core/base/vec.h"
 #include "core/energy/program.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct machine {
@@ -61,6 +62,7 @@ static void run_copy(const machine *m, const fly_instruction *step)
 static float of_key(const machine *m, fly_term term, size_t moment)
 {
     if (term == FLY_TERM_CURVATURE) {
+        assert(m->moments); /* curvature is compiled into the loop's stage alone */
         return m->moments->bends[moment];
     }
     fly_vec3 direction = fly_unit(m->keys[moment]);

@@ -198,6 +198,7 @@ FLY_INLINE float fly_fold_sum(const float totals[FLY_BLOCK])
     return (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared here */
 #define FLY_EACH_LANE(lane) for (int lane = 0; (lane) < FLY_BLOCK; (lane) += FLY_LANES)
 
 #endif

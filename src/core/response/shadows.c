@@ -4,11 +4,14 @@
 #include "core/surface/scan.h"
 #include "core/surface/space.h"
 
+#include <assert.h>
+
 enum { RAY_BATCH = 256 };
 
 /* One ray to the light's centre. Samples that face away get no light in any case, so they get no ray. */
 static void trace(const fly_response *response, const fly_placed_light *light, float reach, float *visibility)
 {
+    assert(response->rays.test);
     const fly_surface *surface = response->surface;
     bool is_distant = light->type == FLY_LIGHT_DIRECTIONAL;
     fly_vec3 source = is_distant ? fly_space_turn_out(&surface->space, light->position)
@@ -16,7 +19,7 @@ static void trace(const fly_response *response, const fly_placed_light *light, f
     size_t count = surface->block_count * FLY_BLOCK;
     for (size_t next = 0; next < count;) {
         fly_ray rays[RAY_BATCH];
-        size_t owners[RAY_BATCH], ray_count = 0;
+        size_t owners[RAY_BATCH] = {0}, ray_count = 0;
         bool blocked[RAY_BATCH];
         for (; next < count && ray_count < RAY_BATCH; next++) {
             const fly_sample_block *block = &surface->samples[next / FLY_BLOCK];

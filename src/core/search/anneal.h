@@ -64,7 +64,7 @@ bool fly_anneal_is_rough(const fly_anneal *anneal);
 
 /* One iteration: draw; then, for each member, on any thread, get its point and set its score; then learn. */
 void fly_anneal_draw(fly_anneal *anneal);
-void fly_anneal_member_point(fly_anneal *anneal, int member, float *point);
+void fly_anneal_member_point(fly_anneal *anneal, int index, float *point);
 void fly_anneal_learn(fly_anneal *anneal);
 
 void fly_anneal_best_point(const fly_anneal *anneal, float *point);

@@ -120,11 +120,13 @@ static void share_weights(const fly_surface *surface, const fly_tile *tiles)
         left += surface->tile_weights[i];
         given += tiles[i].weight;
     }
-    for (size_t i = 0; i < surface->block_count * FLY_BLOCK; i++) {
-        size_t tile = i % surface->tile_count, plane = i / surface->tile_count,
-               planes = (size_t)surface->sampling.plane_count;
-        surface->tile_weights[tile] *= plane == 0 ? given / left : 1.0f;
-        surface->sample_weights[i] = plane < planes ? surface->tile_weights[tile] / (float)planes : 0.0f;
+    size_t planes = (size_t)surface->sampling.plane_count;
+    memset(surface->sample_weights, 0, surface->block_count * FLY_BLOCK * sizeof *surface->sample_weights);
+    for (size_t tile = 0; tile < surface->tile_count; tile++) {
+        surface->tile_weights[tile] *= given / left;
+        for (size_t plane = 0; plane < planes; plane++) {
+            surface->sample_weights[plane * surface->tile_count + tile] = surface->tile_weights[tile] / (float)planes;
+        }
     }
 }
 

@@ -37,7 +37,7 @@ typedef struct fly_pair_finder fly_pair_finder;
 /* Fills in each tile's `shape`, in any unit, and its `pick`. NULL without memory. */
 fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid *grid, fly_workers workers,
                                       fly_arena *arena);
-fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *finder, uint32_t pick);
+fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *job, uint32_t pick);
 
 /* The tiles are padded to whole blocks with tiles of no weight. */
 fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_workers workers, fly_arena *arena,

@@ -26,7 +26,7 @@ static GBytes *read_buffer(gltf_reader *gltf, const json_t *buffer)
     }
     g_autofree char *name = NULL;
     GBytes *embedded = gltf_open_uri(uri, &name);
-    if (embedded) {
+    if (!name) {
         return embedded;
     }
     char *path = fly_find_beside(gltf->path, name);
