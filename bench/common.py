@@ -19,12 +19,15 @@ TUNED = (
     "objects/penny.glb",
     "objects/cadpart.stl",
     "molecules/1gax.pdb",
-)
-HELD_OUT = (
     "objects/armadillo.obj",
     "objects/graces_draco.glb",
-    "characters/head/head.glb",
     "molecules/3sn6.pdb",
+)
+HELD_OUT = (
+    "characters/head/head.glb",
+    "anatomy/head_t1.nii.gz",
+    "molecules/3o5r.pdb",
+    "characters/robot.glb",
 )
 
 
@@ -38,12 +41,17 @@ def models() -> list[Path]:
 
 def speed_models() -> list[Path]:
     """Fewer, since each needs 32 exact searches."""
-    return [model for model in models() if model.stem not in ("penny", "cadpart", "3sn6")]
+    kept = ("skull", "brain", "igea", "bunny", "1gax", "head", "head_t1", "3o5r")
+    return [model for model in models() if name_of(model) in kept]
+
+
+def name_of(model: Path) -> str:
+    return model.name.split(".")[0]
 
 
 def label(model: Path) -> str:
     """A star marks a model that no default was tuned on."""
-    return model.stem + ("*" if str(model).endswith(HELD_OUT) else "")
+    return name_of(model) + ("*" if str(model).endswith(HELD_OUT) else "")
 
 
 def run_json(*command: object) -> Any:

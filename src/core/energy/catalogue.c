@@ -18,11 +18,11 @@ static const fly_goal_text goals[] = {
         .summary = "The most shape shown: every change of shape gets contrast, for a quarter of the loop or more.",
         .energy = "alpha * (avg_I(shape * ramp(avg_P(ramp(contrast, 2, 9)), 0.5, 0))" WELL_EXPOSED ")" SMOOTH_PATH,
         .settings = "alpha=0.98 clipping=40 spare=0.012 leeway=0.09 brightness=auto ambient=auto key-to-fill=4 "
-                    "key-to-back=auto lights=4 softness=6 "
+                    "key-to-back=auto lights=4 softness=15 "
                     "fill-angle=auto distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 "
                     "iterations=48 tiles=1024 tile-samples=1",
         .still_energy = "avg_P(avg_I(shape * ramp(contrast, 9, 2)))" WELL_EXPOSED " + avg_P(max(0.65 - light.z, 0))",
-        .still_settings = "directional=1 key-to-fill=auto off-axis=23 elevation=12 softness=5 spare=0.012 tiles=2048",
+        .still_settings = "directional=1 key-to-fill=auto off-axis=23 elevation=12 softness=18 tiles=2048",
     },
     {
         .name = "balanced",
@@ -53,7 +53,7 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
                              "ratio of intensities. Auto searches it if still"},
     [FLY_SET_KEY_TO_BACK] = {"key-to-back", 3, 0.1f, 1000, false, true,
                              "the same. Auto makes it a rim light, and searches it if still"},
-    [FLY_SET_AMBIENT] = {"ambient", 0.1f, 0, 10, false, true, "as a share of the key. Auto gives metals more"},
+    [FLY_SET_AMBIENT] = {"ambient", 0.1f, 0, 10, false, true, "as a share of the key. Auto gives metals and clutter more"},
     [FLY_SET_FILL_ANGLE] = {"fill-angle", 90, -180, 180, false, true,
                             "degrees from key to fill, round the camera's vertical. Auto unties it"},
     [FLY_SET_SOFTNESS] = {"softness", 5, 0, 45, false, false, "the key's angular radius in degrees"},

@@ -6,7 +6,7 @@
 #define START_CONE 25.0f
 #define FILL_SIZE 12.0f
 #define TIED_FILL_SIZE 25.0f
-#define KEY_TO_RIM 0.22f
+#define KEY_TO_RIM 0.4f
 #define BACK_SIZE 8.0f
 
 _Static_assert((int)FLY_MAX_DIMENSIONS >= 6 + 2 * FLY_MAX_WAVES, "a path's variables must fit the search");
@@ -70,7 +70,7 @@ static void design_key(fly_design *design, fly_pin pin)
 
 /* A fill that is not tied starts at the camera. From there it reaches every visible cavity, and adds next to nothing at
  * the outline, where the key's own falloff shows the shape. `side` is -1 if the key starts on the right. */
-static void design_fill(fly_design *design, fly_pin pin, float side)
+static void design_fill(fly_design *design, fly_pin pin, float side, float clutter)
 {
     bool is_lit = design->settings[FLY_SET_LIGHTS] >= 2.0f;
     set_direction(design, FLY_FILL_AZIMUTH, pin, 0.0f, 0.0f);
@@ -82,7 +82,10 @@ static void design_fill(fly_design *design, fly_pin pin, float side)
         free_angle(design, FLY_FILL_ELEVATION, -45.0f, 20.0f, 8.0f);
     }
     if (design->free_strength[FLY_FILL]) {
-        free_variable(design, FLY_LOG_FILL, logf(0.08f), logf(0.85f), 0.35f);
+        /* The more forms shadow each other, the more their shadows' edges need a fill. */
+        float least = logf(fly_minf(0.08f + 2.6f * clutter, 0.37f));
+        design->start.values[FLY_LOG_FILL] = fly_maxf(design->start.values[FLY_LOG_FILL], least);
+        free_variable(design, FLY_LOG_FILL, least, logf(0.85f), 0.35f);
     }
     design->settings[FLY_SET_FILL_ANGLE] *= side;
 }
@@ -99,7 +102,7 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
     design->free_strength[FLY_BACK] =
         design->settings[FLY_SET_LIGHTS] >= 3.0f && is_searched(design, FLY_SET_KEY_TO_BACK);
     if (design->free_strength[FLY_BACK]) {
-        free_variable(design, FLY_LOG_BACK, logf(0.05f), logf(is_rim ? 7.0f : 0.7f), 0.45f);
+        free_variable(design, FLY_LOG_BACK, logf(0.05f), logf(is_rim ? 3.0f : 0.7f), 0.45f);
     }
     if (design->free_strength[FLY_BACK] && !pin.pinned) {
         free_angle(design, FLY_BACK_AZIMUTH, 105.0f, 255.0f, 7.0f);
@@ -108,15 +111,17 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
 }
 
 /* Metal has no diffuse colour: away from its highlights it shows only the environment. In a room, ambient light stands
- * for what the walls throw back. */
+ * for what the walls throw back. Among many small forms, deep shadows would read as edges that are not there, which the
+ * formula cannot see, so that share is not the search's to lower. */
 static void design_ambient(fly_design *design, const fly_surface *surface)
 {
-    float automatic = 0.04f + 0.4f * surface->metallic + (design->is_indoors ? 0.16f : 0.0f);
-    float start = design->start.values[FLY_LOG_AMBIENT] =
+    float usual = 0.04f + 0.4f * surface->metallic + (design->is_indoors ? 0.16f : 0.0f);
+    float calming = 0.5f * fly_maxf(surface->clutter - 0.12f, 0.0f), automatic = usual + calming;
+    design->start.values[FLY_LOG_AMBIENT] =
         logf(isnan(design->settings[FLY_SET_AMBIENT]) ? automatic : design->settings[FLY_SET_AMBIENT]);
     design->free_strength[FLY_AMBIENT] = is_searched(design, FLY_SET_AMBIENT);
     if (design->free_strength[FLY_AMBIENT]) {
-        free_variable(design, FLY_LOG_AMBIENT, start - 0.5f, start + (design->is_indoors ? 0.4f : 1.5f), 0.3f);
+        free_variable(design, FLY_LOG_AMBIENT, logf(0.6f * usual + calming), logf((design->is_indoors ? 1.5f : 4.5f) * usual + calming), 0.3f);
     }
 }
 
@@ -156,7 +161,7 @@ void fly_design_create(fly_design *design, const fly_goal *goal, const fly_pin p
     }
     design_key(design, pins[FLY_KEY]);
     float side = design->start.values[FLY_KEY_AZIMUTH] > 0.0f ? -1.0f : 1.0f;
-    design_fill(design, pins[FLY_FILL], side);
+    design_fill(design, pins[FLY_FILL], side, surface->clutter);
     design_back(design, pins[FLY_BACK], side, surface);
     design_ambient(design, surface);
     design->bounds.broad_count = design->bounds.count;

@@ -130,8 +130,23 @@ static void share_weights(const fly_surface *surface, const fly_tile *tiles)
     }
 }
 
+static float clutter_of(const fly_projection *view, const float *depths)
+{
+    int covered = 0, broken = 0;
+    for (int y = 0; y < view->height; y += 2) {
+        const float *row = depths + (size_t)y * (size_t)view->width;
+        for (int x = 1; x + 1 < view->width; x++) {
+            float bend = fabsf(row[x - 1] - 2.0f * row[x] + row[x + 1]);
+            covered += bend < INFINITY;
+            broken += bend < INFINITY && bend > fly_view_pixel_size(view, row[x]);
+        }
+    }
+    return (float)broken / (float)fly_maxi(covered, 1);
+}
+
 static void summarise(fly_surface *surface, const fly_material *materials)
 {
+    surface->clutter = clutter_of(&surface->view, surface->depths);
     for (size_t i = 0; i < surface->tile_count; i++) {
         fly_vec3 color = materials[i].color;
         surface->reflectance += surface->tile_weights[i] * 0.5f * (fly_luminance(color) + fly_largest(color));

@@ -40,6 +40,7 @@ typedef struct fly_surface {
     bool matte;
     float reflectance; /* mean, halfway between luminance and the strongest channel */
     float metallic;    /* mean */
+    float clutter;     /* the share of its pixels where depth jumps or folds sharply: high for a heap of atoms */
 } fly_surface;
 
 fly_result fly_surface_create(fly_surface *surface, const fly_geometry *geometry, const fly_camera *camera,
