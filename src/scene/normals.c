@@ -58,6 +58,7 @@ typedef struct split {
 typedef struct smoother {
     fly_shape *shape;
     face *faces;
+    const uint32_t *twins;
     float crease;   /* a cosine */
     GArray *splits; /* vertices to append */
 } smoother;
@@ -72,14 +73,55 @@ static face face_of(const fly_shape *shape, size_t triangle, float per_size)
     return (face){normal, fly_maxf(fly_dot(area, normal), 0.0f)};
 }
 
-/* The mean of the faces round a place that lie within an angle of `like`. Either winding counts. */
-static fly_vec3 mean_normal(const face *faces, const uint32_t *corners, size_t count, fly_vec3 like, float least_cosine)
+static face *list_faces(const fly_shape *shape)
+{
+    float size = 1e-37f;
+    for (size_t v = 0; v < shape->vertex_count; v++) {
+        fly_vec3 offset = fly_sub(shape->positions[v], shape->positions[0]);
+        size = fly_maxf(fly_largest(fly_max3(offset, fly_scale(offset, -1.0f))), size);
+    }
+    face *faces = g_new(face, shape->triangle_count);
+    for (size_t t = 0; t < shape->triangle_count; t++) {
+        faces[t] = face_of(shape, t, 1.0f / size);
+    }
+    return faces;
+}
+
+/* The faces round one place. */
+typedef struct fan {
+    const uint32_t *corners;
+    size_t count;
+    bool has_flipped; /* then a face that points the other way is no blade's far side */
+} fan;
+
+static uint32_t place_after(const smoother *job, uint32_t corner)
+{
+    size_t vertex = job->shape->indices[corner % 3 == 2 ? corner - 2 : corner + 1], count = job->shape->vertex_count;
+    return job->twins[vertex < count ? vertex : FLY_AT(job->splits, split, vertex - count)->source];
+}
+
+/* Faces that are wound alike never run along an edge in the same direction. */
+static bool any_is_flipped(const smoother *job, fan around)
+{
+    for (size_t i = 0; i < around.count; i++) {
+        for (size_t k = 0; k < i; k++) {
+            if (around.count > LARGEST_FAN ||
+                place_after(job, around.corners[i]) == place_after(job, around.corners[k])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* The mean of the faces that lie within an angle of `like`. */
+static fly_vec3 mean_normal(const face *faces, fan around, fly_vec3 like, float least_cosine)
 {
     fly_vec3 sum = {0};
-    for (size_t i = 0; i < count; i++) {
-        face other = faces[corners[i] / 3];
-        float cosine = fly_dot(other.normal, like);
-        sum = fly_along(sum, other.normal, fabsf(cosine) >= least_cosine ? copysignf(other.weight, cosine) : 0.0f);
+    for (size_t i = 0; i < around.count; i++) {
+        face other = faces[around.corners[i] / 3];
+        float cosine = fly_dot(other.normal, like), side = around.has_flipped ? copysignf(1.0f, cosine) : 1.0f;
+        sum = fly_along(sum, other.normal, side * cosine >= least_cosine ? side * other.weight : 0.0f);
     }
     return fly_unit_or(sum, like);
 }
@@ -117,11 +159,18 @@ static void smooth_place(const smoother *job, const uint32_t *corners, size_t co
     for (size_t i = 0; i < count; i++) {
         largest = job->faces[corners[i] / 3].weight > largest.weight ? job->faces[corners[i] / 3] : largest;
     }
-    fly_vec3 mean = mean_normal(job->faces, corners, count, largest.normal, 0.0f);
+    bool is_opposed = false;
+    for (size_t i = 0; i < count; i++) {
+        is_opposed |= fly_dot(job->faces[corners[i] / 3].normal, largest.normal) < 0.0f;
+    }
+    fan around = {corners, count, false};
+    around.has_flipped = is_opposed && any_is_flipped(job, around);
+    fly_vec3 mean = mean_normal(job->faces, around, largest.normal, 0.0f);
     bool is_gentle = true;
     for (size_t i = 0; is_gentle && i < count; i++) {
         face own = job->faces[corners[i] / 3];
-        is_gentle = own.weight == 0.0f || fabsf(fly_dot(own.normal, mean)) > COS_GENTLE;
+        float cosine = fly_dot(own.normal, mean);
+        is_gentle = own.weight == 0.0f || (around.has_flipped ? fabsf(cosine) : cosine) > COS_GENTLE;
     }
     guint first_split = job->splits->len;
     for (size_t i = 0; i < count; i++) {
@@ -131,7 +180,7 @@ static void smooth_place(const smoother *job, const uint32_t *corners, size_t co
         } else if (count > LARGEST_FAN) {
             set_corner(job, corners[i], own, job->splits->len);
         } else {
-            set_corner(job, corners[i], mean_normal(job->faces, corners, count, own, job->crease), first_split);
+            set_corner(job, corners[i], mean_normal(job->faces, around, own, job->crease), first_split);
         }
     }
 }
@@ -180,15 +229,7 @@ void fly_shape_ensure_normals(fly_shape *shape)
     }
     g_free(shape->normals);
     shape->normals = g_new0(fly_vec3, shape->vertex_count);
-    float size = 1e-37f;
-    for (size_t v = 0; v < shape->vertex_count; v++) {
-        fly_vec3 offset = fly_sub(shape->positions[v], shape->positions[0]);
-        size = fly_maxf(fly_largest(fly_max3(offset, fly_scale(offset, -1.0f))), size);
-    }
-    g_autofree face *faces = g_new(face, shape->triangle_count);
-    for (size_t t = 0; t < shape->triangle_count; t++) {
-        faces[t] = face_of(shape, t, 1.0f / size);
-    }
+    g_autofree face *faces = list_faces(shape);
 
     /* Corners sorted by place, so that seams in a texture do not show in the shading. */
     size_t corner_count = 3 * shape->triangle_count;
@@ -204,11 +245,57 @@ void fly_shape_ensure_normals(fly_shape *shape)
         corners[starts[twins[shape->indices[c]] + 1]++] = (uint32_t)c;
     }
     g_autoptr(GArray) splits = g_array_new(FALSE, FALSE, sizeof(split));
-    smoother job = {shape, faces,
+    smoother job = {shape, faces, twins,
                     is_designed(faces, corners, starts, shape->vertex_count) ? COS_DESIGNED_CREASE : COS_SCANNED_CREASE,
                     splits};
     for (size_t v = 0; v < shape->vertex_count; v++) {
         smooth_place(&job, corners + starts[v], starts[v + 1] - starts[v]);
     }
     append_splits(shape, splits);
+}
+
+/* Even on a coarse, smooth mesh, few corners' normals together lie nearly in their face's plane. */
+static bool normals_are_stale(const fly_shape *shape, const face *faces)
+{
+    size_t astray = 0;
+    for (size_t t = 0; t < shape->triangle_count; t++) {
+        const uint32_t *corners = shape->indices + 3 * t;
+        fly_vec3 sum =
+            fly_add(fly_add(shape->normals[corners[0]], shape->normals[corners[1]]), shape->normals[corners[2]]);
+        astray += faces[t].weight > 0.0f && fabsf(fly_dot(sum, faces[t].normal)) < 0.4f * fly_length(sum);
+    }
+    return 20 * astray > shape->triangle_count;
+}
+
+/* For each vertex, the first with its place and normal. The search gives up at the hub of a large fan. */
+static uint32_t *smoothing_groups(const fly_shape *shape)
+{
+    uint32_t *groups = fly_shape_twins(shape);
+    g_autofree uint32_t *next = g_new0(uint32_t, shape->vertex_count);
+    for (uint32_t v = 0; v < shape->vertex_count; v++) {
+        uint32_t other = groups[v];
+        for (int step = 0; other != v && fly_dot(shape->normals[other], shape->normals[v]) < 0.9999f; step++) {
+            next[other] = next[other] ? next[other] : v;
+            other = step < 64 ? next[other] : v;
+        }
+        groups[v] = other;
+    }
+    return groups;
+}
+
+void fly_shape_renew_stale_normals(fly_shape *shape)
+{
+    g_autofree face *faces = shape->normals ? list_faces(shape) : NULL;
+    if (!faces || !normals_are_stale(shape, faces)) {
+        return;
+    }
+    g_autofree uint32_t *groups = smoothing_groups(shape);
+    g_autofree fly_vec3 *sums = g_new0(fly_vec3, shape->vertex_count);
+    for (size_t c = 0; c < 3 * shape->triangle_count; c++) {
+        fly_vec3 *sum = &sums[groups[shape->indices[c]]];
+        *sum = fly_along(*sum, faces[c / 3].normal, sqrtf(faces[c / 3].weight));
+    }
+    for (size_t v = 0; v < shape->vertex_count; v++) {
+        shape->normals[v] = fly_unit_or(sums[groups[v]], fly_splat(0.0f));
+    }
 }

@@ -1,4 +1,4 @@
-/* Normals for meshes that come without. */
+/* Normals for meshes that come without, or with stale ones. */
 #ifndef FLY_NORMALS_H
 #define FLY_NORMALS_H
 
@@ -13,5 +13,8 @@ void fly_shape_weld(fly_shape *shape);
 /* Smooth where faces meet gently and sharp at creases, which splits some vertices. Leaves given normals alone
  * unless they are all zero. */
 void fly_shape_ensure_normals(fly_shape *shape);
+
+/* Makes unit normals afresh if many do not fit their faces, and keeps which edges they made smooth. */
+void fly_shape_renew_stale_normals(fly_shape *shape);
 
 #endif

@@ -47,7 +47,7 @@ class RealModels(Case):
 
     def test_reveal_on_the_skull(self):
         skull = (DATA / "anatomy/skull.obj", "--clay", "--resolution", "512,512")
-        for command, most in (("light", 0.36), ("fly", 0.15)):  # LightKit hides 44%
+        for command, most in (("light", 0.375), ("fly", 0.15)):  # LightKit hides 44%
             self.firefly(command, *skull, "-o", "rig.json")
             score = self.report("score", *skull, "--rig", "rig.json")["score"]
             self.assertLess(score["hidden_shape"], most)

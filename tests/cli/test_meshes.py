@@ -233,3 +233,14 @@ class Fbx(Case):
         self.assertEqual((info["names"], info["clips"]), (["spike"], [{"name": "rise", "seconds": 2}]))
         self.assert_model(["a.fbx", "--animation", "rise", "--animation-time", 0.5], (0, 0, 2), (1, 2, 5), triangles=4)
         self.assertGreater(self.report("light", "a.fbx", *QUICK)["camera"]["up"][2], 0.7)
+
+    def test_normals_of_another_pose_are_made_afresh(self):
+        in_the_faces = ",".join(3 * ["1,0,0"] + 3 * ["0,0,1"] + 3 * ["0.4472,-0.8944,0"] + 3 * ["0,1,0"])
+        layers = f"""LayerElementNormal: 0 {{
+            MappingInformationType: "ByPolygonVertex"
+            ReferenceInformationType: "Direct"
+            Normals: *36 {{\n a: {in_the_faces}\n}}\n}}
+            Layer: 0 {{\n LayerElement: {{\n Type: "LayerElementNormal"\n TypedIndex: 0\n}}\n}}
+            """
+        stale = self.write("stale.fbx", FBX.replace("Vertices:", layers + "Vertices:"))
+        self.assertLessEqual(np.abs(self.picture(stale) - self.picture(self.write("a.fbx", FBX))).max(), 2)

@@ -6,7 +6,7 @@
 #define START_CONE 25.0f
 #define FILL_SIZE 12.0f
 #define TIED_FILL_SIZE 25.0f
-#define KEY_TO_RIM 0.4f
+#define RIM_TO_KEY 2.5f
 #define BACK_SIZE 8.0f
 
 _Static_assert((int)FLY_MAX_DIMENSIONS >= 6 + 2 * FLY_MAX_WAVES, "a path's variables must fit the search");
@@ -91,14 +91,17 @@ static void design_fill(fly_design *design, fly_pin pin, float side, float clutt
 }
 
 /* An automatic back light is a rim: it just grazes the outline, which in perspective faces a little towards the camera.
- * So little of it is seen that it must be stronger than the key. */
+ * So little of it is seen that it must be stronger than the key. A plain subject has few outlines, and under a
+ * moving key bears more. */
 static void design_back(fly_design *design, fly_pin pin, float side, const fly_surface *surface)
 {
     bool is_rim = isnan(design->settings[FLY_SET_KEY_TO_BACK]) && surface->kind == FLY_SUBJECT_WHOLE && !pin.pinned;
     float outline = surface->view.orthographic ? 0.0f : fly_degrees(asinf(1.0f / fly_maxf(surface->view.eye.z, 2.0f)));
     set_direction(design, FLY_BACK_AZIMUTH, pin, 180.0f - (is_rim ? outline + 14.0f : 40.0f) * side,
                   is_rim ? 5.0f : 30.0f);
-    design->start.values[FLY_LOG_BACK] = -logf(is_rim ? KEY_TO_RIM : setting_or_standard(design, FLY_SET_KEY_TO_BACK));
+    float plainness = design->motion == FLY_MOVING ? fly_clampf((0.11f - surface->clutter) / 0.04f, 0.0f, 1.0f) : 0.0f;
+    design->start.values[FLY_LOG_BACK] =
+        is_rim ? logf(RIM_TO_KEY * (1.0f + 0.5f * plainness)) : -logf(setting_or_standard(design, FLY_SET_KEY_TO_BACK));
     design->free_strength[FLY_BACK] =
         design->settings[FLY_SET_LIGHTS] >= 3.0f && is_searched(design, FLY_SET_KEY_TO_BACK);
     if (design->free_strength[FLY_BACK]) {
@@ -121,7 +124,8 @@ static void design_ambient(fly_design *design, const fly_surface *surface)
         logf(isnan(design->settings[FLY_SET_AMBIENT]) ? automatic : design->settings[FLY_SET_AMBIENT]);
     design->free_strength[FLY_AMBIENT] = is_searched(design, FLY_SET_AMBIENT);
     if (design->free_strength[FLY_AMBIENT]) {
-        free_variable(design, FLY_LOG_AMBIENT, logf(0.6f * usual + calming), logf((design->is_indoors ? 1.5f : 4.5f) * usual + calming), 0.3f);
+        free_variable(design, FLY_LOG_AMBIENT, logf(0.6f * usual + calming),
+                      logf((design->is_indoors ? 1.5f : 4.5f) * usual + calming), 0.3f);
     }
 }
 

@@ -139,6 +139,8 @@ static fly_shape read_mesh(const fbx_reader *fbx, const struct aiMesh *mesh, gui
         shape.morphs[m].positions = differences(mesh->mAnimMeshes[m]->mVertices, mesh->mVertices, count);
     }
     read_bones(fbx, mesh, first_joint, &shape);
+    /* A file can hold the vertices of the bind pose with the normals of another. */
+    fly_shape_renew_stale_normals(&shape);
     fly_shape_ensure_normals(&shape);
     return shape;
 }

@@ -59,11 +59,11 @@ static size_t word_at(const fly_source *source, size_t offset)
 /* A header of three words, then chunks that each start with their length and type. */
 static bool open_binary(gltf_reader *gltf, const fly_source *source, const char **json, size_t *json_size)
 {
+    if (source->size >= 8 && word_at(source, 4) != 2) {
+        return gltf_fail(gltf, "this is glTF %zu; only version 2 is read", word_at(source, 4));
+    }
     if (source->size < 20 || word_at(source, 8) > source->size || word_at(source, 12) > source->size - 20) {
         return gltf_fail(gltf, "the file is cut short: its header promises more than its %zu bytes", source->size);
-    }
-    if (word_at(source, 4) != 2) {
-        return gltf_fail(gltf, "this is glTF %zu; only version 2 is read", word_at(source, 4));
     }
     *json = source->bytes + 20;
     *json_size = word_at(source, 12);
