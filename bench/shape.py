@@ -94,5 +94,5 @@ def run(folder: Path) -> None:
         ratios = [found["hidden_shape"] / lightkit["hidden_shape"] for found in (still, moving, circle)]
         rows.append([max(ratio, LEAST_RATIO) for ratio in ratios])
         faults = ", ".join(still_faults + moving_faults) or "none"
-        print_row(label(model), f"{lightkit['hidden_shape']:.1%}", *(f"{ratio:.2f}" for ratio in ratios), faults)
+        print_row(label(model), f"{lightkit['hidden_shape']:.1%}", *(f"{ratio:.3f}" for ratio in ratios), faults)
     print_row("Geometric mean", "", *(f"**{mean:.2f}**" for mean in column_means(rows)), "")

@@ -10,7 +10,7 @@ from common import BIN, SQUARE, column_means, firefly, label, print_heading, pri
 GOALS = ("reveal", "balanced", "even", "detail")
 EXACT_SEEDS = range(1, 9)
 TIMED_RUNS = 7
-# Exact searches take half an hour. They are kept by their starting energy, which changes with the goal or the samples.
+# Exact searches take an hour. They are kept by their starting energy, which changes with the goal or the samples.
 KEPT = BIN.parent / "exact-energies.json"
 
 
