@@ -92,10 +92,11 @@ static void design_fill(fly_design *design, fly_pin pin, float side, float clutt
 
 /* An automatic back light is a rim: it just grazes the outline, which in perspective faces a little towards the camera.
  * So little of it is seen that it must be stronger than the key. A plain subject has few outlines, and under a
- * moving key bears more. */
+ * moving key bears more. Glass would mirror it, unseen by the search. */
 static void design_back(fly_design *design, fly_pin pin, float side, const fly_surface *surface)
 {
-    bool is_rim = isnan(design->settings[FLY_SET_KEY_TO_BACK]) && surface->kind == FLY_SUBJECT_WHOLE && !pin.pinned;
+    bool is_rim = isnan(design->settings[FLY_SET_KEY_TO_BACK]) && surface->kind == FLY_SUBJECT_WHOLE && !pin.pinned &&
+                  !surface->has_glass;
     float outline = surface->view.orthographic ? 0.0f : fly_degrees(asinf(1.0f / fly_maxf(surface->view.eye.z, 2.0f)));
     set_direction(design, FLY_BACK_AZIMUTH, pin, 180.0f - (is_rim ? outline + 14.0f : 40.0f) * side,
                   is_rim ? 5.0f : 30.0f);
@@ -105,7 +106,11 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
     design->free_strength[FLY_BACK] =
         design->settings[FLY_SET_LIGHTS] >= 3.0f && is_searched(design, FLY_SET_KEY_TO_BACK);
     if (design->free_strength[FLY_BACK]) {
-        free_variable(design, FLY_LOG_BACK, logf(0.05f), logf(is_rim ? 3.0f : 0.7f), 0.45f);
+        free_variable(design, FLY_LOG_BACK, logf(0.05f),
+                      logf(is_rim               ? 3.0f
+                           : surface->has_glass ? 0.35f
+                                                : 0.7f),
+                      0.45f);
     }
     if (design->free_strength[FLY_BACK] && !pin.pinned) {
         free_angle(design, FLY_BACK_AZIMUTH, 105.0f, 255.0f, 7.0f);

@@ -192,6 +192,9 @@ fly_result fly_surface_create(fly_surface *surface, const fly_geometry *geometry
                               fly_error *error)
 {
     *surface = (fly_surface){.kind = geometry->subject.kind, .sampling = sampling};
+    for (size_t i = 0; geometry->meshes && i < geometry->mesh_count; i++) {
+        surface->has_glass |= geometry->meshes[i].see_through;
+    }
     fly_arena scratch = {0};
     fly_scan scan;
     fly_tile *tiles = NULL;

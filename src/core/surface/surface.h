@@ -38,6 +38,7 @@ typedef struct fly_surface {
     size_t occluder_block_count;
 
     bool matte;
+    bool has_glass;    /* which is not sampled */
     float reflectance; /* mean, halfway between luminance and the strongest channel */
     float metallic;    /* mean */
     float clutter;     /* the share of its pixels where depth jumps or folds sharply: high for a heap of atoms */
