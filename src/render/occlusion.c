@@ -10,6 +10,7 @@
 
 enum { TURNS = 9, BATCH = 1024, SKY_RAYS = 10, PENUMBRA_RAYS = 6, LONELY = 4 };
 
+#define PARTLY 0.5f
 #define UNKNOWN (-1.0f) /* a fragment that faces away has no visibility to share */
 
 /* Traces rays in batches, and adds each clear one to its fragment's sum. */
@@ -97,7 +98,7 @@ void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach)
 /* Points on a light's disc, which faces the subject. */
 typedef struct light_disc {
     bool is_distant;
-    fly_vec3 rim[TURNS];
+    fly_vec3 rim[TURNS], core[TURNS];
     fly_vec3 inside[PENUMBRA_RAYS][TURNS];
 } light_disc;
 
@@ -116,6 +117,11 @@ static light_disc disc_of(const fly_placed_light *light, fly_vec3 subject)
         *(on_rim ? &disc.rim[i % TURNS] : &disc.inside[i / TURNS][i % TURNS]) =
             disc.is_distant ? fly_unit(point) : point;
     }
+    for (int i = 0; i < TURNS; i++) {
+        fly_vec3 center = disc.is_distant ? fly_unit(light->position) : light->position;
+        fly_vec3 point = fly_mix(center, disc.rim[i], i == 0 ? 0.0f : i % 2 ? 0.65f : 0.4f);
+        disc.core[i] = disc.is_distant ? fly_unit(point) : point;
+    }
     return disc;
 }
 
@@ -125,9 +131,9 @@ static bool is_in_penumbra(const fly_fragment *fragment, float own, const float 
     for (int k = 0; k < fragment->link_count; k++) {
         float other = first_look[fragment->links[k]];
         agreeing += other == own;
-        differing += other == 1.0f - own;
+        differing += other >= 0.0f && other != own;
     }
-    return own >= 0.0f && (differing > 0 || agreeing < 2);
+    return own >= 0.0f && (own == PARTLY || differing > 0 || agreeing < 2);
 }
 
 /* One ray each, to the light's rim, finds where the shadow's edge is. Only there are more rays spent. */
@@ -148,6 +154,19 @@ void fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
     }
     flush(&queue);
 
+    /* A tunnel can hide all of a broad light's rim and still show its middle. */
+    queue.sums = memset(second_look, 0, patch->count * sizeof *second_look);
+    for (size_t i = 0; light->spread > 0.0f && i < patch->count; i++) {
+        const fly_fragment *fragment = &patch->fragments[i];
+        if (first_look[i] == 0.0f) {
+            push(&queue, i, fly_ray_towards(fragment->origin, disc.core[fragment->turn], disc.is_distant));
+        }
+    }
+    flush(&queue);
+    for (size_t i = 0; i < patch->count; i++) {
+        first_look[i] += PARTLY * second_look[i];
+    }
+
     size_t count = 0;
     for (size_t i = 0; i < patch->count; i++) {
         bool needs_more = light->spread > 0.0f && is_in_penumbra(&patch->fragments[i], first_look[i], first_look);
@@ -156,7 +175,6 @@ void fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
         penumbra[count] = (uint16_t)i;
         count += needs_more;
     }
-    queue.sums = second_look;
     for (size_t k = 0; k < count; k++) {
         const fly_fragment *fragment = &patch->fragments[penumbra[k]];
         for (int r = 0; r < PENUMBRA_RAYS; r++) {

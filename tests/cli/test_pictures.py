@@ -47,6 +47,14 @@ class Light(Case):
         disc_seen = 0.5 + (np.arcsin(height) + height * np.sqrt(1 - height**2)) / np.pi
         self.assertLess(np.abs(linear[90:110, 102:188] / np.sqrt(0.5) - disc_seen).max(), 0.06)
 
+    def test_a_hole_smaller_than_the_light_lets_its_share_through(self):
+        lid = np.concatenate([SQUARE, 0.2 * SQUARE]) + (0, 0, 1)
+        faces = [[0, 1, 2, 3]] + [[4 + k, 4 + (k + 1) % 4, 8 + (k + 1) % 4, 8 + k] for k in range(4)]
+        model = self.write("well.obj", obj_text(np.concatenate([SQUARE, lid]), faces))
+        linear, _ = self.draw(model, {"position": [0, 0, 1], "size_degrees": 25})
+        share = 0.4**2 / (np.pi * np.tan(np.radians(25)) ** 2)
+        self.assertLess(np.abs(linear[96:104, 96:104] - share).max(), 0.06)
+
     def test_ambient_light_is_occluded_without_noise(self):
         linear, _ = self.draw(self.wall_and_floor(), {"type": "ambient", "intensity": 0.9})
         x = (np.arange(104, 125) - 99.5) / 90
