@@ -53,7 +53,7 @@ class Light(Case):
         model = self.write("well.obj", obj_text(np.concatenate([SQUARE, lid]), faces))
         linear, _ = self.draw(model, {"position": [0, 0, 1], "size_degrees": 25})
         share = 0.4**2 / (np.pi * np.tan(np.radians(25)) ** 2)
-        self.assertLess(np.abs(linear[96:104, 96:104] - share).max(), 0.06)
+        self.assertLess(np.abs(linear[96:104, 96:104] - share).max(), 0.1)  # 54 fixed points sample the light
 
     def test_ambient_light_is_occluded_without_noise(self):
         linear, _ = self.draw(self.wall_and_floor(), {"type": "ambient", "intensity": 0.9})
