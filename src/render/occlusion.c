@@ -117,8 +117,8 @@ static light_disc disc_of(const fly_placed_light *light, fly_vec3 subject)
         *(on_rim ? &disc.rim[i % TURNS] : &disc.inside[i / TURNS][i % TURNS]) =
             disc.is_distant ? fly_unit(point) : point;
     }
+    fly_vec3 center = disc.is_distant ? fly_unit(light->position) : light->position;
     for (int i = 0; i < TURNS; i++) {
-        fly_vec3 center = disc.is_distant ? fly_unit(light->position) : light->position;
         fly_vec3 point = fly_mix(center, disc.rim[i], i == 0 ? 0.0f : i % 2 ? 0.65f : 0.4f);
         disc.core[i] = disc.is_distant ? fly_unit(point) : point;
     }
@@ -136,7 +136,8 @@ static bool is_in_penumbra(const fly_fragment *fragment, float own, const float 
     return own >= 0.0f && (own == PARTLY || differing > 0 || agreeing < 2);
 }
 
-/* One ray each, to the light's rim, finds where the shadow's edge is. Only there are more rays spent. */
+/* A ray to the light's rim, and if that is blocked one to its middle, find the shadow's edge. Only there are more
+ * rays spent. */
 void fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fly_placed_light *light, fly_vec3 subject,
                       float *visibility)
 {
