@@ -5,12 +5,18 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import director
+import hard
 import shape
 import sizes
 import speed
 
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "shape": shape.run,
+    "hard": hard.run,
+    "recovery": lambda _: director.print_recovery(),
+    "walks": lambda _: director.print_walks(),
+    "steps": lambda _: director.print_steps(),
     "times": lambda _: speed.print_times(),
     "gains": lambda _: speed.print_gains(),
     "memory": sizes.print_memory,

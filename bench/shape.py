@@ -16,11 +16,11 @@ def unit(vectors: Any) -> Any:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
-def score(model: Path, rig: Path) -> Any:
-    return firefly("score", model, "--clay", "--rig", rig, *SQUARE)["score"]
+def score(model: Path, rig: Path, *view: object) -> Any:
+    return firefly("score", model, "--clay", "--rig", rig, *SQUARE, *view)["score"]
 
 
-def stock_circle(model: Path, searched: Path, lightness: float) -> Any:
+def stock_circle(model: Path, searched: Path, lightness: float, *view: object) -> Any:
     """A cone of 24 degrees about a direction 15 degrees up, with the searched rig's other lights and mean lightness."""
     rig = json.loads(searched.read_text())
     path = rig["lights"][0]["path"]
@@ -28,14 +28,15 @@ def stock_circle(model: Path, searched: Path, lightness: float) -> Any:
     cone, tilt = math.radians(24), math.radians(15)
     x, y, z = np.sin(turns) * math.sin(cone), np.cos(turns) * math.sin(cone), math.cos(cone)
     circle = np.stack([x, y * math.cos(tilt) + z * math.sin(tilt), z * math.cos(tilt) - y * math.sin(tilt)], 1)
+    path.pop("times", None)
     path["values"] = (circle * np.linalg.norm(path["values"][0])).tolist()
     file = searched.with_name("circle.json")
     file.write_text(json.dumps(rig))
-    gain = ((lightness + 16) / (score(model, file)["mean_lightness"] + 16)) ** 1.75
+    gain = ((lightness + 16) / (score(model, file, *view)["mean_lightness"] + 16)) ** 1.75
     for light in rig["lights"]:
         light["intensity"] *= gain
     file.write_text(json.dumps(rig))
-    return score(model, file)
+    return score(model, file, *view)
 
 
 def key_delivers_most(model: Path, rig_file: Path) -> bool:

@@ -49,11 +49,16 @@ typedef enum fly_term {
     FLY_TERM_TENSOR_X,
     FLY_TERM_TENSOR_Y,
     FLY_TERM_TENSOR_GAP,
+    FLY_TERM_POSITION_X,
+    FLY_TERM_POSITION_Y,
+    FLY_TERM_SPOT_UNDO,
     FLY_TERM_LIGHT_X,
     FLY_TERM_LIGHT_Y,
     FLY_TERM_LIGHT_Z,
     FLY_TERM_ELEVATION,
     FLY_TERM_DISTANCE,
+    FLY_TERM_HOST_BLOCK, /* see fly_goal_add_block. Its name is in `parameter` */
+    FLY_TERM_LIGHT_WARMTH,
     FLY_TERM_CURVATURE,
     FLY_TERM_COUNT
 } fly_term;

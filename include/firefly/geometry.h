@@ -31,6 +31,8 @@ typedef struct fly_mesh {
     const float *transform; /* to the world: three rows of four, or NULL. Instances may share their arrays */
     fly_material material;
     bool see_through; /* glass: lights keep clear of it, but it neither hides nor shadows anything */
+    bool is_scenery;  /* not part of the subject: it only hides and shadows */
+    bool is_lent;     /* for a director: the arrays outlive it and never change, so it need not copy them */
 } fly_mesh;
 
 typedef struct fly_sphere {
@@ -66,8 +68,8 @@ typedef struct fly_ray {
 } fly_ray;
 
 typedef enum fly_subject_kind {
-    FLY_SUBJECT_WHOLE, /* all the geometry, seen from outside */
-    FLY_SUBJECT_PART,  /* what lies in the region; the rest only casts shadows */
+    FLY_SUBJECT_WHOLE, /* all the geometry but the scenery, seen from outside */
+    FLY_SUBJECT_PART,  /* as much of that as lies in the region */
     FLY_SUBJECT_ROOM,  /* all that the camera sees from inside. The region is empty space, where the lights go */
 } fly_subject_kind;
 
@@ -89,6 +91,8 @@ typedef struct fly_geometry {
     /* Optional: applies textures or per-primitive colours to a point's material and normal. */
     void (*paint)(void *user, const fly_hit *hit, fly_point *point);
     void *paint_user;
+
+    const bool *sphere_is_scenery; /* optional */
 } fly_geometry;
 
 /* The host's ray tracer, for exact shadows. */
@@ -97,12 +101,22 @@ typedef struct fly_rays {
     void *user;
 } fly_rays;
 
+/* The soft mask: what the viewer attends to. Its weight falls smoothly from 1 at the middle to 0 at the radius. */
+typedef struct fly_spot {
+    float x, y;   /* 0 to 1 across and down the picture */
+    float radius; /* in picture heights; 0 for no mask */
+} fly_spot;
+
 typedef struct fly_camera {
     fly_vec3 position, target, up;
     float fov_y_degrees; /* an orthographic view is as tall as this angle spans at the target */
     float aspect;        /* width over height */
     bool orthographic;
+    fly_spot spot;
 } fly_camera;
+
+/* The soft mask's weight at a place in the picture. */
+FLY_API float fly_camera_attention(const fly_camera *camera, float x, float y);
 
 /* The space that rigs live in: origin at the subject's centre, lengths in its radii, X to the camera's right,
  * Y up the picture, Z towards the camera. All members are in world coordinates. */
@@ -112,7 +126,7 @@ typedef struct fly_space {
     fly_vec3 right, up, back;
 } fly_space;
 
-/* Checks the camera and the vertices, and measures the subject. */
+/* Checks the camera and the vertices, and measures the subject: the sphere round it, or else its region. */
 FLY_API fly_result fly_space_create(const fly_geometry *geometry, const fly_camera *camera, fly_workers workers,
                                     fly_space *space, fly_error *error);
 FLY_API fly_vec3 fly_space_to_world(const fly_space *space, fly_vec3 position);

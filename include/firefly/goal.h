@@ -28,6 +28,7 @@ typedef struct fly_setting_info {
     bool whole;
     bool may_be_auto;
     const char *help;
+    const char *const *choices; /* names for the values from 0 up, ended by NULL; or NULL for a plain number */
 } fly_setting_info;
 
 /* NULL past the last. */
@@ -36,13 +37,29 @@ FLY_API const fly_setting_info *fly_setting_at(size_t index);
 typedef struct fly_goal fly_goal;
 
 FLY_API fly_goal *fly_goal_create(const fly_goal_text *text, fly_motion motion, fly_error *error);
+FLY_API fly_goal *fly_goal_copy(const fly_goal *goal, fly_error *error);
 FLY_API void fly_goal_destroy(fly_goal *goal);
 
 /* Sets a parameter of the formula or a setting of the rig. NAN means "auto". */
 FLY_API fly_result fly_goal_set(fly_goal *goal, const char *name, float value, fly_error *error);
 
-/* The same from text: "alpha=0.9 key-to-fill=auto". */
+/* The same from text: "alpha=0.9 key-to-fill=auto key-shape=ring". */
 FLY_API fly_result fly_goal_assign(fly_goal *goal, const char *assignments, fly_error *error);
+
+/* One picture's tiles, a row of `count` for each building block of that name. */
+typedef struct fly_tiles {
+    size_t count;
+    const float *weight; /* in avg_I. They sum to 1 */
+    const float *brightness, *albedo, *normal[3], *x, *y, *depth;
+    fly_vec3 key; /* its position, in the subject's space */
+} fly_tiles;
+
+/* Writes a value for each tile, from its arguments alone: results are cached, and workers call it at once. */
+typedef void fly_block_function(void *user, const fly_tiles *tiles, float *values);
+
+/* Makes a parameter of the formula a building block that varies over image and path, as `brightness` does. */
+FLY_API fly_result fly_goal_add_block(fly_goal *goal, const char *name, fly_block_function *compute, void *user,
+                                      fly_error *error);
 
 /* Fails if a parameter has no value or two settings disagree. The solver checks this too. */
 FLY_API fly_result fly_goal_check(const fly_goal *goal, fly_error *error);

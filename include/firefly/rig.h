@@ -11,8 +11,19 @@ typedef enum fly_light_type {
     FLY_LIGHT_POINT,
     FLY_LIGHT_SPOT,
     FLY_LIGHT_AMBIENT, /* a uniform environment, occluded, and reflected by metals */
+    FLY_LIGHT_AREA,    /* flat, and facing the subject */
     FLY_LIGHT_TYPE_COUNT
 } fly_light_type;
+
+typedef enum fly_area {
+    FLY_BOX,
+    FLY_STRIP, /* upright, and FLY_STRIP_WIDTH as wide as it is long */
+    FLY_RING,
+    FLY_REFLECTOR, /* a box that throws back the key: its colour and strength follow what it catches */
+    FLY_AREA_COUNT
+} fly_area;
+
+#define FLY_STRIP_WIDTH 0.15f
 
 typedef enum fly_frame {
     FLY_FRAME_CAMERA,  /* fly_space: turns with the camera, travels with the subject */
@@ -31,6 +42,7 @@ typedef enum fly_tone {
 /* The enums' names in files and on the command line, each list ended by NULL. */
 FLY_API const char *const fly_role_names[];
 FLY_API const char *const fly_light_type_names[];
+FLY_API const char *const fly_area_names[];
 FLY_API const char *const fly_frame_names[];
 FLY_API const char *const fly_tone_names[];
 
@@ -62,6 +74,8 @@ typedef struct fly_light {
     float outer_degrees;
     fly_track path;
     fly_track colors;
+    fly_area area;      /* of an area light, whose size is half its longer side, or a ring's radius */
+    float roll_degrees; /* turns an area light anticlockwise, as the subject sees it */
 } fly_light;
 
 typedef struct fly_rig {
@@ -98,8 +112,19 @@ FLY_API const fly_light *fly_rig_find(const fly_rig *rig, fly_role role);
 /* The greatest `reach` of its lights. One ambient occlusion serves them all. */
 FLY_API float fly_rig_reach(const fly_rig *rig);
 
-/* The light at `phase` (0 to 1 spans one loop), in the coordinates of `space`, or of the world. */
+/* The light at `phase` (0 to 1 spans one loop), in the coordinates of `space`, or of the world. An area light is given
+ * as one point at its middle. */
 FLY_API fly_placed_light fly_light_place(const fly_light *light, const fly_space *space, float phase);
 FLY_API fly_placed_light fly_light_place_in_world(const fly_light *light, const fly_space *space, float phase);
+
+#define FLY_MAX_EMITTERS 12
+
+/* What a renderer shades for one light of a rig, in the world: the light itself, or for an area light several points
+ * whose sum it is. Returns how many. */
+FLY_API size_t fly_rig_emitters(const fly_rig *rig, size_t index, const fly_space *space, float phase,
+                                fly_placed_light emitters[FLY_MAX_EMITTERS]);
+
+/* Whether a light of the rig changes over the loop. Unlike fly_light_moves, this knows that reflectors follow the key. */
+FLY_API bool fly_rig_light_changes(const fly_rig *rig, size_t index);
 
 #endif

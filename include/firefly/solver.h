@@ -8,7 +8,7 @@
 #define FIREFLY_SOLVER_H
 
 #include "firefly/goal.h"
-#include "firefly/rig.h"
+#include "firefly/pictures.h"
 
 /* Holds a light in one direction, in degrees from the camera: azimuth to the right, elevation upwards. */
 typedef struct fly_pin {
@@ -24,14 +24,24 @@ typedef struct fly_solver_options {
     fly_pin pins[FLY_AMBIENT]; /* key, fill and back */
     fly_workers workers;
 
-    /* The host's rays are optional for a whole subject. A part, a room and the scene's own lights need them, since
-     * the solver's own shadows cover only lights outside the subject's sphere and geometry inside it. */
+    /* The host's rays give finer shadows from scenery and from the scene's lights than the solver's own. Only a room
+     * needs them. */
     fly_rays rays;
     bool exact; /* test every candidate with those rays, and search to convergence */
 
     /* Still lights that stay as they are while the others adapt. They join the rig, dimmed or raised together to give
      * about half of its light. */
     const fly_rig *scene_lights;
+
+    /* The same, in the world, for a host that keeps them at their own strength. They do not join the rig. */
+    const fly_placed_light *lamps;
+    size_t lamp_count;
+
+    /* Caps on the rig; negative for none. Lights go in the order key, fill, ambient, back. */
+    int most_lights, most_shadows;
+
+    /* Optional: the host draws every candidate, and the solver's own shading and shadows are not used. */
+    fly_batch_renderer renderer;
 } fly_solver_options;
 
 static inline fly_solver_options fly_default_solver_options(void)
@@ -43,7 +53,7 @@ static inline fly_solver_options fly_default_solver_options(void)
 #endif
     options.struct_size = sizeof options;
     options.seed = 1;
-    options.iterations = -1;
+    options.iterations = options.most_lights = options.most_shadows = -1;
     return options;
 }
 
@@ -54,10 +64,12 @@ FLY_API fly_rig *fly_solve(const fly_geometry *geometry, const fly_camera *camer
 /* The same job in small steps. One thread at a time may use a solver. */
 typedef struct fly_solver fly_solver;
 
-/* Samples the surface. Geometry, camera, goal and scene lights are not read after this call; the workers and rays are.
- */
+/* Samples the surface. After this call only the workers and the callbacks are used, but not `paint`. */
 FLY_API fly_solver *fly_solver_create(const fly_geometry *geometry, const fly_camera *camera, const fly_goal *goal,
                                       const fly_solver_options *options, fly_error *error);
+FLY_API fly_solver *fly_solver_create_from_gbuffer(const fly_gbuffer *gbuffer, const fly_camera *camera,
+                                                   const fly_goal *goal, const fly_solver_options *options,
+                                                   fly_error *error);
 FLY_API void fly_solver_destroy(fly_solver *solver);
 
 /* Tries one ensemble of candidates, without allocating. Returns whether there is more to do. */

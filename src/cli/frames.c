@@ -1,50 +1,82 @@
 /* Draws each frame once, and hands it to every output that wants it. */
-#include "cli/job.h"
+#include "cli/live.h"
 #include "cli/terminal.h"
+
+/* One goal's cell of the sheet. */
+typedef struct panel {
+    cli_shot shot;
+    fly_renderer *renderer;
+} panel;
 
 typedef struct shoot {
     cli_job *job;
     fly_render_options options;
-    fly_renderer *renderer;
-    const fly_clip_facts *clip; /* that plays */
-    fly_film **films;           /* for each output */
+    panel panels[CLI_MOST_GOALS];
+    fly_picture sheet; /* with no pixels for one goal */
+    bool plays_clip, changes_view;
+    fly_film **films; /* for each output */
     cli_progress progress;
     int frame, frame_count;
+    size_t panel;
 } shoot;
 
-static bool is_film(const cli_job *job, const cli_output *output, bool moves)
+bool cli_output_is_film(const cli_job *job, const cli_output *output, bool moves)
 {
-    bool can_move = output->kind == FLY_GIF || output->kind == FLY_WEBP;
+    bool can_move = !output->is_plot && (output->kind == FLY_GIF || output->kind == FLY_WEBP);
     return output->kind == FLY_MP4 || (can_move && !output->has_frames && moves && job->timing.frame_count > 1);
+}
+
+bool cli_job_wants_frames(const cli_job *job, bool moves)
+{
+    bool wants_frames = false;
+    for (const cli_output *output = job->outputs->items; output < job->outputs->items + job->outputs->count; output++) {
+        wants_frames |= cli_output_is_film(job, output, moves) || (output->has_frames && (moves || job->plan->request->frames.is_given));
+    }
+    return wants_frames;
 }
 
 static void show_progress(void *user, float share)
 {
     shoot *take = user;
-    cli_progress_update(&take->progress, (take->frame + (double)share) / take->frame_count);
+    cli_progress_update(&take->progress, (take->frame + ((double)take->panel + share) / (double)take->job->plan->goal_count) / take->frame_count);
 }
 
-/* A clip that plays changes the geometry, so nothing can be kept. The rig stays as it was solved. */
+static void clear_panels(shoot *take)
+{
+    for (size_t i = 0; i < take->job->plan->goal_count; i++) {
+        g_clear_pointer(&take->panels[i].renderer, fly_renderer_destroy);
+        cli_shot_clear(&take->panels[i].shot);
+    }
+}
+
+static const fly_picture *draw_panel(shoot *take, double phase, fly_error *error)
+{
+    panel *own = &take->panels[take->panel];
+    if (!own->renderer) {
+        own->shot = cli_job_shot(take->job, take->panel, phase);
+        own->renderer = fly_renderer_create(take->job->tracer, &own->shot.camera, &own->shot.space, own->shot.rig, &take->options, error);
+    }
+    return own->renderer ? fly_renderer_draw(own->renderer, take->changes_view ? own->shot.phase : (float)phase) : NULL;
+}
+
+/* Where the camera or the geometry changes, nothing can be kept from frame to frame. */
 static const fly_picture *draw(shoot *take, double phase, fly_error *error)
 {
     cli_job *job = take->job;
-    if (take->clip) {
-        double repeats = MAX(round(job->timing.duration / take->clip->seconds), 1);
-        g_clear_pointer(&take->renderer, fly_renderer_destroy);
-        g_clear_pointer(&job->tracer, fly_tracer_destroy);
-        if (fly_scene_pose(job->scene, (float)(fmod(phase * repeats, 1) * take->clip->seconds), error) == FLY_OK) {
-            job->tracer = fly_tracer_create(job->scene, job->plan->thread_count, error);
+    const cli_plan *plan = job->plan;
+    if (take->changes_view) {
+        clear_panels(take);
+    }
+    bool is_posed = !take->plays_clip || cli_job_pose(job, phase, true, error) == FLY_OK;
+    const fly_picture *picture = NULL;
+    for (take->panel = 0; take->panel < plan->goal_count; take->panel++) {
+        if (!is_posed || !(picture = draw_panel(take, phase, error)) ||
+            (take->sheet.pixels && fly_sheet_place(&plan->sheet, (int)take->panel, picture, plan->goals[take->panel].name, &take->sheet, error) != FLY_OK)) {
+            fly_error_prefix(error, "%s", cli_model_label(job->model));
+            return NULL;
         }
     }
-    if (!take->renderer && job->tracer) {
-        take->renderer =
-            fly_renderer_create(job->tracer, &job->view.camera, &job->space, job->rig, &take->options, error);
-    }
-    if (!take->renderer) {
-        fly_error_prefix(error, "%s", cli_model_label(job->model));
-        return NULL;
-    }
-    return fly_renderer_draw(take->renderer, (float)phase);
+    return take->sheet.pixels ? &take->sheet : picture;
 }
 
 static fly_result blame(const cli_output *output, fly_error *error)
@@ -62,7 +94,7 @@ static fly_result deliver(const shoot *take, const fly_picture *picture, int fra
         fly_result result = FLY_OK;
         if (take->films[i] && (frame >= 0 || output->kind == FLY_GIF)) {
             result = fly_film_add(take->films[i], picture, error);
-        } else if (!take->films[i] && output->kind != FLY_JSON && (frame == 0 || (frame > 0 && output->has_frames))) {
+        } else if (!take->films[i] && cli_output_is_drawn(output) && (frame == 0 || (frame > 0 && output->has_frames))) {
             g_autofree char *path = cli_output_draft(output, frame, take->frame_count);
             result = fly_picture_write(picture, path, output->kind, cli_keeps_depth(request, output->kind),
                                        request->dpi.values.x, error);
@@ -80,9 +112,9 @@ static fly_result run(shoot *take, bool moves, fly_error *error)
     int first = 0;
     for (size_t i = 0; i < job->outputs->count; i++) {
         const cli_output *output = &job->outputs->items[i];
-        g_autofree char *path = is_film(job, output, moves) ? cli_output_draft(output, 0, 1) : NULL;
+        g_autofree char *path = cli_output_is_film(job, output, moves) ? cli_output_draft(output, 0, 1) : NULL;
         if (path && !(take->films[i] =
-                          fly_film_open(path, output->kind, take->options.format, job->timing.frame_rate, error))) {
+                          fly_film_open(path, output->kind, take->sheet.format, job->timing.frame_rate, error))) {
             return blame(output, error);
         }
         first = path && output->kind == FLY_GIF ? -FLY_GIF_PALETTE_FRAMES : first;
@@ -102,30 +134,35 @@ static fly_result run(shoot *take, bool moves, fly_error *error)
 fly_result cli_job_render(cli_job *job, fly_error *error)
 {
     const cli_request *request = job->plan->request;
-    const fly_clip_facts *clip = request->animation_time.is_given ? NULL : fly_scene_describe(job->scene)->clip;
-    clip = clip && clip->seconds > 0 ? clip : NULL;
-    bool moves = fly_rig_moves(job->rig) || clip, wants_pictures = false, wants_frames = false;
-    for (const cli_output *output = job->outputs->items; output < job->outputs->items + job->outputs->count; output++) {
-        wants_pictures |= output->kind != FLY_JSON;
-        wants_frames |= is_film(job, output, moves) || (output->has_frames && (moves || request->frames.is_given));
+    bool changes_view = request->orbit || cli_job_clip(job), moves = changes_view || fly_rig_moves(job->results[0].rig);
+    bool wants_pictures = false, wants_frames = cli_job_wants_frames(job, moves);
+    for (size_t i = 0; i < job->outputs->count; i++) {
+        wants_pictures |= cli_output_is_drawn(&job->outputs->items[i]);
     }
     if (!wants_pictures) {
         return FLY_OK;
     }
     gint64 start = g_get_monotonic_time();
     g_autofree fly_film **films = g_new0(fly_film *, job->outputs->count);
-    shoot take = {job,   job->plan->render,
-                  NULL,  wants_frames ? clip : NULL,
-                  films, cli_progress_start("Drawing"),
-                  0,     wants_frames ? job->timing.frame_count : 1};
+    shoot take = {
+        .job = job,
+        .options = job->plan->render,
+        .sheet = fly_sheet_picture(&job->plan->sheet, &job->plan->render),
+        .plays_clip = wants_frames && cli_job_clip(job),
+        .changes_view = wants_frames && changes_view,
+        .films = films,
+        .progress = cli_progress_start("Drawing"),
+        .frame_count = wants_frames ? job->timing.frame_count : 1,
+    };
     take.options.workers = fly_pool_workers(job->pool);
-    take.options.is_film = wants_frames && moves && !clip;
+    take.options.is_film = wants_frames && moves && !changes_view;
     take.options.tail =
         (float)MIN(cli_number(request->tail, 0.2 * job->timing.frame_count) / job->timing.frame_count, 1);
     take.options.progress = show_progress;
     take.options.user = &take;
     fly_result result = run(&take, moves, error);
-    fly_renderer_destroy(take.renderer);
+    clear_panels(&take);
+    g_free(take.sheet.pixels);
     for (size_t i = 0; i < job->outputs->count; i++) {
         if (fly_film_close(films[i], result == FLY_OK ? error : NULL) != FLY_OK && result == FLY_OK) {
             result = blame(&job->outputs->items[i], error);
@@ -133,5 +170,5 @@ fly_result cli_job_render(cli_job *job, fly_error *error)
     }
     cli_progress_clear(&take.progress);
     job->milliseconds.render = cli_milliseconds_since(start);
-    return result == FLY_OK && take.clip ? fly_scene_pose(job->scene, job->plan->scene.time, error) : result;
+    return result == FLY_OK && take.plays_clip ? cli_job_pose(job, 0, false, error) : result;
 }

@@ -22,7 +22,7 @@ static void print_terms(const char *heading, fly_term_kind kind)
     cli_say("%s:", heading);
     for (int term = 0; term < FLY_TERM_COUNT; term++) {
         const fly_term_info *info = fly_term_describe((fly_term)term);
-        if (info->kind == kind) {
+        if (info->kind == kind && *info->name) {
             cli_say("  %-15s %s", info->name, info->help);
         }
     }
@@ -36,8 +36,11 @@ static void print_catalogue(void)
     }
     cli_say("Settings for --set, beside a formula's own parameters (alpha=0.95, theta=0.02 and xi=5 unless set):");
     for (size_t i = 0; fly_setting_at(i); i++) {
-        cli_say("  %-15s %-5g %s", fly_setting_at(i)->name, (double)fly_setting_at(i)->standard,
-                fly_setting_at(i)->help);
+        const fly_setting_info *info = fly_setting_at(i);
+        g_autofree char *standard = info->choices         ? g_strdup(info->choices[(int)info->standard])
+                                    : isnan(info->standard) ? g_strdup("auto")
+                                                            : g_strdup_printf("%g", (double)info->standard);
+        cli_say("  %-15s %-5s %s", info->name, standard, info->help);
     }
     print_terms("Building blocks", FLY_BUILDING_BLOCK);
     print_terms("Reductions", FLY_REDUCTION);

@@ -1,6 +1,9 @@
 #include "cli/job.h"
 
+#include "cli/live.h"
 #include "cli/terminal.h"
+
+#define ORBIT_SECONDS 12
 
 static void warn(void *job, const char *message)
 {
@@ -18,13 +21,30 @@ fly_result cli_job_load(cli_job *job, fly_error *error)
     return job->scene ? FLY_OK : FLY_ERROR_FILE;
 }
 
+const fly_clip_facts *cli_job_clip(const cli_job *job)
+{
+    const fly_clip_facts *clip = fly_scene_describe(job->scene)->clip;
+    return clip && clip->seconds > 0 && !job->plan->request->animation_time.is_given ? clip : NULL;
+}
+
 /* A rig, or a clip that plays, has a length of its own. A short clip repeats, so that the light need not race. */
 static double usual_duration(const cli_job *job)
 {
-    const fly_clip_facts *clip =
-        job->plan->request->animation_time.is_given ? NULL : fly_scene_describe(job->scene)->clip;
-    double usual = job->rig ? job->rig->duration : 6;
-    return clip && clip->seconds > 0 ? clip->seconds * MAX(round(usual / clip->seconds), 1) : usual;
+    const fly_clip_facts *clip = cli_job_clip(job);
+    double usual = job->plan->request->orbit ? ORBIT_SECONDS : job->results[0].rig ? job->results[0].rig->duration : 6;
+    return clip ? clip->seconds * MAX(round(usual / clip->seconds), 1) : usual;
+}
+
+fly_result cli_job_pose(cli_job *job, double phase, bool needs_tracer, fly_error *error)
+{
+    double seconds = cli_job_clip(job)->seconds, turns = phase * MAX(round(job->timing.duration / seconds), 1);
+    g_clear_pointer(&job->tracer, fly_tracer_destroy);
+    fly_result result = fly_scene_pose(job->scene, (float)((turns - floor(turns)) * seconds), error);
+    if (result == FLY_OK && needs_tracer) {
+        job->tracer = fly_tracer_create(job->scene, job->plan->thread_count, error);
+        result = job->tracer ? FLY_OK : FLY_ERROR_MEMORY;
+    }
+    return result;
 }
 
 static fly_result spare_inputs(const cli_job *job, fly_error *error)
@@ -41,12 +61,12 @@ static fly_result spare_inputs(const cli_job *job, fly_error *error)
     return FLY_OK;
 }
 
-static fly_solver_options solver_options(const cli_job *job)
+fly_solver_options cli_job_solver_options(const cli_job *job)
 {
     const fly_scene_facts *facts = fly_scene_describe(job->scene);
     fly_solver_options options = job->plan->solver;
     fly_tone usual = facts->is_textured && !job->plan->scene.clay ? FLY_TONE_NEUTRAL : FLY_TONE_FIGURE;
-    options.tone = job->plan->tone >= 0 ? (fly_tone)job->plan->tone : job->rig ? job->rig->tone : usual;
+    options.tone = job->plan->tone >= 0 ? (fly_tone)job->plan->tone : job->results[0].rig ? job->results[0].rig->tone : usual;
     options.workers = fly_pool_workers(job->pool);
     options.scene_lights = job->plan->keeps_scene_lights ? facts->lights : NULL;
     if (options.exact || options.scene_lights || job->view.geometry.subject.kind != FLY_SUBJECT_WHOLE) {
@@ -55,40 +75,64 @@ static fly_solver_options solver_options(const cli_job *job)
     return options;
 }
 
-static fly_result search(cli_job *job, fly_solver *solver, fly_error *error)
+/* Keeps the best rig after each iteration, if there is a list for them. */
+static fly_rig *search(fly_solver *solver, GPtrArray *history, fly_error *error)
 {
     g_auto(cli_progress) progress = cli_progress_start("Searching");
-    while (fly_solver_step(solver)) {
+    while (fly_solver_progress(solver) < 1.0f) {
+        fly_solver_step(solver);
         cli_progress_update(&progress, fly_solver_progress(solver));
+        if (history) {
+            g_ptr_array_add(history, fly_solver_rig(solver, NULL));
+        }
     }
-    job->rig = fly_solver_rig(solver, error);
-    return job->rig ? FLY_OK : error->code;
+    return fly_solver_rig(solver, error);
+}
+
+static float energy_of(fly_solver *solver, const fly_rig *rig, const fly_rays *rays)
+{
+    float energy;
+    return rig && fly_solver_score(solver, rig, rays, &energy, NULL) == FLY_OK ? energy : NAN;
+}
+
+static void score_history(cli_job *job, fly_solver *solver, const GPtrArray *history, const fly_rays *rays)
+{
+    float energy = job->results[0].start_energy;
+    job->energies = g_array_new(FALSE, FALSE, sizeof energy);
+    g_array_append_val(job->energies, energy);
+    for (guint i = 0; i < history->len; i++) {
+        energy = energy_of(solver, history->pdata[i], rays);
+        g_array_append_val(job->energies, energy);
+    }
 }
 
 /* `tracer_time` counts towards the solve if the solver borrows the tracer. */
-static fly_result solve(cli_job *job, double tracer_time, fly_error *error)
+static fly_result solve(cli_job *job, size_t index, double tracer_time, fly_error *error)
 {
-    fly_solver_options options = solver_options(job);
+    cli_result *own = &job->results[index];
+    fly_solver_options options = cli_job_solver_options(job);
     fly_rays rays = fly_tracer_rays(job->tracer);
+    g_autoptr(GPtrArray) history = job->plan->request->plot ? g_ptr_array_new_with_free_func((GDestroyNotify)fly_rig_destroy) : NULL;
     gint64 start = g_get_monotonic_time();
-    fly_solver *solver = fly_solver_create(&job->view.geometry, &job->view.camera, job->plan->goal, &options, error);
+    fly_solver *solver = fly_solver_create(&job->view.geometry, &job->view.camera, job->plan->goals[index].goal, &options, error);
     if (!solver) {
         return error->code;
     }
     gint64 prepared = g_get_monotonic_time();
-    fly_result result = job->rig ? FLY_OK : search(job, solver, error);
-    job->milliseconds.search = cli_milliseconds_since(prepared);
-    job->milliseconds.solve = cli_milliseconds_since(start) + (options.rays.test ? tracer_time : 0);
+    own->rig = own->rig ? own->rig : search(solver, history, error);
+    job->milliseconds.search += cli_milliseconds_since(prepared);
+    job->milliseconds.solve += cli_milliseconds_since(start) + (options.rays.test ? tracer_time : 0);
     job->space = *fly_solver_space(solver);
-    if (result == FLY_OK) {
-        job->rig->tone = options.tone;
-        job->rig->duration = (float)job->timing.duration;
-        result = fly_solver_score(solver, job->rig, &rays, &job->final_energy, error);
+    fly_result result = own->rig ? FLY_OK : error->code;
+    if (own->rig) {
+        own->rig->tone = options.tone;
+        own->rig->duration = (float)job->timing.duration;
+        result = fly_solver_score(solver, own->rig, &rays, &own->final_energy, error);
     }
-    job->start_energy = job->final_energy;
     fly_rig *first = result == FLY_OK && !job->plan->request->rig ? fly_solver_first_rig(solver, NULL) : NULL;
-    if (first && fly_solver_score(solver, first, &rays, &job->start_energy, NULL) != FLY_OK) {
-        job->start_energy = NAN;
+    own->start_energy = first ? energy_of(solver, first, &rays) : own->final_energy;
+    if (history) {
+        score_history(job, solver, history, &rays);
     }
     fly_rig_destroy(first);
     fly_solver_destroy(solver);
@@ -104,9 +148,14 @@ static fly_result design(cli_job *job, fly_error *error)
     double tracer_time = cli_milliseconds_since(start);
     fly_result result =
         job->tracer ? fly_view_choose(job->tracer, &job->plan->view, &job->view, error) : FLY_ERROR_MEMORY;
-    result = result == FLY_OK ? solve(job, tracer_time, error) : result;
+    for (size_t i = 0; result == FLY_OK && i < job->plan->goal_count; i++) {
+        result = solve(job, i, i == 0 ? tracer_time : 0, error);
+    }
+    bool adapts = !request->rig && job->plan->goal_count == 1 && job->plan->solver.iterations != 0 && job->timing.frame_count > 1 &&
+                  (request->orbit || cli_job_clip(job)) && cli_job_wants_frames(job, true);
+    result = result == FLY_OK && adapts ? cli_job_direct(job, error) : result;
     if (result == FLY_OK && request->command == CLI_SCORE) {
-        result = fly_score_rig(job->tracer, &job->view.camera, &job->space, job->rig, fly_pool_workers(job->pool),
+        result = fly_score_rig(job->tracer, &job->view.camera, &job->space, job->results[0].rig, fly_pool_workers(job->pool),
                                &job->score, error);
     }
     if (result != FLY_OK) {
@@ -115,12 +164,15 @@ static fly_result design(cli_job *job, fly_error *error)
     return result;
 }
 
-static fly_result write_json_files(const cli_job *job, fly_error *error)
+static fly_result write_other_files(const cli_job *job, fly_error *error)
 {
     for (const cli_output *output = job->outputs->items; output < job->outputs->items + job->outputs->count; output++) {
-        g_autofree char *path = output->kind == FLY_JSON ? cli_output_draft(output, 0, 1) : NULL;
-        if (path && (output->is_report ? cli_job_write_report(job, path, error)
-                                       : fly_rig_write(job->rig, job->scene, path, error)) != FLY_OK) {
+        g_autofree char *path = cli_output_draft(output, 0, 1);
+        fly_result result = cli_output_is_drawn(output) ? FLY_OK
+                            : output->is_plot           ? cli_job_write_plot(job, output, error)
+                            : output->is_report         ? cli_job_write_report(job, path, error)
+                                                        : fly_rig_write(job->results[0].rig, job->scene, path, error);
+        if (result != FLY_OK) {
             fly_error_prefix(error, "cannot write %s", output->pattern);
             return FLY_ERROR_FILE;
         }
@@ -131,7 +183,7 @@ static fly_result write_json_files(const cli_job *job, fly_error *error)
 fly_result cli_job_run(cli_job *job, fly_error *error)
 {
     const cli_request *request = job->plan->request;
-    if (request->rig && !(job->rig = fly_rig_read(request->rig, job->scene, error))) {
+    if (request->rig && !(job->results[0].rig = fly_rig_read(request->rig, job->scene, error))) {
         return FLY_ERROR_FILE;
     }
     job->timing = cli_plan_timing(request, usual_duration(job));
@@ -140,7 +192,7 @@ fly_result cli_job_run(cli_job *job, fly_error *error)
         result = design(job, error);
         result = result == FLY_OK ? cli_job_render(job, error) : result;
     }
-    result = result == FLY_OK ? write_json_files(job, error) : result;
+    result = result == FLY_OK ? write_other_files(job, error) : result;
     if (result == FLY_OK && g_strcmp0(request->report, "-") != 0 && g_strcmp0(request->report, "/dev/stdout") != 0) {
         cli_job_print_summary(job);
     }
@@ -149,7 +201,11 @@ fly_result cli_job_run(cli_job *job, fly_error *error)
 
 void cli_job_clear(cli_job *job)
 {
-    fly_rig_destroy(job->rig);
+    for (size_t i = 0; i < CLI_MOST_GOALS; i++) {
+        fly_rig_destroy(job->results[i].rig);
+    }
+    g_clear_pointer(&job->energies, g_array_unref);
+    g_clear_pointer(&job->stations, g_array_unref);
     fly_tracer_destroy(job->tracer);
     fly_scene_destroy(job->scene);
     fly_pool_destroy(job->pool);

@@ -5,6 +5,12 @@
 #include "cli/outputs.h"
 #include "cli/plan.h"
 
+/* What one goal came to. */
+typedef struct cli_result {
+    fly_rig *rig;
+    float start_energy, final_energy;
+} cli_result;
+
 typedef struct cli_job {
     const cli_plan *plan;
     const char *model; /* NULL for the generated subject */
@@ -15,10 +21,11 @@ typedef struct cli_job {
     fly_tracer *tracer;
     fly_view view;
     fly_space space;
-    fly_rig *rig;
     cli_timing timing;
 
-    float start_energy, final_energy;
+    cli_result results[CLI_MOST_GOALS];
+    GArray *energies; /* of float: at the start and after each iteration, for --plot */
+    GArray *stations; /* of the director's rigs over one loop, if the lights adapt as things move; otherwise NULL */
     fly_shape_score score;
     struct {
         double load, solve, search, render;
@@ -40,9 +47,22 @@ fly_result cli_job_load(cli_job *job, fly_error *error);
 fly_result cli_job_run(cli_job *job, fly_error *error);
 void cli_job_clear(cli_job *job);
 
+/* The clip that a film would play, or NULL. */
+const fly_clip_facts *cli_job_clip(const cli_job *job);
+
+/* Whether any output shows more than the first moment of a loop in which something `moves`. */
+bool cli_job_wants_frames(const cli_job *job, bool moves);
+bool cli_output_is_film(const cli_job *job, const cli_output *output, bool moves);
+
+fly_solver_options cli_job_solver_options(const cli_job *job);
+
+/* Moves the clip to a moment of the loop. The tracer is dropped, and made anew only if that is asked for. */
+fly_result cli_job_pose(cli_job *job, double phase, bool needs_tracer, fly_error *error);
+
 /* Draws and writes every picture and film. */
 fly_result cli_job_render(cli_job *job, fly_error *error);
 
+fly_result cli_job_write_plot(const cli_job *job, const cli_output *output, fly_error *error);
 fly_result cli_job_write_report(const cli_job *job, const char *path, fly_error *error);
 void cli_job_print_summary(const cli_job *job);
 

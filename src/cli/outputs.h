@@ -8,10 +8,16 @@
 typedef struct cli_output {
     const char *pattern;
     fly_file_kind kind;
-    bool is_report, has_frames;
+    bool is_report, is_plot, has_frames;
     char *path;    /* with {model} expanded and links followed */
     char *staging; /* the hidden folder; NULL for a report that goes straight to a stream */
 } cli_output;
+
+/* Whether it shows the model. */
+static inline bool cli_output_is_drawn(const cli_output *output)
+{
+    return output->kind != FLY_JSON && !output->is_plot;
+}
 
 typedef struct cli_outputs {
     size_t count;

@@ -16,16 +16,42 @@ const fly_goal_text *cli_find_goal(const char *name, fly_goal_text **owned, fly_
     return *owned;
 }
 
-static fly_result plan_goal(cli_plan *plan, fly_error *error)
+static fly_result plan_one_goal(cli_plan *plan, const fly_goal_text *text, fly_motion motion, fly_error *error)
 {
     const cli_request *request = plan->request;
+    cli_goal *goal = &plan->goals[plan->goal_count++];
+    *goal = (cli_goal){text->name ? text->name : request->goal, fly_goal_create(text, motion, error)};
+    fly_result result = goal->goal ? FLY_OK : FLY_ERROR_FORMULA;
+    for (char **setting = request->settings; result == FLY_OK && setting && *setting; setting++) {
+        result = fly_goal_assign(goal->goal, *setting, error);
+    }
+    result = result == FLY_OK ? fly_goal_check(goal->goal, error) : result;
+    if (result == FLY_ERROR_FORMULA && plan->goal_file) {
+        fly_error_prefix(error, "%s", request->goal);
+        return FLY_ERROR_FILE;
+    }
+    if (result != FLY_OK && (result == FLY_ERROR_FORMULA || cli_wants_all_goals(request))) {
+        fly_error_prefix(error, "%s", result == FLY_ERROR_FORMULA ? "--energy" : goal->name);
+    }
+    return result;
+}
+
+static fly_result plan_goals(cli_plan *plan, fly_error *error)
+{
+    const cli_request *request = plan->request;
+    fly_motion motion = request->command == CLI_FLY ? FLY_MOVING : FLY_STILL;
+    if (cli_wants_all_goals(request)) {
+        fly_result result = FLY_OK;
+        for (int i = 0; result == FLY_OK && i < plan->sheet.count; i++) {
+            result = plan_one_goal(plan, fly_catalogue_at((size_t)i), motion, error);
+        }
+        return result;
+    }
     const fly_goal_text *named =
         request->goal ? cli_find_goal(request->goal, &plan->goal_file, error) : fly_catalogue_at(0);
     if (!named) {
         return error->code;
     }
-    fly_goal_text text = request->energy ? (fly_goal_text){.name = "custom", .energy = request->energy} : *named;
-    fly_motion motion = request->command == CLI_FLY ? FLY_MOVING : FLY_STILL;
     if (request->rig) {
         fly_rig *rig = fly_rig_read(request->rig, NULL, error);
         if (!rig) {
@@ -34,21 +60,7 @@ static fly_result plan_goal(cli_plan *plan, fly_error *error)
         motion = fly_rig_moves(rig) ? FLY_MOVING : FLY_STILL;
         fly_rig_destroy(rig);
     }
-    plan->goal_name = text.name ? text.name : request->goal;
-    plan->goal = fly_goal_create(&text, motion, error);
-    fly_result result = plan->goal ? FLY_OK : FLY_ERROR_FORMULA;
-    for (char **setting = request->settings; result == FLY_OK && setting && *setting; setting++) {
-        result = fly_goal_assign(plan->goal, *setting, error);
-    }
-    result = result == FLY_OK ? fly_goal_check(plan->goal, error) : result;
-    if (result == FLY_ERROR_FORMULA && plan->goal_file) {
-        fly_error_prefix(error, "%s", request->goal);
-        return FLY_ERROR_FILE;
-    }
-    if (result == FLY_ERROR_FORMULA) {
-        fly_error_prefix(error, "--energy");
-    }
-    return result;
+    return plan_one_goal(plan, request->energy ? &(fly_goal_text){.name = "custom", .energy = request->energy} : named, motion, error);
 }
 
 static fly_result plan_pin(const char *text, fly_pin pins[FLY_AMBIENT], fly_error *error)
@@ -92,7 +104,7 @@ static fly_result plan_search(cli_plan *plan, fly_error *error)
             return FLY_ERROR_ARGUMENT;
         }
     }
-    return request->command == CLI_INFO ? FLY_OK : plan_goal(plan, error);
+    return request->command == CLI_INFO ? FLY_OK : plan_goals(plan, error);
 }
 
 static bool parse_axis(const char *text, fly_vec3 *axis)
@@ -146,6 +158,26 @@ bool cli_keeps_depth(const cli_request *request, fly_file_kind kind)
     return (kind == FLY_PNG || kind == FLY_TIFF) && cli_number(request->bit_depth, is_for_print ? 16 : 8) == 16;
 }
 
+static int catalogue_size(void)
+{
+    int count = 0;
+    while (count < CLI_MOST_GOALS && fly_catalogue_at((size_t)count)) {
+        count++;
+    }
+    return count;
+}
+
+/* No useful spot is a pixel wide or less, so such a radius means shares of the picture. */
+static fly_result plan_spot(cli_numbers given, fly_double3 size, fly_spot *spot, fly_error *error)
+{
+    fly_double3 at = given.values, unit = at.z > 1 ? size : (fly_double3){1, 1, 0};
+    *spot = (fly_spot){(float)(at.x / unit.x), (float)(at.y / unit.y), (float)(at.z / unit.y)};
+    if (given.is_given && (spot->x > 1.0f || spot->y > 1.0f || spot->radius == 0.0f)) {
+        return usage(error, "--spot takes X,Y,R within the picture: all in pixels (of %g x %g), or all from 0 to 1", size.x, size.y);
+    }
+    return FLY_OK;
+}
+
 static fly_result plan_picture(cli_plan *plan, fly_error *error)
 {
     static const fly_double3 usual_sizes[CLI_COMMAND_COUNT] = {[CLI_LIGHT] = {1280, 960, 0},
@@ -155,9 +187,13 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
     const cli_request *request = plan->request;
     fly_double3 size = request->resolution.is_given ? request->resolution.values : usual_sizes[request->command];
     fly_picture_format *format = &plan->render.format;
-    *format = (fly_picture_format){(int)size.x, (int)size.y, .has_alpha = request->no_background};
+    plan->sheet = fly_sheet_of((int)size.x, (int)size.y, cli_wants_all_goals(request) ? catalogue_size() : 1);
+    if (MIN(plan->sheet.cell_width, plan->sheet.cell_height) < 1) {
+        return usage(error, "--resolution is that of the whole sheet, and is too small for --goal all");
+    }
+    *format = (fly_picture_format){plan->sheet.cell_width, plan->sheet.cell_height, .has_alpha = request->no_background};
     plan->view = (fly_view_options){
-        .aspect = (float)(size.x / size.y),
+        .aspect = (float)((double)format->width / format->height),
         .camera_index = (int)cli_number(request->camera_index, FLY_CAMERA_FILE_OR_AUTOMATIC),
         .position = if_given(&request->camera_position),
         .target = if_given(&request->camera_focal_point),
@@ -168,7 +204,16 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
         .elevation_degrees = (float)request->camera_elevation.values.x,
         .zoom = (float)request->camera_zoom.values.x,
         .orthographic = request->camera_orthographic,
+        .is_orbited = request->orbit,
     };
+    if (plan_spot(request->spot, size, &plan->view.spot, error) != FLY_OK) {
+        return FLY_ERROR_ARGUMENT;
+    }
+    fly_file_kind plot_kind = FLY_PNG;
+    if (request->plot && !fly_has_extension(request->plot, ".svg") &&
+        (fly_file_kind_of(request->plot, &plot_kind, NULL) != FLY_OK || plot_kind >= FLY_MP4)) {
+        return usage(error, "--plot writes svg, png, jpg, tif, webp or gif, not %s", request->plot);
+    }
     for (char **output = request->outputs; output && *output; output++) {
         fly_file_kind kind;
         if (fly_file_kind_of(*output, &kind, error) != FLY_OK) {
@@ -177,6 +222,9 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
         }
         if (format->has_alpha && (kind == FLY_JPEG || kind == FLY_MP4)) {
             return usage(error, "%s cannot be transparent: drop --no-background, or use png, webp or gif", *output);
+        }
+        if (kind == FLY_JSON && cli_wants_all_goals(request)) {
+            return usage(error, "%s: a rig file holds one goal's rig, so it does not go with --goal all", *output);
         }
         if (strstr(*output, "{frame}") && (kind == FLY_MP4 || kind == FLY_JSON)) {
             return usage(error, "%s: {frame} is for still pictures", *output);
@@ -198,6 +246,9 @@ static fly_result check_combinations(const cli_request *request, fly_error *erro
         {request->goal && request->energy, "give --goal or --energy, not both"},
         {request->rig && steers_search,
          "--rig applies a rig as it is, so --pin, --exact, --iterations and --scene-lights do not go with it"},
+        {request->rig && request->plot, "--rig makes no search, so there is nothing to --plot"},
+        {cli_wants_all_goals(request) && (request->rig || request->plot || request->orbit),
+         "--rig, --plot and --orbit are for one goal, so they do not go with --goal all"},
         {request->within.is_given && !request->focus, "--within needs --focus"},
         {(int)cli_number(request->bit_depth, 8) % 8 != 0, "--bit-depth takes 8 or 16"},
         {request->frames.is_given && request->duration.is_given && request->frame_rate.is_given &&
@@ -225,7 +276,9 @@ fly_result cli_plan_create(cli_plan *plan, const cli_request *request, fly_error
 
 void cli_plan_clear(cli_plan *plan)
 {
-    fly_goal_destroy(plan->goal);
+    for (size_t i = 0; i < plan->goal_count; i++) {
+        fly_goal_destroy(plan->goals[i].goal);
+    }
     fly_goal_text_destroy(plan->goal_file);
 }
 

@@ -3,15 +3,24 @@
 #define FLY_PLAN_H
 
 #include "cli/request.h"
+#include "render/sheet.h"
+
+enum { CLI_MOST_GOALS = 32 };
+
+typedef struct cli_goal {
+    const char *name;
+    fly_goal *goal;
+} cli_goal;
 
 typedef struct cli_plan {
     const cli_request *request;
     fly_scene_options scene;
     fly_view_options view;
     fly_solver_options solver; /* but for its tone, workers, rays and scene lights */
-    fly_render_options render;
-    fly_goal *goal;
-    const char *goal_name;
+    fly_render_options render; /* of one cell of the sheet */
+    fly_sheet sheet;           /* a cell for each goal */
+    size_t goal_count;
+    cli_goal goals[CLI_MOST_GOALS];
     fly_goal_text *goal_file;
     int tone; /* negative if the model or the rig decides */
     int thread_count;
@@ -25,6 +34,11 @@ void cli_plan_clear(cli_plan *plan);
 
 /* A goal of the catalogue or, if the name ends in .json, from a file; `owned` then gets it too. */
 const fly_goal_text *cli_find_goal(const char *name, fly_goal_text **owned, fly_error *error);
+
+static inline bool cli_wants_all_goals(const cli_request *request)
+{
+    return g_strcmp0(request->goal, "all") == 0;
+}
 
 bool cli_keeps_depth(const cli_request *request, fly_file_kind kind);
 

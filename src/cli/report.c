@@ -1,5 +1,5 @@
 /* A job's results: as JSON for programs, and as a few lines for people. */
-#include "cli/job.h"
+#include "cli/live.h"
 #include "cli/terminal.h"
 #include "core/surface/space.h"
 #include "export/json.h"
@@ -39,7 +39,39 @@ static json_t *describe_contents(const fly_scene_facts *facts)
                      "light_count", (json_int_t)(facts->lights ? facts->lights->light_count : 0));
 }
 
-static json_t *describe_light(const cli_job *job, const fly_light *light)
+/* The director may list its lights in another order, so they are matched by role. */
+static json_t *describe_track(const cli_job *job, size_t goal, const fly_light *light)
+{
+    const fly_rig *solved = job->results[goal].rig;
+    size_t rank = 0;
+    for (const fly_light *other = solved->lights; other < light; other++) {
+        rank += other->role == light->role;
+    }
+    json_t *track = json_array();
+    for (int frame = 0; frame < job->timing.frame_count; frame++) {
+        g_auto(cli_shot) shot = cli_job_shot(job, goal, (double)frame / job->timing.frame_count);
+        for (size_t i = 0, seen = 0; i < shot.rig->light_count; i++) {
+            if (shot.rig->lights[i].role == light->role && seen++ == rank) {
+                fly_vec3 position = fly_light_place(&shot.rig->lights[i], &shot.space, shot.phase).position;
+                json_array_append_new(track, place_in_file(job, fly_space_to_world(&shot.space, position)));
+            }
+        }
+    }
+    return track;
+}
+
+static json_t *describe_colors(const cli_job *job, const fly_light *light)
+{
+    json_t *colors = json_array();
+    fly_light unit = {.position = {0.0f, 0.0f, 1.0f}, .intensity = 1.0f, .colors = light->colors};
+    for (int frame = 0; frame < job->timing.frame_count; frame++) {
+        float phase = cli_job_light_phase(job, (double)frame / job->timing.frame_count);
+        json_array_append_new(colors, fly_json_vec3(fly_light_place(&unit, &job->space, phase).power));
+    }
+    return colors;
+}
+
+static json_t *describe_light(const cli_job *job, size_t goal, const fly_light *light)
 {
     json_t *object =
         json_pack("{ss ss so so}", "role", fly_role_names[light->role], "type", fly_light_type_names[light->type],
@@ -52,11 +84,9 @@ static json_t *describe_light(const cli_job *job, const fly_light *light)
     if (is_ambient) {
         return object;
     }
-    json_t *track = light->path.count > 0 ? json_array() : NULL;
-    for (int frame = 0; track && frame < job->timing.frame_count; frame++) {
-        fly_vec3 position = fly_light_place(light, &job->space, (float)frame / (float)job->timing.frame_count).position;
-        json_array_append_new(track, place_in_file(job, fly_space_to_world(&job->space, position)));
-    }
+    json_t *track = light->path.count > 0 ? describe_track(job, goal, light) : NULL;
+    json_object_update_new(object, json_pack("{ss* so*}", "shape", light->type == FLY_LIGHT_AREA ? fly_area_names[light->area] : NULL,
+                                             "colors", light->colors.count > 0 ? describe_colors(job, light) : NULL));
     json_t *position =
         light->type == FLY_LIGHT_DIRECTIONAL ? NULL : place_in_file(job, fly_space_to_world(&job->space, start));
     json_object_update_new(object, json_pack("{so sb so* so*}", "size_degrees", fly_json_float(light->size_degrees),
@@ -64,24 +94,38 @@ static json_t *describe_light(const cli_job *job, const fly_light *light)
     return object;
 }
 
+static json_t *describe_goal(const cli_job *job, size_t goal)
+{
+    const cli_result *own = &job->results[goal];
+    json_t *lights = json_array(), *history = job->energies ? json_array() : NULL;
+    for (size_t i = 0; i < own->rig->light_count; i++) {
+        json_array_append_new(lights, describe_light(job, goal, &own->rig->lights[i]));
+    }
+    for (guint i = 0; history && i < job->energies->len; i++) {
+        json_array_append_new(history, fly_json_float(g_array_index(job->energies, float, i)));
+    }
+    return json_pack("{so* ss so s{so so so*}}", "goal", text_of(job->plan->goals[goal].name), "tone", fly_tone_names[own->rig->tone],
+                     "lights", lights, "energy", "start", fly_json_float(own->start_energy), "final", fly_json_float(own->final_energy), "history", history);
+}
+
 static json_t *describe_design(const cli_job *job)
 {
     static const char *const subject_kinds[] = {"whole", "part", "room"};
     const fly_camera *camera = &job->view.camera;
-    json_t *lights = json_array();
-    for (size_t i = 0; i < job->rig->light_count; i++) {
-        json_array_append_new(lights, describe_light(job, &job->rig->lights[i]));
-    }
-    return json_pack("{s{so so so so sb} s{ss so sf} so* ss so s{so so} s{sf sf sf sf}}", "camera", "position",
+    json_t *design = json_pack("{s{so so so so sb} s{ss so sf}}", "camera", "position",
                      place_in_file(job, camera->position), "target", place_in_file(job, camera->target), "up",
                      fly_json_vec3(fly_scene_direction_to_file(job->scene, job->space.up)), "fov_y_degrees",
                      fly_json_float(camera->fov_y_degrees), "orthographic", camera->orthographic, "subject", "kind",
                      subject_kinds[job->view.geometry.subject.kind], "center", place_in_file(job, job->space.center),
-                     "radius", job->space.radius * fly_scene_describe(job->scene)->unit, "goal",
-                     text_of(job->plan->goal_name), "tone", fly_tone_names[job->rig->tone], "lights", lights, "energy",
-                     "start", fly_json_float(job->start_energy), "final", fly_json_float(job->final_energy),
-                     "milliseconds", "load", job->milliseconds.load, "solve", job->milliseconds.solve, "search",
-                     job->milliseconds.search, "render", job->milliseconds.render);
+                     "radius", job->space.radius * fly_scene_describe(job->scene)->unit);
+    json_object_update_new(design, describe_goal(job, 0));
+    json_t *goals = job->plan->goal_count > 1 ? json_array() : NULL;
+    for (size_t i = 0; goals && i < job->plan->goal_count; i++) {
+        json_array_append_new(goals, describe_goal(job, i));
+    }
+    json_object_update_new(design, json_pack("{so* s{sf sf sf sf}}", "goals", goals, "milliseconds", "load", job->milliseconds.load, "solve", job->milliseconds.solve, "search",
+                     job->milliseconds.search, "render", job->milliseconds.render));
+    return design;
 }
 
 fly_result cli_job_write_report(const cli_job *job, const char *path, fly_error *error)
@@ -127,10 +171,25 @@ static void print_light(const cli_job *job, const fly_light *light)
         fly_vec3 direction = fly_unit(fly_light_place(light, &job->space, 0.0f).position);
         g_string_append_printf(
             line, "  azimuth %4.0f  elevation %3.0f  %s%s", (double)fly_degrees(atan2f(direction.x, direction.z)),
-            (double)fly_degrees(asinf(fly_clampf(direction.y, -1.0f, 1.0f))), fly_light_type_names[light->type],
+            (double)fly_degrees(asinf(fly_clampf(direction.y, -1.0f, 1.0f))), light->type == FLY_LIGHT_AREA ? fly_area_names[light->area] : fly_light_type_names[light->type],
             light->path.count > 0 ? ", at the start of its path" : "");
     }
     cli_say("%s", line->str);
+}
+
+static void print_result(const cli_job *job, size_t goal)
+{
+    const cli_request *request = job->plan->request;
+    const cli_result *own = &job->results[goal];
+    const char *name = job->plan->goals[goal].name;
+    for (size_t i = 0; request->command != CLI_SCORE && i < own->rig->light_count; i++) {
+        print_light(job, &own->rig->lights[i]);
+    }
+    if (request->rig || job->plan->goal_count > 1) {
+        cli_say("  energy   %.4f (%s)", (double)own->final_energy, name);
+    } else {
+        cli_say("  energy   %.4f, from %.4f (%s, solved in %.1f ms)", (double)own->final_energy, (double)own->start_energy, name, job->milliseconds.solve);
+    }
 }
 
 void cli_job_print_summary(const cli_job *job)
@@ -141,14 +200,8 @@ void cli_job_print_summary(const cli_job *job)
         print_contents(fly_scene_describe(job->scene));
         return;
     }
-    for (size_t i = 0; request->command != CLI_SCORE && i < job->rig->light_count; i++) {
-        print_light(job, &job->rig->lights[i]);
-    }
-    if (request->rig) {
-        cli_say("  energy   %.4f (%s)", (double)job->final_energy, job->plan->goal_name);
-    } else {
-        cli_say("  energy   %.4f, from %.4f (%s, solved in %.1f ms)", (double)job->final_energy,
-                (double)job->start_energy, job->plan->goal_name, job->milliseconds.solve);
+    for (size_t goal = 0; goal < job->plan->goal_count; goal++) {
+        print_result(job, goal);
     }
     if (request->command == CLI_SCORE) {
         cli_say("  picture  %.1f%% hidden shape, mean L* %.1f, %.1f%% lost, %.1f%% false edges",

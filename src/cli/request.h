@@ -26,7 +26,7 @@ typedef struct cli_request {
     bool help, version;
 
     char **outputs;
-    const char *report;
+    const char *report, *plot;
 
     const char *goal, *energy, *rig, *tone, *scene_lights;
     char **settings, **pins;
@@ -36,7 +36,7 @@ typedef struct cli_request {
 
     const char *up, *base_color_texture, *normal_texture, *assembly, *animation;
     char **focus, **hide, **colors, **representations;
-    cli_numbers within, iso, animation_time;
+    cli_numbers within, spot, iso, animation_time;
     bool clay;
 
     cli_numbers resolution, camera_position, camera_focal_point, camera_view_up, camera_direction;
@@ -46,6 +46,7 @@ typedef struct cli_request {
     cli_numbers dpi, bit_depth;
 
     cli_numbers duration, frame_rate, frames, tail;
+    bool orbit;
 } cli_request;
 
 /* Any error is one of usage. */

@@ -58,7 +58,7 @@ static bool read_settings(const json_t *object, const char **assignments, fly_er
         g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", name, word ? word : "");
     }
     if (!is_right) {
-        fly_error_set(error, FLY_ERROR_FILE, "\"settings\" must be an object of names with numbers, or \"auto\"");
+        fly_error_set(error, FLY_ERROR_FILE, "\"settings\" must be an object of names, each with a number or a word");
     }
     *assignments = settings ? g_strdup(text->str) : NULL;
     return is_right;

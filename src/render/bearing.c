@@ -104,7 +104,7 @@ static fly_bearing of_molecule(const fly_scene *scene)
 /* How uneven a flat object is, seen from one side. */
 static float relief_from(const fly_tracer *tracer, fly_bearing side)
 {
-    fly_camera camera = {fly_scale(side.back, 2.0f), fly_splat(0.0f), side.up, 36.0f, 1.0f, true};
+    fly_camera camera = {fly_scale(side.back, 2.0f), fly_splat(0.0f), side.up, 36.0f, 1.0f, true, {0.0f, 0.0f, 0.0f}};
     fly_ray rays[FLY_GLANCE_RAYS];
     fly_strike strikes[FLY_GLANCE_RAYS];
     float sum = 0.0f;

@@ -1,31 +1,12 @@
 #include "render/marker.h"
 
+#include "render/canvas.h"
+
 #include <glib.h>
 
 enum { STATIONS = 96, MAP_DOTS = 72 };
 
 static const fly_vec3 glow = {1.0f, 0.86f, 0.45f}, core = {1.0f, 0.98f, 0.88f}, guide = {0.55f, 0.57f, 0.60f};
-
-static void blend_pixel(const fly_picture *picture, int x, int y, fly_vec3 color, float alpha)
-{
-    fly_picture_format format = picture->format;
-    void *pixel = (char *)picture->pixels + ((size_t)y * (size_t)format.width + (size_t)x) * fly_pixel_size(format);
-    const float white = format.is_deep ? UINT16_MAX : UINT8_MAX, over[4] = {color.x, color.y, color.z, 1.0f};
-    float under[4] = {0.0f, 0.0f, 0.0f, 1.0f};
-    int channels = format.has_alpha ? 4 : 3;
-    for (int c = 0; c < channels; c++) {
-        under[c] = (format.is_deep ? (float)((uint16_t *)pixel)[c] : (float)((uint8_t *)pixel)[c]) / white;
-    }
-    float covered = alpha + under[3] * (1.0f - alpha);
-    for (int c = 0; c < channels; c++) {
-        long value = lrintf(white * (c == 3 ? covered : under[c] + (over[c] - under[c]) * alpha / covered));
-        if (format.is_deep) {
-            ((uint16_t *)pixel)[c] = (uint16_t)value;
-        } else {
-            ((uint8_t *)pixel)[c] = (uint8_t)value;
-        }
-    }
-}
 
 /* A disc that fades out over `blur` pixels about its edge. */
 static void draw_dot(const fly_picture *picture, fly_vec3 at, float radius, float blur, fly_vec3 color, float alpha)
@@ -38,7 +19,7 @@ static void draw_dot(const fly_picture *picture, fly_vec3 at, float radius, floa
             float inside =
                 fly_clampf(0.5f + (radius - hypotf((float)x + 0.5f - at.x, (float)y + 0.5f - at.y)) / blur, 0.0f, 1.0f);
             if (inside * alpha > 0.002f) {
-                blend_pixel(picture, x, y, color, inside * inside * alpha);
+                fly_blend_pixel(picture, x, y, color, inside * inside * alpha);
             }
         }
     }
@@ -67,11 +48,12 @@ static fly_vec3 place_at(const fly_marker *marker, float phase)
     return fly_light_place(marker->light, marker->space, phase).position;
 }
 
-/* The light's direction, as a highlight would show it on a ball: the middle is the camera's. */
+/* The light's direction, as a highlight would show it on a ball: the middle is the camera's. One behind the subject
+ * lies outside the ball. */
 static fly_vec3 on_map(fly_vec3 position, fly_vec3 middle, float radius)
 {
     fly_vec3 direction = fly_unit(position);
-    float scale = radius / sqrtf(fly_maxf(1.0f + direction.z, 0.6f));
+    float scale = radius / sqrtf(fly_maxf(1.0f + direction.z, 0.02f));
     return fly_v3(middle.x + direction.x * scale, middle.y - direction.y * scale, 1.0f);
 }
 
@@ -80,7 +62,7 @@ static void draw_map(const fly_marker *marker, const fly_picture *picture, const
     float radius = 0.06f * (float)MIN(picture->format.width, picture->format.height),
           size = fly_maxf(0.075f * radius, 1.0f);
     fly_vec3 middle =
-        fly_v3((float)picture->format.width - 1.4f * radius, (float)picture->format.height - 1.4f * radius, 1.0f);
+        fly_v3((float)picture->format.width - 1.6f * radius, (float)picture->format.height - 1.6f * radius, 1.0f);
     draw_dot(picture, middle, radius, 1.5f, fly_splat(0.3f), 0.4f);
     draw_dot(picture, middle, 0.6f * size, 1.5f, guide, 0.9f);
     for (int i = 0; i < MAP_DOTS; i++) {

@@ -12,6 +12,13 @@
 
 enum { ENCODING_STEPS = 16384 };
 
+/* A light of the rig at the present phase. */
+typedef struct lamp {
+    bool changes;
+    size_t count;
+    fly_placed_light emitters[FLY_MAX_EMITTERS];
+} lamp;
+
 struct fly_renderer {
     fly_tracer *tracer;
     const fly_rig *rig;
@@ -24,7 +31,7 @@ struct fly_renderer {
     fly_patch *patches;
     bool has_patches;
     atomic_int finished;
-    fly_placed_light *lights; /* at the present phase */
+    lamp *lamps;
     uint8_t encoded[ENCODING_STEPS + 1];
 };
 
@@ -35,15 +42,15 @@ static const fly_color_block *add_lights(const fly_renderer *renderer, const fly
     g_autofree float *visibility = g_new(float, patch->block_count *FLY_BLOCK);
     const fly_color_block *sum = patch->colors;
     for (size_t i = 0; i < renderer->rig->light_count; i++) {
-        const fly_placed_light *light = &renderer->lights[i];
-        if (fly_light_moves(&renderer->rig->lights[i]) != moving) {
-            continue;
+        const lamp *own = &renderer->lamps[i];
+        for (size_t k = 0; own->changes == moving && k < own->count; k++) {
+            const fly_placed_light *light = &own->emitters[k];
+            if (light->casts_shadows) {
+                fly_patch_shadow(patch, renderer->tracer, light, renderer->space.center, visibility);
+            }
+            fly_shade(&(fly_shading){patch->samples, patch->block_count, patch->matte, light, visibility, sum, out});
+            sum = out;
         }
-        if (light->casts_shadows) {
-            fly_patch_shadow(patch, renderer->tracer, light, renderer->space.center, visibility);
-        }
-        fly_shade(&(fly_shading){patch->samples, patch->block_count, patch->matte, light, visibility, sum, out});
-        sum = out;
     }
     return sum;
 }
@@ -53,7 +60,7 @@ static void prepare_patch(const fly_renderer *renderer, fly_patch *patch)
     fly_patch_trace(patch, renderer->tracer, &renderer->lens);
     bool needs_openness = false;
     for (size_t i = 0; i < renderer->rig->light_count; i++) {
-        needs_openness |= !renderer->lights[i].casts_shadows;
+        needs_openness |= !renderer->lamps[i].emitters[0].casts_shadows;
     }
     if (patch->count > 0 && needs_openness) {
         float reach = fly_rig_reach(renderer->rig) * renderer->space.radius;
@@ -149,7 +156,9 @@ static void draw_patch(void *context, int item, int worker)
 const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
 {
     for (size_t i = 0; i < renderer->rig->light_count; i++) {
-        renderer->lights[i] = fly_light_place_in_world(&renderer->rig->lights[i], &renderer->space, phase);
+        lamp *own = &renderer->lamps[i];
+        own->changes = fly_rig_light_changes(renderer->rig, i);
+        own->count = fly_rig_emitters(renderer->rig, i, &renderer->space, phase, own->emitters);
     }
     atomic_store(&renderer->finished, 0);
     fly_workers_run(renderer->options.workers, draw_patch, renderer, renderer->patch_count);
@@ -185,7 +194,7 @@ fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, 
         .picture = {format, g_try_malloc(fly_picture_size(format))},
         .patch_count = across * down,
         .patches = g_new0(fly_patch, (size_t)across * (size_t)down),
-        .lights = g_new0(fly_placed_light, rig->light_count),
+        .lamps = g_new0(lamp, rig->light_count),
     };
     for (int i = 0; i < renderer->patch_count; i++) {
         renderer->patches[i] = (fly_patch){.left = i % across * FLY_PATCH_SIDE, .top = i / across * FLY_PATCH_SIDE};
@@ -209,7 +218,7 @@ void fly_renderer_destroy(fly_renderer *renderer)
         fly_patch_clear(&renderer->patches[i]);
     }
     g_free(renderer->patches);
-    g_free(renderer->lights);
+    g_free(renderer->lamps);
     g_free(renderer->picture.pixels);
     g_free(renderer);
 }

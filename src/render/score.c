@@ -1,4 +1,5 @@
 /* Hidden shape and its guards, measured on finished pictures (docs/methods.md). */
+#include "core/surface/mesh.h"
 #include "render/lens.h"
 #include "render/tracer.h"
 #include "scene/color.h"
@@ -8,8 +9,8 @@
 
 enum { LEVELS = 5 };
 
-/* A cell is its normal, its depth, then its L* in each frame. */
-enum { DEPTH = 3, LIGHTNESS = 4 };
+/* A cell is its normal, its depth, the soft mask's weight, then its L* in each frame. */
+enum { DEPTH = 3, ATTENTION, LIGHTNESS };
 
 typedef struct level {
     int width, height, frame_count;
@@ -30,8 +31,9 @@ static float lightness_of(const fly_picture *picture, int x, int y, const float 
     return luminance > 0.008856f ? 116.0f * cbrtf(luminance) - 16.0f : 903.3f * luminance;
 }
 
-static void look(const fly_tracer *tracer, const fly_lens *lens, const fly_picture *pictures, const level *finest)
+static void look(const fly_tracer *tracer, const fly_camera *camera, const fly_lens *lens, const fly_picture *pictures, const level *finest)
 {
+    const fly_geometry *geometry = &fly_tracer_scene(tracer)->geometry;
     float decoded[256];
     for (int i = 0; i < 256; i++) {
         decoded[i] = fly_linear_from_srgb((float)i / 255.0f);
@@ -45,9 +47,11 @@ static void look(const fly_tracer *tracer, const fly_lens *lens, const fly_pictu
         fly_tracer_strike(tracer, rays, (size_t)finest->width, strikes);
         for (int x = 0; x < finest->width; x++) {
             float *cell = cell_at(finest, x, y);
-            cell[DEPTH] = -strikes[x].distance * fly_dot(rays[x].direction, lens->axes.back);
+            bool is_subject = strikes[x].distance < INFINITY && fly_hit_is_subject(geometry, &strikes[x].hit);
+            cell[DEPTH] = is_subject ? -strikes[x].distance * fly_dot(rays[x].direction, lens->axes.back) : INFINITY;
+            cell[ATTENTION] = fly_camera_attention(camera, ((float)x + 0.5f) / (float)finest->width, ((float)y + 0.5f) / (float)finest->height);
             if (cell[DEPTH] < INFINITY) {
-                fly_vec3 normal = fly_geometry_point(&fly_tracer_scene(tracer)->geometry, &strikes[x].hit,
+                fly_vec3 normal = fly_geometry_point(geometry, &strikes[x].hit,
                                                      fly_scale(rays[x].direction, -1.0f))
                                       .normal;
                 memcpy(cell, &normal, sizeof normal);
@@ -91,8 +95,9 @@ static void count_pair(const level *own, const fly_lens *lens, const float *a, c
     float cell_width = own->cell_size * fly_lens_footprint(lens, 0.5f * (a[DEPTH] + b[DEPTH]));
     if (fly_dot(fly_unit(fly_load3(a)), fly_unit(fly_load3(b))) < cosf(fly_radians(15.0f)) ||
         fabsf(a[DEPTH] - b[DEPTH]) > 3.0f * cell_width) {
-        counts->shape_pairs++;
-        counts->hidden += 4 * shown < own->frame_count;
+        float weight = 0.5f * (a[ATTENTION] + b[ATTENTION]);
+        counts->shape_pairs += weight;
+        counts->hidden += 4 * shown < own->frame_count ? weight : 0.0f;
     } else {
         counts->other_pairs++;
         counts->false_edges += (double)stark / own->frame_count;
@@ -138,13 +143,13 @@ fly_shape_score fly_score_pictures(const fly_tracer *tracer, const fly_camera *c
     g_autofree float *cells = g_new0(float, (size_t)format.width *(size_t)format.height *(size_t)(LIGHTNESS + count));
     level own = {format.width, format.height, count, 1.0f, cells};
     fly_shape_score score = {0};
-    look(tracer, &lens, pictures, &own);
+    look(tracer, camera, &lens, pictures, &own);
     score_exposure(&own, &score);
     int levels_with_shape = 0;
     for (int i = 0; i < LEVELS; i++, own = halved(&own)) {
         tally counts = count_pairs(&own, &lens);
         score.false_edges = i == 0 ? (float)(counts.false_edges / MAX(counts.other_pairs, 1)) : score.false_edges;
-        score.hidden_shape += (float)(counts.hidden / MAX(counts.shape_pairs, 1));
+        score.hidden_shape += (float)(counts.hidden / MAX(counts.shape_pairs, 1e-30));
         levels_with_shape += counts.shape_pairs > 0;
     }
     score.hidden_shape /= (float)MAX(levels_with_shape, 1);

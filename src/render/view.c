@@ -14,9 +14,11 @@ typedef struct framing {
     fly_space axes;
     float slopes[2], secants[2]; /* of the half-angles across and up */
     float reach[2][2];           /* by axis, then side */
+    bool is_orbited;             /* about the upright line through `pivot` */
+    fly_vec3 pivot, upright;
 } framing;
 
-static inline void enclose(framing *frame, fly_vec3 center, float radius)
+static inline void enclose_once(framing *frame, fly_vec3 center, float radius)
 {
     fly_vec3 seen = fly_space_turn_in(&frame->axes, center);
     const float side[2] = {seen.x, seen.y};
@@ -24,6 +26,22 @@ static inline void enclose(framing *frame, fly_vec3 center, float radius)
         float margin = seen.z * frame->slopes[axis] + radius * frame->secants[axis];
         frame->reach[axis][0] = fly_maxf(frame->reach[axis][0], margin - side[axis]);
         frame->reach[axis][1] = fly_maxf(frame->reach[axis][1], margin + side[axis]);
+    }
+}
+
+static inline void enclose(framing *frame, fly_vec3 center, float radius)
+{
+    if (!frame->is_orbited) {
+        enclose_once(frame, center, radius);
+        return;
+    }
+    /* On its circle, a point comes nearest to each plane in one of these directions. */
+    fly_vec3 hub = fly_along(frame->pivot, frame->upright, fly_dot(fly_sub(center, frame->pivot), frame->upright));
+    fly_vec3 front = fly_cross(frame->axes.right, frame->upright);
+    float out = fly_length(fly_sub(center, hub)), aside = out / frame->secants[0];
+    for (int side = -1; side <= 1; side += 2) {
+        enclose_once(frame, fly_along(hub, front, (float)side * out), radius);
+        enclose_once(frame, fly_along(fly_along(hub, frame->axes.right, (float)side * aside), front, aside * frame->slopes[0]), radius);
     }
 }
 
@@ -44,17 +62,21 @@ static void enclose_subject(framing *frame, const fly_geometry *geometry)
 }
 
 /* Keeps the camera's direction, and moves it until the subject is centred and fills the frame. */
-static void fit(const fly_scene *scene, fly_camera *camera)
+static void fit(const fly_scene *scene, bool is_orbited, fly_camera *camera)
 {
     float slope = tanf(0.5f * fly_radians(camera->fov_y_degrees)) * (scene->clip == FLY_NONE ? FILL : ANIMATED_FILL);
     const float slopes[2] = {slope * camera->aspect, slope};
-    framing frame = {.reach = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}}};
+    framing frame = {.reach = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}}, .is_orbited = is_orbited, .pivot = scene->geometry.subject.region.center, .upright = fly_unit(camera->up)};
     for (int axis = 0; axis < 2; axis++) {
         frame.slopes[axis] = camera->orthographic ? 0.0f : slopes[axis];
         frame.secants[axis] = hypotf(1.0f, frame.slopes[axis]);
     }
     fly_space_face(&frame.axes, camera, NULL);
     enclose_subject(&frame, &scene->geometry);
+    for (int side = 0; is_orbited && side < 2; side++) { /* the target must stay on that line */
+        float height = (float)(2 * side - 1) * fly_dot(frame.pivot, frame.axes.up);
+        frame.reach[1][side] = fly_maxf(frame.reach[1][side], frame.reach[1][1 - side] + 2.0f * height);
+    }
     float distance = fly_maxf((frame.reach[0][0] + frame.reach[0][1]) / slopes[0],
                               (frame.reach[1][0] + frame.reach[1][1]) / slopes[1]) /
                      2.0f;
@@ -73,9 +95,14 @@ static void fit(const fly_scene *scene, fly_camera *camera)
 
 static fly_vec3 turned(fly_vec3 v, fly_vec3 axis, float degrees)
 {
-    float cosine = cosf(fly_radians(degrees));
-    return fly_along(fly_along(fly_scale(v, cosine), fly_cross(axis, v), sinf(fly_radians(degrees))), axis,
-                     fly_dot(axis, v) * (1.0f - cosine));
+    return fly_turned(v, axis, fly_radians(degrees));
+}
+
+fly_camera fly_camera_orbit(const fly_camera *camera, float degrees)
+{
+    fly_camera moved = *camera;
+    moved.position = fly_add(camera->target, turned(fly_sub(camera->position, camera->target), fly_unit(camera->up), degrees));
+    return moved;
 }
 
 /* Azimuth turns about the up direction; elevation then carries that direction along, so it may pass over the top. */
@@ -165,7 +192,7 @@ fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *opt
     orbit(&camera, options);
     if (!is_placed) {
         fly_vec3 target = camera.target;
-        fit(scene, &camera);
+        fit(scene, options->is_orbited, &camera);
         camera.position = options->target ? fly_add(target, fly_sub(camera.position, camera.target)) : camera.position;
         camera.target = options->target ? target : camera.target;
     }
@@ -173,6 +200,7 @@ fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *opt
         camera.fov_y_degrees =
             2.0f * fly_degrees(atanf(tanf(0.5f * fly_radians(camera.fov_y_degrees)) / options->zoom));
     }
+    camera.spot = options->spot;
     *view = (fly_view){camera, scene->geometry};
     fly_sphere room = {0};
     result = fly_space_face(&(fly_space){0}, &camera, error);

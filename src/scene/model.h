@@ -58,6 +58,7 @@ enum { FLY_NONE = -1 };
 typedef struct fly_node {
     const char *name; /* or NULL */
     int parent;       /* comes earlier in the list, or is FLY_NONE */
+    bool is_scenery;  /* outside the focus */
     bool has_matrix;  /* instead of translation, rotation and scale */
     fly_affine matrix;
     double translation[3], rotation[4], scale[3];

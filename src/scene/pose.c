@@ -3,6 +3,8 @@
 #include "scene/molecule/molecule.h"
 #include "scene/scene.h"
 
+#include <string.h>
+
 typedef struct box {
     fly_double3 low, high;
 } box;
@@ -13,6 +15,7 @@ typedef struct poser {
     fly_affine *placed;
     guint *uses; /* of each shape */
     box all, focus;
+    bool has_scenery;
 } poser;
 
 static const box empty_box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
@@ -83,6 +86,7 @@ static fly_result measure_node(poser *job, guint n, fly_error *error)
         }
     }
     enclose(&job->all, own.low, own.high);
+    job->has_scenery |= node->is_scenery && own.low.x <= own.high.x;
     if (node->shape_count > 0 && fly_node_is_named(job->model, n, job->scene->options.focus)) {
         enclose(&job->focus, own.low, own.high);
     }
@@ -114,13 +118,15 @@ static void place_world(fly_scene *scene, box all)
     scene->is_placed = true;
 }
 
-static void add_spheres(fly_scene *scene, const fly_deformer *deformer, const fly_shape *shape)
+static void add_spheres(fly_scene *scene, const fly_deformer *deformer, const fly_shape *shape, bool is_scenery)
 {
     const fly_finish *finish = FLY_AT(scene->model.finishes, fly_finish, shape->finish);
     guint first = scene->spheres->len;
     g_array_set_size(scene->spheres, first + (guint)shape->vertex_count);
     g_array_set_size(scene->sphere_colors, scene->spheres->len);
     g_array_set_size(scene->sphere_normals, scene->model.molecule ? 0 : scene->spheres->len);
+    g_array_set_size(scene->sphere_is_scenery, scene->spheres->len);
+    memset(FLY_AT(scene->sphere_is_scenery, bool, first), is_scenery, shape->vertex_count);
     double scale = scale_of(&deformer->matrix);
     for (size_t v = 0; v < shape->vertex_count; v++) {
         fly_vec3 *normal = shape->normals ? FLY_AT(scene->sphere_normals, fly_vec3, first + v) : NULL;
@@ -144,7 +150,7 @@ static fly_vec3 *room_for(fly_scene *scene, fly_vec3 **own, size_t count, bool i
     return scene->posed_arrays->pdata[scene->posed_arrays->len - 1];
 }
 
-static void add_mesh(fly_scene *scene, const fly_deformer *deformer, fly_shape *shape, bool in_place)
+static void add_mesh(fly_scene *scene, const fly_deformer *deformer, fly_shape *shape, bool is_scenery, bool in_place)
 {
     fly_part part = {shape, FLY_AT(scene->model.finishes, fly_finish, shape->finish)};
     fly_vec3 *positions = room_for(scene, &shape->positions, shape->vertex_count, in_place);
@@ -161,6 +167,8 @@ static void add_mesh(fly_scene *scene, const fly_deformer *deformer, fly_shape *
         .triangle_count = shape->triangle_count,
         .material = part.finish->material,
         .see_through = is_faint || part.finish->transmission > 0.5f,
+        .is_scenery = is_scenery,
+        .is_lent = scene->clip == FLY_NONE,
     };
     g_array_append_val(scene->meshes, mesh);
     g_array_append_val(scene->parts, part);
@@ -175,9 +183,9 @@ static void add_node(const poser *job, guint n)
     for (guint s = node->first_shape; s < node->first_shape + node->shape_count; s++) {
         fly_shape *shape = FLY_AT(job->model->shapes, fly_shape, s);
         if (shape->triangle_count > 0) {
-            add_mesh(job->scene, &deformer, shape, job->uses[s] == 1 && job->scene->clip == FLY_NONE);
+            add_mesh(job->scene, &deformer, shape, node->is_scenery, job->uses[s] == 1 && job->scene->clip == FLY_NONE);
         } else if (shape->vertex_count > 0) {
-            add_spheres(job->scene, &deformer, shape);
+            add_spheres(job->scene, &deformer, shape, node->is_scenery);
         }
     }
 }
@@ -228,8 +236,9 @@ static void add_lights(const poser *job)
         *light = given->light;
         light->position = light->type == FLY_LIGHT_DIRECTIONAL ? back : fly_affine_column(&place, 3);
         light->target = fly_sub(light->position, back);
-        light->intensity /=
-            light->type == FLY_LIGHT_DIRECTIONAL ? 1.0f : (float)(scene->facts.unit * scene->facts.unit);
+        /* A rig's intensities are those at the subject's centre. */
+        double distance = scene->facts.unit * MAX(fly_length(fly_sub(light->position, scene->geometry.subject.region.center)), 1e-4);
+        light->intensity /= light->type == FLY_LIGHT_DIRECTIONAL ? 1.0f : (float)(distance * distance);
     }
 }
 
@@ -240,13 +249,14 @@ static fly_subject find_subject(const poser *job)
     double radius = is_named ? half_diagonal(job->focus) : job->model->focus_radius;
     fly_sphere region = {fly_scene_from_file(job->scene, center),
                          (float)((radius + job->scene->options.within) / job->scene->facts.unit)};
-    return radius > 0 && region.radius < 0.95f ? (fly_subject){FLY_SUBJECT_PART, region} : (fly_subject){0};
+    bool is_masked = job->scene->options.within == 0.0f;
+    return radius > 0 && (region.radius < 0.95f || (is_masked && job->has_scenery)) ? (fly_subject){FLY_SUBJECT_PART, region} : (fly_subject){0};
 }
 
 static void forget_pose(fly_scene *scene)
 {
     GArray *arrays[] = {scene->meshes,        scene->parts,          scene->spheres,
-                        scene->sphere_colors, scene->sphere_normals, scene->cameras};
+                        scene->sphere_colors, scene->sphere_normals, scene->sphere_is_scenery, scene->cameras};
     for (size_t i = 0; i < FLY_COUNT(arrays); i++) {
         g_array_set_size(arrays[i], 0);
     }
@@ -269,7 +279,7 @@ fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error)
         model->molecule ? fly_molecule_draw(model, scene->clip == FLY_NONE ? 0.0f : time, error) : FLY_OK;
     g_autofree fly_affine *placed = fly_model_place_nodes(model);
     g_autofree guint *uses = g_new0(guint, model->shapes->len);
-    poser job = {scene, model, placed, uses, empty_box, empty_box};
+    poser job = {scene, model, placed, uses, empty_box, empty_box, false};
     result = result == FLY_OK ? count(&job, error) : result;
     for (guint n = 0; result == FLY_OK && n < model->nodes->len; n++) {
         result = measure_node(&job, n, error);
@@ -284,6 +294,7 @@ fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error)
         add_node(&job, n);
     }
     keep_something_solid(scene);
+    scene->geometry.subject = find_subject(&job);
     add_cameras(&job);
     add_lights(&job);
     scene->facts.low = job.all.low;
@@ -293,6 +304,6 @@ fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error)
     scene->geometry.spheres = (const fly_sphere *)scene->spheres->data;
     scene->geometry.sphere_count = scene->spheres->len;
     scene->geometry.sphere_normals = scene->sphere_normals->len > 0 ? FLY_AT(scene->sphere_normals, fly_vec3, 0) : NULL;
-    scene->geometry.subject = find_subject(&job);
+    scene->geometry.sphere_is_scenery = (const bool *)scene->sphere_is_scenery->data;
     return FLY_OK;
 }

@@ -94,6 +94,7 @@ fly_scene *fly_scene_load(const char *path, const fly_scene_options *options, fl
         .spheres = g_array_new(FALSE, FALSE, sizeof(fly_sphere)),
         .sphere_colors = g_array_new(FALSE, FALSE, sizeof(fly_vec3)),
         .sphere_normals = g_array_new(FALSE, TRUE, sizeof(fly_vec3)),
+        .sphere_is_scenery = g_array_new(FALSE, FALSE, sizeof(bool)),
         .cameras = g_array_new(FALSE, FALSE, sizeof(fly_camera)),
         .posed_arrays = g_ptr_array_new_with_free_func(g_free),
         .names = g_ptr_array_new_null_terminated(1, NULL, TRUE),
@@ -116,7 +117,7 @@ void fly_scene_destroy(fly_scene *scene)
         return;
     }
     GArray *arrays[] = {scene->meshes,        scene->parts,          scene->spheres,
-                        scene->sphere_colors, scene->sphere_normals, scene->cameras};
+                        scene->sphere_colors, scene->sphere_normals, scene->sphere_is_scenery, scene->cameras};
     for (size_t i = 0; i < FLY_COUNT(arrays); i++) {
         g_array_unref(arrays[i]);
     }

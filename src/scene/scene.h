@@ -18,7 +18,7 @@ struct fly_scene {
     bool is_placed; /* the first pose fixes the two below */
     fly_affine to_world, to_file;
 
-    GArray *meshes, *parts, *spheres, *sphere_colors, *sphere_normals;
+    GArray *meshes, *parts, *spheres, *sphere_colors, *sphere_normals, *sphere_is_scenery;
     GArray *cameras; /* of fly_camera */
     GPtrArray *posed_arrays, *names;
     fly_rig *lights;

@@ -8,7 +8,7 @@ static fixture *make_empty(bool orthographic)
     assert_non_null(model);
     model->mesh = (fly_mesh){.positions = &model->positions[0].x, .indices = model->indices, .material = fly_clay()};
     model->geometry = (fly_geometry){.meshes = &model->mesh, .spheres = model->spheres, .sphere_material = fly_clay()};
-    model->camera = (fly_camera){{0, 0, 5}, {0, 0, 0}, {0, 1, 0}, 34, 1, orthographic};
+    model->camera = (fly_camera){{0, 0, 5}, {0, 0, 0}, {0, 1, 0}, 34, 1, orthographic, {0, 0, 0}};
     return model;
 }
 

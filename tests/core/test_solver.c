@@ -245,8 +245,8 @@ static void bad_input_gets_an_error(void **state)
     model->camera.up = fly_v3(0, 0, 1);
     assert_refused(model, "1", "line of sight");
     model = make_ball();
-    model->geometry.subject = (fly_subject){FLY_SUBJECT_PART, {{0, 0, 1}, 0.3f}};
-    assert_refused(model, "1", "need rays");
+    model->geometry.subject = (fly_subject){FLY_SUBJECT_ROOM, {{0, 0, 1}, 0.3f}};
+    assert_refused(model, "1", "host's rays");
     assert_refused(make_ball(), "avg_P(distance) / 0", "no finite value");
 }
 

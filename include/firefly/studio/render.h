@@ -23,6 +23,8 @@ typedef struct fly_view_options {
     float azimuth_degrees, elevation_degrees; /* turn the camera about its target */
     float zoom;
     bool orthographic;
+    fly_spot spot;
+    bool is_orbited; /* frame the subject so that it fits from every side */
 } fly_view_options;
 
 /* A camera, and the geometry with the subject that this camera gives it: from inside, a room. */
@@ -33,6 +35,9 @@ typedef struct fly_view {
 
 FLY_API fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *options, fly_view *view,
                                    fly_error *error);
+
+/* The camera, turned to the right about its target and its up direction. */
+FLY_API fly_camera fly_camera_orbit(const fly_camera *camera, float degrees);
 
 #define FLY_MAX_PICTURE_SIDE 16384
 
@@ -87,7 +92,8 @@ typedef struct fly_shape_score {
 
 enum { FLY_SCORE_SIDE = 512, FLY_SCORE_FRAMES = 16 };
 
-/* Scores 8-bit pictures of one size, all taken by this camera: one for a still rig, or the frames of one loop. */
+/* Scores 8-bit pictures of one size, all taken by this camera: one for a still rig, or the frames of one loop.
+ * Only the scene's subject counts. The camera's soft mask weighs hidden shape, but not the guards. */
 FLY_API fly_shape_score fly_score_pictures(const fly_tracer *tracer, const fly_camera *camera,
                                            const fly_picture *pictures, int count);
 

@@ -2,6 +2,7 @@
  * takes, so idle workers spin briefly before they sleep. */
 #define _POSIX_C_SOURCE 200809L
 
+#include "core/base/error.h"
 #include "core/base/vec.h"
 #include "core/base/workers.h"
 
@@ -140,4 +141,78 @@ void fly_pool_destroy(fly_pool *pool)
     pthread_cond_destroy(&pool->wake);
     pthread_mutex_destroy(&pool->mutex);
     free(pool);
+}
+
+struct fly_runner {
+    pthread_mutex_t mutex; /* never held while a job runs */
+    pthread_cond_t wake;
+    pthread_t thread;
+    void (*job)(void *context);
+    void *context;
+    bool closing;
+};
+
+static void *run_jobs(void *argument)
+{
+    fly_runner *runner = argument;
+    for (;;) {
+        pthread_mutex_lock(&runner->mutex);
+        while (!runner->job && !runner->closing) {
+            pthread_cond_wait(&runner->wake, &runner->mutex);
+        }
+        void (*job)(void *) = runner->job;
+        void *context = runner->context;
+        runner->job = NULL;
+        pthread_mutex_unlock(&runner->mutex);
+        if (!job) {
+            return NULL;
+        }
+        job(context);
+    }
+}
+
+static void free_runner(fly_runner *runner)
+{
+    pthread_cond_destroy(&runner->wake);
+    pthread_mutex_destroy(&runner->mutex);
+    free(runner);
+}
+
+fly_runner *fly_runner_create(fly_error *error)
+{
+    fly_runner *runner = calloc(1, sizeof *runner);
+    if (!runner) {
+        fly_no_memory(error);
+        return NULL;
+    }
+    pthread_mutex_init(&runner->mutex, NULL);
+    pthread_cond_init(&runner->wake, NULL);
+    if (pthread_create(&runner->thread, NULL, run_jobs, runner) != 0) {
+        fly_error_set(error, FLY_ERROR_MEMORY, "cannot start a thread");
+        free_runner(runner);
+        return NULL;
+    }
+    return runner;
+}
+
+void fly_runner_launch(void *runner, void (*job)(void *context), void *context)
+{
+    fly_runner *own = runner;
+    pthread_mutex_lock(&own->mutex);
+    own->job = job;
+    own->context = context;
+    pthread_mutex_unlock(&own->mutex);
+    pthread_cond_signal(&own->wake);
+}
+
+void fly_runner_destroy(fly_runner *runner)
+{
+    if (runner) {
+        pthread_mutex_lock(&runner->mutex);
+        runner->closing = true;
+        pthread_mutex_unlock(&runner->mutex);
+        pthread_cond_signal(&runner->wake);
+        pthread_join(runner->thread, NULL);
+        free_runner(runner);
+    }
 }

@@ -127,6 +127,18 @@ static inline float fly_length(fly_vec3 a)
     return sqrtf(fly_dot(a, a));
 }
 
+static inline float fly_distance(fly_vec3 a, fly_vec3 b)
+{
+    return fly_length(fly_sub(a, b));
+}
+
+/* About a unit axis, anticlockwise. */
+static inline fly_vec3 fly_turned(fly_vec3 v, fly_vec3 axis, float radians)
+{
+    float cosine = cosf(radians);
+    return fly_along(fly_along(fly_scale(v, cosine), fly_cross(axis, v), sinf(radians)), axis, fly_dot(axis, v) * (1.0f - cosine));
+}
+
 static inline bool fly_finite(fly_vec3 a)
 {
     return isfinite(a.x) && isfinite(a.y) && isfinite(a.z);

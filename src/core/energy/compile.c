@@ -8,15 +8,6 @@ typedef struct compiler {
     float brightness;
 } compiler;
 
-static size_t count_nodes(const fly_formula *node)
-{
-    size_t count = 1;
-    for (int i = 0; i < fly_term_describe(node->term)->operand_count; i++) {
-        count += count_nodes(node->operands[i]);
-    }
-    return count;
-}
-
 static unsigned domain_of(const fly_formula *node)
 {
     return (fly_formula_varying(node, FLY_OVER_PATH) ? FLY_OVER_PATH : 0u) |
@@ -39,7 +30,7 @@ static bool depends_on_light(const fly_formula *node)
 static bool is_recorded(const fly_formula *node)
 {
     bool needs_whole_path = fly_formula_uses(node, FLY_TERM_PATH_AVG, FLY_TERM_PATH_MAX) ||
-                            fly_formula_uses(node, FLY_TERM_CURVATURE, FLY_TERM_CURVATURE);
+                            fly_formula_uses(node, FLY_TERM_LIGHT_WARMTH, FLY_TERM_CURVATURE);
     bool reduces_image = node->term >= FLY_TERM_IMAGE_AVG && node->term <= FLY_TERM_IMAGE_MAX;
     return !needs_whole_path && (reduces_image || is_of_picture(node->term) || (domain_of(node) & FLY_OVER_IMAGE));
 }
@@ -76,6 +67,8 @@ static fly_value compile_into(const compiler *c, const fly_formula *node, fly_st
     if (node->term == FLY_TERM_PARAMETER) {
         instruction.term = FLY_TERM_NUMBER;
         instruction.number = fly_goal_parameter(c->goal, node->parameter, c->brightness);
+    } else if (node->term == FLY_TERM_HOST_BLOCK) {
+        instruction.block = fly_goal_block(c->goal, node->parameter);
     } else if (is_of_picture(node->term)) {
         fly_value block = {FLY_STORE_PICTURE, info->domain, fly_picture_offset(program->surface, node->term)};
         return store == FLY_STORE_RECORD ? emit_copy(program, stage, block, store) : block;
@@ -115,7 +108,7 @@ bool fly_program_compile(fly_program *program, const fly_goal *goal, float brigh
         .surface = surface, .kernels = kernels, .most_moments = (size_t)goal->settings[FLY_SET_PATH_SAMPLES]};
     for (int stage = 0; stage < FLY_STAGE_COUNT; stage++) {
         program->instructions[stage] =
-            fly_arena_reserve(arena, 2 * count_nodes(goal->formula), sizeof(fly_instruction));
+            fly_arena_reserve(arena, 2 * fly_formula_size(goal->formula), sizeof(fly_instruction));
     }
     if (arena->failed) {
         return false;

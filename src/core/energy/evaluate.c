@@ -61,9 +61,9 @@ static void run_copy(const machine *m, const fly_instruction *step)
 
 static float of_key(const machine *m, fly_term term, size_t moment)
 {
-    if (term == FLY_TERM_CURVATURE) {
-        assert(m->moments); /* curvature is compiled into the loop's stage alone */
-        return m->moments->bends[moment];
+    if (term >= FLY_TERM_LIGHT_WARMTH) {
+        assert(m->moments); /* these are compiled into the loop's stage alone */
+        return term == FLY_TERM_CURVATURE ? m->moments->bends[moment] : m->moments->warmths[moment];
     }
     fly_vec3 direction = fly_unit(m->keys[moment]);
     switch (term) {
@@ -75,9 +75,32 @@ static float of_key(const machine *m, fly_term term, size_t moment)
     }
 }
 
+static void run_host_block(const machine *m, const fly_host_block *block, float *out)
+{
+    const fly_surface *surface = m->program->surface;
+    assert(m->keys); /* it is compiled into the frame's stage alone */
+    fly_tiles tiles = {
+        .count = surface->tile_count,
+        .weight = surface->tile_weights,
+        .brightness = m->stores[FLY_STORE_PICTURE] + fly_picture_offset(surface, FLY_TERM_BRIGHTNESS),
+        .albedo = fly_surface_fact(surface, FLY_TERM_ALBEDO),
+        .normal = {fly_surface_fact(surface, FLY_TERM_NORMAL_X), fly_surface_fact(surface, FLY_TERM_NORMAL_Y),
+                   fly_surface_fact(surface, FLY_TERM_NORMAL_Z)},
+        .x = fly_surface_fact(surface, FLY_TERM_POSITION_X),
+        .y = fly_surface_fact(surface, FLY_TERM_POSITION_Y),
+        .depth = fly_surface_fact(surface, FLY_TERM_DEPTH),
+        .key = m->keys[0],
+    };
+    block->compute(block->user, &tiles, out);
+}
+
 static void run_block(const machine *m, const fly_instruction *step)
 {
     float *out = at_moment(m, step->out, 0);
+    if (step->term == FLY_TERM_HOST_BLOCK) {
+        run_host_block(m, &step->block, out);
+        return;
+    }
     if (step->out.domain == FLY_OVER_IMAGE) {
         const fly_surface *surface = m->program->surface;
         memcpy(out, fly_surface_fact(surface, step->term), surface->tile_count * sizeof *out);

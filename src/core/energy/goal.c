@@ -42,7 +42,8 @@ static fly_result list_parameters(fly_goal *goal, const fly_formula *node, fly_e
             return FLY_ERROR_FORMULA;
         }
     }
-    if (node->term != FLY_TERM_PARAMETER || strcmp(node->parameter, GAMMA) == 0 ||
+    bool is_named = node->term == FLY_TERM_PARAMETER || node->term == FLY_TERM_HOST_BLOCK;
+    if (!is_named || strcmp(node->parameter, GAMMA) == 0 ||
         find_parameter(goal, node->parameter) >= 0) {
         return FLY_OK;
     }
@@ -55,7 +56,7 @@ static fly_result list_parameters(fly_goal *goal, const fly_formula *node, fly_e
         fly_error_set(error, FLY_ERROR_FORMULA, "the formula has over %d parameters", FLY_MAX_PARAMETERS);
         return fly_error_at(error, node->column);
     }
-    fly_parameter parameter = {node, NAN};
+    fly_parameter parameter = {.first_use = node, .value = NAN};
     for (size_t i = 0; i < FLY_COUNT(usual_values); i++) {
         parameter.value = strcmp(usual_values[i].name, node->parameter) == 0 ? usual_values[i].value : parameter.value;
     }
@@ -116,6 +117,16 @@ static size_t read_value(const char *text, float *value)
     return length;
 }
 
+/* The same for a setting whose values have names. */
+static size_t read_choice(const fly_setting_info *info, const char *text, float *value, fly_error *error)
+{
+    char word[FLY_NAME_SIZE] = {0};
+    size_t length = strcspn(text, BLANKS);
+    memcpy(word, text, length < sizeof word ? length : sizeof word - 1);
+    *value = (float)fly_find_name(info->choices, word, info->name, error);
+    return *value < 0.0f ? 0 : length;
+}
+
 /* `shared` text also serves another formula, and may name that one's parameters. */
 static fly_result assign(fly_goal *goal, const char *text, const fly_goal *shared, fly_error *error)
 {
@@ -129,7 +140,11 @@ static fly_result assign(fly_goal *goal, const char *text, const fly_goal *share
         memcpy(name, text, length);
         text = equals + 1 + strspn(equals + 1, BLANKS);
         float value;
-        length = read_value(text, &value);
+        const fly_setting_info *info = fly_setting_at((size_t)find_setting(name));
+        length = info && info->choices ? read_choice(info, text, &value, error) : read_value(text, &value);
+        if (length == 0 && info && info->choices) {
+            return FLY_ERROR_ARGUMENT;
+        }
         if (length == 0) {
             return fly_fail(error, FLY_ERROR_ARGUMENT, "%s: \"%.*s\" is not a number such as 0.5", name,
                             (int)strcspn(text, BLANKS), text);
@@ -181,6 +196,69 @@ fly_goal *fly_goal_create(const fly_goal_text *text, fly_motion motion, fly_erro
         return NULL;
     }
     return wanted;
+}
+
+static fly_formula *copy_tree(const fly_formula *node, fly_formula **spare)
+{
+    fly_formula *copy = (*spare)++;
+    *copy = *node;
+    for (int i = 0; i < fly_term_describe(node->term)->operand_count; i++) {
+        copy->operands[i] = copy_tree(node->operands[i], spare);
+    }
+    return copy;
+}
+
+fly_goal *fly_goal_copy(const fly_goal *goal, fly_error *error)
+{
+    fly_goal *copy = malloc(sizeof *copy);
+    fly_formula *nodes = copy ? calloc(fly_formula_size(goal->formula), sizeof *nodes) : NULL;
+    if (!nodes) {
+        free(copy);
+        fly_no_memory(error);
+        return NULL;
+    }
+    *copy = *goal;
+    copy->formula = copy_tree(goal->formula, &nodes);
+    copy->parameter_count = 0;
+    list_parameters(copy, copy->formula, NULL);
+    for (int i = 0; i < copy->parameter_count; i++) {
+        copy->parameters[i].value = goal->parameters[i].value;
+        copy->parameters[i].block = goal->parameters[i].block;
+    }
+    return copy;
+}
+
+/* The nodes are the goal's own, so they may be changed. */
+static void rename_term(const fly_formula *node, const char *name, fly_term term)
+{
+    if (strcmp(node->parameter, name) == 0) {
+        ((fly_formula *)node)->term = term;
+    }
+    for (int i = 0; i < fly_term_describe(node->term)->operand_count; i++) {
+        rename_term(node->operands[i], name, term);
+    }
+}
+
+fly_result fly_goal_add_block(fly_goal *goal, const char *name, fly_block_function *compute, void *user,
+                              fly_error *error)
+{
+    int index = find_parameter(goal, name);
+    if (index < 0 || !compute) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the block \"%s\" needs a function, and a place in the formula", name);
+    }
+    rename_term(goal->formula, name, FLY_TERM_HOST_BLOCK);
+    if (fly_formula_check_reduced(goal->formula, error) != FLY_OK) {
+        rename_term(goal->formula, name, FLY_TERM_PARAMETER);
+        return FLY_ERROR_FORMULA;
+    }
+    goal->parameters[index].value = 0.0f;
+    goal->parameters[index].block = (fly_host_block){compute, user};
+    return FLY_OK;
+}
+
+fly_host_block fly_goal_block(const fly_goal *goal, const char *name)
+{
+    return goal->parameters[find_parameter(goal, name)].block;
 }
 
 void fly_goal_destroy(fly_goal *goal)

@@ -204,17 +204,6 @@ static fly_formula *parse_sum(parser *p)
     return parse_chain(p, parse_product, FLY_TERM_ADD, FLY_TERM_SUBTRACT);
 }
 
-static bool is_reduced(parser *p, const fly_formula *root, unsigned domain, const char *over, char letter)
-{
-    const fly_formula *block = fly_formula_varying(root, domain);
-    if (block) {
-        fly_error_set(p->error, FLY_ERROR_FORMULA, "%s varies over the %s: put it inside avg_%c, min_%c or max_%c",
-                      fly_term_describe(block->term)->name, over, letter, letter, letter);
-        fail_at(p, block->column);
-    }
-    return !block;
-}
-
 fly_formula *fly_formula_parse(const char *text, fly_error *error)
 {
     size_t length = strlen(text);
@@ -229,8 +218,7 @@ fly_formula *fly_formula_parse(const char *text, fly_error *error)
     if (root && (size_t)column(&p) <= length) {
         root = expected(&p, "an operator");
     }
-    if (!root || !is_reduced(&p, root, FLY_OVER_IMAGE, "image", 'I') ||
-        !is_reduced(&p, root, FLY_OVER_PATH, "path", 'P')) {
+    if (!root || fly_formula_check_reduced(root, error) != FLY_OK) {
         free(p.nodes);
         return NULL;
     }

@@ -54,7 +54,7 @@ static void print(printer *out, const fly_formula *node, int needed)
         put(out, space);
         print(out, node->operands[1], own == POWER ? SIGN : own + 1);
     } else {
-        put(out, node->term == FLY_TERM_PARAMETER ? node->parameter : info->name);
+        put(out, *info->name ? info->name : node->parameter);
         for (int i = 0; i < info->operand_count; i++) {
             put(out, i == 0 ? "(" : ", ");
             print(out, node->operands[i], SUM);

@@ -26,6 +26,7 @@ typedef struct fly_instruction {
     fly_term term; /* FLY_TERM_NUMBER copies its operand, or fills in `number` if it has none */
     int operand_count;
     float number;
+    fly_host_block block;
     fly_value out, operands[3];
 } fly_instruction;
 
@@ -45,6 +46,7 @@ typedef struct fly_moments {
     size_t count;
     fly_vec3 keys[FLY_MAX_PATH_SAMPLES];
     float bends[FLY_MAX_PATH_SAMPLES];
+    float warmths[FLY_MAX_PATH_SAMPLES];
     fly_blend records[FLY_MAX_PATH_SAMPLES];
 } fly_moments;
 

@@ -27,14 +27,31 @@ typedef enum fly_setting {
     FLY_SET_ITERATIONS,
     FLY_SET_TILES,
     FLY_SET_TILE_SAMPLES,
+    FLY_SET_START_AZIMUTH,
+    FLY_SET_START_ELEVATION,
+    FLY_SET_SPEED_RANGE,
+    FLY_SET_KEY_WARMTH,
+    FLY_SET_FILL_WARMTH,
+    FLY_SET_KEY_SHAPE, /* then fill and back, in the order of the roles. 0 is a disc, and the rest fly_area plus 1 */
+    FLY_SET_FILL_SHAPE,
+    FLY_SET_BACK_SHAPE,
+    FLY_SET_AREA_SIZE,
     FLY_SETTING_COUNT
 } fly_setting;
 
+#define FLY_WIDEST_SPEED_RANGE 2.5f
+
 enum { FLY_MAX_PATH_SAMPLES = 64, FLY_MAX_CANDIDATES = 256, FLY_MAX_PARAMETERS = 64 };
+
+typedef struct fly_host_block {
+    fly_block_function *compute;
+    void *user;
+} fly_host_block;
 
 typedef struct fly_parameter {
     const fly_formula *first_use;
-    float value; /* NAN until set */
+    float value;          /* NAN until set */
+    fly_host_block block; /* stands in its place, if given */
 } fly_parameter;
 
 struct fly_goal {
@@ -47,5 +64,6 @@ struct fly_goal {
 
 /* The parameter `gamma` is the setting `brightness`, whose "auto" only a solver can resolve. */
 float fly_goal_parameter(const fly_goal *goal, const char *name, float brightness);
+fly_host_block fly_goal_block(const fly_goal *goal, const char *name);
 
 #endif

@@ -49,11 +49,16 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_TENSOR_X] = BLOCK("tensor.x", IMAGE, "main axis of the structure tensor of depth: to the right"),
     [FLY_TERM_TENSOR_Y] = BLOCK("tensor.y", IMAGE, "upwards, never negative"),
     [FLY_TERM_TENSOR_GAP] = BLOCK("tensor.gap", IMAGE, "difference of its eigenvalues"),
+    [FLY_TERM_POSITION_X] = BLOCK("position.x", IMAGE, "a tile's place, in radii from the subject's centre: to the right"),
+    [FLY_TERM_POSITION_Y] = BLOCK("position.y", IMAGE, "upwards"),
+    [FLY_TERM_SPOT_UNDO] = BLOCK("spot.undo", IMAGE, "avg_I(spot.undo * x) is the mean of x without the soft mask"),
     [FLY_TERM_LIGHT_X] = BLOCK("light.x", PATH, "unit direction from subject to key: to the right"),
     [FLY_TERM_LIGHT_Y] = BLOCK("light.y", PATH, "upwards"),
     [FLY_TERM_LIGHT_Z] = BLOCK("light.z", PATH, "towards the camera"),
     [FLY_TERM_ELEVATION] = BLOCK("elevation", PATH, "the key's height above the camera's level, in radians"),
     [FLY_TERM_DISTANCE] = BLOCK("distance", PATH, "from subject to key, in radii"),
+    [FLY_TERM_HOST_BLOCK] = BLOCK("", BOTH, "a value for each tile, from the host's callback"),
+    [FLY_TERM_LIGHT_WARMTH] = BLOCK("light.warmth", PATH, "the key's colour: -1 blue, 0 white, 1 amber"),
     [FLY_TERM_CURVATURE] = BLOCK("curvature", PATH, "curvature times length / 2 pi: 1 for any circle or still light"),
 };
 
@@ -75,6 +80,30 @@ const fly_formula *fly_formula_varying(const fly_formula *node, unsigned domain)
     return found;
 }
 
+fly_result fly_formula_check_reduced(const fly_formula *root, fly_error *error)
+{
+    for (unsigned domain = IMAGE; domain >= PATH; domain--) {
+        const fly_formula *block = fly_formula_varying(root, domain);
+        if (block) {
+            char letter = domain == IMAGE ? 'I' : 'P';
+            fly_error_set(error, FLY_ERROR_FORMULA, "%s varies over the %s: put it inside avg_%c, min_%c or max_%c",
+                          block->term == FLY_TERM_HOST_BLOCK ? block->parameter : terms[block->term].name,
+                          domain == IMAGE ? "image" : "path", letter, letter, letter);
+            return fly_error_at(error, block->column);
+        }
+    }
+    return FLY_OK;
+}
+
+size_t fly_formula_size(const fly_formula *node)
+{
+    size_t count = 1;
+    for (int i = 0; i < terms[node->term].operand_count; i++) {
+        count += fly_formula_size(node->operands[i]);
+    }
+    return count;
+}
+
 bool fly_formula_uses(const fly_formula *node, fly_term first, fly_term last)
 {
     bool uses = node->term >= first && node->term <= last;
@@ -87,7 +116,7 @@ bool fly_formula_uses(const fly_formula *node, fly_term first, fly_term last)
 void fly_suggest_terms(fly_suggestion *suggestion, fly_term_kind kind)
 {
     for (int term = 0; term < FLY_TERM_COUNT; term++) {
-        if (terms[term].kind == kind) {
+        if (terms[term].kind == kind && *terms[term].name) {
             fly_suggest(suggestion, terms[term].name);
         }
     }

@@ -55,7 +55,13 @@ typedef struct fly_projection {
     int width, height;
 } fly_projection;
 
-enum { FLY_MAX_SHADOW_MAP = 96 };
+enum { FLY_MAX_SHADOW_MAP = 96, FLY_WALL_SIDE = 8 };
+
+/* Half the width of a shadow map, which just holds the unit sphere as a light at distance 1 / nearness sees it. */
+static inline float fly_shadow_reach(float nearness)
+{
+    return 1.0f / __builtin_sqrtf(1.0f - nearness * nearness);
+}
 
 typedef struct fly_shadow_job {
     const fly_point_block *occluders;
@@ -66,6 +72,7 @@ typedef struct fly_shadow_job {
     size_t probe_block_count;
     fly_vec3 direction; /* from the centre towards the light */
     float nearness;     /* 1 / distance */
+    uint64_t walled;    /* a bit for each of the map's FLY_WALL_SIDE^2 squares, on fly_tangents' axes: scenery hides it */
     int32_t *lit;       /* out: fly_visibility_size bytes */
 } fly_shadow_job;
 

@@ -12,10 +12,9 @@ typedef struct shadow_view {
     int size;
 } shadow_view;
 
-/* The map just holds the unit sphere, which a light at distance 1 / u sees 1 / sqrt(1 - u^2) wide. */
 static shadow_view view_from_light(const fly_shadow_job *job)
 {
-    float reach = 1.0f / sqrtf(1.0f - job->nearness * job->nearness);
+    float reach = fly_shadow_reach(job->nearness);
     float texel = FLY_VOXEL_SIZE * (1.0f + 0.5f * job->nearness); /* a near light spreads the nearest points out */
     int size = fly_mini((int)(2.0f * reach / texel) + 2, FLY_MAX_SHADOW_MAP);
     shadow_view view = {.forward = job->direction, .nearness = job->nearness, .size = size};
@@ -98,6 +97,12 @@ static void cast_shadows(const fly_shadow_job *shadow_job)
     const shadow_view from_light = view_from_light(&job);
     float map[FLY_MAX_SHADOW_MAP * FLY_MAX_SHADOW_MAP];
     __builtin_memset(map, 0, (size_t)from_light.size * (size_t)from_light.size * sizeof *map);
+    for (int row = 0, size = from_light.size; job.walled && row < size; row++) {
+        uint64_t squares = job.walled >> row * FLY_WALL_SIDE / size * FLY_WALL_SIDE;
+        for (int column = 0; column < size; column++) {
+            map[row * size + column] = squares >> column * FLY_WALL_SIDE / size & 1 ? INFINITY : 0.0f;
+        }
+    }
     splat(&from_light, job.occluders, job.occluder_block_count, map);
 
     __builtin_memset(job.lit, 0, fly_visibility_size(job.probe_block_count));

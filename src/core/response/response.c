@@ -12,6 +12,7 @@ bool fly_response_prepare(fly_response *response, fly_arena *arena)
     for (size_t i = 0; response->easels && i < worker_count; i++) {
         response->easels[i] = (fly_easel){
             .visibility = fly_arena_reserve(arena, samples, sizeof(float)),
+            .lit = fly_arena_reserve(arena, fly_visibility_size(surface->block_count), 1),
             .colors = fly_arena_reserve(arena, surface->block_count, sizeof(fly_color_block)),
             .shades = fly_arena_reserve(arena, samples, sizeof(float)),
             .picture =
@@ -21,24 +22,42 @@ bool fly_response_prepare(fly_response *response, fly_arena *arena)
     return !arena->failed && fly_shadows_prepare(response, arena);
 }
 
+const fly_color_block *fly_response_add(fly_response *response, const fly_color_block *before,
+                                        const fly_placed_light *emitters, size_t count, float *delivered, int worker)
+{
+    const fly_surface *surface = response->surface;
+    const fly_easel *easel = &response->easels[worker];
+    if (response->darkroom && !delivered) {
+        fly_darkroom_add(response->darkroom, emitters, count);
+        fly_darkroom_develop(response->darkroom);
+        fly_darkroom_take(response->darkroom, 0, before, easel->colors);
+        return easel->colors;
+    }
+    float arriving = 0.0f;
+    for (const fly_placed_light *light = emitters; light < emitters + count; light++) {
+        if (light->casts_shadows) {
+            fly_shadows_find(response, light, worker, easel->visibility);
+        }
+        fly_shading job = {surface->samples, surface->block_count, surface->matte, light, easel->visibility,
+                           before,           easel->colors};
+        arriving += response->kernels->shade(&job, delivered ? surface->sample_weights : NULL);
+        before = easel->colors;
+    }
+    if (delivered) {
+        *delivered = arriving;
+    }
+    return before;
+}
+
 const fly_color_block *fly_response_shade(fly_response *response, const fly_color_block *before,
                                           const fly_light *lights, size_t light_count, float phase, float *delivered,
                                           int worker)
 {
-    const fly_surface *surface = response->surface;
-    const fly_easel *easel = &response->easels[worker];
+    const fly_rig rig = {.light_count = light_count, .lights = (fly_light *)lights};
     for (size_t i = 0; i < light_count; i++) {
-        fly_placed_light light = fly_light_place(&lights[i], &surface->space, phase);
-        if (light.casts_shadows) {
-            fly_shadows_find(response, &light, worker, easel->visibility);
-        }
-        fly_shading job = {surface->samples, surface->block_count, surface->matte, &light, easel->visibility,
-                           before,           easel->colors};
-        float arriving = response->kernels->shade(&job, delivered ? surface->sample_weights : NULL);
-        if (delivered) {
-            delivered[i] = arriving;
-        }
-        before = easel->colors;
+        fly_placed_light emitters[FLY_MAX_COARSE_EMITTERS];
+        size_t count = fly_emit(&rig, i, &response->surface->space, phase, FLY_COARSE, emitters);
+        before = fly_response_add(response, before, emitters, count, delivered ? &delivered[i] : NULL, worker);
     }
     return before;
 }

@@ -3,11 +3,12 @@
 #define FLY_RESPONSE_H
 
 #include "core/response/cache.h"
-#include "core/surface/surface.h"
+#include "core/response/darkroom.h"
 
 /* One worker's buffers, each with room for every sample. */
 typedef struct fly_easel {
     float *visibility;
+    int32_t *lit; /* the same, in bits */
     fly_color_block *colors;
     float *shades;  /* displayed luminance */
     float *picture; /* the building blocks that a light changes; see fly_picture_offset */
@@ -20,21 +21,26 @@ typedef struct fly_response {
     fly_tone tone;
     bool with_histogram; /* for image variance and entropy */
     fly_rays rays;       /* the host's; may have no test */
-    bool is_exact;       /* shadows come straight from the rays, not from the cache */
+    fly_darkroom *darkroom; /* if not NULL, the host's renderer does the shading */
+    bool is_exact;       /* shadows are found afresh, by the rays if there are any, not taken from the cache */
     float reach;         /* of ambient occlusion */
     fly_cache shadows;
     fly_easel *easels;
     float *sky; /* each sample's light from each direction of the environment */
 } fly_response;
 
-/* Set the first six members before this, and choose a source after. False without memory. */
+/* Set the first seven members before this, and choose a source after. False without memory. */
 bool fly_response_prepare(fly_response *response, fly_arena *arena);
 
 /* Chooses the source of shadows and finds ambient occlusion from it, within `reach` if that is above 0. */
 void fly_response_use(fly_response *response, bool is_exact, float reach);
 
 /* Leaves `before` plus the lights in the easel's colours, which it returns unless there are no lights.
- * `delivered`, if not NULL, gets each light's mean value on a white surface. */
+ * `delivered`, if not NULL, gets each light's mean value on a white surface, which only the solver's own shading knows. */
+const fly_color_block *fly_response_add(fly_response *response, const fly_color_block *before,
+                                        const fly_placed_light *emitters, size_t count, float *delivered, int worker);
+
+/* The same for lights of a rig. `delivered` then has room for each. */
 const fly_color_block *fly_response_shade(fly_response *response, const fly_color_block *before,
                                           const fly_light *lights, size_t light_count, float phase, float *delivered,
                                           int worker);

@@ -1,10 +1,13 @@
-/* The two sources of visibility, and the ambient occlusion that follows from either. */
+/* The two sources of visibility, the host's rays and the solver's own casts, and the ambient occlusion that follows
+ * from either. */
 #include "core/response/shadows.h"
 #include "core/kernels/rows.h"
 #include "core/surface/scan.h"
 #include "core/surface/space.h"
 
 #include <assert.h>
+
+#define GREATEST_NEARNESS 0.8f /* a shadow map cannot be drawn from within the subject's sphere */
 
 enum { RAY_BATCH = 256 };
 
@@ -38,10 +41,29 @@ static void trace(const fly_response *response, const fly_placed_light *light, f
     }
 }
 
-static void cast_from_node(void *user, fly_vec3 direction, float nearness, void *record, int worker)
+/* Which squares of the shadow map the scenery hides from a light. Each has one ray, from where its line leaves the
+ * subject's sphere. It stops short of the light, which may sit in a fixture. */
+static uint64_t find_walls(const fly_surroundings *around, fly_vec3 direction, float nearness, float reach)
 {
-    (void)worker;
-    const fly_response *response = user;
+    fly_vec3 right, up;
+    fly_tangents(direction, &right, &up);
+    float step = 2.0f * fly_shadow_reach(fly_minf(nearness, GREATEST_NEARNESS)) / FLY_WALL_SIDE;
+    uint64_t walled = 0;
+    for (int i = 0; i < FLY_WALL_SIDE * FLY_WALL_SIDE; i++) {
+        int column = i % FLY_WALL_SIDE, row = i / FLY_WALL_SIDE;
+        fly_vec3 start = fly_along(fly_scale(right, step * ((float)column + 0.5f - 0.5f * FLY_WALL_SIDE)), up,
+                                   step * ((float)row + 0.5f - 0.5f * FLY_WALL_SIDE));
+        fly_ray ray = fly_ray_towards(start, fly_scale(direction, nearness > 0.0f ? 1.0f / nearness : 1.0f), nearness == 0.0f);
+        float middle = -fly_dot(start, ray.direction), inside = middle * middle - fly_dot(start, start) + 1.0f;
+        float skipped = middle + sqrtf(fly_maxf(inside, 0.0f)) + 0.1f;
+        ray = (fly_ray){fly_along(start, ray.direction, skipped), ray.direction, fly_minf(0.9f * ray.reach, reach) - skipped};
+        walled |= (uint64_t)(inside > -0.3f && fly_surroundings_block(around, ray)) << i;
+    }
+    return walled;
+}
+
+static void cast(const fly_response *response, fly_vec3 direction, float nearness, float reach, int32_t *lit)
+{
     const fly_surface *surface = response->surface;
     fly_shadow_job job = {
         .occluders = surface->occluders,
@@ -51,10 +73,34 @@ static void cast_from_node(void *user, fly_vec3 direction, float nearness, void 
         .probes = surface->probes,
         .probe_block_count = surface->block_count,
         .direction = direction,
-        .nearness = nearness,
-        .lit = record,
+        .nearness = fly_minf(nearness, GREATEST_NEARNESS),
+        .walled = surface->surroundings ? find_walls(surface->surroundings, direction, nearness, reach) : 0,
+        .lit = lit,
     };
     response->kernels->cast_shadows(&job);
+}
+
+static float nearness_of(const fly_placed_light *light)
+{
+    return light->type == FLY_LIGHT_DIRECTIONAL ? 0.0f : 1.0f / fly_maxf(fly_length(light->position), 1e-6f);
+}
+
+static void find_afresh(const fly_response *response, const fly_placed_light *light, float reach, int worker, float *visibility)
+{
+    if (response->rays.test) {
+        trace(response, light, reach, visibility);
+        return;
+    }
+    int32_t *lit = response->easels[worker].lit;
+    cast(response, fly_unit(light->position), nearness_of(light), reach, lit);
+    fly_blend alone = fly_blend_of(lit, 1.0f);
+    response->kernels->blend_visibility(visibility, &alone, response->surface->block_count);
+}
+
+static void cast_from_node(void *user, fly_vec3 direction, float nearness, void *record, int worker)
+{
+    (void)worker;
+    cast(user, direction, nearness, INFINITY, record);
 }
 
 static void trace_from_node(void *user, fly_vec3 direction, float nearness, void *record, int worker)
@@ -88,19 +134,30 @@ bool fly_shadows_prepare(fly_response *response, fly_arena *arena)
                                   0.6f};
         memcpy(response->shadows.nearness, nearness, sizeof nearness);
         response->shadows.shell_count = FLY_COUNT(nearness);
-        response->shadows.fill = trace_from_node;
+        response->shadows.fill = surface->occluders ? cast_from_node : trace_from_node;
     }
     response->sky = fly_arena_reserve(arena, FLY_SKY_DIRECTIONS * surface->block_count * FLY_BLOCK, sizeof(float));
     return response->sky && fly_cache_prepare(&response->shadows, arena);
 }
 
+void fly_shadows_expect(fly_response *response, float nearest, float farthest)
+{
+    if (response->surface->kind == FLY_SUBJECT_PART) {
+        int gaps = farthest > 2.0f * nearest ? 3 : 1;
+        response->shadows.shell_count = gaps + 2;
+        for (int i = 0; i <= gaps; i++) {
+            response->shadows.nearness[1 + i] = powf(farthest / nearest, (float)i / (float)gaps) / farthest;
+        }
+    }
+}
+
 void fly_shadows_find(fly_response *response, const fly_placed_light *light, int worker, float *visibility)
 {
     if (response->is_exact) {
-        trace(response, light, INFINITY, visibility);
+        find_afresh(response, light, INFINITY, worker, visibility);
         return;
     }
-    float nearness = light->type == FLY_LIGHT_DIRECTIONAL ? 0.0f : 1.0f / fly_length(light->position);
+    float nearness = nearness_of(light);
     if (response->surface->kind == FLY_SUBJECT_WHOLE) {
         /* From outside, distance changes shadows too little to be worth twice the nodes. */
         nearness = response->shadows.nearness[(nearness > 0.09f) + (nearness > 0.38f)];
@@ -119,8 +176,8 @@ static void look_at_sky(void *context, int item, int worker)
     fly_response *response = context;
     fly_placed_light light = {.type = FLY_LIGHT_DIRECTIONAL, .position = sky_direction(item)};
     float *visibility = response->sky + (size_t)item * response->surface->block_count * FLY_BLOCK;
-    if (response->reach > 0.0f && response->rays.test) {
-        trace(response, &light, response->reach, visibility);
+    if (response->reach > 0.0f) {
+        find_afresh(response, &light, response->reach, worker, visibility);
     } else {
         fly_shadows_find(response, &light, worker, visibility);
     }

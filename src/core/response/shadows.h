@@ -7,6 +7,9 @@ enum { FLY_SKY_DIRECTIONS = 24 };
 
 bool fly_shadows_prepare(fly_response *response, fly_arena *arena);
 
+/* Before any is found: where the key will be, so that among scenery no shadow is blended from beyond a wall. */
+void fly_shadows_expect(fly_response *response, float nearest, float farthest);
+
 /* Each sample's visibility of the light. */
 void fly_shadows_find(fly_response *response, const fly_placed_light *light, int worker, float *visibility);
 

@@ -1,12 +1,13 @@
 #include "firefly/rig.h"
 
 #include "core/base/error.h"
-#include "core/base/vec.h"
+#include "core/rig/emitters.h"
 
 #include <stdlib.h>
 
 const char *const fly_role_names[] = {"key", "fill", "back", "ambient", "extra", NULL};
-const char *const fly_light_type_names[] = {"directional", "point", "spot", "ambient", NULL};
+const char *const fly_light_type_names[] = {"directional", "point", "spot", "ambient", "area", NULL};
+const char *const fly_area_names[] = {"box", "strip", "ring", "reflector", NULL};
 const char *const fly_frame_names[] = {"camera", "subject", "world", NULL};
 const char *const fly_tone_names[] = {"figure", "neutral", "srgb", NULL};
 
@@ -70,8 +71,8 @@ static const char *track_fault(const fly_light *light)
 static const char *light_fault(const fly_light *light)
 {
     if ((unsigned)light->role >= FLY_ROLE_COUNT || (unsigned)light->type >= FLY_LIGHT_TYPE_COUNT ||
-        (unsigned)light->frame >= FLY_FRAME_COUNT) {
-        return "unknown role, type or frame";
+        (unsigned)light->frame >= FLY_FRAME_COUNT || (unsigned)light->area >= FLY_AREA_COUNT) {
+        return "unknown role, type, frame or shape";
     }
     if (!is_color(light->color) || !is_color(fly_splat(light->intensity))) {
         return "colour and intensity must be finite and not negative";
@@ -82,8 +83,8 @@ static const char *light_fault(const fly_light *light)
     if (!is_color(fly_splat(light->reach))) {
         return "reach must be finite and not negative";
     }
-    if (!fly_finite(light->position) || !fly_finite(light->target)) {
-        return "position and target must be finite";
+    if (!fly_finite(light->position) || !fly_finite(light->target) || !isfinite(light->roll_degrees)) {
+        return "position, target and roll must be finite";
     }
     bool needs_offset = light->type == FLY_LIGHT_DIRECTIONAL || light->frame != FLY_FRAME_WORLD;
     fly_vec3 start = light->path.count > 0 ? light->path.values[0] : light->position;
@@ -130,6 +131,12 @@ bool fly_rig_moves(const fly_rig *rig)
         }
     }
     return false;
+}
+
+bool fly_rig_light_changes(const fly_rig *rig, size_t index)
+{
+    const fly_light *key = fly_rig_find(rig, FLY_KEY);
+    return fly_light_moves(&rig->lights[index]) || (fly_is_reflector(&rig->lights[index]) && key && fly_light_moves(key));
 }
 
 const fly_light *fly_rig_find(const fly_rig *rig, fly_role role)

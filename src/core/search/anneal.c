@@ -13,6 +13,7 @@
 #define OVERSHOOT_FAULT 0.2f /* for each squared step outside the bounds */
 
 enum { ITERATIONS_PER_HEAT = 18, HEAT_LENGTH = 4, QUENCH_LENGTH = 12 };
+enum { RESUMED_HEAT_LENGTH = 5, RESUMED_LENGTH = 22 };
 
 /* The standard normal quantile, by Tukey's lambda approximation: within 1% over the range used. */
 static float normal_quantile(float share)
@@ -140,12 +141,6 @@ static float cost_of(const fly_anneal *anneal, const fly_member *member)
     return isfinite(cost) ? cost : FLT_MAX;
 }
 
-/* Keeping the limits comes before any energy. */
-static bool is_better(fly_score a, fly_score b)
-{
-    return isfinite(a.energy) && (a.fault < b.fault || (a.fault == b.fault && a.energy < b.energy));
-}
-
 /* Ties go to the lower number, so that the order is the same everywhere. */
 static void rank_members(const fly_anneal *anneal, int *order)
 {
@@ -207,7 +202,10 @@ static void start_final(fly_anneal *anneal)
         winner = anneal->chain_costs[heat] < anneal->chain_costs[winner] ? heat : winner;
     }
     anneal->chains[0] = anneal->chains[winner];
-    fly_chain_widen(&anneal->chains[0], anneal->bounds.count, 1.0f);
+    /* Most of a resumed search's time goes on the fine records that its cloud touches. */
+    bool is_resumed = anneal->survey_end == 0;
+    anneal->chains[0].temperature *= is_resumed ? 0.45f : 1.0f;
+    fly_chain_widen(&anneal->chains[0], anneal->bounds.count, is_resumed ? 0.7f : 1.0f);
     anneal->best.score.energy = INFINITY; /* it was only a rough score */
 }
 
@@ -243,10 +241,23 @@ static void advance_chain(fly_anneal *anneal)
     }
 }
 
+void fly_anneal_resume(fly_anneal *anneal, const float *point)
+{
+    fly_coordinates place = {0};
+    for (int i = 0; i < anneal->bounds.count; i++) {
+        place[i] = (point[i] - anneal->bounds.axes[i].start) / anneal->bounds.axes[i].step;
+    }
+    anneal->iteration_count = fly_mini(anneal->iteration_count, RESUMED_LENGTH);
+    anneal->survey_end = 0;
+    anneal->heat_count = 1;
+    anneal->heats_end = RESUMED_HEAT_LENGTH;
+    fly_chain_start(&anneal->chains[0], place, anneal->bounds.broad_count);
+}
+
 void fly_anneal_learn(fly_anneal *anneal)
 {
     for (int i = 0; i < anneal->member_count; i++) {
-        if (is_better(anneal->members[i].score, anneal->best.score)) {
+        if (fly_score_is_better(anneal->members[i].score, anneal->best.score)) {
             anneal->best = anneal->members[i];
         }
     }

@@ -11,6 +11,8 @@
 #include "core/base/arena.h"
 #include "core/search/chain.h"
 
+#include <math.h>
+
 typedef struct fly_axis {
     float start, low, high;
     float step; /* a change that matters */
@@ -26,6 +28,12 @@ typedef struct fly_score {
     float energy;
     float fault; /* how far the rig breaks its limits: 0 if it keeps them, about 1 if badly */
 } fly_score;
+
+/* Keeping the limits comes before any energy. */
+static inline bool fly_score_is_better(fly_score a, fly_score b)
+{
+    return isfinite(a.energy) && (a.fault < b.fault || (a.fault == b.fault && !(a.energy >= b.energy)));
+}
 
 typedef struct fly_member {
     _Alignas(64) fly_coordinates normal;
@@ -56,6 +64,9 @@ typedef struct fly_anneal {
 /* False without memory. */
 bool fly_anneal_prepare(fly_anneal *anneal, const fly_bounds *bounds, int member_count, int iteration_count,
                         uint64_t seed, fly_arena *arena);
+
+/* Before the first iteration: shortens the search to one chain from this point, which is near a good one. */
+void fly_anneal_resume(fly_anneal *anneal, const float *point);
 
 bool fly_anneal_is_done(const fly_anneal *anneal);
 

@@ -2,14 +2,9 @@
 
 #include "core/surface/space.h"
 
-#define START_AZIMUTH (-30.0f) /* from the left, where viewers expect light */
 #define START_CONE 25.0f
-#define FILL_SIZE 12.0f
-#define TIED_FILL_SIZE 25.0f
 #define RIM_TO_KEY 2.5f
-#define BACK_SIZE 8.0f
-
-_Static_assert((int)FLY_MAX_DIMENSIONS >= 6 + 2 * FLY_MAX_WAVES, "a path's variables must fit the search");
+#define LEAST_DISTANCE 1.25f
 
 static void free_variable(fly_design *design, int variable, float low, float high, float step)
 {
@@ -46,14 +41,16 @@ static void design_key(fly_design *design, fly_pin pin)
     float *start = design->start.values, cone = fly_radians(START_CONE);
     float nearest = logf(settings[FLY_SET_NEAREST]), farthest = logf(settings[FLY_SET_FARTHEST]);
     bool moves = design->motion == FLY_MOVING;
-    set_direction(design, FLY_KEY_AZIMUTH, pin, START_AZIMUTH, moves ? fly_degrees(atanf(0.5f * tanf(cone))) : 30.0f);
+    float azimuth = settings[FLY_SET_START_AZIMUTH], raised = moves ? fly_degrees(atanf(0.5f * tanf(cone))) : 30.0f;
+    set_direction(design, FLY_KEY_AZIMUTH, pin, azimuth,
+                  isnan(settings[FLY_SET_START_ELEVATION]) ? raised : settings[FLY_SET_START_ELEVATION]);
     start[FLY_CONE] = moves ? cone : 0.0f;
     bool starts_in_range =
         logf(FLY_START_DISTANCE) >= nearest && logf(FLY_START_DISTANCE) <= farthest && !design->is_directional;
     start[FLY_LOG_DISTANCE] =
         starts_in_range ? logf(FLY_START_DISTANCE) : fly_clampf(logf(settings[FLY_SET_DISTANCE]), nearest, farthest);
     if (!pin.pinned) {
-        free_angle(design, FLY_KEY_AZIMUTH, -100.0f, 100.0f, 16.0f);
+        free_angle(design, FLY_KEY_AZIMUTH, fly_minf(azimuth - 50.0f, -100.0f), fly_maxf(azimuth + 50.0f, 100.0f), 16.0f);
         free_angle(design, FLY_KEY_ELEVATION, fly_maxf(settings[FLY_SET_ELEVATION], -85.0f), 85.0f, 10.0f);
     }
     if (design->is_directional) {
@@ -75,7 +72,7 @@ static void design_fill(fly_design *design, fly_pin pin, float side, float clutt
     bool is_lit = design->settings[FLY_SET_LIGHTS] >= 2.0f;
     set_direction(design, FLY_FILL_AZIMUTH, pin, 0.0f, 0.0f);
     design->start.values[FLY_LOG_FILL] = -logf(setting_or_standard(design, FLY_SET_KEY_TO_FILL));
-    design->fill_is_tied = !pin.pinned && !isnan(design->settings[FLY_SET_FILL_ANGLE]);
+    design->fill_is_tied = is_lit && !pin.pinned && !isnan(design->settings[FLY_SET_FILL_ANGLE]);
     design->free_strength[FLY_FILL] = is_lit && is_searched(design, FLY_SET_KEY_TO_FILL);
     if (is_lit && !pin.pinned && is_searched(design, FLY_SET_FILL_ANGLE)) {
         free_angle(design, FLY_FILL_AZIMUTH, -45.0f, 45.0f, 10.0f);
@@ -88,6 +85,18 @@ static void design_fill(fly_design *design, fly_pin pin, float side, float clutt
         free_variable(design, FLY_LOG_FILL, least, logf(0.85f), 0.35f);
     }
     design->settings[FLY_SET_FILL_ANGLE] *= side;
+}
+
+/* A reflector stands low, on the side away from the key. What it catches decides its strength. */
+static void design_reflector(fly_design *design, fly_pin pin, float side)
+{
+    design->has_reflector = true;
+    set_direction(design, FLY_FILL_AZIMUTH, pin, 45.0f * side, -10.0f);
+    design->start.values[FLY_LOG_FILL] = logf(0.2f);
+    if (design->motion == FLY_STILL && !pin.pinned) {
+        free_angle(design, FLY_FILL_AZIMUTH, -100.0f, 100.0f, 14.0f);
+        free_angle(design, FLY_FILL_ELEVATION, -50.0f, 40.0f, 10.0f);
+    }
 }
 
 /* An automatic back light is a rim: it just grazes the outline, which in perspective faces a little towards the camera.
@@ -123,7 +132,7 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
  * formula cannot see, so that share is not the search's to lower. */
 static void design_ambient(fly_design *design, const fly_surface *surface)
 {
-    float usual = 0.04f + 0.4f * surface->metallic + (design->is_indoors ? 0.16f : 0.0f);
+    float usual = 0.04f + 0.4f * surface->mirroring + (design->is_indoors ? 0.16f : 0.0f);
     float calming = 0.5f * fly_maxf(surface->clutter - 0.12f, 0.0f), automatic = usual + calming;
     design->start.values[FLY_LOG_AMBIENT] =
         logf(isnan(design->settings[FLY_SET_AMBIENT]) ? automatic : design->settings[FLY_SET_AMBIENT]);
@@ -131,6 +140,27 @@ static void design_ambient(fly_design *design, const fly_surface *surface)
     if (design->free_strength[FLY_AMBIENT]) {
         free_variable(design, FLY_LOG_AMBIENT, logf(0.6f * usual + calming),
                       logf((design->is_indoors ? 1.5f : 4.5f) * usual + calming), 0.3f);
+    }
+}
+
+static void design_colors(fly_design *design)
+{
+    bool is_free = isnan(design->settings[FLY_SET_KEY_WARMTH]);
+    design->start.values[FLY_WARMTH] = is_free ? 0.0f : design->settings[FLY_SET_KEY_WARMTH];
+    for (int i = 0; is_free && i < (design->motion == FLY_MOVING ? 3 : 1); i++) {
+        free_variable(design, FLY_WARMTH + i, -1.0f, 1.0f, 0.2f);
+    }
+}
+
+/* Under a mask few directions reach the subject, so it pays to stay in them. */
+static void design_dwell(fly_design *design, const fly_surface *surface)
+{
+    if (isnan(design->settings[FLY_SET_SPEED_RANGE])) {
+        bool is_masked = surface->kind == FLY_SUBJECT_PART || surface->camera.spot.radius > 0.0f;
+        design->settings[FLY_SET_SPEED_RANGE] = is_masked ? FLY_WIDEST_SPEED_RANGE : 1.0f;
+    }
+    for (int i = 0; design->settings[FLY_SET_SPEED_RANGE] > 1.0f && i < 4; i++) {
+        free_variable(design, FLY_DWELL + i, -2.5f, 2.5f, 0.6f);
     }
 }
 
@@ -143,7 +173,7 @@ static void design_waves(fly_design *design)
         design->around[k][0] = cosf(2.0f * FLY_PI * (float)k / (float)count);
         design->around[k][1] = sinf(2.0f * FLY_PI * (float)k / (float)count);
     }
-    design->wave_count = fly_mini(count - 3, FLY_MAX_WAVES);
+    design->wave_count = fly_mini(fly_mini(count - 3, FLY_MAX_WAVES), (FLY_MAX_DIMENSIONS - design->bounds.count) / 2);
     for (int wave = 0; wave < design->wave_count; wave++) {
         int turns = 2 + wave / 2;
         for (int k = 0; k < count; k++) {
@@ -155,28 +185,60 @@ static void design_waves(fly_design *design)
     }
 }
 
-void fly_design_create(fly_design *design, const fly_goal *goal, const fly_pin pins[FLY_AMBIENT],
-                       const fly_surface *surface)
+/* Brings the key's range of distances within the walls. */
+static void confine(fly_design *design, fly_subject_kind kind, float clearance)
 {
+    float *settings = design->settings, shrinking = clearance / settings[FLY_SET_FARTHEST];
+    design->is_indoors = kind == FLY_SUBJECT_ROOM || clearance < INFINITY;
+    design->reach = kind == FLY_SUBJECT_ROOM ? 0.6f * FLY_ROOM_RADII : kind == FLY_SUBJECT_PART ? 2.0f : 0.0f;
+    for (int i = FLY_SET_DISTANCE; i <= FLY_SET_FARTHEST; i++) {
+        if (kind == FLY_SUBJECT_ROOM) {
+            settings[i] = fly_minf(settings[i], (i == FLY_SET_FARTHEST ? 1.0f : 0.8f) * FLY_ROOM_RADII);
+        } else if (shrinking < 1.0f) {
+            settings[i] = fly_maxf(settings[i] * shrinking, LEAST_DISTANCE * (i == FLY_SET_DISTANCE ? 1.1f : 1.0f));
+        }
+    }
+}
+
+static void cap_lights(fly_design *design, const fly_solver_options *options)
+{
+    float *settings = design->settings;
+    int most = options->most_lights < 0 ? FLY_DESIGN_LIGHTS : options->most_lights;
+    settings[FLY_SET_LIGHTS] = fly_minf(settings[FLY_SET_LIGHTS], (float)(most >= 3 ? most - 1 : most));
+    settings[FLY_SET_AMBIENT] = most >= 3 ? settings[FLY_SET_AMBIENT] : 0.0f;
+    design->most_shadows = options->most_shadows < 0 ? FLY_DESIGN_LIGHTS : options->most_shadows;
+}
+
+void fly_design_create(fly_design *design, const fly_goal *goal, const fly_solver_options *options,
+                       const fly_surface *surface, float clearance)
+{
+    const fly_pin *pins = options->pins;
     *design = (fly_design){.motion = goal->motion, .key_is_pinned = pins[FLY_KEY].pinned, .key_intensity = 1.0f};
     for (int i = 0; i < FLY_SETTING_COUNT; i++) {
         design->settings[i] = goal->settings[i];
     }
     design->is_directional = goal->motion == FLY_STILL && goal->settings[FLY_SET_DIRECTIONAL] > 0.0f;
-    design->is_indoors = surface->kind == FLY_SUBJECT_ROOM;
-    design->reach = design->is_indoors ? 0.6f * FLY_ROOM_RADII : surface->kind == FLY_SUBJECT_PART ? 2.0f : 0.0f;
-    for (int i = FLY_SET_DISTANCE; design->is_indoors && i <= FLY_SET_FARTHEST; i++) {
-        design->settings[i] = fly_minf(design->settings[i], (i == FLY_SET_FARTHEST ? 1.0f : 0.8f) * FLY_ROOM_RADII);
-    }
+    confine(design, surface->kind, clearance);
+    cap_lights(design, options);
+    /* Only from the camera's own place can a fill reach the whole of a deep pocket. */
+    bool is_close_up = surface->kind == FLY_SUBJECT_PART && !surface->view.orthographic;
+    design->fill_distance = is_close_up ? fly_clampf(surface->view.eye.z, LEAST_DISTANCE, clearance) : 0.0f;
     design_key(design, pins[FLY_KEY]);
     float side = design->start.values[FLY_KEY_AZIMUTH] > 0.0f ? -1.0f : 1.0f;
-    design_fill(design, pins[FLY_FILL], side, surface->clutter);
+    if (design->settings[FLY_SET_LIGHTS] >= 2.0f && design->settings[FLY_SET_FILL_SHAPE] == 1 + FLY_REFLECTOR) {
+        design_reflector(design, pins[FLY_FILL], side);
+    } else {
+        design_fill(design, pins[FLY_FILL], side, surface->clutter);
+    }
     design_back(design, pins[FLY_BACK], side, surface);
     design_ambient(design, surface);
-    design->bounds.broad_count = design->bounds.count;
+    int broad_count = design->bounds.count;
+    design_colors(design);
     if (goal->motion == FLY_MOVING) {
+        design_dwell(design, surface);
         design_waves(design);
     }
+    design->bounds.broad_count = broad_count;
 }
 
 fly_choice fly_design_choose(const fly_design *design, const float *point)
@@ -188,136 +250,10 @@ fly_choice fly_design_choose(const fly_design *design, const float *point)
     return choice;
 }
 
-static fly_vec3 direction_of(const fly_choice *choice, int azimuth_variable)
+void fly_design_locate(const fly_design *design, const fly_choice *choice, float *point)
 {
-    return fly_direction(choice->values[azimuth_variable], choice->values[azimuth_variable + 1]);
-}
-
-fly_vec3 fly_design_key(const fly_choice *choice)
-{
-    return fly_scale(direction_of(choice, FLY_KEY_AZIMUTH), expf(choice->values[FLY_LOG_DISTANCE]));
-}
-
-void fly_design_path(const fly_design *design, const fly_choice *choice, fly_track *path)
-{
-    const float *values = choice->values;
-    fly_vec3 axis = direction_of(choice, FLY_KEY_AZIMUTH), right, up;
-    float distance = expf(values[FLY_LOG_DISTANCE]), radius = distance * sinf(values[FLY_CONE]);
-    fly_vec3 center = fly_scale(axis, distance * cosf(values[FLY_CONE]));
-    fly_tangents(axis, &right, &up);
-    fly_vec3 normal = fly_unit(fly_along(fly_along(axis, right, values[FLY_TILT_X]), up, values[FLY_TILT_Y]));
-    right = fly_unit(fly_cross(up, normal));
-    up = fly_cross(normal, right);
-
-    path->count = (int)design->settings[FLY_SET_CONTROL_POINTS];
-    path->timed = false;
-    for (int k = 0; k < path->count; k++) {
-        float across = 1.0f, out = 0.0f;
-        for (int wave = 0; wave < design->wave_count; wave++) {
-            across += values[FLY_FIRST_WAVE + 2 * wave] * design->waves[wave][k];
-            out += values[FLY_FIRST_WAVE + 2 * wave + 1] * design->waves[wave][k];
-        }
-        /* From the top, clockwise as the camera sees it: the first frame is a good still. */
-        fly_vec3 spoke = fly_along(fly_scale(up, design->around[k][0]), right, design->around[k][1]);
-        path->values[k] = fly_along(center, fly_along(fly_scale(spoke, across), normal, out), radius);
+    for (int i = 0; i < design->bounds.count; i++) {
+        const fly_axis *axis = &design->bounds.axes[i];
+        point[i] = fly_clampf(choice->values[design->free_variables[i]], axis->low, axis->high);
     }
-}
-
-/* About how much of a distant light a rounded subject shows to the camera, relative to a headlight. */
-static float frontal_share(fly_vec3 direction)
-{
-    float half = 0.5f + 0.5f * direction.z;
-    return half * sqrtf(half);
-}
-
-static float total_light(const fly_design *design, const fly_choice *choice)
-{
-    const float *values = choice->values;
-    float fill = design->settings[FLY_SET_LIGHTS] >= 2.0f ? expf(values[FLY_LOG_FILL]) : 0.0f;
-    return frontal_share(direction_of(choice, FLY_KEY_AZIMUTH)) + 1.2f * expf(values[FLY_LOG_AMBIENT]) +
-           0.8f * fill * frontal_share(direction_of(choice, FLY_FILL_AZIMUTH));
-}
-
-static void set_light(fly_light *light, fly_role role, fly_light_type type, fly_vec3 position, float intensity,
-                      float size)
-{
-    *light = (fly_light){.role = role,
-                         .type = type,
-                         .position = position,
-                         .color = fly_splat(1.0f),
-                         .intensity = intensity,
-                         .size_degrees = size};
-    light->casts_shadows = type != FLY_LIGHT_AMBIENT;
-}
-
-static fly_vec3 turn_about_vertical(fly_vec3 p, float cosine, float sine)
-{
-    return fly_v3(p.x * cosine + p.z * sine, p.y, p.z * cosine - p.x * sine);
-}
-
-/* A second moving shadow would confuse, so this fill is broad and casts none. */
-static void tie_to_key(fly_light *fill, const fly_light *key, float degrees, float share)
-{
-    float cosine = cosf(fly_radians(degrees)), sine = sinf(fly_radians(degrees));
-    fill->type = key->type;
-    fill->casts_shadows = false;
-    fill->size_degrees = TIED_FILL_SIZE;
-    fill->intensity = key->intensity * share;
-    fill->position = turn_about_vertical(key->position, cosine, sine);
-    fill->path.count = key->path.count;
-    for (int k = 0; k < key->path.count; k++) {
-        fill->path.values[k] = turn_about_vertical(key->path.values[k], cosine, sine);
-    }
-}
-
-size_t fly_design_lights(const fly_design *design, const fly_choice *choice, fly_vec3 key, const fly_track *path,
-                         fly_light lights[FLY_DESIGN_LIGHTS])
-{
-    const float *settings = design->settings, *values = choice->values;
-    float intensity = design->key_intensity, softness = settings[FLY_SET_SOFTNESS];
-    if (design->is_directional) {
-        /* Turning a light then leaves the exposure about right, so the search need not learn that. */
-        intensity *= expf(values[FLY_LOG_EXPOSURE]) * total_light(design, &design->start) / total_light(design, choice);
-        set_light(&lights[0], FLY_KEY, FLY_LIGHT_DIRECTIONAL, fly_unit(key), intensity, softness);
-    } else {
-        float falloff = settings[FLY_SET_DISTANCE] * settings[FLY_SET_DISTANCE] / fly_dot(key, key);
-        set_light(&lights[0], FLY_KEY, FLY_LIGHT_POINT, key, intensity * falloff, softness);
-    }
-    if (path) {
-        lights[0].path = *path;
-    }
-    size_t count = 1;
-    if (settings[FLY_SET_LIGHTS] >= 2.0f) {
-        float share = expf(values[FLY_LOG_FILL]);
-        set_light(&lights[count++], FLY_FILL, FLY_LIGHT_DIRECTIONAL, direction_of(choice, FLY_FILL_AZIMUTH),
-                  intensity * share, FILL_SIZE);
-        if (design->fill_is_tied) {
-            tie_to_key(&lights[1], &lights[0], settings[FLY_SET_FILL_ANGLE], share);
-        }
-    }
-    if (settings[FLY_SET_LIGHTS] >= 3.0f) {
-        set_light(&lights[count++], FLY_BACK, FLY_LIGHT_DIRECTIONAL, direction_of(choice, FLY_BACK_AZIMUTH),
-                  intensity * expf(values[FLY_LOG_BACK]), BACK_SIZE);
-    }
-    if (settings[FLY_SET_LIGHTS] >= 4.0f) {
-        lights[count] = lights[count - 1];
-        lights[count++].position.x *= -1.0f;
-    }
-    if (settings[FLY_SET_AMBIENT] != 0.0f) {
-        set_light(&lights[count++], FLY_AMBIENT, FLY_LIGHT_AMBIENT, fly_splat(0.0f),
-                  intensity * expf(values[FLY_LOG_AMBIENT]), 0.0f);
-    }
-    for (size_t i = 0; i < count; i++) {
-        lights[i].reach = lights[i].casts_shadows ? 0.0f : design->reach;
-        if (design->is_indoors && lights[i].type == FLY_LIGHT_DIRECTIONAL) {
-            lights[i].type = FLY_LIGHT_POINT;
-            lights[i].position = fly_scale(lights[i].position, settings[FLY_SET_DISTANCE]);
-        }
-    }
-    return count;
-}
-
-size_t fly_design_travelling_count(const fly_design *design)
-{
-    return design->settings[FLY_SET_LIGHTS] >= 2.0f && design->fill_is_tied ? 2 : 1;
 }

@@ -26,7 +26,9 @@ enum {
     FLY_BACK_ELEVATION,
     FLY_LOG_BACK,
     FLY_LOG_AMBIENT,
-    FLY_FIRST_WAVE, /* then, for each wave, one across the circle and one out of its plane */
+    FLY_WARMTH,      /* the key's mean, then the cosine and sine of its change round the loop */
+    FLY_DWELL = FLY_WARMTH + 3, /* how long the key lingers: cosine and sine at one turn, and at two */
+    FLY_FIRST_WAVE = FLY_DWELL + 4, /* then, for each wave, one across the circle and one out of its plane */
     FLY_MAX_WAVES = 8,
     FLY_VARIABLE_COUNT = FLY_FIRST_WAVE + 2 * FLY_MAX_WAVES
 };
@@ -44,7 +46,9 @@ typedef struct fly_design {
     float settings[FLY_SETTING_COUNT];
     bool is_directional; /* a still key at a fixed distance, with a free exposure */
     bool is_indoors;     /* no light may be far away */
-    bool key_is_pinned, fill_is_tied;
+    bool key_is_pinned, fill_is_tied, has_reflector;
+    int most_shadows;
+    float fill_distance; /* 0 for a directional fill */
     float reach;         /* of ambient occlusion */
     float key_intensity; /* at the metering distance */
     fly_choice start;
@@ -58,21 +62,12 @@ typedef struct fly_design {
     float waves[FLY_MAX_WAVES][FLY_MAX_KEYS];
 } fly_design;
 
-void fly_design_create(fly_design *design, const fly_goal *goal, const fly_pin pins[FLY_AMBIENT],
-                       const fly_surface *surface);
+/* `clearance` is how far lights can go; see fly_clearance. */
+void fly_design_create(fly_design *design, const fly_goal *goal, const fly_solver_options *options,
+                       const fly_surface *surface, float clearance);
 
-/* From a point of the search to a value for every variable. */
+/* From a point of the search to a value for every variable, and back. */
 fly_choice fly_design_choose(const fly_design *design, const float *point);
-
-/* The centre of the key's path, or its place if it is still. */
-fly_vec3 fly_design_key(const fly_choice *choice);
-
-void fly_design_path(const fly_design *design, const fly_choice *choice, fly_track *path);
-
-/* The rig with its key at one place, or on a path. The lights that travel with the key come first. */
-size_t fly_design_lights(const fly_design *design, const fly_choice *choice, fly_vec3 key, const fly_track *path,
-                         fly_light lights[FLY_DESIGN_LIGHTS]);
-
-size_t fly_design_travelling_count(const fly_design *design);
+void fly_design_locate(const fly_design *design, const fly_choice *choice, float *point);
 
 #endif

@@ -4,6 +4,7 @@
 
 #define BAD_ANGLE 0.35f  /* radians */
 #define KEY_RIVALRY 0.6f /* no other light may deliver more than this share of what the key does */
+#define GREATEST_SPEED 1.8f /* over the mean */
 
 static float excess(float value, float limit)
 {
@@ -16,6 +17,17 @@ static inline float arc_cosine(float x)
     float a = fly_minf(fabsf(x), 1.0f);
     float angle = sqrtf(1.0f - a) * (1.5707288f + a * (-0.2121144f + a * (0.0742610f - a * 0.0187293f)));
     return 0.5f * FLY_PI - copysignf(0.5f * FLY_PI - angle, x);
+}
+
+/* The range of speeds keeps the slowest above half the mean, but not the fastest under twice that. */
+static float speed_fault(const fly_path *path, const fly_moments *moments)
+{
+    float fault = 0.0f;
+    for (size_t i = 0; i < moments->count; i++) {
+        float step = fly_length(fly_sub(moments->keys[(i + 1) % moments->count], moments->keys[i]));
+        fault += excess(step * (float)moments->count / path->length, GREATEST_SPEED);
+    }
+    return fault;
 }
 
 float fly_path_fault(const fly_design *design, const fly_path *path, const fly_moments *moments)
@@ -38,7 +50,8 @@ float fly_path_fault(const fly_design *design, const fly_path *path, const fly_m
                    excess(fly_radians(settings[FLY_SET_SWEEP]), arc_cosine(least_cosine));
     float distances = excess(0.999f * settings[FLY_SET_NEAREST] / path->nearest, 1.0f) +
                       excess(0.999f * path->farthest / settings[FLY_SET_FARTHEST], 1.0f);
-    return angles / BAD_ANGLE + 3.0f * distances + excess(bend / settings[FLY_SET_BEND], 1.0f);
+    return angles / BAD_ANGLE + 3.0f * distances + excess(bend / settings[FLY_SET_BEND], 1.0f) +
+           (settings[FLY_SET_SPEED_RANGE] > 1.0f ? speed_fault(path, moments) : 0.0f);
 }
 
 float fly_still_fault(const fly_design *design, const fly_light *lights, const float *delivered, size_t count)

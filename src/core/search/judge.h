@@ -3,13 +3,27 @@
 #define FLY_JUDGE_H
 
 #include "core/energy/program.h"
-#include "core/search/design.h"
+#include "core/search/layout.h"
 
 /* One worker's buffers. */
 typedef struct fly_desk {
     float *frame_scratch, *loop_scratch;
     float *records; /* one for each moment */
 } fly_desk;
+
+/* A candidate whose pictures are taken, or are with the host's renderer. */
+typedef struct fly_trial {
+    fly_moments moments;
+    float fault;
+    float *records; /* room for each moment's */
+} fly_trial;
+
+/* A picture that the host's renderer has yet to draw. */
+typedef struct fly_order {
+    const fly_color_block *before;
+    fly_vec3 key;
+    float *record;
+} fly_order;
 
 typedef struct fly_judge {
     fly_design design;
@@ -19,21 +33,26 @@ typedef struct fly_judge {
     fly_desk *desks;
     fly_light *scene_lights;
     size_t scene_light_count;
-    fly_color_block *given_light; /* emission and the scene's own lights */
+    fly_color_block *lamp_light;  /* emission and the host's lamps */
+    fly_color_block *given_light; /* those, and the scene's lights that join the rig */
     fly_color_block *fixed_light; /* those, and the lights that a moving key leaves alone */
 
     /* On a path only the key's position changes from picture to picture, so records are cached by it. */
     bool caches_records;
     fly_cache records;
+    fly_order orders[FLY_DARKROOM_RIGS];
 } fly_judge;
 
-/* The judge may not move afterwards. */
-fly_result fly_judge_prepare(fly_judge *judge, const fly_geometry *geometry, const fly_camera *camera,
-                             const fly_goal *goal, const fly_solver_options *options, const fly_kernels *kernels,
-                             fly_arena *arena, fly_error *error);
-
-/* Workers may call this at once. */
+/* Workers may call this at once. It is not for a host's renderer. */
 fly_score fly_judge_choice(fly_judge *judge, const fly_choice *choice, bool rough, int worker);
+
+/* The same in two halves, so that many trials' pictures can be drawn by the host in between. */
+void fly_judge_begin(fly_judge *judge, const fly_choice *choice, bool rough, fly_trial *trial, int worker);
+void fly_judge_collect(fly_judge *judge);
+fly_score fly_judge_end(fly_judge *judge, const fly_trial *trial, int worker);
+
+/* The `fill` of the cache of records; `user` is the judge. */
+void fly_judge_record_node(void *user, fly_vec3 direction, float nearness, void *record, int worker);
 
 /* Shades every picture afresh, with the response's current shadows. */
 float fly_judge_rig(fly_judge *judge, const fly_rig *rig);

@@ -8,6 +8,7 @@
 #define HIGHLIGHT 0.93f /* the brightness that only HIGHLIGHT_SHARE of the subject may pass */
 #define HIGHLIGHT_SHARE 0.015f
 #define DEEPEST_CUT 0.78f /* of the mean brightness, to save highlights */
+#define LEAST_OWN_LIGHT 0.15f /* however bright the lamps are, the rig has a say */
 
 /* Emission is left out: no exposure of the lights could dim it. */
 static const fly_color_block *shade(fly_meter meter, const fly_light *lights, size_t count)
@@ -25,10 +26,21 @@ static const float *expose(fly_meter meter, const fly_color_block *colors, float
     return fly_response_picture(meter.response, meter.scratch, 0);
 }
 
+/* Where it can, it looks past the soft mask: lifting a cavity to full brightness would burn out the rest. */
+static const float *weights_of(const fly_surface *surface)
+{
+    return surface->sampling.with_rest ? surface->area_weights : surface->tile_weights;
+}
+
 static float mean_of(fly_meter meter, const float *tiles)
 {
     const fly_surface *surface = meter.response->surface;
-    return meter.response->kernels->reduce(FLY_TERM_ADD, tiles, surface->tile_weights, surface->tile_count);
+    return meter.response->kernels->reduce(FLY_TERM_ADD, tiles, weights_of(surface), surface->tile_count);
+}
+
+float fly_meter_colors(fly_meter meter, const fly_color_block *colors)
+{
+    return mean_of(meter, expose(meter, colors, 1.0f));
 }
 
 /* `unit` is a first guess. The bounds stop a black or unlit subject from running the factor up. */
@@ -57,7 +69,7 @@ static bool burns_out(fly_meter meter, const float *tiles)
     const fly_surface *surface = meter.response->surface;
     float share = 0.0f;
     for (size_t i = 0; i < surface->tile_count; i++) {
-        share += surface->tile_weights[i] * fly_clampf((tiles[i] - HIGHLIGHT) * 20.0f + 0.5f, 0.0f, 1.0f);
+        share += weights_of(surface)[i] * fly_clampf((tiles[i] - HIGHLIGHT) * 20.0f + 0.5f, 0.0f, 1.0f);
     }
     return share > HIGHLIGHT_SHARE;
 }
@@ -76,13 +88,15 @@ static float choose_brightness(fly_meter meter, const fly_color_block *colors)
     return mean_of(meter, expose(meter, colors, high));
 }
 
-float fly_meter_design(fly_meter meter, fly_design *design, float share)
+float fly_meter_design(fly_meter meter, fly_design *design, float share, float given)
 {
     fly_light lights[FLY_DESIGN_LIGHTS];
     fly_vec3 key = fly_scale(fly_unit(fly_design_key(&design->start)), design->settings[FLY_SET_DISTANCE]);
-    const fly_color_block *colors = shade(meter, lights, fly_design_lights(design, &design->start, key, NULL, lights));
+    const fly_color_block *colors = shade(meter, lights, fly_design_lights(design, &design->start, key, 0.0f, lights));
     float brightness = design->settings[FLY_SET_BRIGHTNESS];
     brightness = isnan(brightness) ? choose_brightness(meter, colors) : brightness;
     design->key_intensity = factor_for(meter, colors, 1.0f, share * brightness);
+    float power = meter.response->tone == FLY_TONE_FIGURE ? 1.4f : 2.2f;
+    design->key_intensity *= fly_maxf(1.0f - powf(given / brightness, power), LEAST_OWN_LIGHT);
     return brightness;
 }

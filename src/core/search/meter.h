@@ -3,7 +3,7 @@
 #define FLY_METER_H
 
 #include "core/response/response.h"
-#include "core/search/design.h"
+#include "core/search/layout.h"
 
 typedef struct fly_meter {
     fly_response *response;
@@ -13,8 +13,12 @@ typedef struct fly_meter {
 /* The factor on some lights' intensities that gives this mean brightness. */
 float fly_meter_lights(fly_meter meter, const fly_light *lights, size_t count, float brightness);
 
+/* The mean brightness of some colours. */
+float fly_meter_colors(fly_meter meter, const fly_color_block *colors);
+
 /* Sets the design's intensity so that, with the key at its starting direction and the metering distance, it gives
- * `share` of the goal's brightness. Returns that brightness, which it chooses if the goal does not. */
-float fly_meter_design(fly_meter meter, fly_design *design, float share);
+ * `share` of the goal's brightness, less what lamps of brightness `given` do. Returns the goal's brightness, which it
+ * chooses if the goal does not. */
+float fly_meter_design(fly_meter meter, fly_design *design, float share, float given);
 
 #endif

@@ -1,18 +1,39 @@
 #include "core/search/solver.h"
 
 #include "core/base/error.h"
-#include "core/base/vec.h"
-
-#include <string.h>
+#include "core/search/setup.h"
 
 enum { LEAST_EXACT_ITERATIONS = 100 };
 
-static fly_result check_options(const fly_solver_options *options, const fly_geometry *geometry, const fly_goal *goal,
-                                fly_error *error)
+static bool is_lamp(const fly_placed_light *lamp)
 {
-    if (!options->rays.test &&
-        (options->exact || options->scene_lights || geometry->subject.kind != FLY_SUBJECT_WHOLE)) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "an exact search, scene lights, a part and a room each need rays");
+    bool has_cone = lamp->cos_inner > lamp->cos_outer && fabsf(fly_length(lamp->aim) - 1.0f) < 1e-3f;
+    return (unsigned)lamp->type <= FLY_LIGHT_AMBIENT && fly_finite(lamp->position) && fly_finite(lamp->power) &&
+           fly_largest(fly_scale(lamp->power, -1.0f)) <= 0.0f && isfinite(lamp->spread) &&
+           (lamp->type != FLY_LIGHT_SPOT || has_cone);
+}
+
+fly_result fly_lamps_check(const fly_placed_light *lamps, size_t count, fly_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!lamps || !is_lamp(&lamps[i])) {
+            return fly_fail(error, FLY_ERROR_ARGUMENT, "lamp %zu needs a type other than area, a finite position, a power of 0 or more and, "
+                            "if a spot, a unit aim and a cone", i);
+        }
+    }
+    return FLY_OK;
+}
+
+static fly_result check_options(const fly_solver_options *options, const fly_goal *goal, fly_error *error)
+{
+    if (options->exact && !options->rays.test && !options->renderer.render) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "an exact search needs rays or a renderer");
+    }
+    if (options->most_lights == 0) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "most_lights must allow one light, or be negative for no cap");
+    }
+    if (fly_lamps_check(options->lamps, options->lamp_count, error) != FLY_OK) {
+        return FLY_ERROR_ARGUMENT;
     }
     if (options->scene_lights && fly_rig_check(options->scene_lights, error) != FLY_OK) {
         return FLY_ERROR_ARGUMENT;
@@ -34,73 +55,172 @@ static fly_result check_options(const fly_solver_options *options, const fly_geo
     return fly_goal_check(goal, error);
 }
 
-static int iterations_for(const fly_solver_options *options, const fly_goal *goal)
+/* A key that may linger has more to learn. */
+static int iterations_for(const fly_solver_options *options, const fly_design *design)
 {
     if (options->iterations >= 0) {
         return options->iterations;
     }
-    return fly_maxi((int)goal->settings[FLY_SET_ITERATIONS], options->exact ? LEAST_EXACT_ITERATIONS : 0);
+    bool lingers = design->motion == FLY_MOVING && design->settings[FLY_SET_SPEED_RANGE] > 1.0f;
+    return fly_maxi((int)design->settings[FLY_SET_ITERATIONS] * (lingers ? 2 : 1), options->exact ? LEAST_EXACT_ITERATIONS : 0);
 }
 
-fly_solver *fly_solver_create_with(const fly_kernels *kernels, const fly_geometry *geometry, const fly_camera *camera,
-                                   const fly_goal *goal, const fly_solver_options *options, fly_error *error)
+fly_result fly_solver_options_take(fly_solver_options *own, const fly_solver_options *given, const fly_goal *goal, fly_error *error)
 {
-    fly_solver_options own = fly_default_solver_options();
-    if (options) {
-        memcpy(&own, options, options->struct_size < sizeof own ? options->struct_size : sizeof own);
+    *own = fly_default_solver_options();
+    if (given) {
+        memcpy(own, given, given->struct_size < sizeof *own ? given->struct_size : sizeof *own);
     }
-    if (check_options(&own, geometry, goal, error) != FLY_OK) {
+    own->struct_size = sizeof *own;
+    return check_options(own, goal, error);
+}
+
+fly_solver *fly_solver_begin(const fly_problem *problem, fly_error *error)
+{
+    fly_solver_options options;
+    if (fly_solver_options_take(&options, problem->options, problem->goal, error) != FLY_OK) {
+        return NULL;
+    }
+    if (problem->geometry && problem->geometry->subject.kind == FLY_SUBJECT_ROOM && !options.rays.test) {
+        fly_error_set(error, FLY_ERROR_ARGUMENT, "a room needs the host's rays");
         return NULL;
     }
     fly_arena arena = {0};
     fly_solver *solver = fly_arena_zeroed(&arena, 1, sizeof *solver);
-    fly_result result = solver ? fly_judge_prepare(&solver->judge, geometry, camera, goal, &own, kernels, &arena, error)
-                               : fly_no_memory(error);
-    if (result == FLY_OK &&
-        !fly_anneal_prepare(&solver->anneal, &solver->judge.design.bounds, (int)goal->settings[FLY_SET_CANDIDATES],
-                            iterations_for(&own, goal), own.seed, &arena)) {
-        result = fly_no_memory(error);
-    }
-    if (result != FLY_OK) {
-        fly_arena_free(&arena);
+    if (!solver) {
+        fly_no_memory(error);
         return NULL;
     }
     solver->arena = arena;
+    solver->problem = *problem;
+    solver->options = options;
+    solver->judge.surface.camera = *problem->camera;
+    solver->judge.surface.sampling = fly_judge_sampling(problem->goal, &options);
+    size_t *tiles = &solver->judge.surface.sampling.most_tiles;
+    *tiles = problem->is_hurried ? fly_round_up(*tiles * 5 / 8, FLY_BLOCK) : *tiles;
+    solver->surveyor.surface = &solver->judge.surface;
+    fly_scan *scan = &solver->surveyor.scan;
+    scan->geometry = problem->geometry;
+    scan->gbuffer = problem->gbuffer;
+    scan->kernels = problem->kernels ? problem->kernels : fly_kernels_at(0);
+    scan->workers = options.workers;
+    return solver;
+}
+
+static bool prepare_search(fly_solver *solver)
+{
+    const fly_problem *problem = &solver->problem;
+    const fly_judge *judge = &solver->judge;
+    int member_count = (int)problem->goal->settings[FLY_SET_CANDIDATES];
+    if (!fly_anneal_prepare(&solver->anneal, &judge->design.bounds, member_count, iterations_for(&solver->options, &judge->design),
+                            solver->options.seed, &solver->arena)) {
+        return false;
+    }
+    if (problem->carried && problem->is_hurried) {
+        fly_coordinates point;
+        fly_design_locate(&judge->design, problem->carried, point);
+        fly_anneal_resume(&solver->anneal, point);
+    }
+    solver->trials = judge->response.darkroom ? fly_arena_reserve(&solver->arena, (size_t)member_count, sizeof(fly_trial)) : NULL;
+    for (int i = 0; solver->trials && i < member_count; i++) {
+        solver->trials[i].records = fly_arena_reserve(
+            &solver->arena, judge->program.sizes[FLY_STORE_RECORD] * judge->program.most_moments, sizeof(float));
+    }
+    return !solver->arena.failed;
+}
+
+fly_result fly_solver_prepare(fly_solver *solver, int part_count, fly_error *error)
+{
+    const fly_goal *goal = solver->problem.goal;
+    if (solver->surveyor.stage != FLY_SURVEYED) {
+        return fly_survey_step(&solver->surveyor, part_count, &solver->arena, error);
+    }
+    if (!solver->has_design) {
+        solver->has_design = true;
+        fly_arena_free(&solver->surveyor.scratch);
+        return fly_judge_design(&solver->judge, goal, &solver->options, solver->surveyor.scan.kernels, &solver->arena, error);
+    }
+    fly_result result = fly_judge_meter(&solver->judge, goal, &solver->options, &solver->arena, error);
+    solver->is_ready = result == FLY_OK && prepare_search(solver);
+    return result == FLY_OK && !solver->is_ready ? fly_no_memory(error) : result;
+}
+
+fly_solver *fly_solver_create_for(const fly_problem *problem, fly_error *error)
+{
+    fly_solver *solver = fly_solver_begin(problem, error);
+    while (solver && !solver->is_ready) {
+        if (fly_solver_prepare(solver, FLY_SCAN_PARTS, error) != FLY_OK) {
+            fly_solver_destroy(solver);
+            return NULL;
+        }
+    }
     return solver;
 }
 
 fly_solver *fly_solver_create(const fly_geometry *geometry, const fly_camera *camera, const fly_goal *goal,
                               const fly_solver_options *options, fly_error *error)
 {
-    return fly_solver_create_with(fly_kernels_at(0), geometry, camera, goal, options, error);
+    return fly_solver_create_for(&(fly_problem){.geometry = geometry, .camera = camera, .goal = goal, .options = options}, error);
+}
+
+fly_solver *fly_solver_create_from_gbuffer(const fly_gbuffer *gbuffer, const fly_camera *camera, const fly_goal *goal,
+                                           const fly_solver_options *options, fly_error *error)
+{
+    return fly_solver_create_for(&(fly_problem){.gbuffer = gbuffer, .camera = camera, .goal = goal, .options = options}, error);
 }
 
 void fly_solver_destroy(fly_solver *solver)
 {
     if (solver) {
         fly_arena arena = solver->arena;
+        fly_arena_free(&solver->surveyor.scratch);
         fly_arena_free(&arena);
     }
 }
 
-static void score_member(void *context, int item, int worker)
+static void try_member(void *context, int item, int worker)
 {
     fly_solver *solver = context;
+    int index = solver->next_member + item;
+    bool rough = fly_anneal_is_rough(&solver->anneal);
     fly_coordinates point;
-    fly_anneal_member_point(&solver->anneal, item, point);
+    fly_anneal_member_point(&solver->anneal, index, point);
     fly_choice choice = fly_design_choose(&solver->judge.design, point);
-    solver->anneal.members[item].score =
-        fly_judge_choice(&solver->judge, &choice, fly_anneal_is_rough(&solver->anneal), worker);
+    if (solver->trials) {
+        fly_judge_begin(&solver->judge, &choice, rough, &solver->trials[index], worker);
+    } else {
+        solver->anneal.members[index].score = fly_judge_choice(&solver->judge, &choice, rough, worker);
+    }
+}
+
+bool fly_solver_try(fly_solver *solver, int member_count)
+{
+    fly_anneal *anneal = &solver->anneal;
+    if (fly_anneal_is_done(anneal)) {
+        return false;
+    }
+    if (solver->next_member == 0) {
+        fly_anneal_draw(anneal);
+    }
+    member_count = fly_mini(member_count, anneal->member_count - solver->next_member);
+    fly_workers_run(solver->judge.response.workers, try_member, solver, member_count);
+    solver->next_member = (solver->next_member + member_count) % anneal->member_count;
+    if (solver->next_member > 0) {
+        return true;
+    }
+    if (solver->trials) {
+        fly_judge_collect(&solver->judge);
+        for (int i = 0; i < anneal->member_count; i++) {
+            anneal->members[i].score = fly_judge_end(&solver->judge, &solver->trials[i], 0);
+        }
+    }
+    fly_anneal_learn(anneal);
+    return !fly_anneal_is_done(anneal);
 }
 
 bool fly_solver_step(fly_solver *solver)
 {
-    if (!fly_anneal_is_done(&solver->anneal)) {
-        fly_anneal_draw(&solver->anneal);
-        fly_workers_run(solver->judge.response.workers, score_member, solver, solver->anneal.member_count);
-        fly_anneal_learn(&solver->anneal);
-    }
-    return !fly_anneal_is_done(&solver->anneal);
+    return fly_solver_try(solver, FLY_MAX_CANDIDATES);
 }
 
 float fly_solver_progress(const fly_solver *solver)
@@ -116,13 +236,8 @@ static fly_rig *make_rig(const fly_judge *judge, const fly_choice *choice, fly_e
         fly_no_memory(error);
         return NULL;
     }
-    fly_track path = {.values = {fly_design_key(choice)}};
-    if (judge->design.motion == FLY_MOVING) {
-        fly_design_path(&judge->design, choice, &path);
-    }
     rig->tone = judge->response.tone;
-    rig->light_count =
-        fly_design_lights(&judge->design, choice, path.values[0], path.count ? &path : NULL, rig->lights);
+    rig->light_count = fly_design_rig(&judge->design, choice, rig->lights);
     for (size_t i = 0; i < judge->scene_light_count; i++) {
         rig->lights[rig->light_count++] = judge->scene_lights[i];
     }
@@ -159,8 +274,8 @@ fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error)
 {
     fly_judge *judge = &solver->judge;
     fly_choice choice = judge->design.start;
-    float nearer =
-        judge->design.motion == FLY_MOVING ? logf(FLY_START_DISTANCE) - choice.values[FLY_LOG_DISTANCE] : 0.0f;
+    float distance = judge->design.is_indoors ? fly_minf(FLY_START_DISTANCE, judge->design.settings[FLY_SET_DISTANCE]) : FLY_START_DISTANCE;
+    float nearer = judge->design.motion == FLY_MOVING ? logf(distance) - choice.values[FLY_LOG_DISTANCE] : 0.0f;
     choice.values[FLY_LOG_DISTANCE] += nearer;
     fly_rig *rig = make_rig(judge, &choice, error);
     if (rig && nearer != 0.0f) {
@@ -172,19 +287,47 @@ fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error)
     return expose(rig, judge->design.settings[FLY_SET_EXPOSURE]);
 }
 
+static fly_score judge_alone(fly_solver *solver, const fly_choice *choice)
+{
+    if (!solver->trials) {
+        return fly_judge_choice(&solver->judge, choice, false, 0);
+    }
+    fly_judge_begin(&solver->judge, choice, false, solver->trials, 0);
+    fly_judge_collect(&solver->judge);
+    return fly_judge_end(&solver->judge, solver->trials, 0);
+}
+
+bool fly_solver_choice(fly_solver *solver, fly_choice *choice, fly_error *error)
+{
+    const fly_design *design = &solver->judge.design;
+    const fly_anneal *anneal = &solver->anneal;
+    if (anneal->iteration > 0 && isinf(anneal->best.score.fault)) {
+        fly_error_set(error, FLY_ERROR_FORMULA, "the formula has no finite value for any rig; does it divide by 0?");
+        return false;
+    }
+    fly_coordinates point;
+    fly_anneal_best_point(anneal, point);
+    *choice = fly_design_choose(design, point);
+    if (solver->problem.carried && anneal->iteration > 0) {
+        fly_design_locate(design, solver->problem.carried, point);
+        fly_choice carried = fly_design_choose(design, point);
+        *choice = fly_score_is_better(anneal->best.score, judge_alone(solver, &carried)) ? *choice : carried;
+    }
+    return true;
+}
+
+fly_rig *fly_solver_rig_for(const fly_solver *solver, const fly_choice *choice, fly_error *error)
+{
+    return expose(make_rig(&solver->judge, choice, error), solver->judge.design.settings[FLY_SET_EXPOSURE]);
+}
+
 fly_rig *fly_solver_rig(fly_solver *solver, fly_error *error)
 {
+    fly_choice choice;
     if (solver->anneal.iteration == 0) {
         return fly_solver_first_rig(solver, error);
     }
-    if (isinf(solver->anneal.best.score.fault)) {
-        fly_error_set(error, FLY_ERROR_FORMULA, "the formula has no finite value for any rig; does it divide by 0?");
-        return NULL;
-    }
-    fly_coordinates point;
-    fly_anneal_best_point(&solver->anneal, point);
-    fly_choice choice = fly_design_choose(&solver->judge.design, point);
-    return expose(make_rig(&solver->judge, &choice, error), solver->judge.design.settings[FLY_SET_EXPOSURE]);
+    return fly_solver_choice(solver, &choice, error) ? fly_solver_rig_for(solver, &choice, error) : NULL;
 }
 
 fly_result fly_solver_score(fly_solver *solver, const fly_rig *rig, const fly_rays *rays, float *energy,
@@ -197,10 +340,13 @@ fly_result fly_solver_score(fly_solver *solver, const fly_rig *rig, const fly_ra
     fly_response *response = &solver->judge.response;
     const fly_rays own = response->rays;
     const bool was_exact = response->is_exact;
+    fly_darkroom *darkroom = response->darkroom;
     response->rays = rays ? *rays : own;
+    response->darkroom = rays ? NULL : darkroom;
     fly_response_use(response, rays || was_exact, fly_rig_reach(rig));
     *energy = fly_judge_rig(&solver->judge, rig);
     response->rays = own;
+    response->darkroom = darkroom;
     fly_response_use(response, was_exact, solver->judge.design.reach);
     return isfinite(*energy) ? FLY_OK
                              : fly_fail(error, FLY_ERROR_FORMULA, "the formula has no finite value for this rig");

@@ -29,6 +29,30 @@ static inline fly_vec3 fly_mesh_vertex(const fly_mesh *mesh, size_t index)
     return mesh->transform ? fly_transform_point(mesh->transform, position) : position;
 }
 
+static inline uint32_t fly_greatest_index(const uint32_t *indices, size_t count)
+{
+    uint32_t greatest = 0;
+    for (size_t i = 0; i < count; i++) {
+        greatest = indices[i] > greatest ? indices[i] : greatest;
+    }
+    return greatest;
+}
+
+static inline bool fly_sphere_is_scenery(const fly_geometry *geometry, size_t index)
+{
+    return geometry->sphere_is_scenery && geometry->sphere_is_scenery[index];
+}
+
+/* Whether a point of the geometry belongs to the subject: the object mask. */
+static inline bool fly_hit_is_subject(const fly_geometry *geometry, const fly_hit *hit)
+{
+    fly_sphere region = geometry->subject.region;
+    fly_vec3 offset = fly_scale(fly_sub(hit->position, region.center), 1.0f / region.radius);
+    return !(hit->mesh == FLY_SPHERES ? fly_sphere_is_scenery(geometry, hit->primitive)
+                                      : geometry->meshes[hit->mesh].is_scenery) &&
+           (geometry->subject.kind != FLY_SUBJECT_PART || fly_dot(offset, offset) <= 1.0f);
+}
+
 /* Part `item` of `item_count` equal parts of an array. */
 typedef struct fly_range {
     size_t first, end;

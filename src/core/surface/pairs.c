@@ -1,7 +1,5 @@
 /* Finds shape pairs as the hidden-shape measure defines them (docs/methods.md), on a pyramid of the small view. */
 #include "core/base/random.h"
-#include "core/surface/point.h"
-#include "core/surface/space.h"
 #include "core/surface/tiles.h"
 
 #define COS_15_DEGREES 0.96592583f
@@ -36,9 +34,7 @@ static void find_normals(void *context, int band, int worker)
         for (int x = 0; x < finest->width; x++) {
             cell found = {.depth = fly_scan_depth(scan, x, y)};
             if (found.depth < INFINITY) {
-                fly_vec3 to_eye;
-                fly_hit hit = fly_scan_hit(scan, x, y, &to_eye);
-                found.normal = fly_space_turn_in(scan->space, fly_hit_complete(scan->geometry, &hit, to_eye));
+                found.normal = fly_scan_normal(scan, x, y);
             }
             finest->cells[y * finest->width + x] = found;
         }

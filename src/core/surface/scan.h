@@ -1,34 +1,64 @@
-/* One pass over the geometry leaves two small pictures of it, whatever its size: what the camera sees, and which
- * voxels hold surface. Both are the same in any order of triangles. All positions are in the subject's space. */
+/* One pass over the geometry, or a G-buffer, leaves small pictures of it, whatever its size: what the camera sees, and
+ * what casts shadows. They are the same in any order of triangles. All positions are in the subject's space. */
 #ifndef FLY_SCAN_H
 #define FLY_SCAN_H
 
 #include "core/base/arena.h"
 #include "core/base/vec.h"
 #include "core/kernels/kernels.h"
+#include "core/surface/surroundings.h"
+#include "firefly/pictures.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #define FLY_NOTHING ((uint64_t)0x7F800000 << 32) /* at an infinite depth */
 
-enum { FLY_VOXEL_COUNT = FLY_VOXELS * FLY_VOXELS * FLY_VOXELS };
+enum { FLY_VIEW_SIZE = 256, FLY_VOXEL_COUNT = FLY_VOXELS * FLY_VOXELS * FLY_VOXELS };
+enum { FLY_SCAN_PARTS = 32, FLY_MOST_CANVASES = 8 };
+
+/* Each worker draws parts of the geometry on pictures of its own, which are merged into the first at the end. */
+typedef struct fly_canvas {
+    uint64_t *pixels;               /* depth's bits over primitive number, so that the least is the nearest */
+    uint8_t *voxels;                /* a bit for each octant. NULL if the host finds the shadows */
+    fly_surroundings *surroundings; /* NULL then too, and for a whole subject */
+    bool bad_index;
+} fly_canvas;
 
 typedef struct fly_scan {
-    const fly_geometry *geometry;
+    const fly_geometry *geometry; /* or else */
+    const fly_gbuffer *gbuffer;
+    const fly_camera *camera;
     const fly_space *space;
-    fly_projection view;
+    fly_subject_kind kind;
+    const fly_kernels *kernels;
+    fly_workers workers;
+
+    fly_projection view;        /* of the part of the frame where the subject can be */
+    float frame[2];             /* the whole frame's size in those pixels */
     uint32_t *first_primitives; /* of each mesh, then of the spheres */
-    uint64_t *pixels;           /* depth's bits over primitive number, so that the least is the nearest */
-    uint8_t *voxels;            /* a bit for each octant; empty unless the subject is all the geometry */
+    int canvas_count, drawn_parts, last_part;
+    atomic_int next_part;
+    fly_canvas canvases[FLY_MOST_CANVASES];
+    uint64_t *pixels; /* once finished: of the subject alone */
 } fly_scan;
 
-/* The view is `size` pixels across the part of the frame where the subject can be. */
-fly_result fly_scan_create(fly_scan *scan, const fly_geometry *geometry, const fly_camera *camera,
-                           const fly_space *space, int size, const fly_kernels *kernels, fly_workers workers,
-                           fly_arena *arena, fly_error *error);
+/* Set the first seven members, begin, draw until that returns true, and finish. `depths` gets every pixel's, with the
+ * scenery. */
+fly_result fly_scan_begin(fly_scan *scan, bool for_shadows, fly_arena *arena, fly_error *error);
+bool fly_scan_draw(fly_scan *scan, int part_count);
+fly_result fly_scan_finish(fly_scan *scan, float *depths, fly_error *error);
 
-/* Only for a covered pixel. Also gives the unit vector towards the eye, in the world, and leaves u and v at 0. */
-fly_hit fly_scan_hit(const fly_scan *scan, int x, int y, fly_vec3 *to_eye);
+/* Only for covered pixels. The normal, before any paint, is in the subject's space. The point and its vectors are in
+ * the world. */
+fly_vec3 fly_scan_normal(const fly_scan *scan, int x, int y);
+fly_point fly_scan_point(const fly_scan *scan, int x, int y, fly_vec3 *to_eye, fly_vec3 *smooth_normal);
+
+/* Where a pixel lies in the camera's picture along one axis, from 0 to 1. */
+static inline float fly_scan_place(const fly_scan *scan, int axis, float pixel)
+{
+    return 0.5f + (pixel - scan->view.offset[axis]) / scan->frame[axis];
+}
 
 /* INFINITY where there is nothing. */
 static inline float fly_pixel_depth(uint64_t pixel)
@@ -51,6 +81,11 @@ static inline fly_vec3 fly_view_position(const fly_projection *view, float x, fl
     float w = view->orthographic ? 1.0f : depth;
     return fly_add(view->eye, fly_v3((x - view->offset[0]) * w / view->scale[0],
                                      (y - view->offset[1]) * w / view->scale[1], -depth));
+}
+
+static inline fly_vec3 fly_view_to_eye(const fly_projection *view, fly_vec3 position)
+{
+    return view->orthographic ? fly_v3(0.0f, 0.0f, 1.0f) : fly_unit(fly_sub(view->eye, position));
 }
 
 static inline float fly_view_pixel_size(const fly_projection *view, float depth)

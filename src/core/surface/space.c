@@ -4,6 +4,8 @@
 #include "core/base/error.h"
 #include "core/surface/mesh.h"
 
+#include <string.h>
+
 enum { PARTS = 8 };
 
 typedef struct measure {
@@ -24,6 +26,13 @@ static inline void enclose(struct extent *extent, fly_vec3 low, fly_vec3 high)
     extent->poison = fly_add(extent->poison, fly_sub(high, high));
 }
 
+/* Scenery is checked, but not measured. */
+static inline void take(struct extent *extent, struct extent wider, bool is_scenery)
+{
+    *extent = is_scenery ? *extent : wider;
+    extent->poison = wider.poison;
+}
+
 static struct extent empty_extent(void)
 {
     return (struct extent){.low = fly_splat(INFINITY), .high = fly_splat(-INFINITY)};
@@ -38,16 +47,20 @@ static void find_box(void *context, int item, int worker)
     for (size_t m = 0; m < geometry->mesh_count; m++) {
         const fly_mesh mesh = geometry->meshes[m];
         fly_range range = fly_share_of(mesh.vertex_count, m, item, PARTS);
+        struct extent own = extent;
         for (size_t i = range.first; i < range.end; i++) {
             fly_vec3 vertex = fly_mesh_vertex(&mesh, i);
-            enclose(&extent, vertex, vertex);
+            enclose(&own, vertex, vertex);
         }
+        take(&extent, own, mesh.is_scenery);
     }
     fly_range range = fly_part_of(geometry->sphere_count, item, PARTS);
     for (size_t i = range.first; i < range.end; i++) {
         fly_sphere sphere = geometry->spheres[i];
         fly_vec3 reach = fly_splat(sphere.radius > 0.0f ? sphere.radius : NAN);
-        enclose(&extent, fly_sub(sphere.center, reach), fly_add(sphere.center, reach));
+        struct extent own = extent;
+        enclose(&own, fly_sub(sphere.center, reach), fly_add(sphere.center, reach));
+        take(&extent, own, fly_sphere_is_scenery(geometry, i));
     }
     job->parts[item] = extent;
 }
@@ -62,7 +75,7 @@ static void find_reach(void *context, int item, int worker)
     float squared = 0.0f;
     for (size_t m = 0; m < geometry->mesh_count; m++) {
         const fly_mesh mesh = geometry->meshes[m];
-        fly_range range = fly_share_of(mesh.vertex_count, m, item, PARTS);
+        fly_range range = fly_share_of(mesh.is_scenery ? 0 : mesh.vertex_count, m, item, PARTS);
         for (size_t i = range.first; i < range.end; i++) {
             fly_vec3 offset = fly_scale(fly_sub(fly_mesh_vertex(&mesh, i), center), per_size);
             squared = fly_maxf(squared, fly_dot(offset, offset));
@@ -72,8 +85,8 @@ static void find_reach(void *context, int item, int worker)
     fly_range range = fly_part_of(geometry->sphere_count, item, PARTS);
     for (size_t i = range.first; i < range.end; i++) {
         fly_sphere sphere = geometry->spheres[i];
-        reach =
-            fly_maxf(reach, fly_length(fly_scale(fly_sub(sphere.center, center), per_size)) + sphere.radius * per_size);
+        float own = fly_length(fly_scale(fly_sub(sphere.center, center), per_size)) + sphere.radius * per_size;
+        reach = fly_maxf(reach, fly_sphere_is_scenery(geometry, i) ? 0.0f : own);
     }
     job->parts[item].reach = reach;
 }
@@ -89,6 +102,9 @@ fly_result fly_space_face(fly_space *space, const fly_camera *camera, fly_error 
     if (!(camera->aspect > 0.0f) || !isfinite(camera->aspect)) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "the camera's aspect must be above 0");
     }
+    if (!isfinite(camera->spot.x + camera->spot.y + camera->spot.radius) || camera->spot.radius < 0.0f) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the spot's place and radius must be finite, and the radius not negative");
+    }
     space->back = fly_unit_or(fly_sub(camera->position, camera->target), fly_splat(0.0f));
     if (fly_length(space->back) == 0.0f) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "the camera is at its own target");
@@ -102,9 +118,12 @@ fly_result fly_space_face(fly_space *space, const fly_camera *camera, fly_error 
     return FLY_OK;
 }
 
-static fly_result check_arrays(const fly_geometry *geometry, fly_error *error)
+fly_result fly_geometry_check_arrays(const fly_geometry *geometry, fly_error *error)
 {
     uint64_t primitives = geometry->sphere_count;
+    if (geometry->mesh_count > 0 && !geometry->meshes) {
+        return fly_fail(error, FLY_ERROR_GEOMETRY, "the list of meshes is missing");
+    }
     for (size_t m = 0; m < geometry->mesh_count; m++) {
         const fly_mesh *mesh = &geometry->meshes[m];
         bool has_triangles = mesh->triangle_count > 0;
@@ -127,7 +146,7 @@ fly_result fly_space_create(const fly_geometry *geometry, const fly_camera *came
                             fly_space *space, fly_error *error)
 {
     fly_result result = fly_space_face(space, camera, error);
-    if (result != FLY_OK || (result = check_arrays(geometry, error)) != FLY_OK) {
+    if (result != FLY_OK || (result = fly_geometry_check_arrays(geometry, error)) != FLY_OK) {
         return result;
     }
     measure job = {.geometry = geometry};
@@ -140,6 +159,9 @@ fly_result fly_space_create(const fly_geometry *geometry, const fly_camera *came
     }
     if (!fly_finite(box.poison)) {
         return fly_fail(error, FLY_ERROR_GEOMETRY, "a vertex or sphere is not finite, or a radius is not above 0");
+    }
+    if (box.low.x > box.high.x) {
+        return fly_fail(error, FLY_ERROR_GEOMETRY, "there is nothing to light: it is all scenery");
     }
     float size = fly_largest(fly_sub(box.high, box.low));
     if (!(size > 1e-18f && size < 1e18f)) {
@@ -163,6 +185,26 @@ fly_result fly_space_create(const fly_geometry *geometry, const fly_camera *came
         space->radius = fly_maxf(space->radius, job.parts[i].reach * size);
     }
     return FLY_OK;
+}
+
+fly_subject_kind fly_geometry_kind(const fly_geometry *geometry)
+{
+    bool has_scenery = geometry->sphere_is_scenery && memchr(geometry->sphere_is_scenery, true, geometry->sphere_count);
+    for (size_t m = 0; m < geometry->mesh_count; m++) {
+        has_scenery |= geometry->meshes[m].is_scenery;
+    }
+    return has_scenery && geometry->subject.kind == FLY_SUBJECT_WHOLE ? FLY_SUBJECT_PART : geometry->subject.kind;
+}
+
+float fly_camera_attention(const fly_camera *camera, float x, float y)
+{
+    fly_spot spot = camera->spot;
+    if (spot.radius == 0.0f) {
+        return 1.0f;
+    }
+    float across = (x - spot.x) * camera->aspect / spot.radius, down = (y - spot.y) / spot.radius;
+    float inside = fly_maxf(1.0f - across * across - down * down, 0.0f);
+    return inside * inside;
 }
 
 fly_vec3 fly_space_to_world(const fly_space *space, fly_vec3 position)

@@ -36,6 +36,12 @@ static inline fly_ray fly_ray_towards(fly_vec3 origin, fly_vec3 source, bool is_
 /* Sets the axes from a camera, or says what is wrong with it. */
 fly_result fly_space_face(fly_space *space, const fly_camera *camera, fly_error *error);
 
+/* That the arrays are there, and hold something. Their numbers are not read. */
+fly_result fly_geometry_check_arrays(const fly_geometry *geometry, fly_error *error);
+
+/* A subject with scenery round it counts as a part. */
+fly_subject_kind fly_geometry_kind(const fly_geometry *geometry);
+
 /* Half the picture's height: at unit distance in perspective, in world units otherwise. */
 static inline float fly_camera_half_height(const fly_camera *camera)
 {

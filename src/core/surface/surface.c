@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/kernels/rows.h"
-#include "core/surface/point.h"
+#include "core/surface/gbuffer.h"
 #include "core/surface/space.h"
 #include "core/surface/tiles.h"
 #include "core/surface/voxels.h"
@@ -20,22 +20,18 @@ typedef struct sampler {
 static void take_sample(const sampler *job, size_t tile_index, int plane)
 {
     fly_surface *surface = job->surface;
-    const fly_geometry *geometry = job->scan->geometry;
     const fly_space *space = &surface->space;
     const fly_tile *tile = &job->tiles[tile_index];
     int side = plane - surface->sampling.plane_count;
     bool in_pair = side >= 0 && tile->shape > 0.0f;
     fly_pixel pixel = in_pair ? tile->pair.pixels[side] : tile->pixels[side < 0 ? plane : 0];
 
-    fly_vec3 to_eye;
-    fly_hit hit = fly_scan_hit(job->scan, pixel.x, pixel.y, &to_eye);
-    fly_hit_complete(geometry, &hit, to_eye);
-    fly_point point = fly_geometry_point(geometry, &hit, to_eye);
-    fly_vec3 smooth_normal = fly_space_turn_in(space, point.normal);
-    if (geometry->paint) {
-        geometry->paint(geometry->paint_user, &hit, &point);
-    }
+    fly_vec3 to_eye, smooth_normal;
+    fly_point point = fly_scan_point(job->scan, pixel.x, pixel.y, &to_eye, &smooth_normal);
+    smooth_normal = fly_space_turn_in(space, smooth_normal);
     size_t index = (size_t)plane * surface->tile_count + tile_index, lane = index % FLY_BLOCK;
+    surface->places[index][0] = fly_scan_place(job->scan, 0, pixel.x);
+    surface->places[index][1] = fly_scan_place(job->scan, 1, pixel.y);
     surface->ray_origins[index] =
         fly_along(point.lifted, point.face_normal,
                   RAY_OFFSET * space->radius * (surface->kind == FLY_SUBJECT_ROOM ? FLY_ROOM_RADII : 1.0f));
@@ -59,15 +55,15 @@ static void describe_tile(const sampler *job, size_t tile)
 {
     const fly_surface *surface = job->surface;
     int count = surface->sampling.plane_count;
-    fly_vec3 normal = {0};
-    float xx = 0.0f, xy = 0.0f, yy = 0.0f, depth = 0.0f, albedo = 0.0f;
+    fly_vec3 normal = {0}, position = {0};
+    float xx = 0.0f, xy = 0.0f, yy = 0.0f, albedo = 0.0f;
     for (int plane = 0; plane < count; plane++) {
         size_t index = (size_t)plane * surface->tile_count + tile, lane = index % FLY_BLOCK;
         const fly_sample_block *block = &surface->samples[index / FLY_BLOCK];
         fly_vec3 n = fly_rows_get(block->normal, lane), g = fly_scale(n, -1.0f / fly_maxf(n.z, 0.2f));
         xx += g.x * g.x, xy += g.x * g.y, yy += g.y * g.y;
         normal = fly_add(normal, n);
-        depth -= block->position[2][lane];
+        position = fly_add(position, fly_rows_get(block->position, lane));
         albedo += fly_luminance(fly_add(fly_rows_get(block->diffuse, lane), fly_rows_get(block->specular, lane)));
     }
     float gap = sqrtf((xx - yy) * (xx - yy) + 4.0f * xy * xy);
@@ -77,7 +73,9 @@ static void describe_tile(const sampler *job, size_t tile)
     surface->pair_scales[tile] = job->tiles[tile].pair.scale;
     fly_surface_fact(surface, FLY_TERM_SHAPE)[tile] = job->tiles[tile].shape;
     fly_surface_fact(surface, FLY_TERM_ALBEDO)[tile] = albedo / (float)count;
-    fly_surface_fact(surface, FLY_TERM_DEPTH)[tile] = depth / (float)count;
+    fly_surface_fact(surface, FLY_TERM_DEPTH)[tile] = -position.z / (float)count;
+    fly_surface_fact(surface, FLY_TERM_POSITION_X)[tile] = position.x / (float)count;
+    fly_surface_fact(surface, FLY_TERM_POSITION_Y)[tile] = position.y / (float)count;
     fly_surface_fact(surface, FLY_TERM_NORMAL_X)[tile] = normal.x;
     fly_surface_fact(surface, FLY_TERM_NORMAL_Y)[tile] = normal.y;
     fly_surface_fact(surface, FLY_TERM_NORMAL_Z)[tile] = normal.z;
@@ -98,10 +96,8 @@ static void sample(void *context, int item, int worker)
     const sampler *job = context;
     fly_surface *surface = job->surface;
     if (item == 0) {
-        surface->occluders = fly_voxels_to_points(job->scan->voxels, job->arena, &surface->occluder_block_count);
-        for (int i = 0; i < surface->view.width * surface->view.height; i++) {
-            surface->depths[i] = fly_pixel_depth(job->scan->pixels[i]);
-        }
+        const uint8_t *voxels = job->scan->canvases[0].voxels;
+        surface->occluders = voxels ? fly_voxels_to_points(voxels, job->arena, &surface->occluder_block_count) : NULL;
         return;
     }
     for (size_t tile = (size_t)(item - 1) * FLY_BLOCK; tile < (size_t)item * FLY_BLOCK; tile++) {
@@ -130,15 +126,28 @@ static void share_weights(const fly_surface *surface, const fly_tile *tiles)
     }
 }
 
-static float clutter_of(const fly_projection *view, const float *depths)
+static void undo_spot(const fly_surface *surface, const fly_tile *tiles)
+{
+    float area = 0.0f, *undo = fly_surface_fact(surface, FLY_TERM_SPOT_UNDO);
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        area += surface->tile_weights[i] / tiles[i].attention;
+    }
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        undo[i] = surface->camera.spot.radius > 0.0f ? 1.0f / (tiles[i].attention * area) : 1.0f;
+        surface->area_weights[i] = surface->tile_weights[i] * undo[i];
+    }
+}
+
+static float clutter_of(const fly_scan *scan)
 {
     int covered = 0, broken = 0;
-    for (int y = 0; y < view->height; y += 2) {
-        const float *row = depths + (size_t)y * (size_t)view->width;
-        for (int x = 1; x + 1 < view->width; x++) {
-            float bend = fabsf(row[x - 1] - 2.0f * row[x] + row[x + 1]);
+    for (int y = 0; y < scan->view.height; y += 2) {
+        const uint64_t *row = scan->pixels + (size_t)y * (size_t)scan->view.width;
+        for (int x = 1; x + 1 < scan->view.width; x++) {
+            float depth = fly_pixel_depth(row[x]);
+            float bend = fabsf(fly_pixel_depth(row[x - 1]) - 2.0f * depth + fly_pixel_depth(row[x + 1]));
             covered += bend < INFINITY;
-            broken += bend < INFINITY && bend > fly_view_pixel_size(view, row[x]);
+            broken += bend < INFINITY && bend > fly_view_pixel_size(&scan->view, depth);
         }
     }
     return (float)broken / (float)fly_maxi(covered, 1);
@@ -146,11 +155,10 @@ static float clutter_of(const fly_projection *view, const float *depths)
 
 static void summarise(fly_surface *surface, const fly_material *materials)
 {
-    surface->clutter = clutter_of(&surface->view, surface->depths);
     for (size_t i = 0; i < surface->tile_count; i++) {
         fly_vec3 color = materials[i].color;
-        surface->reflectance += surface->tile_weights[i] * 0.5f * (fly_luminance(color) + fly_largest(color));
-        surface->metallic += surface->tile_weights[i] * materials[i].metallic;
+        surface->reflectance += surface->area_weights[i] * 0.5f * (fly_luminance(color) + fly_largest(color));
+        surface->mirroring += surface->area_weights[i] * materials[i].metallic * fly_clampf((0.95f - materials[i].roughness) / 0.35f, 0.0f, 1.0f);
     }
     surface->matte = true;
     for (size_t i = 0; surface->matte && i < surface->block_count * FLY_BLOCK; i++) {
@@ -174,42 +182,60 @@ static fly_result sample_tiles(sampler *job, fly_workers workers, fly_arena *scr
     surface->probes = fly_arena_reserve(arena, surface->block_count, sizeof *surface->probes);
     surface->ray_origins = fly_arena_reserve(arena, samples, sizeof *surface->ray_origins);
     surface->sample_weights = fly_arena_reserve(arena, samples, sizeof(float));
-    surface->view = job->scan->view;
-    surface->depths =
-        fly_arena_reserve(arena, (size_t)surface->view.width * (size_t)surface->view.height, sizeof(float));
+    surface->area_weights = fly_arena_reserve(arena, tiles, sizeof(float));
+    surface->places = fly_arena_reserve(arena, samples, sizeof *surface->places);
+    const fly_surroundings *around = job->scan->canvases[0].surroundings;
+    surface->surroundings = around ? fly_arena_reserve(arena, 1, sizeof *around) : NULL;
     job->materials = fly_arena_reserve(scratch, tiles, sizeof *job->materials);
     if (arena->failed || !job->materials) {
         return fly_no_memory(error);
     }
     fly_workers_run(workers, sample, job, 1 + (int)(tiles / FLY_BLOCK));
     share_weights(surface, job->tiles);
+    undo_spot(surface, job->tiles);
     summarise(surface, job->materials);
-    return surface->occluders ? FLY_OK : fly_no_memory(error);
+    surface->clutter = clutter_of(job->scan);
+    if (around) {
+        *surface->surroundings = *around;
+    }
+    return arena->failed ? fly_no_memory(error) : FLY_OK;
 }
 
-fly_result fly_surface_create(fly_surface *surface, const fly_geometry *geometry, const fly_camera *camera,
-                              fly_sampling sampling, const fly_kernels *kernels, fly_workers workers, fly_arena *arena,
-                              fly_error *error)
+static fly_result measure(fly_surveyor *surveyor, fly_arena *arena, fly_error *error)
 {
-    *surface = (fly_surface){.kind = geometry->subject.kind, .sampling = sampling};
-    for (size_t i = 0; geometry->meshes && i < geometry->mesh_count; i++) {
-        surface->has_glass |= geometry->meshes[i].see_through;
+    fly_surface *surface = surveyor->surface;
+    fly_scan *scan = &surveyor->scan;
+    const fly_gbuffer *gbuffer = scan->gbuffer;
+    fly_result result = gbuffer ? fly_gbuffer_measure(gbuffer, &surface->camera, &surface->space, error)
+                                : fly_space_create(scan->geometry, &surface->camera, scan->workers, &surface->space, error);
+    if (result != FLY_OK) {
+        return result;
     }
-    fly_arena scratch = {0};
-    fly_scan scan;
-    fly_tile *tiles = NULL;
-    fly_result result = fly_space_create(geometry, camera, workers, &surface->space, error);
-    if (result == FLY_OK) {
-        result =
-            fly_scan_create(&scan, geometry, camera, &surface->space, FLY_VIEW_SIZE, kernels, workers, &scratch, error);
+    for (size_t i = 0; !gbuffer && i < scan->geometry->mesh_count; i++) {
+        surface->has_glass |= scan->geometry->meshes[i].see_through;
     }
-    if (result == FLY_OK) {
-        result = fly_choose_tiles(&scan, sampling, workers, &scratch, &tiles, &surface->tile_count, error);
+    scan->kind = surface->kind = !gbuffer ? fly_geometry_kind(scan->geometry) : gbuffer->mask || gbuffer->bounds.radius > 0.0f ? FLY_SUBJECT_PART : FLY_SUBJECT_WHOLE;
+    scan->camera = &surface->camera;
+    scan->space = &surface->space;
+    result = fly_scan_begin(scan, surface->kind == FLY_SUBJECT_WHOLE || !surface->sampling.with_rays, &surveyor->scratch, error);
+    surface->view = scan->view;
+    surface->depths = fly_arena_reserve(arena, (size_t)scan->view.width * (size_t)scan->view.height, sizeof(float));
+    return result == FLY_OK && !surface->depths ? fly_no_memory(error) : result;
+}
+
+fly_result fly_survey_step(fly_surveyor *surveyor, int part_count, fly_arena *arena, fly_error *error)
+{
+    fly_surface *surface = surveyor->surface;
+    fly_scan *scan = &surveyor->scan;
+    if (surveyor->stage == FLY_DRAWING && !fly_scan_draw(scan, part_count)) {
+        return FLY_OK;
     }
-    if (result == FLY_OK) {
-        sampler job = {.surface = surface, .scan = &scan, .tiles = tiles, .arena = arena};
-        result = sample_tiles(&job, workers, &scratch, error);
+    sampler job = {.surface = surface, .scan = scan, .tiles = surveyor->tiles, .arena = arena};
+    switch (surveyor->stage++) {
+    case FLY_MEASURING: return measure(surveyor, arena, error);
+    case FLY_DRAWING: return fly_scan_finish(scan, surface->depths, error);
+    case FLY_TILING:
+        return fly_choose_tiles(scan, surface->sampling, scan->workers, &surveyor->scratch, &surveyor->tiles, &surface->tile_count, error);
+    default: return sample_tiles(&job, scan->workers, &surveyor->scratch, error);
     }
-    fly_arena_free(&scratch);
-    return result;
 }

@@ -3,25 +3,28 @@
 #ifndef FLY_SURFACE_H
 #define FLY_SURFACE_H
 
-#include "core/base/arena.h"
-#include "core/kernels/kernels.h"
+#include "core/surface/scan.h"
 
-/* The building blocks from FLY_TERM_SHAPE to FLY_TERM_TENSOR_GAP, which no light changes. */
-enum { FLY_FACT_COUNT = FLY_TERM_TENSOR_GAP - FLY_TERM_SHAPE + 1 };
+/* The building blocks from FLY_TERM_SHAPE to FLY_TERM_SPOT_UNDO, which no light changes. */
+enum { FLY_FACT_COUNT = FLY_TERM_SPOT_UNDO - FLY_TERM_SHAPE + 1 };
 
 typedef struct fly_sampling {
     size_t most_tiles;
     int plane_count; /* samples in a tile: 1 or 4 */
     bool with_pairs; /* two more, for a shape pair */
+    bool with_rest;  /* some tiles outside the soft mask */
+    bool with_rays;  /* the host can find shadows from scenery */
 } fly_sampling;
 
 typedef struct fly_surface {
     fly_space space;
+    fly_camera camera;
     fly_subject_kind kind;
     fly_sampling sampling;
     size_t tile_count;
     float *facts[FLY_FACT_COUNT];
     float *tile_weights; /* sum to 1 */
+    float *area_weights; /* the same without the soft mask */
     float *pair_scales;
 
     /* Sample s of tile t has the number s * tile_count + t. */
@@ -30,23 +33,34 @@ typedef struct fly_surface {
     fly_color_block *emission;
     fly_probe_block *probes;
     fly_vec3 *ray_origins; /* in the world */
+    float (*places)[2];    /* in the camera's picture */
     float *sample_weights; /* sum to 1; a pair's samples have none */
 
     fly_projection view;
     float *depths; /* of its pixels */
-    fly_point_block *occluders;
+    fly_point_block *occluders; /* NULL if the host's rays find all shadows */
     size_t occluder_block_count;
+    fly_surroundings *surroundings; /* NULL then too, and for a whole subject */
 
     bool matte;
     bool has_glass;    /* which is not sampled */
     float reflectance; /* mean, halfway between luminance and the strongest channel */
-    float metallic;    /* mean */
+    float mirroring;   /* the share that is metal, less any so rough that it scatters light as paint does */
     float clutter;     /* the share of its pixels where depth jumps or folds sharply: high for a heap of atoms */
 } fly_surface;
 
-fly_result fly_surface_create(fly_surface *surface, const fly_geometry *geometry, const fly_camera *camera,
-                              fly_sampling sampling, const fly_kernels *kernels, fly_workers workers, fly_arena *arena,
-                              fly_error *error);
+/* Makes a surface in a few steps, so that a host without threads can spread them over frames. */
+typedef struct fly_surveyor {
+    fly_surface *surface;
+    fly_scan scan;
+    fly_arena scratch; /* free this when done, or to give up */
+    struct fly_tile *tiles;
+    enum { FLY_MEASURING, FLY_DRAWING, FLY_TILING, FLY_SAMPLING, FLY_SURVEYED } stage;
+} fly_surveyor;
+
+/* Set the surface's camera and sampling, and the scan's geometry or G-buffer, kernels and workers. Then step until the
+ * stage is FLY_SURVEYED. A step that draws takes up to `part_count` of the FLY_SCAN_PARTS. */
+fly_result fly_survey_step(fly_surveyor *surveyor, int part_count, fly_arena *arena, fly_error *error);
 
 static inline float *fly_surface_fact(const fly_surface *surface, fly_term term)
 {

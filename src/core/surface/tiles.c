@@ -8,6 +8,9 @@ enum { GRID_COUNT = FLY_VIEW_SIZE * FLY_VIEW_SIZE / 4 }; /* at most */
 
 #define SHAPE_SHARE 0.8f /* of the tiles go where the shape pairs are, if a formula reads those */
 
+#define REST_SHARE 0.35f /* as many tiles again lie outside the soft mask, if the whole subject's exposure is read */
+#define LEAST_ATTENTION 1e-3f
+
 typedef struct ballot {
     size_t count;
     uint16_t places[GRID_COUNT];
@@ -45,7 +48,31 @@ static void list_covered(const fly_scan *scan, const fly_tile_grid *grid, ballot
     }
 }
 
-static void rank(const fly_tile_grid *grid, ballot *all)
+/* Weighs the tiles by the soft mask, which is at least two tiles wide. False if it is off the subject. */
+static bool attend(const fly_scan *scan, const fly_tile_grid *grid, const ballot *all, float least)
+{
+    fly_camera camera = *scan->camera;
+    float size = (float)(1 << grid->shift), area = 0.0f, attended = 0.0f;
+    camera.spot.radius = camera.spot.radius > 0.0f ? fly_maxf(camera.spot.radius, 2.0f * size / scan->frame[1]) : 0.0f;
+    for (size_t i = 0; i < all->count; i++) {
+        fly_tile *tile = &grid->tiles[all->places[i]];
+        int column = all->places[i] % grid->side, row = all->places[i] / grid->side;
+        tile->attention = fly_camera_attention(&camera, fly_scan_place(scan, 0, ((float)column + 0.5f) * size - 0.5f),
+                                               fly_scan_place(scan, 1, ((float)row + 0.5f) * size - 0.5f));
+        area += tile->weight;
+        attended += tile->weight * tile->attention;
+    }
+    for (size_t i = 0; attended > 0.0f && i < all->count; i++) {
+        fly_tile *tile = &grid->tiles[all->places[i]];
+        tile->attention = fly_maxf(tile->attention * (area / attended), least);
+        tile->weight *= tile->attention;
+        tile->shape *= tile->attention;
+    }
+    return attended > 0.0f;
+}
+
+/* `rest` is the importance that a tile has whatever the soft mask says. */
+static void rank(const fly_tile_grid *grid, float rest, ballot *all)
 {
     float area = 0.0f, shape = 0.0f;
     for (size_t i = 0; i < all->count; i++) {
@@ -55,10 +82,10 @@ static void rank(const fly_tile_grid *grid, ballot *all)
     for (size_t i = 0; i < all->count; i++) {
         uint32_t column = all->places[i] % (uint32_t)grid->side, row = all->places[i] / (uint32_t)grid->side;
         fly_tile *tile = &grid->tiles[all->places[i]];
-        tile->shape = shape > 0.0f ? tile->shape / shape * area / tile->weight : 0.0f;
+        tile->shape = shape > 0.0f && tile->weight > 0.0f ? tile->shape / shape * area / tile->weight : 0.0f;
         /* The R2 sequence: multiples of 1 / p and 1 / p^2 for the plastic number p, in 32-bit fixed point. */
         uint32_t threshold = 0x80000000u + column * 0xC13FA9A9u + row * 0x91E10DA5u;
-        all->importance[i] = tile->weight * (1.0f - SHAPE_SHARE + SHAPE_SHARE * tile->shape);
+        all->importance[i] = tile->weight * (1.0f - SHAPE_SHARE + SHAPE_SHARE * tile->shape) + rest;
         all->priority[i] = all->importance[i] / (((float)(threshold >> 8) + 1.0f) * 0x1p-24f);
     }
 }
@@ -111,7 +138,11 @@ fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_wor
         return fly_no_memory(error);
     }
     list_covered(scan, &grid, all);
-    rank(&grid, all);
+    bool keeps_rest = sampling.with_rest && scan->camera->spot.radius > 0.0f;
+    if (!attend(scan, &grid, all, keeps_rest ? LEAST_ATTENTION : 0.0f) && all->count > 0) {
+        return fly_fail(error, FLY_ERROR_GEOMETRY, "the spot covers nothing of the subject");
+    }
+    rank(&grid, keeps_rest ? 4.0f * REST_SHARE * (sampling.with_pairs ? 1.0f : 1.0f - SHAPE_SHARE) : 0.0f, all);
     float bar = find_bar(all, most);
     size_t made = 0;
     for (size_t i = 0; i < all->count && made < most; i++) {

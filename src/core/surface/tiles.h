@@ -6,8 +6,6 @@
 #include "core/surface/scan.h"
 #include "core/surface/surface.h"
 
-enum { FLY_VIEW_SIZE = 256 };
-
 typedef struct fly_pixel {
     uint8_t x, y;
 } fly_pixel;
@@ -23,6 +21,7 @@ typedef struct fly_tile {
     fly_pixel pixels[4]; /* all on the subject: a covered one stands in for any that is not */
     float weight;        /* its share of the image, counting the tiles it stands for */
     float shape;         /* density of shape pairs; its weighted mean is 1, or 0 if the view has none */
+    float attention;     /* the soft mask, which is already in the weight; its mean over the subject is 1 */
     uint32_t pick;       /* the pair finder's own note of its choice */
     fly_shape_pair pair; /* one of them, if `shape` is above 0 */
 } fly_tile;

@@ -6,17 +6,6 @@
 
 enum { ROW = FLY_VOXELS, SLICE = FLY_VOXELS * FLY_VOXELS };
 
-static inline int half_voxel(float coordinate)
-{
-    return (int)fly_clampf((coordinate + 1.0f) * FLY_VOXELS, 0.0f, 2 * FLY_VOXELS - 1);
-}
-
-static inline void mark_point(uint8_t *voxels, fly_vec3 point)
-{
-    int x = half_voxel(point.x), y = half_voxel(point.y), z = half_voxel(point.z);
-    fly_voxels_mark(voxels, ((z >> 1) * SLICE + (y >> 1) * ROW + (x >> 1)) * 8 + (z & 1) * 4 + (y & 1) * 2 + (x & 1));
-}
-
 /* Rows run along the longest edge, so that a long thin triangle costs its length and no more. */
 void fly_voxels_mark_triangle(uint8_t *voxels, const fly_vec3 corners[3])
 {
@@ -39,7 +28,7 @@ void fly_voxels_mark_triangle(uint8_t *voxels, const fly_vec3 corners[3])
         fly_vec3 step = fly_scale(base, width / (float)count);
         fly_vec3 point = fly_along(fly_along(corners[apex], to_first, width), step, 0.5f);
         for (int i = 0; i < count; i++, point = fly_add(point, step)) {
-            mark_point(voxels, point);
+            fly_voxels_mark_point(voxels, point);
         }
     }
 }
@@ -49,12 +38,12 @@ void fly_voxels_mark_sphere(uint8_t *voxels, fly_sphere sphere)
 {
     float radius = sphere.radius - 0.4f * FLY_VOXEL_SIZE;
     if (radius < 0.3f * FLY_VOXEL_SIZE) {
-        mark_point(voxels, sphere.center);
+        fly_voxels_mark_point(voxels, sphere.center);
         return;
     }
     int count = (int)(4.0f * FLY_PI * radius * radius / (SPACING * SPACING)) + 4;
     for (int i = 0; i < count; i++) {
-        mark_point(voxels, fly_along(sphere.center, fly_spiral_point(i, count), radius));
+        fly_voxels_mark_point(voxels, fly_along(sphere.center, fly_spiral_point(i, count), radius));
     }
 }
 

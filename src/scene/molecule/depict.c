@@ -179,6 +179,9 @@ static fly_result apply_styles(const depicter *job, const fly_scene_options *opt
             return FLY_ERROR_ARGUMENT;
         }
         apply_focus(job);
+        for (size_t i = 0; i < job->out->count; i++) {
+            job->out->is_scenery[i] = options->within == 0.0f && !job->selected[i];
+        }
     }
     for (const char *const *given = options->representations; given && *given; given++) {
         const char *value = select_assigned(job, *given, error);

@@ -66,6 +66,7 @@ typedef struct fly_depiction {
     size_t count;
     uint8_t *styles; /* fly_representation */
     fly_vec3 *colors;
+    bool *is_scenery; /* outside a focus that is not widened */
     fly_sphere focus; /* of radius 0 if there is none */
 } fly_depiction;
 

@@ -1,0 +1,24 @@
+/* Lights that adapt while the camera orbits or a clip plays. */
+#ifndef FLY_LIVE_H
+#define FLY_LIVE_H
+
+#include "cli/job.h"
+
+/* Runs a director over one loop, and keeps what it gives as the job's stations. */
+fly_result cli_job_direct(cli_job *job, fly_error *error);
+
+/* One goal's lights at one moment. */
+typedef struct cli_shot {
+    fly_camera camera;
+    fly_space space;
+    fly_rig *rig;
+    float phase; /* of the rig's own loop */
+} cli_shot;
+
+/* `phase` runs from 0 to 1 over the film. */
+float cli_job_light_phase(const cli_job *job, double phase);
+cli_shot cli_job_shot(const cli_job *job, size_t goal, double phase);
+void cli_shot_clear(cli_shot *shot);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_shot, cli_shot_clear)
+
+#endif

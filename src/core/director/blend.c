@@ -1,0 +1,162 @@
+#include "core/director/blend.h"
+
+#include "core/surface/space.h"
+
+#define COASTING_SECONDS 0.7f
+
+static fly_cue *cue_at(fly_mixer *mixer, int age)
+{
+    return &mixer->cues[(mixer->first + age) % FLY_MOST_CUES];
+}
+
+/* A light that comes or goes fades where it is, rather than flying in from somewhere. */
+static void share_place(fly_cue_light *dark, const fly_cue_light *lit)
+{
+    *dark = *lit;
+    dark->is_lit = false;
+}
+
+void fly_mixer_add(fly_mixer *mixer, const fly_cue *cue, double start)
+{
+    fly_cue *added = cue_at(mixer, mixer->count);
+    *added = *cue;
+    added->start = start;
+    for (int id = 0; mixer->count > 0 && id < FLY_DIRECTOR_LIGHTS; id++) {
+        const fly_cue_light *last = &fly_mixer_newest(mixer)->lights[id];
+        bool was_lit = false;
+        for (int age = 0; age < mixer->count; age++) {
+            was_lit |= cue_at(mixer, age)->lights[id].is_lit;
+        }
+        if (mixer->anchors[fly_role_of(id)] != FLY_ADAPTIVE) {
+            added->lights[id] = *last;
+        } else if (was_lit && !added->lights[id].is_lit) {
+            share_place(&added->lights[id], last);
+        }
+        for (int age = 0; !was_lit && added->lights[id].is_lit && age < mixer->count; age++) {
+            share_place(&cue_at(mixer, age)->lights[id], &added->lights[id]);
+        }
+    }
+    mixer->weights[mixer->count++] = 0.0f;
+}
+
+static void drop_oldest(fly_mixer *mixer)
+{
+    mixer->first = (mixer->first + 1) % FLY_MOST_CUES;
+    mixer->count--;
+}
+
+void fly_mixer_snap(fly_mixer *mixer)
+{
+    while (mixer->count > 1) {
+        drop_oldest(mixer);
+    }
+}
+
+static fly_beam thaw(fly_beam beam, const fly_cue_light *light, const fly_space *space)
+{
+    if (light->type == FLY_LIGHT_AMBIENT || light->type == FLY_LIGHT_DIRECTIONAL) {
+        beam.direction = fly_space_turn_in(space, fly_space_turn_out(&light->frozen, beam.direction));
+        return beam;
+    }
+    float distance = expf(beam.log_distance);
+    fly_vec3 position = fly_space_from_world(space, fly_space_to_world(&light->frozen, fly_scale(beam.direction, distance)));
+    float new_distance = fly_maxf(fly_length(position), 1e-3f);
+    float nearer = distance * light->frozen.radius / (new_distance * space->radius);
+    return (fly_beam){fly_unit(position), logf(new_distance), fly_scale(beam.value, nearer * nearer)};
+}
+
+void fly_mixer_guess_subject(fly_mixer *mixer, const fly_standpoint *now, fly_sphere world)
+{
+    fly_cue *cue = cue_at(mixer, 0);
+    cue->subject = now->subject;
+    cue->local = fly_carry_back(&now->carrier, world);
+    cue->world = world;
+    cue->is_coasting = false;
+}
+
+void fly_mixer_apply_anchors(fly_mixer *mixer)
+{
+    for (int i = 0; i < mixer->count * FLY_DIRECTOR_LIGHTS; i++) {
+        fly_cue_light *light = &cue_at(mixer, i / FLY_DIRECTOR_LIGHTS)->lights[i % FLY_DIRECTOR_LIGHTS];
+        fly_anchor anchor = mixer->anchors[fly_role_of(i % FLY_DIRECTOR_LIGHTS)];
+        if (anchor == FLY_FIXED_TO_WORLD && !light->is_frozen) {
+            light->is_frozen = true;
+            light->frozen = mixer->space;
+        } else if (anchor == FLY_FIXED_TO_CAMERA && light->is_frozen) {
+            light->is_frozen = false;
+            for (int k = 0; k < (light->moves ? FLY_CUE_MOMENTS : 1); k++) {
+                light->beams[k] = thaw(light->beams[k], light, &mixer->space);
+            }
+        }
+    }
+}
+
+/* The host no longer says where a former subject is, so that glides to a halt. */
+static void follow_subject(fly_cue *cue, const fly_standpoint *now, float step)
+{
+    cue->is_coasting |= cue->subject != now->subject;
+    if (cue->is_coasting) {
+        cue->velocity = fly_scale(cue->velocity, expf(-step / COASTING_SECONDS));
+        cue->world.center = fly_along(cue->world.center, cue->velocity, step);
+        return;
+    }
+    fly_sphere world = fly_carry(&now->carrier, cue->local);
+    cue->velocity = step > 0.0f ? fly_scale(fly_sub(world.center, cue->world.center), 1.0f / step) : cue->velocity;
+    cue->world = world;
+}
+
+void fly_mixer_advance(fly_mixer *mixer, const fly_standpoint *now, double seconds, float step, float blend_seconds)
+{
+    while (mixer->count > 1 && seconds - cue_at(mixer, 1)->start >= blend_seconds) {
+        drop_oldest(mixer);
+    }
+    float later = 0.0f;
+    for (int age = mixer->count - 1; age >= 0; age--) {
+        float t = age == 0 ? 1.0f : (float)(seconds - cue_at(mixer, age)->start) / blend_seconds;
+        float eased = t * t * (3.0f - 2.0f * t);
+        mixer->weights[age] = fly_maxf(eased - later, 0.0f);
+        later = eased;
+        follow_subject(cue_at(mixer, age), now, step);
+    }
+    /* As offsets from one of them, which stay precise far from the world's origin. */
+    const fly_vec3 origin = cue_at(mixer, 0)->world.center;
+    fly_vec3 offset = {0};
+    mixer->space.radius = 0.0f;
+    for (int age = 0; age < mixer->count; age++) {
+        offset = fly_along(offset, fly_sub(cue_at(mixer, age)->world.center, origin), mixer->weights[age]);
+        mixer->space.radius += cue_at(mixer, age)->world.radius * mixer->weights[age];
+    }
+    mixer->space.center = fly_add(origin, offset);
+}
+
+/* Direction and distance blend apart, so a light goes round the subject and never through it. Between far-apart
+ * directions it is lifted over the top. */
+fly_mixed_light fly_mixer_light(const fly_mixer *mixer, int id, float phase)
+{
+    fly_mixed_light mixed = {.type = id == FLY_AMBIENT_ID ? FLY_LIGHT_AMBIENT : FLY_LIGHT_DIRECTIONAL};
+    fly_beam *sum = &mixed.beam;
+    float of_area = 0.0f, heaviest = 0.0f, of_near = 0.0f;
+    for (int age = 0; age < mixer->count; age++) {
+        const fly_cue_light *light = &fly_mixer_cue(mixer, age)->lights[id];
+        float weight = mixer->weights[age];
+        fly_beam beam = fly_cue_beam(light, phase);
+        beam = light->is_frozen ? thaw(beam, light, &mixer->space) : beam;
+        sum->direction = fly_along(sum->direction, beam.direction, weight);
+        sum->log_distance += beam.log_distance * weight;
+        sum->value = fly_along(sum->value, beam.value, light->is_lit ? weight : 0.0f);
+        mixed.size_degrees += light->size_degrees * weight;
+        mixed.shadow_strength += light->casts_shadows ? weight : 0.0f;
+        mixed.moves |= light->moves && weight > 1e-3f;
+        of_near += light->type == FLY_LIGHT_POINT || light->type == FLY_LIGHT_AREA ? weight : 0.0f;
+        of_area += light->type == FLY_LIGHT_AREA ? weight : 0.0f;
+        if (light->type == FLY_LIGHT_AREA && weight > heaviest) {
+            heaviest = weight;
+            mixed.area = light->area;
+        }
+    }
+    float shortfall = 1.0f - fly_dot(sum->direction, sum->direction);
+    sum->direction.y += shortfall * shortfall;
+    sum->direction = fly_unit(sum->direction);
+    mixed.type = of_area > 0.5f ? FLY_LIGHT_AREA : of_near > 0.0f ? FLY_LIGHT_POINT : mixed.type;
+    return mixed;
+}

@@ -1,0 +1,115 @@
+#include "core/director/output.h"
+
+#include "core/rig/emitters.h"
+#include "core/surface/space.h"
+
+#define RANGE 4.0f /* times the subject's far side. glTF's window then dims it by under half a per cent */
+
+_Static_assert(FLY_CUE_MOMENTS <= FLY_MAX_KEYS, "a cue's moments must fit a track");
+
+static fly_vec3 place_of(const fly_beam *beam)
+{
+    return fly_scale(beam->direction, expf(beam->log_distance));
+}
+
+fly_vec3 fly_output_position(const fly_mixer *mixer, const fly_beam *beam)
+{
+    return fly_space_to_world(&mixer->space, place_of(beam));
+}
+
+static fly_live_light describe(const fly_mixer *mixer, int id, const fly_mixed_light *mixed)
+{
+    const fly_space *space = &mixer->space;
+    const bool fills_view = fly_mixer_newest(mixer)->kind == FLY_SUBJECT_ROOM;
+    const bool is_near = mixed->type == FLY_LIGHT_POINT || mixed->type == FLY_LIGHT_AREA;
+    float radii = expf(mixed->beam.log_distance), distance = radii * space->radius, value = fly_largest(mixed->beam.value);
+    fly_live_light light = {
+        .id = id,
+        .role = fly_role_of(id),
+        .type = mixed->type,
+        .position = fly_output_position(mixer, &mixed->beam),
+        .direction = fly_scale(fly_space_turn_out(space, mixed->beam.direction), -1.0f),
+        .color = fly_scale(mixed->beam.value, 1.0f / value),
+        .intensity = is_near ? value * distance * distance : value,
+        .intensity_at_subject = value,
+        .size_degrees = mixed->size_degrees,
+        .radius = distance * tanf(fly_radians(mixed->size_degrees)),
+        .range = is_near && !fills_view ? RANGE * (distance + space->radius) : INFINITY,
+        .inner_degrees = fills_view ? 180.0f : fly_degrees(asinf(fly_minf(1.1f / radii, 0.98f))),
+        .casts_shadows = mixed->shadow_strength > 0.0f,
+        .shadow_strength = fly_minf(mixed->shadow_strength, 1.0f),
+        .area = mixed->area,
+    };
+    light.outer_degrees = fills_view ? 180.0f : fly_minf(1.6f * light.inner_degrees, 89.0f);
+    if (mixed->type == FLY_LIGHT_AREA) {
+        fly_area_axes(fly_scale(light.direction, -1.0f), space->up, 0.0f, &light.half_width, &light.half_height);
+        light.half_width = fly_scale(light.half_width, light.radius * (mixed->area == FLY_STRIP ? FLY_STRIP_WIDTH : 1.0f));
+        light.half_height = fly_scale(light.half_height, light.radius);
+    }
+    return light;
+}
+
+static bool is_seen(const fly_mixed_light *mixed)
+{
+    return fly_largest(mixed->beam.value) > 1e-20f;
+}
+
+void fly_output_lights(const fly_mixer *mixer, fly_lighting *lighting)
+{
+    lighting->space = mixer->space;
+    lighting->light_count = 0;
+    for (int id = 0; id < FLY_DIRECTOR_LIGHTS; id++) {
+        fly_mixed_light mixed = fly_mixer_light(mixer, id, lighting->phase);
+        if (is_seen(&mixed)) {
+            lighting->lights[lighting->light_count++] = describe(mixer, id, &mixed);
+        }
+    }
+}
+
+/* A rig's light keeps its power along its path. Whatever the mixture does beyond that goes into the colours. */
+static void add_tracks(const fly_mixer *mixer, int id, fly_light *light)
+{
+    float span = 0.0f, power = light->intensity * fly_dot(light->position, light->position);
+    light->colors.count = FLY_CUE_MOMENTS;
+    for (int k = 0; k < FLY_CUE_MOMENTS; k++) {
+        fly_beam beam = fly_mixer_light(mixer, id, (float)k / FLY_CUE_MOMENTS).beam;
+        fly_vec3 place = light->path.values[k] = place_of(&beam);
+        light->path.times[k] = (float)k / FLY_CUE_MOMENTS;
+        light->colors.values[k] = fly_scale(beam.value, fly_dot(place, place) / power);
+        span = fly_maxf(span, fly_length(fly_sub(place, light->position)));
+    }
+    light->path.timed = span > 1e-3f;
+    light->path.count = light->path.timed ? FLY_CUE_MOMENTS : 0;
+}
+
+fly_rig *fly_output_rig(const fly_mixer *mixer)
+{
+    fly_rig *rig = fly_rig_create(FLY_DIRECTOR_LIGHTS);
+    if (!rig) {
+        return NULL;
+    }
+    rig->tone = fly_mixer_newest(mixer)->tone;
+    rig->light_count = 0;
+    for (int id = 0; id < FLY_DIRECTOR_LIGHTS; id++) {
+        fly_mixed_light mixed = fly_mixer_light(mixer, id, 0.0f);
+        if (!is_seen(&mixed)) {
+            continue;
+        }
+        fly_light *light = &rig->lights[rig->light_count++];
+        *light = (fly_light){
+            .role = fly_role_of(id),
+            .type = mixed.type,
+            .position = place_of(&mixed.beam),
+            .color = fly_scale(mixed.beam.value, 1.0f / fly_luminance(mixed.beam.value)),
+            .intensity = fly_luminance(mixed.beam.value),
+            .size_degrees = fly_minf(mixed.size_degrees, 60.0f),
+            .casts_shadows = mixed.shadow_strength > 0.5f,
+            .area = mixed.area,
+        };
+        light->reach = light->casts_shadows ? 0.0f : fly_mixer_newest(mixer)->reach;
+        if (mixed.moves) {
+            add_tracks(mixer, id, light);
+        }
+    }
+    return rig;
+}

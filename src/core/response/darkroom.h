@@ -1,0 +1,31 @@
+/* Collects rigs for the host's renderer, and has them drawn in one call. */
+#ifndef FLY_DARKROOM_H
+#define FLY_DARKROOM_H
+
+#include "core/rig/emitters.h"
+#include "core/surface/surface.h"
+
+enum { FLY_DARKROOM_RIGS = 128, FLY_DARKROOM_LIGHTS = 4 * FLY_MAX_COARSE_EMITTERS + 1 }; /* the latter in a rig */
+
+typedef struct fly_darkroom {
+    const fly_surface *surface;
+    fly_batch_renderer renderer;
+    size_t rig_count, light_count;
+    size_t first_lights[FLY_DARKROOM_RIGS + 1];
+    fly_placed_light lights[FLY_DARKROOM_RIGS * FLY_DARKROOM_LIGHTS];
+    fly_vec3 *colors;
+} fly_darkroom;
+
+/* NULL without memory. */
+fly_darkroom *fly_darkroom_create(const fly_surface *surface, fly_batch_renderer renderer, fly_arena *arena);
+
+/* Adds one rig, given in the subject's space. The caller sees that there is room. */
+void fly_darkroom_add(fly_darkroom *room, const fly_placed_light *lights, size_t count);
+
+/* Has all of them drawn, and starts a new list. */
+void fly_darkroom_develop(fly_darkroom *room);
+
+/* Leaves `before` plus one of the drawn rigs in `after`. The two may be the same. */
+void fly_darkroom_take(const fly_darkroom *room, size_t rig, const fly_color_block *before, fly_color_block *after);
+
+#endif

@@ -1,0 +1,43 @@
+/* Lights as the points that are shaded. */
+#ifndef FLY_EMITTERS_H
+#define FLY_EMITTERS_H
+
+#include "core/base/vec.h"
+#include "firefly/rig.h"
+
+/* The solver scores an area light with half as many points as a picture is drawn with. */
+typedef enum fly_detail { FLY_COARSE, FLY_FINE } fly_detail;
+
+enum { FLY_MAX_COARSE_EMITTERS = 6 };
+
+static inline bool fly_is_reflector(const fly_light *light)
+{
+    return light->type == FLY_LIGHT_AREA && light->area == FLY_REFLECTOR;
+}
+
+fly_placed_light fly_placed_to_world(fly_placed_light placed, const fly_space *space);
+fly_placed_light fly_placed_from_world(fly_placed_light placed, const fly_space *space);
+
+/* What a white surface at `position` shows if it faces the light. */
+static inline fly_vec3 fly_arriving_at(const fly_placed_light *light, fly_vec3 position)
+{
+    fly_vec3 offset = fly_sub(light->position, position);
+    bool falls = light->type == FLY_LIGHT_POINT || light->type == FLY_LIGHT_SPOT;
+    return fly_scale(light->power, falls ? 1.0f / fly_maxf(fly_dot(offset, offset), 1e-12f) : 1.0f);
+}
+
+/* The key's light on a card at `position`, which is turned halfway between the key and the subject, and so is
+ * foreshortened for both. */
+fly_vec3 fly_caught_light(const fly_placed_light *key, fly_vec3 position);
+
+/* fly_light_place, for one light of a rig: a reflector has followed the key. */
+fly_placed_light fly_rig_place(const fly_rig *rig, size_t index, const fly_space *space, float phase);
+
+/* Unit vectors along an area light's width and height, if it stands in this direction from the subject. */
+void fly_area_axes(fly_vec3 direction, fly_vec3 upright, float roll_degrees, fly_vec3 *across, fly_vec3 *along);
+
+/* fly_rig_emitters in the subject's space. */
+size_t fly_emit(const fly_rig *rig, size_t index, const fly_space *space, float phase, fly_detail detail,
+                fly_placed_light *emitters);
+
+#endif

@@ -1,0 +1,24 @@
+/* The lights that a choice of a design's variables stands for. */
+#ifndef FLY_LAYOUT_H
+#define FLY_LAYOUT_H
+
+#include "core/search/design.h"
+
+/* The centre of the key's path, or its place if it is still. */
+fly_vec3 fly_design_key(const fly_choice *choice);
+
+void fly_design_path(const fly_design *design, const fly_choice *choice, fly_track *path);
+
+/* Of the key, at a moment of the loop. */
+float fly_design_warmth(const fly_choice *choice, float phase);
+
+/* The rig with its key at one place and moment. The lights that change with the key come first. */
+size_t fly_design_lights(const fly_design *design, const fly_choice *choice, fly_vec3 key, float phase,
+                         fly_light lights[FLY_DESIGN_LIGHTS]);
+
+/* The same with its tracks. */
+size_t fly_design_rig(const fly_design *design, const fly_choice *choice, fly_light lights[FLY_DESIGN_LIGHTS]);
+
+size_t fly_design_travelling_count(const fly_design *design);
+
+#endif
