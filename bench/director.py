@@ -43,7 +43,8 @@ def print_walks() -> None:
             walk = live("walk", model, goal, clip)
             times = (microseconds(walk[call]) for call in ("searching", "starting", "posing"))
             idle = f"{1e3 * abs(walk['idle_seconds']):.2f}"
-            print_row(model.split("/")[1], goal, f"{mean(walk['shares']):.1%}", f"{walk['cores']:.2f}", *times, idle)
+            share = mean(own for own, _ in walk["gains"]) / mean(fresh for _, fresh in walk["gains"])
+            print_row(model.split("/")[1], goal, f"{share:.1%}", f"{walk['cores']:.2f}", *times, idle)
 
 
 def print_steps() -> None:

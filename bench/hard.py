@@ -17,19 +17,22 @@ CASES = {
 
 
 def run(folder: Path) -> None:
-    print_heading("Hidden shape where a stock rig fails", "Case", "`fly`", "Stock circle", "Ratio", "False edges", "Guards broken")
+    print_heading(
+        "Hidden shape where a stock rig fails", "Case", "`fly`", "Stock circle", "Ratio", "False edges", "Guards broken"
+    )
     rig = folder / "hard.json"
     for name, (file, *view) in CASES.items():
         model = data_folder() / str(file)
         report = firefly("fly", model, "--clay", "--frames", 128, "-o", rig, *SQUARE, *view)
         found = score(model, rig, *view)
         stock = stock_circle(model, rig, found["mean_lightness"], *view)
+        blind = stock_circle(model, rig, found["mean_lightness"], *view, distance=10) if "box" in name else None
         guards = path_guards(report) | {"lightness": 50 <= found["mean_lightness"] <= 80, "lost": found["lost"] <= 0.03}
         print_row(
             name,
             f"{found['hidden_shape']:.1%}",
-            f"{stock['hidden_shape']:.1%}",
-            f"{found['hidden_shape'] / stock['hidden_shape']:.2f}",
+            ", ".join(f"{circle['hidden_shape']:.1%}" for circle in (stock, blind) if circle),
+            ", ".join(f"{found['hidden_shape'] / circle['hidden_shape']:.2f}" for circle in (stock, blind) if circle),
             f"{found['false_edges']:.1%} ({stock['false_edges']:.1%})",
             ", ".join(guard for guard, holds in guards.items() if not holds) or "none",
         )

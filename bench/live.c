@@ -42,11 +42,12 @@ static double now(void)
 
 static void sleep_until(double seconds)
 {
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){(time_t)seconds, (long)(1e9 * fmod(seconds, 1))}, NULL);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){(time_t)seconds, (long)(1e9 * fmod(seconds, 1))},
+                    NULL);
 }
 
-/* Each rig's gain over the paper's circle as a share of a fresh solve's, all scored with exact rays. */
-static void score(const subject *model, const fly_camera *camera, fly_rig *const *rigs, int count, double *shares)
+/* Each rig's gain over the paper's circle, with exact rays. Returns a fresh solve's, and frees the rigs. */
+static double score(const subject *model, const fly_camera *camera, fly_rig *const *rigs, int count, double *gains)
 {
     fly_solver *solver = fly_solver_create(fly_scene_geometry(model->scene), camera, model->goal, NULL, NULL);
     fly_rays rays = fly_tracer_rays(model->tracer);
@@ -58,12 +59,13 @@ static void score(const subject *model, const fly_camera *camera, fly_rig *const
     fly_solver_score(solver, fresh, &rays, &best, NULL);
     for (int i = 0; i < count; i++) {
         fly_solver_score(solver, rigs[i], &rays, &energy, NULL);
-        shares[i] = (start - energy) / (start - best);
+        gains[i] = start - energy;
         fly_rig_destroy(rigs[i]);
     }
     fly_rig_destroy(first);
     fly_rig_destroy(fresh);
     fly_solver_destroy(solver);
+    return start - best;
 }
 
 static fly_director *stepped_director(const subject *model)
@@ -92,11 +94,12 @@ static double search_once(fly_director *director, fly_moment *moment)
 /* A fresh solve is the director's first search at the new view. Both are on one thread, and the fastest run counts. */
 static void recover(const subject *model)
 {
-    static const float turns[][2] = {{0, 45}, {0, -90}, {0, 180}, {90, 135}, {90, 210}, {180, 240}, {225, 315}, {-60, 0}};
+    static const float turns[][2] = {{0, 45},   {0, -90},   {0, 180},   {90, 135},
+                                     {90, 210}, {180, 240}, {225, 315}, {-60, 0}};
     printf("[");
     for (size_t t = 0; t < FLY_COUNT(turns); t++) {
         fly_camera after = fly_camera_orbit(&model->view.camera, turns[t][1]);
-        double fresh = INFINITY, hurried = INFINITY, shares[2];
+        double fresh = INFINITY, hurried = INFINITY, gains[2];
         fly_rig *rigs[2] = {0};
         for (int run = 0; run < TIMED_RUNS; run++) {
             fly_director *director = stepped_director(model), *other = stepped_director(model);
@@ -110,8 +113,9 @@ static void recover(const subject *model)
             fly_director_destroy(director);
             fly_director_destroy(other);
         }
-        score(model, &after, rigs, 2, shares);
-        printf("%s{\"carried\": %g, \"recovered\": %g, \"seconds\": %g, \"fresh_seconds\": %g}", t ? ", " : "", shares[0], shares[1], hurried, fresh);
+        double whole = score(model, &after, rigs, 2, gains);
+        printf("%s{\"carried\": %g, \"recovered\": %g, \"seconds\": %g, \"fresh_seconds\": %g}", t ? ", " : "",
+               gains[0] / whole, gains[1] / whole, hurried, fresh);
     }
     printf("]\n");
 }
@@ -199,7 +203,8 @@ static void walk(subject *model)
         }
         is_ready = lighting->is_ready;
         was_searching = lighting->is_searching;
-        rigs[frame] = frame >= SETTLING_FRAMES && frame % SCORED_EVERY == 0 ? rig_in_world(director, &lighting->space) : NULL;
+        rigs[frame] =
+            frame >= SETTLING_FRAMES && frame % SCORED_EVERY == 0 ? rig_in_world(director, &lighting->space) : NULL;
     }
     printf("{\"cores\": %g, ", (background_seconds() - background) / (now() - start));
     idle(director, moment);
@@ -207,16 +212,16 @@ static void walk(subject *model)
     print_times("searching", searching, searching_count);
     print_times("starting", starting, starting_count);
     print_times("posing", posing, posing_count);
-    printf("\"shares\": [");
+    printf("\"gains\": [");
     for (int frame = 0, count = 0; frame < WALK_FRAMES; frame++) {
         if (rigs[frame]) {
-            double share;
+            double gain;
             fly_camera camera = walk_camera(model, frame);
             pose(model, frame);
             model->tracer = fly_tracer_create(model->scene, 1, NULL);
-            score(model, &camera, &rigs[frame], 1, &share);
+            double fresh = score(model, &camera, &rigs[frame], 1, &gain);
             g_clear_pointer(&model->tracer, fly_tracer_destroy);
-            printf("%s%g", count++ ? ", " : "", share);
+            printf("%s[%g, %g]", count++ ? ", " : "", gain, fresh);
         }
     }
     printf("]}\n");
@@ -227,7 +232,8 @@ static void time_steps(const subject *model)
     static double times[WALK_FRAMES];
     fly_director *director = stepped_director(model);
     for (int frame = 0; frame < WALK_FRAMES; frame++) {
-        fly_director_update(director, &(fly_moment){.seconds = frame * FRAME, .camera = walk_camera(model, 10 * frame)}, NULL);
+        fly_director_update(director, &(fly_moment){.seconds = frame * FRAME, .camera = walk_camera(model, 10 * frame)},
+                            NULL);
         double start = now();
         fly_director_work(director, 0.002);
         times[frame] = now() - start;
@@ -242,9 +248,12 @@ int main(int count, char **arguments)
 {
     fly_error error = {.message = "usage: firefly-bench-live recovery|walk|steps MODEL GOAL [CLIP]"};
     const fly_goal_text *goal = count >= 4 ? fly_catalogue_find(arguments[3], &error) : NULL;
-    subject model = {.scene = goal ? fly_scene_load(arguments[2], &(fly_scene_options){.clip = arguments[4]}, &error) : NULL};
+    subject model = {.scene = goal ? fly_scene_load(arguments[2], &(fly_scene_options){.clip = arguments[4]}, &error)
+                                   : NULL};
     model.tracer = model.scene ? fly_tracer_create(model.scene, 1, &error) : NULL;
-    if (!model.tracer || fly_view_choose(model.tracer, &(fly_view_options){.camera_index = FLY_CAMERA_AUTOMATIC, .is_orbited = true}, &model.view, &error) != FLY_OK) {
+    if (!model.tracer ||
+        fly_view_choose(model.tracer, &(fly_view_options){.camera_index = FLY_CAMERA_AUTOMATIC, .is_orbited = true},
+                        &model.view, &error) != FLY_OK) {
         fprintf(stderr, "%s\n", error.message);
         return 1;
     }

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import director
+import features
 import hard
 import shape
 import sizes
@@ -17,6 +18,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "recovery": lambda _: director.print_recovery(),
     "walks": lambda _: director.print_walks(),
     "steps": lambda _: director.print_steps(),
+    "features": lambda _: features.run(),
     "times": lambda _: speed.print_times(),
     "gains": lambda _: speed.print_gains(),
     "memory": sizes.print_memory,

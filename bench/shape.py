@@ -20,7 +20,7 @@ def score(model: Path, rig: Path, *view: object) -> Any:
     return firefly("score", model, "--clay", "--rig", rig, *SQUARE, *view)["score"]
 
 
-def stock_circle(model: Path, searched: Path, lightness: float, *view: object) -> Any:
+def stock_circle(model: Path, searched: Path, lightness: float, *view: object, distance: float = 0) -> Any:
     """A cone of 24 degrees about a direction 15 degrees up, with the searched rig's other lights and mean lightness."""
     rig = json.loads(searched.read_text())
     path = rig["lights"][0]["path"]
@@ -29,7 +29,7 @@ def stock_circle(model: Path, searched: Path, lightness: float, *view: object) -
     x, y, z = np.sin(turns) * math.sin(cone), np.cos(turns) * math.sin(cone), math.cos(cone)
     circle = np.stack([x, y * math.cos(tilt) + z * math.sin(tilt), z * math.cos(tilt) - y * math.sin(tilt)], 1)
     path.pop("times", None)
-    path["values"] = (circle * np.linalg.norm(path["values"][0])).tolist()
+    path["values"] = (circle * (distance or np.linalg.norm(path["values"][0]))).tolist()
     file = searched.with_name("circle.json")
     file.write_text(json.dumps(rig))
     gain = ((lightness + 16) / (score(model, file, *view)["mean_lightness"] + 16)) ** 1.75

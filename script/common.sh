@@ -30,7 +30,7 @@ need_studio() {
 }
 
 need_tests() {
-    need_studio libcmocka-dev python3 python3-numpy python3-pil parallel "$@"
+    need_studio libcmocka-dev python3 python3-numpy python3-pil fonts-dejavu-core parallel "$@"
 }
 
 # build FOLDER [CMAKE OPTION...]

@@ -4,7 +4,11 @@ add_library(firefly-fixtures STATIC core/fixtures.c)
 target_include_directories(firefly-fixtures PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(firefly-fixtures PUBLIC firefly ${CMOCKA})
 
-foreach(name path rig formula energy kernels response solver memory)
+set(core_tests path rig formula energy kernels response solver memory masks lights pictures director)
+if(FIREFLY_THREADS)
+    list(APPEND core_tests background)
+endif()
+foreach(name ${core_tests})
     add_executable(test-${name} core/test_${name}.c)
     target_link_libraries(test-${name} PRIVATE firefly-fixtures)
     add_test(NAME core-${name} COMMAND test-${name})
@@ -14,14 +18,14 @@ target_link_options(test-memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
 if(FIREFLY_STUDIO)
     # Debian's Python modules belong to Debian's Python, whatever comes first on the PATH.
     find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
-    foreach(name commands outputs files pictures meshes gltf molecules volumes damage data)
+    foreach(name commands outputs files pictures meshes gltf molecules volumes damage masks live data figures)
         add_test(NAME cli-${name} COMMAND ${PYTHON} -B -m unittest test_${name}
                  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
         set_property(TEST cli-${name} PROPERTY ENVIRONMENT
             FIREFLY=$<TARGET_FILE:firefly-cli> FIREFLY_SANITIZE=${FIREFLY_SANITIZE}
             LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/foreign-leaks.txt)
     endforeach()
-    set_tests_properties(cli-data PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+    set_tests_properties(cli-data cli-figures PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 
     if(FIREFLY_FUZZER)
         add_executable(firefly-fuzz fuzz/fuzz.c)

@@ -24,7 +24,8 @@ typedef struct fly_launcher {
 typedef struct fly_director_options {
     size_t struct_size; /* set by fly_default_director_options, so that fields can be added */
     float loop_seconds, blend_seconds;
-    int most_lights, most_shadows; /* negative for no cap. Ambient light counts; lights are kept in the order of their ids */
+    int most_lights,
+        most_shadows; /* negative for no cap. Ambient light counts; lights are kept in the order of their ids */
 
     /* Searches run on a thread of the director's own, unless one of these two is set. */
     fly_launcher launcher;
@@ -82,9 +83,9 @@ typedef struct fly_live_light {
     float range;                /* it may be cut off here. INFINITY if directional or ambient */
     /* Half-angles of a cone that just holds the subject, for hosts whose spots are cheaper than points. */
     float inner_degrees, outer_degrees;
-    bool casts_shadows;    /* if not, dim it by ambient occlusion */
-    float shadow_strength; /* 0 to 1: fades shadows in and out where a new goal changes that flag */
-    fly_area area;         /* never a reflector: that comes as a box */
+    bool casts_shadows;               /* if not, dim it by ambient occlusion */
+    float shadow_strength;            /* 0 to 1: fades shadows in and out where a new goal changes that flag */
+    fly_area area;                    /* never a reflector: that comes as a box */
     fly_vec3 half_width, half_height; /* an area light's extent */
 } fly_live_light;
 
@@ -96,10 +97,10 @@ typedef struct fly_lighting {
 
     bool has_snapped; /* the lights jumped in this frame: at a cut, or as a search ended within 0.25 s of one */
     bool is_searching;
-    bool is_settled;    /* no search is running or owed, and no blend is under way */
-    bool is_ready;      /* a search could start: now is the time for new geometry, if any has deformed */
-    bool wants_gbuffer; /* it is ready, and has nothing that shows the present view */
-    size_t search_count; /* so far */
+    bool is_settled;               /* no search is running or owed, and no blend is under way */
+    bool is_ready;                 /* a search could start: now is the time for new geometry, if any has deformed */
+    bool wants_gbuffer;            /* it is ready, and has nothing that shows the present view */
+    size_t search_count;           /* so far */
     const fly_error *search_error; /* why the last search failed, or NULL. The lights stay as they were */
 } fly_lighting;
 

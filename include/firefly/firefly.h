@@ -2,7 +2,8 @@
  *
  *     surface -> response -> energy -> search -> rig -> director
  *
- * Start at director.h for live light, or at solver.h for one rig. The library has no global state, touches no file and never exits. */
+ * Start at director.h for live light, or at solver.h for one rig. The library has no global state, touches no file and
+ * never exits. */
 #ifndef FIREFLY_H
 #define FIREFLY_H
 

@@ -124,7 +124,8 @@ FLY_API fly_placed_light fly_light_place_in_world(const fly_light *light, const 
 FLY_API size_t fly_rig_emitters(const fly_rig *rig, size_t index, const fly_space *space, float phase,
                                 fly_placed_light emitters[FLY_MAX_EMITTERS]);
 
-/* Whether a light of the rig changes over the loop. Unlike fly_light_moves, this knows that reflectors follow the key. */
+/* Whether a light of the rig changes over the loop. Unlike fly_light_moves, this knows that reflectors follow the key.
+ */
 FLY_API bool fly_rig_light_changes(const fly_rig *rig, size_t index);
 
 #endif

@@ -30,7 +30,8 @@ bool cli_job_wants_frames(const cli_job *job, bool moves)
 {
     bool wants_frames = false;
     for (const cli_output *output = job->outputs->items; output < job->outputs->items + job->outputs->count; output++) {
-        wants_frames |= cli_output_is_film(job, output, moves) || (output->has_frames && (moves || job->plan->request->frames.is_given));
+        wants_frames |= cli_output_is_film(job, output, moves) ||
+                        (output->has_frames && (moves || job->plan->request->frames.is_given));
     }
     return wants_frames;
 }
@@ -38,7 +39,9 @@ bool cli_job_wants_frames(const cli_job *job, bool moves)
 static void show_progress(void *user, float share)
 {
     shoot *take = user;
-    cli_progress_update(&take->progress, (take->frame + ((double)take->panel + share) / (double)take->job->plan->goal_count) / take->frame_count);
+    cli_progress_update(&take->progress,
+                        (take->frame + ((double)take->panel + share) / (double)take->job->plan->goal_count) /
+                            take->frame_count);
 }
 
 static void clear_panels(shoot *take)
@@ -54,7 +57,8 @@ static const fly_picture *draw_panel(shoot *take, double phase, fly_error *error
     panel *own = &take->panels[take->panel];
     if (!own->renderer) {
         own->shot = cli_job_shot(take->job, take->panel, phase);
-        own->renderer = fly_renderer_create(take->job->tracer, &own->shot.camera, &own->shot.space, own->shot.rig, &take->options, error);
+        own->renderer = fly_renderer_create(take->job->tracer, &own->shot.camera, &own->shot.space, own->shot.rig,
+                                            &take->options, error);
     }
     return own->renderer ? fly_renderer_draw(own->renderer, take->changes_view ? own->shot.phase : (float)phase) : NULL;
 }
@@ -71,7 +75,8 @@ static const fly_picture *draw(shoot *take, double phase, fly_error *error)
     const fly_picture *picture = NULL;
     for (take->panel = 0; take->panel < plan->goal_count; take->panel++) {
         if (!is_posed || !(picture = draw_panel(take, phase, error)) ||
-            (take->sheet.pixels && fly_sheet_place(&plan->sheet, (int)take->panel, picture, plan->goals[take->panel].name, &take->sheet, error) != FLY_OK)) {
+            (take->sheet.pixels && fly_sheet_place(&plan->sheet, (int)take->panel, picture,
+                                                   plan->goals[take->panel].name, &take->sheet, error) != FLY_OK)) {
             fly_error_prefix(error, "%s", cli_model_label(job->model));
             return NULL;
         }
@@ -94,7 +99,8 @@ static fly_result deliver(const shoot *take, const fly_picture *picture, int fra
         fly_result result = FLY_OK;
         if (take->films[i] && (frame >= 0 || output->kind == FLY_GIF)) {
             result = fly_film_add(take->films[i], picture, error);
-        } else if (!take->films[i] && cli_output_is_drawn(output) && (frame == 0 || (frame > 0 && output->has_frames))) {
+        } else if (!take->films[i] && cli_output_is_drawn(output) &&
+                   (frame == 0 || (frame > 0 && output->has_frames))) {
             g_autofree char *path = cli_output_draft(output, frame, take->frame_count);
             result = fly_picture_write(picture, path, output->kind, cli_keeps_depth(request, output->kind),
                                        request->dpi.values.x, error);
@@ -113,8 +119,8 @@ static fly_result run(shoot *take, bool moves, fly_error *error)
     for (size_t i = 0; i < job->outputs->count; i++) {
         const cli_output *output = &job->outputs->items[i];
         g_autofree char *path = cli_output_is_film(job, output, moves) ? cli_output_draft(output, 0, 1) : NULL;
-        if (path && !(take->films[i] =
-                          fly_film_open(path, output->kind, take->sheet.format, job->timing.frame_rate, error))) {
+        if (path &&
+            !(take->films[i] = fly_film_open(path, output->kind, take->sheet.format, job->timing.frame_rate, error))) {
             return blame(output, error);
         }
         first = path && output->kind == FLY_GIF ? -FLY_GIF_PALETTE_FRAMES : first;

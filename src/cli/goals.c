@@ -37,7 +37,7 @@ static void print_catalogue(void)
     cli_say("Settings for --set, beside a formula's own parameters (alpha=0.95, theta=0.02 and xi=5 unless set):");
     for (size_t i = 0; fly_setting_at(i); i++) {
         const fly_setting_info *info = fly_setting_at(i);
-        g_autofree char *standard = info->choices         ? g_strdup(info->choices[(int)info->standard])
+        g_autofree char *standard = info->choices           ? g_strdup(info->choices[(int)info->standard])
                                     : isnan(info->standard) ? g_strdup("auto")
                                                             : g_strdup_printf("%g", (double)info->standard);
         cli_say("  %-15s %-5s %s", info->name, standard, info->help);

@@ -66,7 +66,9 @@ fly_solver_options cli_job_solver_options(const cli_job *job)
     const fly_scene_facts *facts = fly_scene_describe(job->scene);
     fly_solver_options options = job->plan->solver;
     fly_tone usual = facts->is_textured && !job->plan->scene.clay ? FLY_TONE_NEUTRAL : FLY_TONE_FIGURE;
-    options.tone = job->plan->tone >= 0 ? (fly_tone)job->plan->tone : job->results[0].rig ? job->results[0].rig->tone : usual;
+    options.tone = job->plan->tone >= 0  ? (fly_tone)job->plan->tone
+                   : job->results[0].rig ? job->results[0].rig->tone
+                                         : usual;
     options.workers = fly_pool_workers(job->pool);
     options.scene_lights = job->plan->keeps_scene_lights ? facts->lights : NULL;
     if (options.exact || options.scene_lights || job->view.geometry.subject.kind != FLY_SUBJECT_WHOLE) {
@@ -112,9 +114,11 @@ static fly_result solve(cli_job *job, size_t index, double tracer_time, fly_erro
     cli_result *own = &job->results[index];
     fly_solver_options options = cli_job_solver_options(job);
     fly_rays rays = fly_tracer_rays(job->tracer);
-    g_autoptr(GPtrArray) history = job->plan->request->plot ? g_ptr_array_new_with_free_func((GDestroyNotify)fly_rig_destroy) : NULL;
+    g_autoptr(GPtrArray) history =
+        job->plan->request->plot ? g_ptr_array_new_with_free_func((GDestroyNotify)fly_rig_destroy) : NULL;
     gint64 start = g_get_monotonic_time();
-    fly_solver *solver = fly_solver_create(&job->view.geometry, &job->view.camera, job->plan->goals[index].goal, &options, error);
+    fly_solver *solver =
+        fly_solver_create(&job->view.geometry, &job->view.camera, job->plan->goals[index].goal, &options, error);
     if (!solver) {
         return error->code;
     }
@@ -151,12 +155,13 @@ static fly_result design(cli_job *job, fly_error *error)
     for (size_t i = 0; result == FLY_OK && i < job->plan->goal_count; i++) {
         result = solve(job, i, i == 0 ? tracer_time : 0, error);
     }
-    bool adapts = !request->rig && job->plan->goal_count == 1 && job->plan->solver.iterations != 0 && job->timing.frame_count > 1 &&
-                  (request->orbit || cli_job_clip(job)) && cli_job_wants_frames(job, true);
+    bool adapts = !request->rig && job->plan->goal_count == 1 && job->plan->solver.iterations != 0 &&
+                  job->timing.frame_count > 1 && (request->orbit || cli_job_clip(job)) &&
+                  cli_job_wants_frames(job, true);
     result = result == FLY_OK && adapts ? cli_job_direct(job, error) : result;
     if (result == FLY_OK && request->command == CLI_SCORE) {
-        result = fly_score_rig(job->tracer, &job->view.camera, &job->space, job->results[0].rig, fly_pool_workers(job->pool),
-                               &job->score, error);
+        result = fly_score_rig(job->tracer, &job->view.camera, &job->space, job->results[0].rig,
+                               fly_pool_workers(job->pool), &job->score, error);
     }
     if (result != FLY_OK) {
         fly_error_prefix(error, "%s", cli_model_label(job->model));

@@ -95,7 +95,8 @@ static fly_result show_pose(cli_job *job, fly_director *director, double phase, 
 {
     fly_result result = cli_job_pose(job, phase, needs_rays, error);
     fly_geometry geometry = *fly_scene_geometry(job->scene);
-    geometry.subject = job->view.geometry.subject.kind == FLY_SUBJECT_ROOM ? job->view.geometry.subject : geometry.subject;
+    geometry.subject =
+        job->view.geometry.subject.kind == FLY_SUBJECT_ROOM ? job->view.geometry.subject : geometry.subject;
     return result == FLY_OK ? fly_director_set_geometry(director, &geometry, error) : result;
 }
 
@@ -110,7 +111,9 @@ static fly_result follow(cli_job *job, fly_director *director, int first, int co
         if (is_ready && cli_job_clip(job) && (result = show_pose(job, director, phase, needs_rays, error)) != FLY_OK) {
             break;
         }
-        const fly_lighting *lighting = fly_director_update(director, &(fly_moment){.seconds = seconds, .camera = camera_at(job, seconds / job->timing.duration)}, error);
+        const fly_lighting *lighting = fly_director_update(
+            director, &(fly_moment){.seconds = seconds, .camera = camera_at(job, seconds / job->timing.duration)},
+            error);
         station here = {lighting ? fly_director_rig(director, error) : NULL, {{0, 0, 0}, 0}};
         if (!here.rig) {
             return error->code;
@@ -137,7 +140,8 @@ fly_result cli_job_direct(cli_job *job, fly_error *error)
     fly_director *director = fly_director_create(&options, error);
     job->stations = g_array_new(FALSE, FALSE, sizeof(station));
     g_array_set_clear_func(job->stations, clear_station);
-    fly_result result = director ? follow(job, director, -2 * overlap, count, options.blend_seconds, error) : error->code;
+    fly_result result =
+        director ? follow(job, director, -2 * overlap, count, options.blend_seconds, error) : error->code;
     fly_director_destroy(director);
     if (result != FLY_OK) {
         return result;
@@ -172,8 +176,9 @@ cli_shot cli_job_shot(const cli_job *job, size_t goal, double phase)
             /* The file's own. Its intensity is that at the subject's centre, which has moved. */
             fly_light *kept = &shot.rig->lights[shot.rig->light_count++];
             *kept = *light;
-            kept->intensity *= fly_luminance(fly_light_place_in_world(light, &job->space, 0.0f).power) /
-                               fly_maxf(fly_luminance(fly_light_place_in_world(light, &shot.space, 0.0f).power), 1e-30f);
+            kept->intensity *=
+                fly_luminance(fly_light_place_in_world(light, &job->space, 0.0f).power) /
+                fly_maxf(fly_luminance(fly_light_place_in_world(light, &shot.space, 0.0f).power), 1e-30f);
         }
     }
     return shot;

@@ -59,8 +59,12 @@ static cli_outputs list_outputs(const cli_request *request, const char *model)
     for (size_t i = 0; i < outputs.count; i++) {
         cli_output *output = &outputs.items[i];
         bool is_plot = i == files && request->plot;
-        *output = (cli_output){.pattern = i < files ? request->outputs[i] : is_plot ? request->plot : request->report,
-                               .kind = FLY_JSON, .is_report = i >= files && !is_plot, .is_plot = is_plot};
+        *output = (cli_output){.pattern = i < files ? request->outputs[i]
+                                          : is_plot ? request->plot
+                                                    : request->report,
+                               .kind = FLY_JSON,
+                               .is_report = i >= files && !is_plot,
+                               .is_plot = is_plot};
         if (!output->is_report) {
             fly_file_kind_of(output->pattern, &output->kind, NULL);
         }

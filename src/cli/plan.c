@@ -60,7 +60,8 @@ static fly_result plan_goals(cli_plan *plan, fly_error *error)
         motion = fly_rig_moves(rig) ? FLY_MOVING : FLY_STILL;
         fly_rig_destroy(rig);
     }
-    return plan_one_goal(plan, request->energy ? &(fly_goal_text){.name = "custom", .energy = request->energy} : named, motion, error);
+    return plan_one_goal(plan, request->energy ? &(fly_goal_text){.name = "custom", .energy = request->energy} : named,
+                         motion, error);
 }
 
 static fly_result plan_pin(const char *text, fly_pin pins[FLY_AMBIENT], fly_error *error)
@@ -173,7 +174,8 @@ static fly_result plan_spot(cli_numbers given, fly_double3 size, fly_spot *spot,
     fly_double3 at = given.values, unit = at.z > 1 ? size : (fly_double3){1, 1, 0};
     *spot = (fly_spot){(float)(at.x / unit.x), (float)(at.y / unit.y), (float)(at.z / unit.y)};
     if (given.is_given && (spot->x > 1.0f || spot->y > 1.0f || spot->radius == 0.0f)) {
-        return usage(error, "--spot takes X,Y,R within the picture: all in pixels (of %g x %g), or all from 0 to 1", size.x, size.y);
+        return usage(error, "--spot takes X,Y,R within the picture: all in pixels (of %g x %g), or all from 0 to 1",
+                     size.x, size.y);
     }
     return FLY_OK;
 }
@@ -191,7 +193,8 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
     if (MIN(plan->sheet.cell_width, plan->sheet.cell_height) < 1) {
         return usage(error, "--resolution is that of the whole sheet, and is too small for --goal all");
     }
-    *format = (fly_picture_format){plan->sheet.cell_width, plan->sheet.cell_height, .has_alpha = request->no_background};
+    *format =
+        (fly_picture_format){plan->sheet.cell_width, plan->sheet.cell_height, .has_alpha = request->no_background};
     plan->view = (fly_view_options){
         .aspect = (float)((double)format->width / format->height),
         .camera_index = (int)cli_number(request->camera_index, FLY_CAMERA_FILE_OR_AUTOMATIC),

@@ -18,7 +18,8 @@ static void add_text(GString *svg, double x, double y, const char *anchor, const
     for (char *letter = valid; *letter; letter++) {
         *letter = g_ascii_iscntrl(*letter) ? ' ' : *letter; /* XML has no place for them */
     }
-    g_autofree char *element = g_markup_printf_escaped("<text x='%.1f' y='%.1f' text-anchor='%s'>%s</text>\n", x, y, anchor, valid);
+    g_autofree char *element =
+        g_markup_printf_escaped("<text x='%.1f' y='%.1f' text-anchor='%s'>%s</text>\n", x, y, anchor, valid);
     g_string_append(svg, element);
 }
 
@@ -38,8 +39,11 @@ static GString *draw_plot(const char *title, const float *energies, guint count)
     double step = tick_step(fmax(high - low, 1e-3 * fabs(high) + 1e-9)), first = floor(low / step);
     int rows = (int)(floor(high / step) + 1 - first);
     GString *svg = g_string_new(NULL);
-    g_string_printf(svg, "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='15' fill='#333'>\n"
-                    "<rect width='100%%' height='100%%' fill='white'/>\n", WIDTH, HEIGHT);
+    g_string_printf(svg,
+                    "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' "
+                    "font-size='15' fill='#333'>\n"
+                    "<rect width='100%%' height='100%%' fill='white'/>\n",
+                    WIDTH, HEIGHT);
     for (int row = 0; row <= rows; row++) {
         double y = BOTTOM - (double)(BOTTOM - TOP) * row / rows;
         g_string_append_printf(svg, "<path d='M%d %.1fH%d' stroke='#ddd'/>\n", LEFT, y, RIGHT);
@@ -53,7 +57,8 @@ static GString *draw_plot(const char *title, const float *energies, guint count)
     g_string_append(svg, "<polyline fill='none' stroke='#c8641e' stroke-width='2.5' stroke-linejoin='round' points='");
     for (guint i = 0; i < count; i++) {
         if (isfinite(energies[i])) {
-            g_string_append_printf(svg, "%.1f,%.1f ", LEFT + (RIGHT - LEFT) * i / last, BOTTOM - (BOTTOM - TOP) * (energies[i] / step - first) / rows);
+            g_string_append_printf(svg, "%.1f,%.1f ", LEFT + (RIGHT - LEFT) * i / last,
+                                   BOTTOM - (BOTTOM - TOP) * (energies[i] / step - first) / rows);
         }
     }
     return g_string_append(svg, "'/>\n</svg>\n");
@@ -69,8 +74,10 @@ fly_result cli_job_write_plot(const cli_job *job, const cli_output *output, fly_
     }
     fly_pictures_start();
     g_autoptr(fly_image) drawn = NULL, opaque = NULL;
-    bool is_drawn = vips_svgload_buffer(svg->str, svg->len, &drawn, NULL) == 0 && vips_extract_band(drawn, &opaque, 0, "n", 3, NULL) == 0;
+    bool is_drawn = vips_svgload_buffer(svg->str, svg->len, &drawn, NULL) == 0 &&
+                    vips_extract_band(drawn, &opaque, 0, "n", 3, NULL) == 0;
     g_autofree void *pixels = is_drawn ? vips_image_write_to_memory(opaque, &(size_t){0}) : NULL;
-    return pixels ? fly_picture_write(&(fly_picture){{.width = opaque->Xsize, .height = opaque->Ysize}, pixels}, path, output->kind, false, 0, error)
+    return pixels ? fly_picture_write(&(fly_picture){{.width = opaque->Xsize, .height = opaque->Ysize}, pixels}, path,
+                                      output->kind, false, 0, error)
                   : fly_pictures_fail(error);
 }

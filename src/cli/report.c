@@ -85,7 +85,8 @@ static json_t *describe_light(const cli_job *job, size_t goal, const fly_light *
         return object;
     }
     json_t *track = light->path.count > 0 ? describe_track(job, goal, light) : NULL;
-    json_object_update_new(object, json_pack("{ss* so*}", "shape", light->type == FLY_LIGHT_AREA ? fly_area_names[light->area] : NULL,
+    json_object_update_new(object, json_pack("{ss* so*}", "shape",
+                                             light->type == FLY_LIGHT_AREA ? fly_area_names[light->area] : NULL,
                                              "colors", light->colors.count > 0 ? describe_colors(job, light) : NULL));
     json_t *position =
         light->type == FLY_LIGHT_DIRECTIONAL ? NULL : place_in_file(job, fly_space_to_world(&job->space, start));
@@ -104,27 +105,29 @@ static json_t *describe_goal(const cli_job *job, size_t goal)
     for (guint i = 0; history && i < job->energies->len; i++) {
         json_array_append_new(history, fly_json_float(g_array_index(job->energies, float, i)));
     }
-    return json_pack("{so* ss so s{so so so*}}", "goal", text_of(job->plan->goals[goal].name), "tone", fly_tone_names[own->rig->tone],
-                     "lights", lights, "energy", "start", fly_json_float(own->start_energy), "final", fly_json_float(own->final_energy), "history", history);
+    return json_pack("{so* ss so s{so so so*}}", "goal", text_of(job->plan->goals[goal].name), "tone",
+                     fly_tone_names[own->rig->tone], "lights", lights, "energy", "start",
+                     fly_json_float(own->start_energy), "final", fly_json_float(own->final_energy), "history", history);
 }
 
 static json_t *describe_design(const cli_job *job)
 {
     static const char *const subject_kinds[] = {"whole", "part", "room"};
     const fly_camera *camera = &job->view.camera;
-    json_t *design = json_pack("{s{so so so so sb} s{ss so sf}}", "camera", "position",
-                     place_in_file(job, camera->position), "target", place_in_file(job, camera->target), "up",
-                     fly_json_vec3(fly_scene_direction_to_file(job->scene, job->space.up)), "fov_y_degrees",
-                     fly_json_float(camera->fov_y_degrees), "orthographic", camera->orthographic, "subject", "kind",
-                     subject_kinds[job->view.geometry.subject.kind], "center", place_in_file(job, job->space.center),
-                     "radius", job->space.radius * fly_scene_describe(job->scene)->unit);
+    json_t *design = json_pack(
+        "{s{so so so so sb} s{ss so sf}}", "camera", "position", place_in_file(job, camera->position), "target",
+        place_in_file(job, camera->target), "up", fly_json_vec3(fly_scene_direction_to_file(job->scene, job->space.up)),
+        "fov_y_degrees", fly_json_float(camera->fov_y_degrees), "orthographic", camera->orthographic, "subject", "kind",
+        subject_kinds[job->view.geometry.subject.kind], "center", place_in_file(job, job->space.center), "radius",
+        job->space.radius * fly_scene_describe(job->scene)->unit);
     json_object_update_new(design, describe_goal(job, 0));
     json_t *goals = job->plan->goal_count > 1 ? json_array() : NULL;
     for (size_t i = 0; goals && i < job->plan->goal_count; i++) {
         json_array_append_new(goals, describe_goal(job, i));
     }
-    json_object_update_new(design, json_pack("{so* s{sf sf sf sf}}", "goals", goals, "milliseconds", "load", job->milliseconds.load, "solve", job->milliseconds.solve, "search",
-                     job->milliseconds.search, "render", job->milliseconds.render));
+    json_object_update_new(design, json_pack("{so* s{sf sf sf sf}}", "goals", goals, "milliseconds", "load",
+                                             job->milliseconds.load, "solve", job->milliseconds.solve, "search",
+                                             job->milliseconds.search, "render", job->milliseconds.render));
     return design;
 }
 
@@ -171,7 +174,8 @@ static void print_light(const cli_job *job, const fly_light *light)
         fly_vec3 direction = fly_unit(fly_light_place(light, &job->space, 0.0f).position);
         g_string_append_printf(
             line, "  azimuth %4.0f  elevation %3.0f  %s%s", (double)fly_degrees(atan2f(direction.x, direction.z)),
-            (double)fly_degrees(asinf(fly_clampf(direction.y, -1.0f, 1.0f))), light->type == FLY_LIGHT_AREA ? fly_area_names[light->area] : fly_light_type_names[light->type],
+            (double)fly_degrees(asinf(fly_clampf(direction.y, -1.0f, 1.0f))),
+            light->type == FLY_LIGHT_AREA ? fly_area_names[light->area] : fly_light_type_names[light->type],
             light->path.count > 0 ? ", at the start of its path" : "");
     }
     cli_say("%s", line->str);
@@ -188,7 +192,8 @@ static void print_result(const cli_job *job, size_t goal)
     if (request->rig || job->plan->goal_count > 1) {
         cli_say("  energy   %.4f (%s)", (double)own->final_energy, name);
     } else {
-        cli_say("  energy   %.4f, from %.4f (%s, solved in %.1f ms)", (double)own->final_energy, (double)own->start_energy, name, job->milliseconds.solve);
+        cli_say("  energy   %.4f, from %.4f (%s, solved in %.1f ms)", (double)own->final_energy,
+                (double)own->start_energy, name, job->milliseconds.solve);
     }
 }
 

@@ -59,7 +59,8 @@ static json_t *write_light(const fly_light *light, const fly_scene *scene)
                                                  fly_json_float(light->outer_degrees)));
     }
     if (light->type == FLY_LIGHT_AREA) {
-        json_object_update_new(object, json_pack("{ss so}", "shape", fly_area_names[light->area], "roll_degrees", fly_json_float(light->roll_degrees)));
+        json_object_update_new(object, json_pack("{ss so}", "shape", fly_area_names[light->area], "roll_degrees",
+                                                 fly_json_float(light->roll_degrees)));
     }
     json_object_update_new(object,
                            json_pack("{so* so*}", "reach", light->reach > 0.0f ? fly_json_float(light->reach) : NULL,
@@ -76,8 +77,8 @@ fly_result fly_rig_write(const fly_rig *rig, const fly_scene *scene, const char 
         version = rig->lights[i].type == FLY_LIGHT_AREA ? 2 : version;
     }
     g_autoptr(json_t) root =
-        json_pack("{ss si ss so so}", "format", FORMAT, "version", version, "tone",
-                  fly_tone_names[rig->tone], "duration", fly_json_float(rig->duration), "lights", lights);
+        json_pack("{ss si ss so so}", "format", FORMAT, "version", version, "tone", fly_tone_names[rig->tone],
+                  "duration", fly_json_float(rig->duration), "lights", lights);
     return fly_json_write(root, path, error);
 }
 
@@ -153,12 +154,15 @@ static bool read_light(const json_t *object, const fly_scene *scene, fly_light *
 {
     static const char *const keys[] = {"role",         "type",    "frame",         "color",         "intensity",
                                        "size_degrees", "shadows", "reach",         "position",      "path",
-                                       "colors",       "target",  "inner_degrees", "outer_degrees", "shape", "roll_degrees", NULL};
+                                       "colors",       "target",  "inner_degrees", "outer_degrees", "shape",
+                                       "roll_degrees", NULL};
     member_reader reader = {object, error, fly_json_check_keys(object, keys, error) != FLY_OK};
     *light = (fly_light){.color = fly_splat(1.0f), .intensity = 1.0f, .outer_degrees = 45.0f};
     light->role = (fly_role)read_name(&reader, "role", fly_role_names, FLY_EXTRA);
     light->type = (fly_light_type)read_name(&reader, "type", fly_light_type_names,
-                                            json_object_get(object, "shape") ? FLY_LIGHT_AREA : light->role == FLY_AMBIENT ? FLY_LIGHT_AMBIENT : FLY_LIGHT_DIRECTIONAL);
+                                            json_object_get(object, "shape") ? FLY_LIGHT_AREA
+                                            : light->role == FLY_AMBIENT     ? FLY_LIGHT_AMBIENT
+                                                                             : FLY_LIGHT_DIRECTIONAL);
     light->frame = (fly_frame)read_name(&reader, "frame", fly_frame_names, FLY_FRAME_CAMERA);
     light->area = (fly_area)read_name(&reader, "shape", fly_area_names, FLY_BOX);
     read_number(&reader, "roll_degrees", &light->roll_degrees);

@@ -170,10 +170,13 @@ void fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
     }
 
     /* A ligand's sticks stand so far before their pocket that their shadows slip between the first rays. */
-    bool is_close_up = fly_tracer_scene(tracer)->model.molecule && fly_tracer_scene(tracer)->geometry.subject.kind == FLY_SUBJECT_PART;
+    bool is_close_up =
+        fly_tracer_scene(tracer)->model.molecule && fly_tracer_scene(tracer)->geometry.subject.kind == FLY_SUBJECT_PART;
     size_t count = 0;
     for (size_t i = 0; i < patch->count; i++) {
-        bool needs_more = light->spread > 0.0f && (is_close_up ? first_look[i] >= 0.0f : is_in_penumbra(&patch->fragments[i], first_look[i], first_look));
+        bool needs_more =
+            light->spread > 0.0f &&
+            (is_close_up ? first_look[i] >= 0.0f : is_in_penumbra(&patch->fragments[i], first_look[i], first_look));
         visibility[i] = fly_maxf(first_look[i], 0.0f);
         second_look[i] = needs_more ? 0.0f : first_look[i];
         penumbra[count] = (uint16_t)i;

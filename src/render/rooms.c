@@ -91,7 +91,11 @@ static float interest(const fly_tracer *tracer, const fly_camera *camera)
 /* Without a roof, a building is better seen from above. */
 static bool has_roof(const fly_tracer *tracer, float half_height)
 {
-    fly_camera above = {.position = {0.0f, 2.0f, 0.0f}, .up = {0.0f, 0.0f, -1.0f}, .fov_y_degrees = 50.0f, .aspect = 1.0f, .orthographic = true};
+    fly_camera above = {.position = {0.0f, 2.0f, 0.0f},
+                        .up = {0.0f, 0.0f, -1.0f},
+                        .fov_y_degrees = 50.0f,
+                        .aspect = 1.0f,
+                        .orthographic = true};
     fly_ray rays[FLY_GLANCE_RAYS];
     fly_strike strikes[FLY_GLANCE_RAYS];
     float covered = fly_glance(tracer, &above, rays, strikes) * FLY_GLANCE_RAYS, high = 0.0f;

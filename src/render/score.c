@@ -31,7 +31,8 @@ static float lightness_of(const fly_picture *picture, int x, int y, const float 
     return luminance > 0.008856f ? 116.0f * cbrtf(luminance) - 16.0f : 903.3f * luminance;
 }
 
-static void look(const fly_tracer *tracer, const fly_camera *camera, const fly_lens *lens, const fly_picture *pictures, const level *finest)
+static void look(const fly_tracer *tracer, const fly_camera *camera, const fly_lens *lens, const fly_picture *pictures,
+                 const level *finest)
 {
     const fly_geometry *geometry = &fly_tracer_scene(tracer)->geometry;
     float decoded[256];
@@ -49,11 +50,11 @@ static void look(const fly_tracer *tracer, const fly_camera *camera, const fly_l
             float *cell = cell_at(finest, x, y);
             bool is_subject = strikes[x].distance < INFINITY && fly_hit_is_subject(geometry, &strikes[x].hit);
             cell[DEPTH] = is_subject ? -strikes[x].distance * fly_dot(rays[x].direction, lens->axes.back) : INFINITY;
-            cell[ATTENTION] = fly_camera_attention(camera, ((float)x + 0.5f) / (float)finest->width, ((float)y + 0.5f) / (float)finest->height);
+            cell[ATTENTION] = fly_camera_attention(camera, ((float)x + 0.5f) / (float)finest->width,
+                                                   ((float)y + 0.5f) / (float)finest->height);
             if (cell[DEPTH] < INFINITY) {
-                fly_vec3 normal = fly_geometry_point(geometry, &strikes[x].hit,
-                                                     fly_scale(rays[x].direction, -1.0f))
-                                      .normal;
+                fly_vec3 normal =
+                    fly_geometry_point(geometry, &strikes[x].hit, fly_scale(rays[x].direction, -1.0f)).normal;
                 memcpy(cell, &normal, sizeof normal);
             }
             for (int f = 0; cell[DEPTH] < INFINITY && f < finest->frame_count; f++) {

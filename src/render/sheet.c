@@ -22,7 +22,8 @@ fly_picture fly_sheet_picture(const fly_sheet *sheet, const fly_render_options *
     picture.format.width = sheet->width;
     picture.format.height = sheet->height;
     picture.pixels = sheet->count > 1 ? g_malloc0(fly_picture_size(picture.format)) : NULL;
-    fly_vec3 shown = {fly_srgb_from_linear(cells->background.x), fly_srgb_from_linear(cells->background.y), fly_srgb_from_linear(cells->background.z)};
+    fly_vec3 shown = {fly_srgb_from_linear(cells->background.x), fly_srgb_from_linear(cells->background.y),
+                      fly_srgb_from_linear(cells->background.z)};
     for (int i = 0; picture.pixels && !picture.format.has_alpha && i < sheet->width * sheet->height; i++) {
         fly_blend_pixel(&picture, i % sheet->width, i / sheet->width, shown, 1.0f);
     }
@@ -30,13 +31,15 @@ fly_picture fly_sheet_picture(const fly_sheet *sheet, const fly_render_options *
 }
 
 /* Pale letters over a dark edge read on any background. */
-static fly_result write_name(const fly_sheet *sheet, int left, int top, const char *name, const fly_picture *whole, fly_error *error)
+static fly_result write_name(const fly_sheet *sheet, int left, int top, const char *name, const fly_picture *whole,
+                             fly_error *error)
 {
     fly_pictures_start();
     int size = MAX(MIN(sheet->cell_width, sheet->cell_height) / 18, 6);
     g_autofree char *font = g_strdup_printf("sans %dpx", size), *text = g_markup_escape_text(name, -1);
     g_autoptr(fly_image) letters = NULL;
-    g_autofree uint8_t *ink = vips_text(&letters, text, "font", font, NULL) == 0 ? vips_image_write_to_memory(letters, &(size_t){0}) : NULL;
+    g_autofree uint8_t *ink =
+        vips_text(&letters, text, "font", font, NULL) == 0 ? vips_image_write_to_memory(letters, &(size_t){0}) : NULL;
     if (!ink) {
         return fly_pictures_fail(error);
     }
@@ -51,12 +54,14 @@ static fly_result write_name(const fly_sheet *sheet, int left, int top, const ch
     return FLY_OK;
 }
 
-fly_result fly_sheet_place(const fly_sheet *sheet, int index, const fly_picture *cell, const char *name, const fly_picture *whole, fly_error *error)
+fly_result fly_sheet_place(const fly_sheet *sheet, int index, const fly_picture *cell, const char *name,
+                           const fly_picture *whole, fly_error *error)
 {
     int left = index % sheet->columns * sheet->cell_width, top = index / sheet->columns * sheet->cell_height;
     size_t pixel = fly_pixel_size(cell->format), row = pixel * (size_t)sheet->cell_width;
     for (size_t y = 0; y < (size_t)sheet->cell_height; y++) {
-        memcpy((char *)whole->pixels + (((size_t)top + y) * (size_t)sheet->width + (size_t)left) * pixel, (const char *)cell->pixels + y * row, row);
+        memcpy((char *)whole->pixels + (((size_t)top + y) * (size_t)sheet->width + (size_t)left) * pixel,
+               (const char *)cell->pixels + y * row, row);
     }
     return write_name(sheet, left, top, name, whole, error);
 }

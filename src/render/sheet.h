@@ -12,9 +12,11 @@ typedef struct fly_sheet {
 /* The grid whose cells hold the largest squares. */
 fly_sheet fly_sheet_of(int width, int height, int count);
 
-/* Filled with the background of these cells. A sheet of one has no pixels, since that cell is all of it. Free with g_free. */
+/* Filled with the background of these cells. A sheet of one has no pixels, since that cell is all of it. Free with
+ * g_free. */
 fly_picture fly_sheet_picture(const fly_sheet *sheet, const fly_render_options *cells);
 
-fly_result fly_sheet_place(const fly_sheet *sheet, int index, const fly_picture *cell, const char *name, const fly_picture *whole, fly_error *error);
+fly_result fly_sheet_place(const fly_sheet *sheet, int index, const fly_picture *cell, const char *name,
+                           const fly_picture *whole, fly_error *error);
 
 #endif

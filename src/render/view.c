@@ -41,7 +41,9 @@ static inline void enclose(framing *frame, fly_vec3 center, float radius)
     float out = fly_length(fly_sub(center, hub)), aside = out / frame->secants[0];
     for (int side = -1; side <= 1; side += 2) {
         enclose_once(frame, fly_along(hub, front, (float)side * out), radius);
-        enclose_once(frame, fly_along(fly_along(hub, frame->axes.right, (float)side * aside), front, aside * frame->slopes[0]), radius);
+        enclose_once(frame,
+                     fly_along(fly_along(hub, frame->axes.right, (float)side * aside), front, aside * frame->slopes[0]),
+                     radius);
     }
 }
 
@@ -66,7 +68,10 @@ static void fit(const fly_scene *scene, bool is_orbited, fly_camera *camera)
 {
     float slope = tanf(0.5f * fly_radians(camera->fov_y_degrees)) * (scene->clip == FLY_NONE ? FILL : ANIMATED_FILL);
     const float slopes[2] = {slope * camera->aspect, slope};
-    framing frame = {.reach = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}}, .is_orbited = is_orbited, .pivot = scene->geometry.subject.region.center, .upright = fly_unit(camera->up)};
+    framing frame = {.reach = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}},
+                     .is_orbited = is_orbited,
+                     .pivot = scene->geometry.subject.region.center,
+                     .upright = fly_unit(camera->up)};
     for (int axis = 0; axis < 2; axis++) {
         frame.slopes[axis] = camera->orthographic ? 0.0f : slopes[axis];
         frame.secants[axis] = hypotf(1.0f, frame.slopes[axis]);
@@ -101,7 +106,8 @@ static fly_vec3 turned(fly_vec3 v, fly_vec3 axis, float degrees)
 fly_camera fly_camera_orbit(const fly_camera *camera, float degrees)
 {
     fly_camera moved = *camera;
-    moved.position = fly_add(camera->target, turned(fly_sub(camera->position, camera->target), fly_unit(camera->up), degrees));
+    moved.position =
+        fly_add(camera->target, turned(fly_sub(camera->position, camera->target), fly_unit(camera->up), degrees));
     return moved;
 }
 

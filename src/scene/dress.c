@@ -151,7 +151,8 @@ fly_result fly_scene_dress(fly_scene *scene, fly_error *error)
         for (guint n = 0; n < model->nodes->len; n++) {
             fly_node *node = FLY_AT(model->nodes, fly_node, n);
             node->shape_count *= !fly_node_is_named(model, n, options->hide);
-            node->is_scenery = options->focus && options->within == 0.0f && !fly_node_is_named(model, n, options->focus);
+            node->is_scenery =
+                options->focus && options->within == 0.0f && !fly_node_is_named(model, n, options->focus);
         }
     }
     if (options->clay) {

@@ -237,7 +237,8 @@ static void add_lights(const poser *job)
         light->position = light->type == FLY_LIGHT_DIRECTIONAL ? back : fly_affine_column(&place, 3);
         light->target = fly_sub(light->position, back);
         /* A rig's intensities are those at the subject's centre. */
-        double distance = scene->facts.unit * MAX(fly_length(fly_sub(light->position, scene->geometry.subject.region.center)), 1e-4);
+        double distance =
+            scene->facts.unit * MAX(fly_length(fly_sub(light->position, scene->geometry.subject.region.center)), 1e-4);
         light->intensity /= light->type == FLY_LIGHT_DIRECTIONAL ? 1.0f : (float)(distance * distance);
     }
 }
@@ -250,13 +251,16 @@ static fly_subject find_subject(const poser *job)
     fly_sphere region = {fly_scene_from_file(job->scene, center),
                          (float)((radius + job->scene->options.within) / job->scene->facts.unit)};
     bool is_masked = job->scene->options.within == 0.0f;
-    return radius > 0 && (region.radius < 0.95f || (is_masked && job->has_scenery)) ? (fly_subject){FLY_SUBJECT_PART, region} : (fly_subject){0};
+    return radius > 0 && (region.radius < 0.95f || (is_masked && job->has_scenery))
+               ? (fly_subject){FLY_SUBJECT_PART, region}
+               : (fly_subject){0};
 }
 
 static void forget_pose(fly_scene *scene)
 {
     GArray *arrays[] = {scene->meshes,        scene->parts,          scene->spheres,
-                        scene->sphere_colors, scene->sphere_normals, scene->sphere_is_scenery, scene->cameras};
+                        scene->sphere_colors, scene->sphere_normals, scene->sphere_is_scenery,
+                        scene->cameras};
     for (size_t i = 0; i < FLY_COUNT(arrays); i++) {
         g_array_set_size(arrays[i], 0);
     }

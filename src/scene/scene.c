@@ -117,7 +117,8 @@ void fly_scene_destroy(fly_scene *scene)
         return;
     }
     GArray *arrays[] = {scene->meshes,        scene->parts,          scene->spheres,
-                        scene->sphere_colors, scene->sphere_normals, scene->sphere_is_scenery, scene->cameras};
+                        scene->sphere_colors, scene->sphere_normals, scene->sphere_is_scenery,
+                        scene->cameras};
     for (size_t i = 0; i < FLY_COUNT(arrays); i++) {
         g_array_unref(arrays[i]);
     }

@@ -11,9 +11,12 @@ STORED = Path(__file__).resolve().parent / "stored"
 
 class Rigs(Case):
     def test_a_saved_rig_gives_the_same_picture_and_energy(self):
-        for command in ("light", "fly"):
-            solved = self.report(command, self.lumps(), *QUICK, "-o", "a.png", "-o", "rig.json")
-            applied = self.report(command, "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "b.png", "-o", "again.json")
+        everything = ("--goal", "dramatic", "--set", "key-shape=strip fill-shape=reflector speed-range=2")
+        for command, *goal in (["light"], ["fly"], ["fly", *everything]):
+            solved = self.report(command, self.lumps(), *goal, *SMALL, "-o", "a.png", "-o", "rig.json")
+            applied = self.report(
+                command, "lumps.obj", *goal, *SMALL, "--rig", "rig.json", "-o", "b.png", "-o", "again.json"
+            )
             self.assertEqual(solved["energy"]["final"], applied["energy"]["final"])
             np.testing.assert_array_equal(self.pixels("a.png"), self.pixels("b.png"))
             self.assertEqual((self.folder / "rig.json").read_text(), (self.folder / "again.json").read_text())
@@ -23,6 +26,11 @@ class Rigs(Case):
         stored, again = (json.loads(path.read_text()) for path in (STORED / "rig-1.json", self.folder / "again.json"))
         for key in ("position", "target"):
             np.testing.assert_allclose(again["lights"][1].pop(key), stored["lights"][1].pop(key), atol=1e-5)
+        self.assertEqual(again, stored)
+
+    def test_version_2_opens_whole(self):
+        self.firefly("fly", self.lumps(), "--rig", STORED / "rig-2.json", *SMALL, "-o", "again.json")
+        stored, again = (json.loads(path.read_text()) for path in (STORED / "rig-2.json", self.folder / "again.json"))
         self.assertEqual(again, stored)
 
     def test_a_world_light_is_in_the_files_units(self):
@@ -38,7 +46,7 @@ class Rigs(Case):
         head = {"format": "firefly-rig", "version": 1}
         for content, words in [
             ("{\n  oops", "line 2"),
-            (head | {"version": 2}, "version 2"),
+            (head | {"version": 3}, "version 3"),
             ({"format": "firefly-goal", "version": 1}, "firefly-rig"),
             (head, "no lights"),
             (head | {"lights": [{"position": [0, 0, 1], "intensty": 1}]}, '"intensity"?'),

@@ -10,7 +10,12 @@ static fly_rig *solve_with(const fly_kernels *kernels, const fixture *model, con
     fly_solver_options options = fly_default_solver_options();
     options.iterations = 10;
     options.tone = tone;
-    fly_solver *solver = fly_solver_create_for(&(fly_problem){.geometry = &model->geometry, .camera = &model->camera, .goal = goal, .options = &options, .kernels = kernels}, NULL);
+    fly_solver *solver = fly_solver_create_for(&(fly_problem){.geometry = &model->geometry,
+                                                              .camera = &model->camera,
+                                                              .goal = goal,
+                                                              .options = &options,
+                                                              .kernels = kernels},
+                                               NULL);
     while (fly_solver_step(solver)) {
     }
     fly_rig *rig = fly_solver_rig(solver, NULL);

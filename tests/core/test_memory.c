@@ -1,7 +1,5 @@
 /* The linker routes this program's allocations through here. */
-#include "fixtures.h"
-
-#include <stdlib.h>
+#include "stagehand.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
 void *__real_malloc(size_t size);
@@ -63,10 +61,62 @@ static void a_solver_is_small_and_its_steps_allocate_nothing(void **state)
     free(lumps);
 }
 
+static void a_director_survives_each_failed_allocation(void **state)
+{
+    (void)state;
+    fixture *floor = make_floor(fly_v3(0, 0, 0.3f), 0.3f);
+    floor->mesh.is_scenery = true;
+    fly_director_options options = fly_default_director_options();
+    options.is_stepped = true;
+    fly_goal *goal = goal_of("avg_P(avg_I(brightness))", "iterations=1 tiles=16", FLY_MOVING);
+    fly_moment now = {.camera = floor->camera, .transform = (const float[12]){1, 0, 0, 0.1f, 0, 1, 0, 0, 0, 0, 1, 0}};
+    for (failing = 0, allocations = 1; allocations > failing - 1; failing++) {
+        fly_error error = {0};
+        allocations = 0;
+        fly_director *director = fly_director_create(&options, &error);
+        if (director && fly_director_set_goal(director, goal, NULL, &error) == FLY_OK &&
+            fly_director_set_geometry(director, &floor->geometry, &error) == FLY_OK) {
+            fly_director_update(director, &now, NULL);
+            fly_director_work(director, INFINITY);
+            const fly_lighting *lighting = fly_director_update(director, &now, NULL);
+            assert_true(lighting->light_count > 0);
+            error = lighting->search_error ? *lighting->search_error : error;
+            fly_rig_destroy(fly_director_rig(director, &error));
+        }
+        assert_int_equal(error.code, allocations > failing ? FLY_ERROR_MEMORY : FLY_OK);
+        fly_director_destroy(director);
+    }
+    assert_true(failing > 40);
+    failing = -1;
+    fly_goal_destroy(goal);
+    free(floor);
+}
+
+static void a_frames_calls_allocate_nothing(void **state)
+{
+    (void)state;
+    stagehand hand = hire(make_lumps(), NULL);
+    for (int frame = 0; frame < 200; frame++) {
+        orbit_to(&hand, 0.02f * (float)frame);
+        hand.model->positions[9].x += 1e-3f;
+        allocations = 0;
+        fly_director_set_geometry(hand.director, &hand.model->geometry, NULL);
+        allocations *= frame >= 100; /* by then it has all of its copies */
+        hand.now.seconds += FRAME;
+        hand.lighting = fly_director_update(hand.director, &hand.now, NULL);
+        assert_int_equal(allocations, 0);
+        fly_director_work(hand.director, frame % 4 ? 0 : INFINITY);
+    }
+    assert_true(hand.lighting->search_count > 5);
+    dismiss(&hand);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_failed_allocation_is_an_error),
+        cmocka_unit_test(a_director_survives_each_failed_allocation),
+        cmocka_unit_test(a_frames_calls_allocate_nothing),
         cmocka_unit_test(a_solver_is_small_and_its_steps_allocate_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -140,7 +140,8 @@ static void cached_records_give_the_energy_of_fresh_shading(void **state)
     for (size_t g = 0; fly_catalogue_at(g); g++) {
         fly_goal *goal = goal_named(fly_catalogue_at(g)->name, FLY_MOVING);
         fly_solver *solver = fly_solver_create(&lumps->geometry, &lumps->camera, goal, NULL, NULL);
-        fly_solver_step(solver);
+        while (fly_solver_step(solver)) {
+        }
         fly_rig *rig = fly_solver_rig(solver, NULL);
         fly_coordinates point;
         fly_anneal_best_point(&solver->anneal, point);
@@ -148,7 +149,7 @@ static void cached_records_give_the_energy_of_fresh_shading(void **state)
         float fresh;
         assert_true(solver->judge.caches_records);
         fly_solver_score(solver, rig, NULL, &fresh, NULL);
-        assert_near(fly_judge_choice(&solver->judge, &choice, false, 0).energy, fresh, 0.003 + 0.04 * fresh);
+        assert_near(fly_judge_choice(&solver->judge, &choice, false, 0).energy, fresh, 0.003 + 0.04 * fabsf(fresh));
         fly_rig_destroy(rig);
         fly_solver_destroy(solver);
         fly_goal_destroy(goal);

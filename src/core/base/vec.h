@@ -136,7 +136,8 @@ static inline float fly_distance(fly_vec3 a, fly_vec3 b)
 static inline fly_vec3 fly_turned(fly_vec3 v, fly_vec3 axis, float radians)
 {
     float cosine = cosf(radians);
-    return fly_along(fly_along(fly_scale(v, cosine), fly_cross(axis, v), sinf(radians)), axis, fly_dot(axis, v) * (1.0f - cosine));
+    return fly_along(fly_along(fly_scale(v, cosine), fly_cross(axis, v), sinf(radians)), axis,
+                     fly_dot(axis, v) * (1.0f - cosine));
 }
 
 static inline bool fly_finite(fly_vec3 a)

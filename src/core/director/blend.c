@@ -1,5 +1,6 @@
 #include "core/director/blend.h"
 
+#include "core/rig/emitters.h"
 #include "core/surface/space.h"
 
 #define COASTING_SECONDS 0.7f
@@ -59,7 +60,8 @@ static fly_beam thaw(fly_beam beam, const fly_cue_light *light, const fly_space 
         return beam;
     }
     float distance = expf(beam.log_distance);
-    fly_vec3 position = fly_space_from_world(space, fly_space_to_world(&light->frozen, fly_scale(beam.direction, distance)));
+    fly_vec3 position =
+        fly_space_from_world(space, fly_space_to_world(&light->frozen, fly_scale(beam.direction, distance)));
     float new_distance = fly_maxf(fly_length(position), 1e-3f);
     float nearer = distance * light->frozen.radius / (new_distance * space->radius);
     return (fly_beam){fly_unit(position), logf(new_distance), fly_scale(beam.value, nearer * nearer)};
@@ -129,8 +131,28 @@ void fly_mixer_advance(fly_mixer *mixer, const fly_standpoint *now, double secon
     mixer->space.center = fly_add(origin, offset);
 }
 
-/* Direction and distance blend apart, so a light goes round the subject and never through it. Between far-apart
- * directions it is lifted over the top. */
+/* Directions are blended in a stereographic chart, which has no seam. Its one pole is low behind the subject, where no
+ * goal puts a light. */
+static const fly_vec3 chart_middle = {0.0f, 0.6f, 0.8f};
+
+static fly_vec3 into_chart(fly_vec3 direction)
+{
+    fly_vec3 from_pole = fly_add(direction, chart_middle);
+    return fly_scale(from_pole, 2.0f / fly_maxf(fly_dot(from_pole, from_pole), 1e-12f));
+}
+
+static fly_vec3 out_of_chart(fly_vec3 place)
+{
+    return fly_unit(fly_sub(fly_scale(place, 2.0f / fly_maxf(fly_dot(place, place), 1e-12f)), chart_middle));
+}
+
+static float seen_share(fly_vec3 direction)
+{
+    return fly_frontal_share(direction) + 0.03f;
+}
+
+/* Direction and distance blend apart, so a light goes round the subject and never through it. What is blended of its
+ * strength is what the camera sees: a strong rim that swings to the front would otherwise flash. */
 fly_mixed_light fly_mixer_light(const fly_mixer *mixer, int id, float phase)
 {
     fly_mixed_light mixed = {.type = id == FLY_AMBIENT_ID ? FLY_LIGHT_AMBIENT : FLY_LIGHT_DIRECTIONAL};
@@ -141,9 +163,9 @@ fly_mixed_light fly_mixer_light(const fly_mixer *mixer, int id, float phase)
         float weight = mixer->weights[age];
         fly_beam beam = fly_cue_beam(light, phase);
         beam = light->is_frozen ? thaw(beam, light, &mixer->space) : beam;
-        sum->direction = fly_along(sum->direction, beam.direction, weight);
+        sum->direction = fly_along(sum->direction, into_chart(beam.direction), weight);
         sum->log_distance += beam.log_distance * weight;
-        sum->value = fly_along(sum->value, beam.value, light->is_lit ? weight : 0.0f);
+        sum->value = fly_along(sum->value, beam.value, light->is_lit ? weight * seen_share(beam.direction) : 0.0f);
         mixed.size_degrees += light->size_degrees * weight;
         mixed.shadow_strength += light->casts_shadows ? weight : 0.0f;
         mixed.moves |= light->moves && weight > 1e-3f;
@@ -154,9 +176,8 @@ fly_mixed_light fly_mixer_light(const fly_mixer *mixer, int id, float phase)
             mixed.area = light->area;
         }
     }
-    float shortfall = 1.0f - fly_dot(sum->direction, sum->direction);
-    sum->direction.y += shortfall * shortfall;
-    sum->direction = fly_unit(sum->direction);
+    sum->direction = out_of_chart(sum->direction);
+    sum->value = fly_scale(sum->value, 1.0f / seen_share(sum->direction));
     mixed.type = of_area > 0.5f ? FLY_LIGHT_AREA : of_near > 0.0f ? FLY_LIGHT_POINT : mixed.type;
     return mixed;
 }

@@ -22,7 +22,8 @@ static inline fly_carrier fly_carrier_of(const float *transform)
     fly_carrier carrier = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}, 1.0f};
     if (transform) {
         memcpy(carrier.rows, transform, sizeof carrier.rows);
-        bool is_finite = fly_finite(fly_v3(transform[3], transform[7], transform[11])) && isfinite(fly_determinant(transform));
+        bool is_finite =
+            fly_finite(fly_v3(transform[3], transform[7], transform[11])) && isfinite(fly_determinant(transform));
         carrier.scale = is_finite ? cbrtf(fabsf(fly_determinant(transform))) : NAN;
     }
     return carrier;
@@ -38,8 +39,9 @@ static inline fly_sphere fly_carry_back(const fly_carrier *carrier, fly_sphere s
     const float *rows = carrier->rows;
     fly_vec3 a = fly_load3(rows), b = fly_load3(rows + 4), c = fly_load3(rows + 8);
     fly_vec3 p = fly_scale(fly_sub(sphere.center, fly_v3(rows[3], rows[7], rows[11])), 1.0f / fly_determinant(rows));
-    return (fly_sphere){fly_along(fly_along(fly_scale(fly_cross(b, c), p.x), fly_cross(c, a), p.y), fly_cross(a, b), p.z),
-                        sphere.radius / carrier->scale};
+    return (fly_sphere){
+        fly_along(fly_along(fly_scale(fly_cross(b, c), p.x), fly_cross(c, a), p.y), fly_cross(a, b), p.z),
+        sphere.radius / carrier->scale};
 }
 
 #endif

@@ -9,7 +9,8 @@ static fly_beam beam_of(const fly_rig *rig, size_t index, const fly_space *space
     fly_placed_light placed = fly_rig_place(rig, index, space, phase);
     bool is_near = placed.type == FLY_LIGHT_POINT;
     return (fly_beam){fly_unit_or(placed.position, fly_v3(0.0f, 1.0f, 0.0f)),
-                      logf(is_near ? fly_length(placed.position) : FLY_FAR_AWAY), fly_arriving_at(&placed, fly_splat(0.0f))};
+                      logf(is_near ? fly_length(placed.position) : FLY_FAR_AWAY),
+                      fly_arriving_at(&placed, fly_splat(0.0f))};
 }
 
 static void take_light(fly_cue_light *own, const fly_rig *rig, size_t index, const fly_space *space)

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#define CUT_SECONDS 0.25   /* a result that comes so soon after a cut is part of it */
+#define CUT_SECONDS 0.25      /* a result that comes so soon after a cut is part of it */
 #define SEARCHES_PER_BLEND 12 /* at most. The mixer has a few more places, for urgent ones */
 
 enum { SNAPSHOTS = 3 }; /* the newest, the search's, and one to write */
@@ -56,7 +56,8 @@ static void add_opening_cue(fly_director *director)
     };
     lights[0].casts_shadows = options->most_shadows != 0;
     lights[0].color = lights[1].color = lights[2].color = fly_splat(1.0f);
-    fly_rig rig = {.light_count = (size_t)(options->most_lights < 0 ? 3 : fly_mini(options->most_lights, 3)), .lights = lights};
+    fly_rig rig = {.light_count = (size_t)(options->most_lights < 0 ? 3 : fly_mini(options->most_lights, 3)),
+                   .lights = lights};
     fly_cue *cue = &director->courier->errand.cue;
     fly_cue_take_rig(cue, &rig, NULL);
     fly_mixer_add(&director->mixer, cue, 0.0);
@@ -64,7 +65,8 @@ static void add_opening_cue(fly_director *director)
 
 static fly_result check_options(const fly_director_options *options, fly_error *error)
 {
-    if (!(options->loop_seconds > 0.0f && options->blend_seconds >= 0.0f && isfinite(options->loop_seconds + options->blend_seconds))) {
+    if (!(options->loop_seconds > 0.0f && options->blend_seconds >= 0.0f &&
+          isfinite(options->loop_seconds + options->blend_seconds))) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "the loop must take over 0 seconds, and the blend 0 or more");
     }
     if (options->most_lights == 0) {
@@ -166,7 +168,8 @@ static fly_pin pin_of(const fly_mixer *mixer, int id)
         sum = fly_add(sum, fly_mixer_light(mixer, id, 0.25f * (float)k).beam.direction);
     }
     sum = fly_unit(sum);
-    return (fly_pin){true, fly_degrees(atan2f(sum.x, sum.z)), fly_clampf(fly_degrees(asinf(fly_clampf(sum.y, -1.0f, 1.0f))), -90.0f, 90.0f)};
+    return (fly_pin){true, fly_degrees(atan2f(sum.x, sum.z)),
+                     fly_clampf(fly_degrees(asinf(fly_clampf(sum.y, -1.0f, 1.0f))), -90.0f, 90.0f)};
 }
 
 /* A result is half blended in only after half the blend's time, so a steady orbit is searched that far ahead. Among
@@ -177,9 +180,11 @@ static fly_standpoint view_to_search(fly_director *director)
     fly_vec3 former_spin = director->spin;
     float since = (float)(director->seconds - director->sent_seconds);
     bool is_followed = director->need == ROUTINE_SEARCH && director->has_found && since > 0.0f && since < INFINITY;
-    director->spin = is_followed ? fly_spin_between(&director->searched_view.camera, &view.camera, since) : fly_splat(0.0f);
+    director->spin =
+        is_followed ? fly_spin_between(&director->searched_view.camera, &view.camera, since) : fly_splat(0.0f);
     if (fly_mixer_newest(&director->mixer)->kind == FLY_SUBJECT_WHOLE && view.camera.spot.radius == 0.0f) {
-        view.camera = fly_camera_ahead(&view.camera, director->mixer.space.center, former_spin, director->spin, 0.55f * director->options.blend_seconds);
+        view.camera = fly_camera_ahead(&view.camera, director->mixer.space.center, former_spin, director->spin,
+                                       0.55f * director->options.blend_seconds);
     }
     return view;
 }
@@ -203,7 +208,8 @@ static void send(fly_director *director)
     errand->options.lamps = memcpy(errand->lamps, director->lamps, director->lamp_count * sizeof *errand->lamps);
     errand->options.lamp_count = director->lamp_count;
     for (int role = 0; role < FLY_AMBIENT; role++) {
-        if (director->has_found && director->mixer.anchors[role] != FLY_ADAPTIVE && (float)role < errand->goal->settings[FLY_SET_LIGHTS]) {
+        if (director->has_found && director->mixer.anchors[role] != FLY_ADAPTIVE &&
+            (float)role < errand->goal->settings[FLY_SET_LIGHTS]) {
             errand->options.pins[role] = pin_of(&director->mixer, role == FLY_BACK ? FLY_BACK_ID : role);
         }
     }
@@ -219,7 +225,8 @@ static bool is_rested(const fly_director *director)
 {
     const fly_director_options *options = &director->options;
     double cost = director->courier->seconds * (double)fly_worker_count(options->workers);
-    return director->seconds - director->sent_seconds >= fmax((double)options->blend_seconds / SEARCHES_PER_BLEND, cost / options->cpu_share);
+    return director->seconds - director->sent_seconds >=
+           fmax((double)options->blend_seconds / SEARCHES_PER_BLEND, cost / options->cpu_share);
 }
 
 static void plan(fly_director *director)
@@ -228,12 +235,15 @@ static void plan(fly_director *director)
     const fly_sphere *local = &fly_mixer_newest(&director->mixer)->local;
     fly_lighting *lighting = &director->lighting;
     bool is_pictured = scene && scene->is_gbuffer;
-    bool is_stale = !scene || fly_has_drifted(is_pictured ? &scene->taken : &director->searched_view, &director->view, local);
-    if (scene && ((is_stale && !is_pictured) || fly_spot_has_moved(director->searched_view.camera.spot, director->view.camera.spot))) {
+    bool is_stale =
+        !scene || fly_has_drifted(is_pictured ? &scene->taken : &director->searched_view, &director->view, local);
+    if (scene && ((is_stale && !is_pictured) ||
+                  fly_spot_has_moved(director->searched_view.camera.spot, director->view.camera.spot))) {
         ask_for(director, ROUTINE_SEARCH);
     }
     /* After a cut, or for a new subject, the old G-buffer is of no use. Nor is it worth a thorough search. */
-    bool lacks_scene = !scene || (is_pictured && is_stale && director->need != ROUTINE_SEARCH && !director->is_scene_new);
+    bool lacks_scene =
+        !scene || (is_pictured && is_stale && director->need != ROUTINE_SEARCH && !director->is_scene_new);
     bool may_start = !director->is_awaiting && (director->need == URGENT_SEARCH || is_rested(director));
     /* The host gets one frame's notice, in which to give a new pose. */
     bool was_offered = lighting->is_ready || director->need == URGENT_SEARCH;
@@ -243,7 +253,8 @@ static void plan(fly_director *director)
     lighting->is_searching = director->is_awaiting;
     lighting->is_ready = may_start && !director->is_awaiting;
     lighting->wants_gbuffer = lighting->is_ready && is_stale && (!scene || is_pictured);
-    lighting->is_settled = !director->is_awaiting && director->need == NO_SEARCH && !is_stale && director->mixer.count == 1;
+    lighting->is_settled =
+        !director->is_awaiting && director->need == NO_SEARCH && !is_stale && director->mixer.count == 1;
 }
 
 const fly_lighting *fly_director_update(fly_director *director, const fly_moment *now, fly_error *error)
@@ -317,7 +328,8 @@ fly_result fly_director_set_gbuffer(fly_director *director, const fly_gbuffer *g
     fly_snapshot *spare = spare_snapshot(director);
     fly_standpoint view;
     fly_result result = fly_stand_at(taken, &view, &(fly_space){0}, error);
-    return take_snapshot(director, spare, result == FLY_OK ? fly_snapshot_gbuffer(spare, gbuffer, &view, error) : result);
+    return take_snapshot(director, spare,
+                         result == FLY_OK ? fly_snapshot_gbuffer(spare, gbuffer, &view, error) : result);
 }
 
 fly_result fly_director_set_goal(fly_director *director, const fly_goal *goal, const fly_solver_options *options,
@@ -349,15 +361,17 @@ fly_result fly_director_set_goal(fly_director *director, const fly_goal *goal, c
 fly_result fly_director_set_lamps(fly_director *director, const fly_placed_light *lamps, size_t count, fly_error *error)
 {
     if (count > FLY_MAX_LAMPS) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "a director counts at most %d lamps: give it the nearest", FLY_MAX_LAMPS);
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "a director counts at most %d lamps: give it the nearest",
+                        FLY_MAX_LAMPS);
     }
     fly_result result = fly_lamps_check(lamps, count, error);
     bool is_same = count == director->lamp_count;
     for (size_t i = 0; result == FLY_OK && i < count; i++) {
         const fly_placed_light *old = &director->lamps[i];
         is_same &= old->type == lamps[i].type && old->casts_shadows == lamps[i].casts_shadows &&
-                   fly_distance(old->position, lamps[i].position) + fly_distance(old->power, lamps[i].power) + fly_distance(old->aim, lamps[i].aim) +
-                           fabsf(old->cos_outer - lamps[i].cos_outer) == 0.0f;
+                   fly_distance(old->position, lamps[i].position) + fly_distance(old->power, lamps[i].power) +
+                           fly_distance(old->aim, lamps[i].aim) + fabsf(old->cos_outer - lamps[i].cos_outer) ==
+                       0.0f;
         director->lamps[i] = lamps[i];
     }
     if (result == FLY_OK && !is_same) {

@@ -6,8 +6,9 @@ static void compose(const float outer[12], const float inner[12], float product[
 {
     for (size_t row = 0; row < 3; row++) {
         for (size_t column = 0; column < 4; column++) {
-            product[4 * row + column] = fly_dot(fly_load3(outer + 4 * row), fly_v3(inner[column], inner[4 + column], inner[8 + column])) +
-                                        (column == 3 ? outer[4 * row + 3] : 0.0f);
+            product[4 * row + column] =
+                fly_dot(fly_load3(outer + 4 * row), fly_v3(inner[column], inner[4 + column], inner[8 + column])) +
+                (column == 3 ? outer[4 * row + 3] : 0.0f);
         }
     }
 }
@@ -28,7 +29,8 @@ static bool carry_geometry(fly_errand *errand)
     fly_mesh *meshes = fly_arena_reserve(&errand->arena, given->mesh_count, sizeof *meshes);
     float(*transforms)[12] = fly_arena_reserve(&errand->arena, given->mesh_count, sizeof *transforms);
     fly_sphere *spheres = fly_arena_reserve(&errand->arena, given->sphere_count, sizeof *spheres);
-    fly_vec3 *normals = given->sphere_normals ? fly_arena_reserve(&errand->arena, given->sphere_count, sizeof *normals) : NULL;
+    fly_vec3 *normals =
+        given->sphere_normals ? fly_arena_reserve(&errand->arena, given->sphere_count, sizeof *normals) : NULL;
     if (errand->arena.failed) {
         return false;
     }
@@ -75,7 +77,9 @@ static bool begin(fly_errand *errand)
 static void finish(fly_errand *errand)
 {
     fly_choice choice;
-    fly_rig *rig = fly_solver_choice(errand->solver, &choice, &errand->error) ? fly_solver_rig_for(errand->solver, &choice, &errand->error) : NULL;
+    fly_rig *rig = fly_solver_choice(errand->solver, &choice, &errand->error)
+                       ? fly_solver_rig_for(errand->solver, &choice, &errand->error)
+                       : NULL;
     if (!rig) {
         return;
     }

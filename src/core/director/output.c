@@ -22,7 +22,8 @@ static fly_live_light describe(const fly_mixer *mixer, int id, const fly_mixed_l
     const fly_space *space = &mixer->space;
     const bool fills_view = fly_mixer_newest(mixer)->kind == FLY_SUBJECT_ROOM;
     const bool is_near = mixed->type == FLY_LIGHT_POINT || mixed->type == FLY_LIGHT_AREA;
-    float radii = expf(mixed->beam.log_distance), distance = radii * space->radius, value = fly_largest(mixed->beam.value);
+    float radii = expf(mixed->beam.log_distance), distance = radii * space->radius,
+          value = fly_largest(mixed->beam.value);
     fly_live_light light = {
         .id = id,
         .role = fly_role_of(id),
@@ -43,7 +44,8 @@ static fly_live_light describe(const fly_mixer *mixer, int id, const fly_mixed_l
     light.outer_degrees = fills_view ? 180.0f : fly_minf(1.6f * light.inner_degrees, 89.0f);
     if (mixed->type == FLY_LIGHT_AREA) {
         fly_area_axes(fly_scale(light.direction, -1.0f), space->up, 0.0f, &light.half_width, &light.half_height);
-        light.half_width = fly_scale(light.half_width, light.radius * (mixed->area == FLY_STRIP ? FLY_STRIP_WIDTH : 1.0f));
+        light.half_width =
+            fly_scale(light.half_width, light.radius * (mixed->area == FLY_STRIP ? FLY_STRIP_WIDTH : 1.0f));
         light.half_height = fly_scale(light.half_height, light.radius);
     }
     return light;

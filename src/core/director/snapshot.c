@@ -47,7 +47,8 @@ static const float *keep_triples(packer *pack, const float *values, size_t strid
 static fly_mesh keep_mesh(packer *pack, const fly_mesh *given)
 {
     fly_mesh mesh = *given;
-    const uintptr_t facts[] = {mesh.vertex_count, mesh.triangle_count, mesh.see_through, mesh.is_scenery, !mesh.normals, !mesh.transform};
+    const uintptr_t facts[] = {mesh.vertex_count, mesh.triangle_count, mesh.see_through,
+                               mesh.is_scenery,   !mesh.normals,       !mesh.transform};
     const uintptr_t lent[] = {(uintptr_t)mesh.positions, (uintptr_t)mesh.normals, (uintptr_t)mesh.indices};
     keep(pack, facts, sizeof facts);
     keep(pack, &mesh.material, sizeof mesh.material);
@@ -102,7 +103,8 @@ static fly_result check_indices(const fly_geometry *geometry, fly_error *error)
         const fly_mesh *mesh = &geometry->meshes[m];
         uint32_t greatest = fly_greatest_index(mesh->indices, 3 * mesh->triangle_count);
         if (mesh->triangle_count > 0 && greatest >= mesh->vertex_count) {
-            return fly_fail(error, FLY_ERROR_GEOMETRY, "mesh %zu uses vertex %lu, but has only %zu", m, (unsigned long)greatest, mesh->vertex_count);
+            return fly_fail(error, FLY_ERROR_GEOMETRY, "mesh %zu uses vertex %lu, but has only %zu", m,
+                            (unsigned long)greatest, mesh->vertex_count);
         }
     }
     return FLY_OK;
@@ -125,11 +127,13 @@ fly_result fly_snapshot_geometry(fly_snapshot *snapshot, const fly_geometry *geo
 }
 
 /* Inlined, so that each size of element gets a plain copy. */
-static inline const void *keep_pixels(packer *pack, const fly_gbuffer *from, const fly_gbuffer *to, const void *pixels, size_t size)
+static inline const void *keep_pixels(packer *pack, const fly_gbuffer *from, const fly_gbuffer *to, const void *pixels,
+                                      size_t size)
 {
     char *copy = pixels ? reserve(pack, (size_t)to->width * (size_t)to->height * size) : NULL, *next = copy;
     for (int y = 0; copy && y < to->height; y++) {
-        const char *row = (const char *)pixels + (size_t)((2 * y + 1) * from->height / (2 * to->height)) * (size_t)from->width * size;
+        const char *row =
+            (const char *)pixels + (size_t)((2 * y + 1) * from->height / (2 * to->height)) * (size_t)from->width * size;
         for (int x = 0; x < to->width; x++, next += size) {
             memcpy(next, row + (size_t)((2 * x + 1) * from->width / (2 * to->width)) * size, size);
         }
@@ -144,7 +148,8 @@ static void pack_gbuffer(fly_snapshot *snapshot, packer *pack, const fly_gbuffer
     int stride = (fly_maxi(given->width, given->height) + KEPT_SIDE - 1) / KEPT_SIDE;
     own.width = fly_maxi(given->width / stride, 1);
     own.height = fly_maxi(given->height / stride, 1);
-    const fly_vec3 view[] = {camera->position, camera->target, camera->up, {camera->fov_y_degrees, camera->aspect, camera->orthographic}};
+    const fly_vec3 view[] = {
+        camera->position, camera->target, camera->up, {camera->fov_y_degrees, camera->aspect, camera->orthographic}};
     const uint64_t facts[] = {(uint64_t)own.width, own.is_bottom_up, snapshot->taken.subject};
     keep(pack, view, sizeof view);
     keep(pack, facts, sizeof facts);
@@ -160,7 +165,8 @@ static void pack_gbuffer(fly_snapshot *snapshot, packer *pack, const fly_gbuffer
     snapshot->gbuffer = own;
 }
 
-fly_result fly_snapshot_gbuffer(fly_snapshot *snapshot, const fly_gbuffer *gbuffer, const fly_standpoint *taken, fly_error *error)
+fly_result fly_snapshot_gbuffer(fly_snapshot *snapshot, const fly_gbuffer *gbuffer, const fly_standpoint *taken,
+                                fly_error *error)
 {
     fly_result result = fly_gbuffer_check(gbuffer, error);
     if (result != FLY_OK) {

@@ -23,6 +23,7 @@ bool fly_spot_has_moved(fly_spot a, fly_spot b);
 fly_vec3 fly_spin_between(const fly_camera *from, const fly_camera *to, float seconds);
 
 /* Where it will be if it keeps orbiting the pivot. Unless the two spins agree, that is where it is. */
-fly_camera fly_camera_ahead(const fly_camera *camera, fly_vec3 pivot, fly_vec3 former_spin, fly_vec3 spin, float seconds);
+fly_camera fly_camera_ahead(const fly_camera *camera, fly_vec3 pivot, fly_vec3 former_spin, fly_vec3 spin,
+                            float seconds);
 
 #endif

@@ -43,8 +43,7 @@ static fly_result list_parameters(fly_goal *goal, const fly_formula *node, fly_e
         }
     }
     bool is_named = node->term == FLY_TERM_PARAMETER || node->term == FLY_TERM_HOST_BLOCK;
-    if (!is_named || strcmp(node->parameter, GAMMA) == 0 ||
-        find_parameter(goal, node->parameter) >= 0) {
+    if (!is_named || strcmp(node->parameter, GAMMA) == 0 || find_parameter(goal, node->parameter) >= 0) {
         return FLY_OK;
     }
     if (find_setting(node->parameter) >= 0) {
@@ -244,7 +243,8 @@ fly_result fly_goal_add_block(fly_goal *goal, const char *name, fly_block_functi
 {
     int index = find_parameter(goal, name);
     if (index < 0 || !compute) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "the block \"%s\" needs a function, and a place in the formula", name);
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the block \"%s\" needs a function, and a place in the formula",
+                        name);
     }
     rename_term(goal->formula, name, FLY_TERM_HOST_BLOCK);
     if (fly_formula_check_reduced(goal->formula, error) != FLY_OK) {

@@ -49,7 +49,8 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_TENSOR_X] = BLOCK("tensor.x", IMAGE, "main axis of the structure tensor of depth: to the right"),
     [FLY_TERM_TENSOR_Y] = BLOCK("tensor.y", IMAGE, "upwards, never negative"),
     [FLY_TERM_TENSOR_GAP] = BLOCK("tensor.gap", IMAGE, "difference of its eigenvalues"),
-    [FLY_TERM_POSITION_X] = BLOCK("position.x", IMAGE, "a tile's place, in radii from the subject's centre: to the right"),
+    [FLY_TERM_POSITION_X] =
+        BLOCK("position.x", IMAGE, "a tile's place, in radii from the subject's centre: to the right"),
     [FLY_TERM_POSITION_Y] = BLOCK("position.y", IMAGE, "upwards"),
     [FLY_TERM_SPOT_UNDO] = BLOCK("spot.undo", IMAGE, "avg_I(spot.undo * x) is the mean of x without the soft mask"),
     [FLY_TERM_LIGHT_X] = BLOCK("light.x", PATH, "unit direction from subject to key: to the right"),

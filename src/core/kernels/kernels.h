@@ -72,8 +72,8 @@ typedef struct fly_shadow_job {
     size_t probe_block_count;
     fly_vec3 direction; /* from the centre towards the light */
     float nearness;     /* 1 / distance */
-    uint64_t walled;    /* a bit for each of the map's FLY_WALL_SIDE^2 squares, on fly_tangents' axes: scenery hides it */
-    int32_t *lit;       /* out: fly_visibility_size bytes */
+    uint64_t walled; /* a bit for each of the map's FLY_WALL_SIDE^2 squares, on fly_tangents' axes: scenery hides it */
+    int32_t *lit;    /* out: fly_visibility_size bytes */
 } fly_shadow_job;
 
 typedef struct fly_triangle_batch {

@@ -29,8 +29,13 @@ void fly_darkroom_add(fly_darkroom *room, const fly_placed_light *lights, size_t
 
 void fly_darkroom_develop(fly_darkroom *room)
 {
-    const fly_batch batch = {&room->surface->camera, room->rig_count, room->first_lights, room->lights, place_count(room),
-                             (const float(*)[2])room->surface->places, room->colors};
+    const fly_batch batch = {&room->surface->camera,
+                             room->rig_count,
+                             room->first_lights,
+                             room->lights,
+                             place_count(room),
+                             (const float(*)[2])room->surface->places,
+                             room->colors};
     if (batch.rig_count > 0) {
         memset(room->colors, 0, batch.rig_count * batch.place_count * sizeof *room->colors);
         room->renderer.render(room->renderer.user, &batch);
@@ -43,7 +48,8 @@ void fly_darkroom_take(const fly_darkroom *room, size_t rig, const fly_color_blo
     const fly_vec3 *colors = room->colors + rig * place_count(room);
     for (size_t i = 0; i < place_count(room); i++) {
         fly_vec3 drawn = fly_min3(fly_max3(colors[i], fly_splat(0.0f)), fly_splat(1e12f)); /* NaN becomes 0 */
-        fly_rows_set(after[i / FLY_BLOCK].rgb, i % FLY_BLOCK, fly_add(fly_rows_get(before[i / FLY_BLOCK].rgb, i % FLY_BLOCK), drawn));
+        fly_rows_set(after[i / FLY_BLOCK].rgb, i % FLY_BLOCK,
+                     fly_add(fly_rows_get(before[i / FLY_BLOCK].rgb, i % FLY_BLOCK), drawn));
     }
 }
 

@@ -19,11 +19,11 @@ typedef struct fly_response {
     const fly_kernels *kernels;
     fly_workers workers;
     fly_tone tone;
-    bool with_histogram; /* for image variance and entropy */
-    fly_rays rays;       /* the host's; may have no test */
+    bool with_histogram;    /* for image variance and entropy */
+    fly_rays rays;          /* the host's; may have no test */
     fly_darkroom *darkroom; /* if not NULL, the host's renderer does the shading */
-    bool is_exact;       /* shadows are found afresh, by the rays if there are any, not taken from the cache */
-    float reach;         /* of ambient occlusion */
+    bool is_exact;          /* shadows are found afresh, by the rays if there are any, not taken from the cache */
+    float reach;            /* of ambient occlusion */
     fly_cache shadows;
     fly_easel *easels;
     float *sky; /* each sample's light from each direction of the environment */
@@ -36,7 +36,8 @@ bool fly_response_prepare(fly_response *response, fly_arena *arena);
 void fly_response_use(fly_response *response, bool is_exact, float reach);
 
 /* Leaves `before` plus the lights in the easel's colours, which it returns unless there are no lights.
- * `delivered`, if not NULL, gets each light's mean value on a white surface, which only the solver's own shading knows. */
+ * `delivered`, if not NULL, gets each light's mean value on a white surface, which only the solver's own shading knows.
+ */
 const fly_color_block *fly_response_add(fly_response *response, const fly_color_block *before,
                                         const fly_placed_light *emitters, size_t count, float *delivered, int worker);
 

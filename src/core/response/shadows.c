@@ -53,10 +53,12 @@ static uint64_t find_walls(const fly_surroundings *around, fly_vec3 direction, f
         int column = i % FLY_WALL_SIDE, row = i / FLY_WALL_SIDE;
         fly_vec3 start = fly_along(fly_scale(right, step * ((float)column + 0.5f - 0.5f * FLY_WALL_SIDE)), up,
                                    step * ((float)row + 0.5f - 0.5f * FLY_WALL_SIDE));
-        fly_ray ray = fly_ray_towards(start, fly_scale(direction, nearness > 0.0f ? 1.0f / nearness : 1.0f), nearness == 0.0f);
+        fly_ray ray =
+            fly_ray_towards(start, fly_scale(direction, nearness > 0.0f ? 1.0f / nearness : 1.0f), nearness == 0.0f);
         float middle = -fly_dot(start, ray.direction), inside = middle * middle - fly_dot(start, start) + 1.0f;
         float skipped = middle + sqrtf(fly_maxf(inside, 0.0f)) + 0.1f;
-        ray = (fly_ray){fly_along(start, ray.direction, skipped), ray.direction, fly_minf(0.9f * ray.reach, reach) - skipped};
+        ray = (fly_ray){fly_along(start, ray.direction, skipped), ray.direction,
+                        fly_minf(0.9f * ray.reach, reach) - skipped};
         walled |= (uint64_t)(inside > -0.3f && fly_surroundings_block(around, ray)) << i;
     }
     return walled;
@@ -85,7 +87,8 @@ static float nearness_of(const fly_placed_light *light)
     return light->type == FLY_LIGHT_DIRECTIONAL ? 0.0f : 1.0f / fly_maxf(fly_length(light->position), 1e-6f);
 }
 
-static void find_afresh(const fly_response *response, const fly_placed_light *light, float reach, int worker, float *visibility)
+static void find_afresh(const fly_response *response, const fly_placed_light *light, float reach, int worker,
+                        float *visibility)
 {
     if (response->rays.test) {
         trace(response, light, reach, visibility);

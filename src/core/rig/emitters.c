@@ -78,7 +78,8 @@ size_t fly_emit(const fly_rig *rig, size_t index, const fly_space *space, float 
     }
     for (size_t i = 0; i < count; i++) {
         emitters[i] = whole;
-        emitters[i].position = fly_along(fly_along(whole.position, across, size * places[i][0]), along, size * places[i][1]);
+        emitters[i].position =
+            fly_along(fly_along(whole.position, across, size * places[i][0]), along, size * places[i][1]);
         emitters[i].power = fly_scale(whole.power, 1.0f / share);
         emitters[i].spread = whole.spread * radius;
     }

@@ -26,6 +26,13 @@ static inline fly_vec3 fly_arriving_at(const fly_placed_light *light, fly_vec3 p
     return fly_scale(light->power, falls ? 1.0f / fly_maxf(fly_dot(offset, offset), 1e-12f) : 1.0f);
 }
 
+/* About how much of a distant light a rounded subject shows to the camera, relative to a headlight. */
+static inline float fly_frontal_share(fly_vec3 direction)
+{
+    float half = fly_maxf(0.5f + 0.5f * direction.z, 0.0f);
+    return half * sqrtf(half);
+}
+
 /* The key's light on a card at `position`, which is turned halfway between the key and the subject, and so is
  * foreshortened for both. */
 fly_vec3 fly_caught_light(const fly_placed_light *key, fly_vec3 position);

@@ -136,7 +136,8 @@ bool fly_rig_moves(const fly_rig *rig)
 bool fly_rig_light_changes(const fly_rig *rig, size_t index)
 {
     const fly_light *key = fly_rig_find(rig, FLY_KEY);
-    return fly_light_moves(&rig->lights[index]) || (fly_is_reflector(&rig->lights[index]) && key && fly_light_moves(key));
+    return fly_light_moves(&rig->lights[index]) ||
+           (fly_is_reflector(&rig->lights[index]) && key && fly_light_moves(key));
 }
 
 const fly_light *fly_rig_find(const fly_rig *rig, fly_role role)

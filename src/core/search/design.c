@@ -50,7 +50,8 @@ static void design_key(fly_design *design, fly_pin pin)
     start[FLY_LOG_DISTANCE] =
         starts_in_range ? logf(FLY_START_DISTANCE) : fly_clampf(logf(settings[FLY_SET_DISTANCE]), nearest, farthest);
     if (!pin.pinned) {
-        free_angle(design, FLY_KEY_AZIMUTH, fly_minf(azimuth - 50.0f, -100.0f), fly_maxf(azimuth + 50.0f, 100.0f), 16.0f);
+        free_angle(design, FLY_KEY_AZIMUTH, fly_minf(azimuth - 50.0f, -100.0f), fly_maxf(azimuth + 50.0f, 100.0f),
+                   16.0f);
         free_angle(design, FLY_KEY_ELEVATION, fly_maxf(settings[FLY_SET_ELEVATION], -85.0f), 85.0f, 10.0f);
     }
     if (design->is_directional) {

@@ -26,8 +26,8 @@ enum {
     FLY_BACK_ELEVATION,
     FLY_LOG_BACK,
     FLY_LOG_AMBIENT,
-    FLY_WARMTH,      /* the key's mean, then the cosine and sine of its change round the loop */
-    FLY_DWELL = FLY_WARMTH + 3, /* how long the key lingers: cosine and sine at one turn, and at two */
+    FLY_WARMTH,                     /* the key's mean, then the cosine and sine of its change round the loop */
+    FLY_DWELL = FLY_WARMTH + 3,     /* how long the key lingers: cosine and sine at one turn, and at two */
     FLY_FIRST_WAVE = FLY_DWELL + 4, /* then, for each wave, one across the circle and one out of its plane */
     FLY_MAX_WAVES = 8,
     FLY_VARIABLE_COUNT = FLY_FIRST_WAVE + 2 * FLY_MAX_WAVES

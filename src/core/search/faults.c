@@ -2,8 +2,8 @@
 
 #include "core/base/vec.h"
 
-#define BAD_ANGLE 0.35f  /* radians */
-#define KEY_RIVALRY 0.6f /* no other light may deliver more than this share of what the key does */
+#define BAD_ANGLE 0.35f     /* radians */
+#define KEY_RIVALRY 0.6f    /* no other light may deliver more than this share of what the key does */
 #define GREATEST_SPEED 1.8f /* over the mean */
 
 static float excess(float value, float limit)

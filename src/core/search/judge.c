@@ -38,11 +38,13 @@ static void order_picture(fly_judge *judge, const fly_rig *rig, fly_order order)
 }
 
 /* With the host's renderer, the record is written only when the pictures are collected. */
-static void take_picture(fly_judge *judge, fly_light *lights, size_t count, fly_order order, float *delivered, int worker)
+static void take_picture(fly_judge *judge, fly_light *lights, size_t count, fly_order order, float *delivered,
+                         int worker)
 {
     bool is_hosted = judge->response.darkroom != NULL;
-    const fly_color_block *colors =
-        !is_hosted || delivered ? fly_response_shade(&judge->response, order.before, lights, count, 0.0f, delivered, worker) : NULL;
+    const fly_color_block *colors = !is_hosted || delivered ? fly_response_shade(&judge->response, order.before, lights,
+                                                                                 count, 0.0f, delivered, worker)
+                                                            : NULL;
     if (is_hosted) {
         order_picture(judge, &(fly_rig){.light_count = count, .lights = lights}, order);
     } else {
@@ -50,11 +52,13 @@ static void take_picture(fly_judge *judge, fly_light *lights, size_t count, fly_
     }
 }
 
-static void record_key_at(fly_judge *judge, const fly_choice *choice, fly_vec3 key, float phase, float *record, int worker)
+static void record_key_at(fly_judge *judge, const fly_choice *choice, fly_vec3 key, float phase, float *record,
+                          int worker)
 {
     fly_light lights[FLY_DESIGN_LIGHTS];
     fly_design_lights(&judge->design, choice, key, phase, lights);
-    take_picture(judge, lights, fly_design_travelling_count(&judge->design), (fly_order){judge->fixed_light, key, record}, NULL, worker);
+    take_picture(judge, lights, fly_design_travelling_count(&judge->design),
+                 (fly_order){judge->fixed_light, key, record}, NULL, worker);
 }
 
 /* A change of warmth keeps the key's luminance, so one record serves for all colours. */
@@ -83,7 +87,8 @@ static void begin_path(fly_judge *judge, const fly_choice *choice, bool rough, f
     fly_path_sample(&path, (int)moments->count, moments->keys, moments->bends);
     for (size_t i = 0; i < moments->count; i++) {
         float phase = (float)i / (float)moments->count;
-        fly_vec3 key = moments->keys[i] = track.timed ? fly_path_at(&path, fly_timed_share(&track, &path, phase)) : moments->keys[i];
+        fly_vec3 key = moments->keys[i] =
+            track.timed ? fly_path_at(&path, fly_timed_share(&track, &path, phase)) : moments->keys[i];
         moments->warmths[i] = fly_design_warmth(choice, phase);
         if (judge->caches_records) {
             moments->records[i] = fly_cache_look_up(&judge->records, key, 1.0f / fly_length(key), rough, worker);
@@ -120,7 +125,8 @@ void fly_judge_begin(fly_judge *judge, const fly_choice *choice, bool rough, fly
 
 fly_score fly_judge_end(fly_judge *judge, const fly_trial *trial, int worker)
 {
-    return (fly_score){fly_program_energy(&judge->program, &trial->moments, judge->desks[worker].loop_scratch), trial->fault};
+    return (fly_score){fly_program_energy(&judge->program, &trial->moments, judge->desks[worker].loop_scratch),
+                       trial->fault};
 }
 
 fly_score fly_judge_choice(fly_judge *judge, const fly_choice *choice, bool rough, int worker)
@@ -144,7 +150,8 @@ static void record_rig_moment(void *context, int item, int worker)
     const fly_color_block *colors =
         fly_response_shade(&judge->response, judge->lamp_light, job->rig->lights, job->rig->light_count,
                            (float)item / (float)job->moments.count, NULL, worker);
-    record_colors(judge, colors, job->moments.keys[item], own_record(judge, &job->moments, judge->desks[0].records, (size_t)item), worker);
+    record_colors(judge, colors, job->moments.keys[item],
+                  own_record(judge, &job->moments, judge->desks[0].records, (size_t)item), worker);
 }
 
 float fly_judge_rig(fly_judge *judge, const fly_rig *rig)
@@ -160,8 +167,8 @@ float fly_judge_rig(fly_judge *judge, const fly_rig *rig)
     for (size_t i = 0; i < moments->count; i++) {
         fly_placed_light placed = fly_light_place(key, &judge->surface.space, (float)i / (float)moments->count);
         moments->warmths[i] = fly_warmth_of(placed.power);
-        moments->keys[i] =
-            fly_scale(placed.position, key->type == FLY_LIGHT_DIRECTIONAL ? judge->design.settings[FLY_SET_DISTANCE] : 1.0f);
+        moments->keys[i] = fly_scale(
+            placed.position, key->type == FLY_LIGHT_DIRECTIONAL ? judge->design.settings[FLY_SET_DISTANCE] : 1.0f);
         moments->bends[i] = key->path.count > 0 ? moments->bends[i] : 1.0f;
     }
     fly_tone own_tone = judge->response.tone;

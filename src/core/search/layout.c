@@ -29,7 +29,8 @@ static void time_path(const fly_design *design, const float *dwell, fly_track *p
         const float *once = design->around[k], *twice = design->around[2 * k % path->count];
         float wish = dwell[0] * once[0] + dwell[1] * once[1] + dwell[2] * twice[0] + dwell[3] * twice[1];
         path->times[k] = total;
-        total += (fly_length(fly_sub(path->values[(k + 1) % path->count], path->values[k])) + 1e-3f) * expf(spread * tanhf(wish));
+        total += (fly_length(fly_sub(path->values[(k + 1) % path->count], path->values[k])) + 1e-3f) *
+                 expf(spread * tanhf(wish));
     }
     for (int k = 0; k < path->count; k++) {
         path->times[k] /= total;
@@ -72,23 +73,17 @@ static bool changes_color(const fly_choice *choice)
 float fly_design_warmth(const fly_choice *choice, float phase)
 {
     const float *warmth = choice->values + FLY_WARMTH, angle = 2.0f * FLY_PI * phase;
-    return changes_color(choice) ? fly_clampf(warmth[0] + warmth[1] * cosf(angle) + warmth[2] * sinf(angle), -1.0f, 1.0f)
-                                 : warmth[0];
-}
-
-/* About how much of a distant light a rounded subject shows to the camera, relative to a headlight. */
-static float frontal_share(fly_vec3 direction)
-{
-    float half = 0.5f + 0.5f * direction.z;
-    return half * sqrtf(half);
+    return changes_color(choice)
+               ? fly_clampf(warmth[0] + warmth[1] * cosf(angle) + warmth[2] * sinf(angle), -1.0f, 1.0f)
+               : warmth[0];
 }
 
 static float total_light(const fly_design *design, const fly_choice *choice)
 {
     const float *values = choice->values;
     float fill = design->settings[FLY_SET_LIGHTS] >= 2.0f ? expf(values[FLY_LOG_FILL]) : 0.0f;
-    return frontal_share(direction_of(choice, FLY_KEY_AZIMUTH)) + 1.2f * expf(values[FLY_LOG_AMBIENT]) +
-           0.8f * fill * frontal_share(direction_of(choice, FLY_FILL_AZIMUTH));
+    return fly_frontal_share(direction_of(choice, FLY_KEY_AZIMUTH)) + 1.2f * expf(values[FLY_LOG_AMBIENT]) +
+           0.8f * fill * fly_frontal_share(direction_of(choice, FLY_FILL_AZIMUTH));
 }
 
 static void set_light(fly_light *light, fly_role role, fly_light_type type, fly_vec3 position, float intensity,
@@ -119,14 +114,17 @@ static void tie_to_key(fly_light *fill, const fly_light *key, float degrees, flo
     fill->position = turn_about_vertical(key->position, cosine, sine);
 }
 
-/* It gives back what it catches, times the share of the subject's sky that it fills: that of a disc of the same area. */
+/* It gives back what it catches, times the share of the subject's sky that it fills: that of a disc of the same area.
+ */
 static void reflect_key(const fly_design *design, fly_light *card, const fly_light *key)
 {
-    card->position = fly_scale(fly_unit(card->position), fly_minf(REFLECTOR_DISTANCE, design->settings[FLY_SET_DISTANCE]));
+    card->position =
+        fly_scale(fly_unit(card->position), fly_minf(REFLECTOR_DISTANCE, design->settings[FLY_SET_DISTANCE]));
     card->size_degrees = fly_minf(1.5f * card->size_degrees, 60.0f);
     fly_placed_light placed = fly_light_place(key, NULL, 0.0f);
     float slope = tanf(fly_radians(card->size_degrees)), disc = 4.0f / FLY_PI * slope * slope;
-    card->intensity = REFLECTOR_ALBEDO * disc / (1.0f + disc) * fly_luminance(fly_caught_light(&placed, card->position));
+    card->intensity =
+        REFLECTOR_ALBEDO * disc / (1.0f + disc) * fly_luminance(fly_caught_light(&placed, card->position));
 }
 
 /* Gives a light its colour, its shape and its share of the shadows. Indoors, none may be far away. */

@@ -8,6 +8,7 @@
 #define HIGHLIGHT 0.93f /* the brightness that only HIGHLIGHT_SHARE of the subject may pass */
 #define HIGHLIGHT_SHARE 0.015f
 #define DEEPEST_CUT 0.78f /* of the mean brightness, to save highlights */
+#define CLEARLY_BRIGHTER 1.15f
 #define LEAST_OWN_LIGHT 0.15f /* however bright the lamps are, the rig has a say */
 
 /* Emission is left out: no exposure of the lights could dim it. */
@@ -88,11 +89,34 @@ static float choose_brightness(fly_meter meter, const fly_color_block *colors)
     return mean_of(meter, expose(meter, colors, high));
 }
 
-float fly_meter_design(fly_meter meter, fly_design *design, float share, float given)
+static const fly_color_block *shade_design(fly_meter meter, const fly_design *design, fly_vec3 direction)
 {
     fly_light lights[FLY_DESIGN_LIGHTS];
-    fly_vec3 key = fly_scale(fly_unit(fly_design_key(&design->start)), design->settings[FLY_SET_DISTANCE]);
-    const fly_color_block *colors = shade(meter, lights, fly_design_lights(design, &design->start, key, 0.0f, lights));
+    fly_vec3 key = fly_scale(fly_unit(direction), design->settings[FLY_SET_DISTANCE]);
+    return shade(meter, lights, fly_design_lights(design, &design->start, key, 0.0f, lights));
+}
+
+/* Scenery may hide the key where it starts. Metered there, it would burn the subject out from anywhere better. */
+static fly_vec3 metering_direction(fly_meter meter, const fly_design *design)
+{
+    const fly_vec3 start = fly_design_key(&design->start);
+    if (meter.response->surface->kind != FLY_SUBJECT_PART || design->key_is_pinned || fly_unit(start).z < 0.7f) {
+        return start;
+    }
+    fly_vec3 best = start;
+    float most = 0.0f;
+    for (int side = 1; side >= -1; side--) {
+        fly_vec3 trial = fly_v3(start.x * (float)side, start.y, start.z);
+        float brightness = fly_meter_colors(meter, shade_design(meter, design, trial));
+        best = brightness > CLEARLY_BRIGHTER * most ? trial : best;
+        most = brightness > CLEARLY_BRIGHTER * most ? brightness : most;
+    }
+    return best;
+}
+
+float fly_meter_design(fly_meter meter, fly_design *design, float share, float given)
+{
+    const fly_color_block *colors = shade_design(meter, design, metering_direction(meter, design));
     float brightness = design->settings[FLY_SET_BRIGHTNESS];
     brightness = isnan(brightness) ? choose_brightness(meter, colors) : brightness;
     design->key_intensity = factor_for(meter, colors, 1.0f, share * brightness);

@@ -87,7 +87,9 @@ static float count_lamps(fly_judge *judge, const fly_solver_options *options)
     }
     memcpy(judge->given_light, sum, size);
     memcpy(judge->lamp_light, sum, size);
-    return options->lamp_count > 0 ? fly_meter_colors((fly_meter){&judge->response, judge->fixed_light}, judge->lamp_light) : 0.0f;
+    return options->lamp_count > 0
+               ? fly_meter_colors((fly_meter){&judge->response, judge->fixed_light}, judge->lamp_light)
+               : 0.0f;
 }
 
 static bool uses(const fly_goal *goal, fly_term term)

@@ -17,8 +17,10 @@ fly_result fly_lamps_check(const fly_placed_light *lamps, size_t count, fly_erro
 {
     for (size_t i = 0; i < count; i++) {
         if (!lamps || !is_lamp(&lamps[i])) {
-            return fly_fail(error, FLY_ERROR_ARGUMENT, "lamp %zu needs a type other than area, a finite position, a power of 0 or more and, "
-                            "if a spot, a unit aim and a cone", i);
+            return fly_fail(error, FLY_ERROR_ARGUMENT,
+                            "lamp %zu needs a type other than area, a finite position, a power of 0 or more and, "
+                            "if a spot, a unit aim and a cone",
+                            i);
         }
     }
     return FLY_OK;
@@ -62,10 +64,12 @@ static int iterations_for(const fly_solver_options *options, const fly_design *d
         return options->iterations;
     }
     bool lingers = design->motion == FLY_MOVING && design->settings[FLY_SET_SPEED_RANGE] > 1.0f;
-    return fly_maxi((int)design->settings[FLY_SET_ITERATIONS] * (lingers ? 2 : 1), options->exact ? LEAST_EXACT_ITERATIONS : 0);
+    return fly_maxi((int)design->settings[FLY_SET_ITERATIONS] * (lingers ? 2 : 1),
+                    options->exact ? LEAST_EXACT_ITERATIONS : 0);
 }
 
-fly_result fly_solver_options_take(fly_solver_options *own, const fly_solver_options *given, const fly_goal *goal, fly_error *error)
+fly_result fly_solver_options_take(fly_solver_options *own, const fly_solver_options *given, const fly_goal *goal,
+                                   fly_error *error)
 {
     *own = fly_default_solver_options();
     if (given) {
@@ -112,8 +116,8 @@ static bool prepare_search(fly_solver *solver)
     const fly_problem *problem = &solver->problem;
     const fly_judge *judge = &solver->judge;
     int member_count = (int)problem->goal->settings[FLY_SET_CANDIDATES];
-    if (!fly_anneal_prepare(&solver->anneal, &judge->design.bounds, member_count, iterations_for(&solver->options, &judge->design),
-                            solver->options.seed, &solver->arena)) {
+    if (!fly_anneal_prepare(&solver->anneal, &judge->design.bounds, member_count,
+                            iterations_for(&solver->options, &judge->design), solver->options.seed, &solver->arena)) {
         return false;
     }
     if (problem->carried && problem->is_hurried) {
@@ -121,7 +125,8 @@ static bool prepare_search(fly_solver *solver)
         fly_design_locate(&judge->design, problem->carried, point);
         fly_anneal_resume(&solver->anneal, point);
     }
-    solver->trials = judge->response.darkroom ? fly_arena_reserve(&solver->arena, (size_t)member_count, sizeof(fly_trial)) : NULL;
+    solver->trials =
+        judge->response.darkroom ? fly_arena_reserve(&solver->arena, (size_t)member_count, sizeof(fly_trial)) : NULL;
     for (int i = 0; solver->trials && i < member_count; i++) {
         solver->trials[i].records = fly_arena_reserve(
             &solver->arena, judge->program.sizes[FLY_STORE_RECORD] * judge->program.most_moments, sizeof(float));
@@ -138,7 +143,8 @@ fly_result fly_solver_prepare(fly_solver *solver, int part_count, fly_error *err
     if (!solver->has_design) {
         solver->has_design = true;
         fly_arena_free(&solver->surveyor.scratch);
-        return fly_judge_design(&solver->judge, goal, &solver->options, solver->surveyor.scan.kernels, &solver->arena, error);
+        return fly_judge_design(&solver->judge, goal, &solver->options, solver->surveyor.scan.kernels, &solver->arena,
+                                error);
     }
     fly_result result = fly_judge_meter(&solver->judge, goal, &solver->options, &solver->arena, error);
     solver->is_ready = result == FLY_OK && prepare_search(solver);
@@ -160,13 +166,15 @@ fly_solver *fly_solver_create_for(const fly_problem *problem, fly_error *error)
 fly_solver *fly_solver_create(const fly_geometry *geometry, const fly_camera *camera, const fly_goal *goal,
                               const fly_solver_options *options, fly_error *error)
 {
-    return fly_solver_create_for(&(fly_problem){.geometry = geometry, .camera = camera, .goal = goal, .options = options}, error);
+    return fly_solver_create_for(
+        &(fly_problem){.geometry = geometry, .camera = camera, .goal = goal, .options = options}, error);
 }
 
 fly_solver *fly_solver_create_from_gbuffer(const fly_gbuffer *gbuffer, const fly_camera *camera, const fly_goal *goal,
                                            const fly_solver_options *options, fly_error *error)
 {
-    return fly_solver_create_for(&(fly_problem){.gbuffer = gbuffer, .camera = camera, .goal = goal, .options = options}, error);
+    return fly_solver_create_for(&(fly_problem){.gbuffer = gbuffer, .camera = camera, .goal = goal, .options = options},
+                                 error);
 }
 
 void fly_solver_destroy(fly_solver *solver)
@@ -274,7 +282,8 @@ fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error)
 {
     fly_judge *judge = &solver->judge;
     fly_choice choice = judge->design.start;
-    float distance = judge->design.is_indoors ? fly_minf(FLY_START_DISTANCE, judge->design.settings[FLY_SET_DISTANCE]) : FLY_START_DISTANCE;
+    float distance = judge->design.is_indoors ? fly_minf(FLY_START_DISTANCE, judge->design.settings[FLY_SET_DISTANCE])
+                                              : FLY_START_DISTANCE;
     float nearer = judge->design.motion == FLY_MOVING ? logf(distance) - choice.values[FLY_LOG_DISTANCE] : 0.0f;
     choice.values[FLY_LOG_DISTANCE] += nearer;
     fly_rig *rig = make_rig(judge, &choice, error);

@@ -32,7 +32,8 @@ struct fly_solver {
 fly_result fly_lamps_check(const fly_placed_light *lamps, size_t count, fly_error *error);
 
 /* The caller's options over the defaults, checked. */
-fly_result fly_solver_options_take(fly_solver_options *own, const fly_solver_options *given, const fly_goal *goal, fly_error *error);
+fly_result fly_solver_options_take(fly_solver_options *own, const fly_solver_options *given, const fly_goal *goal,
+                                   fly_error *error);
 
 fly_solver *fly_solver_create_for(const fly_problem *problem, fly_error *error);
 

@@ -15,7 +15,8 @@ typedef struct unprojection {
 
 static unprojection unproject(const fly_gbuffer *gbuffer, const fly_camera *camera, float half_height)
 {
-    return (unprojection){gbuffer, camera->orthographic,
+    return (unprojection){gbuffer,
+                          camera->orthographic,
                           {2.0f * half_height * camera->aspect / (float)gbuffer->width,
                            (gbuffer->is_bottom_up ? 2.0f : -2.0f) * half_height / (float)gbuffer->height}};
 }
@@ -68,7 +69,8 @@ static fly_sphere enclose(const unprojection *from)
     for (int pass = 0, stride = stride_of(gbuffer); pass < 2; pass++) {
         for (int y = 0; y < gbuffer->height; y += stride) {
             for (int x = 0; x < gbuffer->width; x += stride) {
-                if (depth_at(gbuffer, x, y) < INFINITY && fly_gbuffer_is_subject(gbuffer, (uint32_t)(y * gbuffer->width + x))) {
+                if (depth_at(gbuffer, x, y) < INFINITY &&
+                    fly_gbuffer_is_subject(gbuffer, (uint32_t)(y * gbuffer->width + x))) {
                     fly_vec3 position = position_at(from, x, y);
                     low = fly_min3(low, position);
                     high = fly_max3(high, position);
@@ -115,7 +117,8 @@ fly_vec3 fly_gbuffer_normal(const fly_scan *scan, uint32_t pixel)
 {
     const unprojection from = unproject_scan(scan);
     int x = (int)pixel % scan->gbuffer->width, y = (int)pixel / scan->gbuffer->width;
-    fly_vec3 to_eye = from.orthographic ? fly_v3(0.0f, 0.0f, 1.0f) : fly_unit(fly_scale(position_at(&from, x, y), -1.0f));
+    fly_vec3 to_eye =
+        from.orthographic ? fly_v3(0.0f, 0.0f, 1.0f) : fly_unit(fly_scale(position_at(&from, x, y), -1.0f));
     if (scan->gbuffer->normals) {
         fly_vec3 given = fly_unit_or(fly_space_turn_in(scan->space, scan->gbuffer->normals[pixel]), to_eye);
         return fly_scale(given, fly_dot(given, to_eye) < -0.3f ? -1.0f : 1.0f);
@@ -134,7 +137,8 @@ static void draw_row(const fly_scan *scan, const unprojection *from, int y, fly_
     const fly_gbuffer *gbuffer = scan->gbuffer;
     for (int x = 0; x < scan->view.width; x++) {
         uint32_t pixel = fly_pixel_at(gbuffer->width, gbuffer->height, gbuffer->is_bottom_up,
-                                      fly_scan_place(scan, 0, (float)x), fly_scan_place(scan, 1, (float)y)), bits;
+                                      fly_scan_place(scan, 0, (float)x), fly_scan_place(scan, 1, (float)y)),
+                 bits;
         int column = (int)pixel % gbuffer->width, row = (int)pixel / gbuffer->width;
         if (depth_at(gbuffer, column, row) == INFINITY) {
             continue;
@@ -164,7 +168,8 @@ void fly_gbuffer_draw(const fly_scan *scan, int part, fly_canvas *canvas)
     for (int y = part * stride; canvas->surroundings && y < gbuffer->height; y += FLY_SCAN_PARTS * stride) {
         for (int x = 0; x < gbuffer->width; x += stride) {
             if (depth_at(gbuffer, x, y) < INFINITY) {
-                fly_surroundings_mark_point(canvas->surroundings, canvas->voxels, in_space(scan, position_at(&from, x, y)));
+                fly_surroundings_mark_point(canvas->surroundings, canvas->voxels,
+                                            in_space(scan, position_at(&from, x, y)));
             }
         }
     }
@@ -179,11 +184,15 @@ fly_point fly_gbuffer_point(const fly_scan *scan, int x, int y, fly_vec3 *to_eye
     *to_eye = fly_space_turn_out(scan->space, fly_view_to_eye(&scan->view, position));
     fly_point point = {.position = fly_space_to_world(scan->space, position), .material = gbuffer->material};
     point.normal = point.face_normal = fly_space_turn_out(scan->space, fly_gbuffer_normal(scan, pixel));
-    point.lifted = fly_along(point.position, point.normal, fly_view_pixel_size(&scan->view, depth) * scan->space->radius);
+    point.lifted =
+        fly_along(point.position, point.normal, fly_view_pixel_size(&scan->view, depth) * scan->space->radius);
     if (gbuffer->colors) {
-        point.material.color = fly_finite(gbuffer->colors[pixel]) ? fly_max3(gbuffer->colors[pixel], fly_splat(0.0f)) : fly_splat(0.0f);
+        point.material.color =
+            fly_finite(gbuffer->colors[pixel]) ? fly_max3(gbuffer->colors[pixel], fly_splat(0.0f)) : fly_splat(0.0f);
     }
-    point.material.metallic = fly_clampf(gbuffer->metallic ? gbuffer->metallic[pixel] : point.material.metallic, 0.0f, 1.0f);
-    point.material.roughness = fly_clampf(gbuffer->roughness ? gbuffer->roughness[pixel] : point.material.roughness, 0.0f, 1.0f);
+    point.material.metallic =
+        fly_clampf(gbuffer->metallic ? gbuffer->metallic[pixel] : point.material.metallic, 0.0f, 1.0f);
+    point.material.roughness =
+        fly_clampf(gbuffer->roughness ? gbuffer->roughness[pixel] : point.material.roughness, 0.0f, 1.0f);
     return point;
 }

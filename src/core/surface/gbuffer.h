@@ -7,7 +7,8 @@
 fly_result fly_gbuffer_check(const fly_gbuffer *gbuffer, fly_error *error);
 
 /* As fly_space_create. */
-fly_result fly_gbuffer_measure(const fly_gbuffer *gbuffer, const fly_camera *camera, fly_space *space, fly_error *error);
+fly_result fly_gbuffer_measure(const fly_gbuffer *gbuffer, const fly_camera *camera, fly_space *space,
+                               fly_error *error);
 
 void fly_gbuffer_draw(const fly_scan *scan, int part, fly_canvas *canvas);
 fly_vec3 fly_gbuffer_normal(const fly_scan *scan, uint32_t pixel);

@@ -71,7 +71,8 @@ static bool gather(const fly_mesh *mesh, size_t first, size_t count, fly_triangl
     return true;
 }
 
-static void draw_batch(const fly_triangle_batch *batch, size_t count, uint32_t first_primitive, int width, fly_canvas *own)
+static void draw_batch(const fly_triangle_batch *batch, size_t count, uint32_t first_primitive, int width,
+                       fly_canvas *own)
 {
     uint8_t covering[FLY_TRIANGLE_BATCH] = {0}, *voxels = own->voxels;
     size_t covering_count = 0;

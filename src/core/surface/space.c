@@ -103,7 +103,8 @@ fly_result fly_space_face(fly_space *space, const fly_camera *camera, fly_error 
         return fly_fail(error, FLY_ERROR_ARGUMENT, "the camera's aspect must be above 0");
     }
     if (!isfinite(camera->spot.x + camera->spot.y + camera->spot.radius) || camera->spot.radius < 0.0f) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "the spot's place and radius must be finite, and the radius not negative");
+        return fly_fail(error, FLY_ERROR_ARGUMENT,
+                        "the spot's place and radius must be finite, and the radius not negative");
     }
     space->back = fly_unit_or(fly_sub(camera->position, camera->target), fly_splat(0.0f));
     if (fly_length(space->back) == 0.0f) {

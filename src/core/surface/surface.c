@@ -158,7 +158,8 @@ static void summarise(fly_surface *surface, const fly_material *materials)
     for (size_t i = 0; i < surface->tile_count; i++) {
         fly_vec3 color = materials[i].color;
         surface->reflectance += surface->area_weights[i] * 0.5f * (fly_luminance(color) + fly_largest(color));
-        surface->mirroring += surface->area_weights[i] * materials[i].metallic * fly_clampf((0.95f - materials[i].roughness) / 0.35f, 0.0f, 1.0f);
+        surface->mirroring += surface->area_weights[i] * materials[i].metallic *
+                              fly_clampf((0.95f - materials[i].roughness) / 0.35f, 0.0f, 1.0f);
     }
     surface->matte = true;
     for (size_t i = 0; surface->matte && i < surface->block_count * FLY_BLOCK; i++) {
@@ -206,18 +207,22 @@ static fly_result measure(fly_surveyor *surveyor, fly_arena *arena, fly_error *e
     fly_surface *surface = surveyor->surface;
     fly_scan *scan = &surveyor->scan;
     const fly_gbuffer *gbuffer = scan->gbuffer;
-    fly_result result = gbuffer ? fly_gbuffer_measure(gbuffer, &surface->camera, &surface->space, error)
-                                : fly_space_create(scan->geometry, &surface->camera, scan->workers, &surface->space, error);
+    fly_result result = gbuffer
+                            ? fly_gbuffer_measure(gbuffer, &surface->camera, &surface->space, error)
+                            : fly_space_create(scan->geometry, &surface->camera, scan->workers, &surface->space, error);
     if (result != FLY_OK) {
         return result;
     }
     for (size_t i = 0; !gbuffer && i < scan->geometry->mesh_count; i++) {
         surface->has_glass |= scan->geometry->meshes[i].see_through;
     }
-    scan->kind = surface->kind = !gbuffer ? fly_geometry_kind(scan->geometry) : gbuffer->mask || gbuffer->bounds.radius > 0.0f ? FLY_SUBJECT_PART : FLY_SUBJECT_WHOLE;
+    scan->kind = surface->kind = !gbuffer                                         ? fly_geometry_kind(scan->geometry)
+                                 : gbuffer->mask || gbuffer->bounds.radius > 0.0f ? FLY_SUBJECT_PART
+                                                                                  : FLY_SUBJECT_WHOLE;
     scan->camera = &surface->camera;
     scan->space = &surface->space;
-    result = fly_scan_begin(scan, surface->kind == FLY_SUBJECT_WHOLE || !surface->sampling.with_rays, &surveyor->scratch, error);
+    result = fly_scan_begin(scan, surface->kind == FLY_SUBJECT_WHOLE || !surface->sampling.with_rays,
+                            &surveyor->scratch, error);
     surface->view = scan->view;
     surface->depths = fly_arena_reserve(arena, (size_t)scan->view.width * (size_t)scan->view.height, sizeof(float));
     return result == FLY_OK && !surface->depths ? fly_no_memory(error) : result;
@@ -235,7 +240,8 @@ fly_result fly_survey_step(fly_surveyor *surveyor, int part_count, fly_arena *ar
     case FLY_MEASURING: return measure(surveyor, arena, error);
     case FLY_DRAWING: return fly_scan_finish(scan, surface->depths, error);
     case FLY_TILING:
-        return fly_choose_tiles(scan, surface->sampling, scan->workers, &surveyor->scratch, &surveyor->tiles, &surface->tile_count, error);
+        return fly_choose_tiles(scan, surface->sampling, scan->workers, &surveyor->scratch, &surveyor->tiles,
+                                &surface->tile_count, error);
     default: return sample_tiles(&job, scan->workers, &surveyor->scratch, error);
     }
 }

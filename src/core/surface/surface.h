@@ -37,7 +37,7 @@ typedef struct fly_surface {
     float *sample_weights; /* sum to 1; a pair's samples have none */
 
     fly_projection view;
-    float *depths; /* of its pixels */
+    float *depths;              /* of its pixels */
     fly_point_block *occluders; /* NULL if the host's rays find all shadows */
     size_t occluder_block_count;
     fly_surroundings *surroundings; /* NULL then too, and for a whole subject */

@@ -81,7 +81,8 @@ void fly_surroundings_mark_sphere(fly_surroundings *around, uint8_t *voxels, fly
     float spacing = GRAIN * fly_maxf(fabsf(distance - sphere.radius), 0.6f), across = sphere.radius / spacing;
     int count = (int)fly_minf(4.0f * FLY_PI * across * across, 2e5f) + 1;
     for (int i = 0; i < count; i++) {
-        fly_surroundings_mark_point(around, voxels, fly_along(sphere.center, fly_spiral_point(i, count), sphere.radius));
+        fly_surroundings_mark_point(around, voxels,
+                                    fly_along(sphere.center, fly_spiral_point(i, count), sphere.radius));
     }
 }
 
