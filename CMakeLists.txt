@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(firefly VERSION 0.1.0 LANGUAGES C)
+project(firefly VERSION 0.2.0 LANGUAGES C)
 
 option(FIREFLY_STUDIO "Build the readers, the renderer and the command line" ON)
 option(FIREFLY_THREADS "Give the core a thread pool" ON)

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define FLY_VERSION "0.1.0"
+#define FLY_VERSION "0.2.0"
 
 #ifdef __cplusplus
 #define FLY_API extern "C"
