@@ -5,9 +5,11 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import classics
 import director
 import features
 import hard
+import matching
 import shape
 import sizes
 import speed
@@ -19,6 +21,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "walks": lambda _: director.print_walks(),
     "steps": lambda _: director.print_steps(),
     "features": lambda _: features.run(),
+    "matching": matching.run,
+    "classics": classics.run,
     "times": lambda _: speed.print_times(),
     "gains": lambda _: speed.print_gains(),
     "memory": sizes.print_memory,

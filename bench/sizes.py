@@ -45,8 +45,9 @@ def write_molecule(path: Path, atoms: int) -> Path:
 
 def print_memory(folder: Path) -> None:
     peaks = probe("memory", write_mesh(folder / "mesh.ply", 300_000))
-    print_heading("Memory that the core allocates for 300,000 triangles, in MB", *peaks)
-    print_row(*(f"{peak / 1e6:.1f}" for peak in peaks.values()))
+    print_heading("Memory that the core allocates for 300,000 triangles, in MB", "Goal", "Peak")
+    for goal, peak in peaks.items():
+        print_row(goal, f"{peak / 1e6:.1f}")
 
 
 def milliseconds(picture: Path, *command: object) -> str:

@@ -10,7 +10,7 @@ find_path(NIFTI_HEADERS nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 
 add_library(firefly-studio STATIC
     scene/animate.c scene/cloud.c scene/color.c scene/deform.c scene/dress.c scene/isosurface.c scene/model.c
-    scene/nearby.c scene/normals.c scene/paint.c scene/pictures.c scene/polygon.c scene/pose.c scene/scene.c
+    scene/nearby.c scene/normals.c scene/paint.c scene/photo.c scene/pictures.c scene/polygon.c scene/pose.c scene/scene.c
     scene/shape.c scene/source.c scene/spread.c scene/texture.c scene/volume.c
     scene/formats/fbx.c scene/formats/formats.c scene/formats/generated.c scene/formats/mtl.c scene/formats/nifti.c
     scene/formats/nrrd.c scene/formats/obj.c scene/formats/pdb.c scene/formats/ply.c scene/formats/ply_header.c
@@ -19,7 +19,7 @@ add_library(firefly-studio STATIC
     scene/gltf/materials.c scene/gltf/meshes.c scene/gltf/nodes.c
     scene/molecule/depict.c scene/molecule/gemmi.cpp scene/molecule/molecule.c scene/molecule/select.c
     scene/molecule/sticks.c scene/molecule/surface.c
-    render/bearing.c render/marker.c render/occlusion.c render/patch.c render/renderer.c render/rooms.c render/score.c
+    render/bearing.c render/canvas.c render/explain.c render/marker.c render/occlusion.c render/patch.c render/renderer.c render/rooms.c render/score.c
     render/sheet.c render/tracer.c render/view.c
     export/film.c export/goal_file.c export/json.c export/picture_file.c export/rig_file.c)
 target_include_directories(firefly-studio PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -28,7 +28,7 @@ target_link_libraries(firefly-studio PUBLIC firefly PkgConfig::studio_needs ${EM
 target_link_options(firefly-studio PUBLIC LINKER:--as-needed)
 
 add_executable(firefly-cli
-    cli/batch.c cli/frames.c cli/goals.c cli/help.c cli/job.c cli/live.c cli/main.c cli/options.c cli/outputs.c
+    cli/batch.c cli/example.c cli/frames.c cli/goals.c cli/help.c cli/job.c cli/live.c cli/main.c cli/options.c cli/outputs.c
     cli/plan.c cli/plot.c cli/report.c cli/request.c cli/terminal.c)
 target_link_libraries(firefly-cli PRIVATE firefly-studio)
 set_target_properties(firefly-cli PROPERTIES OUTPUT_NAME firefly)

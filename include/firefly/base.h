@@ -25,6 +25,7 @@ typedef enum fly_result {
     FLY_ERROR_GEOMETRY, /* nothing to light, a bad index, or a number that is not finite */
     FLY_ERROR_FORMULA,
     FLY_ERROR_FILE,
+    FLY_ERROR_NO_SHADING, /* in a photo */
 } fly_result;
 
 /* Every call that takes an error accepts NULL, and fills it only on failure. */

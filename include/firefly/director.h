@@ -66,7 +66,15 @@ typedef struct fly_moment {
 } fly_moment;
 
 /* A light's id stays the same whatever the goal. */
-enum { FLY_KEY_ID, FLY_FILL_ID, FLY_AMBIENT_ID, FLY_BACK_ID, FLY_SECOND_BACK_ID, FLY_DIRECTOR_LIGHTS };
+enum {
+    FLY_KEY_ID,
+    FLY_FILL_ID,
+    FLY_AMBIENT_ID,
+    FLY_BACK_ID,
+    FLY_SECOND_BACK_ID,
+    FLY_HEADLIGHT_ID,
+    FLY_DIRECTOR_LIGHTS
+};
 
 /* A light in the world. A white matte surface that faces it shows color * intensity, divided for a point or area light
  * by the squared distance in the world's units. Times pi, that is lux or candela for glTF at an exposure of 1. */

@@ -9,6 +9,7 @@
 
 #include "firefly/base.h"
 #include "firefly/director.h"
+#include "firefly/example.h"
 #include "firefly/formula.h"
 #include "firefly/geometry.h"
 #include "firefly/goal.h"

@@ -47,6 +47,7 @@ FLY_API const char *const fly_frame_names[];
 FLY_API const char *const fly_tone_names[];
 
 #define FLY_MAX_KEYS 32
+#define FLY_NO_REACH 0.001f /* a `reach` this short or shorter means no ambient occlusion */
 
 /* Values that repeat over one loop. Positions are the control points of a closed Bezier path; colours are blended
  * in straight lines. Untimed, a light flies at constant speed and colours are evenly spaced. */

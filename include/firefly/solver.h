@@ -36,6 +36,8 @@ typedef struct fly_solver_options {
     /* The same, in the world, for a host that keeps them at their own strength. They do not join the rig. */
     const fly_placed_light *lamps;
     size_t lamp_count;
+    bool
+        lamps_only_suggest; /* they do not shine on this subject, but a matching goal still leans towards their light */
 
     /* Caps on the rig; negative for none. Lights go in the order key, fill, ambient, back. */
     int most_lights, most_shadows;

@@ -59,17 +59,31 @@ static void out_of_memory(const char *domain, GLogLevelFlags level, const char *
     _exit(EXIT_FAILURE);
 }
 
+static fly_result analyze(cli_job *job, volatile bool *is_reading, fly_error *error)
+{
+    job->example = (cli_example){.plan = job->plan, .path = job->model};
+    cli_example_study(&job->example);
+    *is_reading = false;
+    *error = job->example.error;
+    return error->code == FLY_OK ? cli_example_present(&job->example, job->outputs, error) : error->code;
+}
+
+static fly_result light(cli_job *job, volatile bool *is_reading, fly_error *error)
+{
+    limit_reading(reading_allowance(job->model));
+    fly_result result = cli_job_load(job, error);
+    limit_reading(0);
+    *is_reading = false;
+    return result == FLY_OK ? cli_job_run(job, error) : result;
+}
+
 static int work(const cli_plan *plan, const char *model, const cli_outputs *outputs, volatile bool *is_reading)
 {
     cli_job job = {.plan = plan, .model = model, .outputs = outputs};
     g_autofree char *printable = g_strescape(cli_model_label(model), NULL);
     fly_error error;
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, out_of_memory, printable);
-    limit_reading(reading_allowance(model));
-    fly_result result = cli_job_load(&job, &error);
-    limit_reading(0);
-    *is_reading = false;
-    result = result == FLY_OK ? cli_job_run(&job, &error) : result;
+    fly_result result = (plan->request->command == CLI_ANALYZE ? analyze : light)(&job, is_reading, &error);
     if (result == FLY_OK && fflush(stdout) != 0) {
         result = fly_fail(&error, FLY_ERROR_FILE, "cannot write to standard output: %s", g_strerror(errno));
     }
@@ -148,7 +162,8 @@ int cli_run_batch(const cli_plan *plan)
         raise(stopped_by);
     }
     if (count > 1 && failures > 0) {
-        cli_complain("%zu of %zu models failed", failures, count);
+        cli_complain("%zu of %zu %s failed", failures, count,
+                     plan->request->command == CLI_ANALYZE ? "pictures" : "models");
     }
     return failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -84,12 +84,6 @@ static const fly_picture *draw(shoot *take, double phase, fly_error *error)
     return take->sheet.pixels ? &take->sheet : picture;
 }
 
-static fly_result blame(const cli_output *output, fly_error *error)
-{
-    fly_error_prefix(error, "cannot write %s", output->pattern);
-    return FLY_ERROR_FILE;
-}
-
 /* A negative frame is one for a GIF's palette. A still picture with no {frame} in its name gets the first. */
 static fly_result deliver(const shoot *take, const fly_picture *picture, int frame, fly_error *error)
 {
@@ -106,7 +100,7 @@ static fly_result deliver(const shoot *take, const fly_picture *picture, int fra
                                        request->dpi.values.x, error);
         }
         if (result != FLY_OK) {
-            return blame(output, error);
+            return cli_output_blame(output, error);
         }
     }
     return FLY_OK;
@@ -121,7 +115,7 @@ static fly_result run(shoot *take, bool moves, fly_error *error)
         g_autofree char *path = cli_output_is_film(job, output, moves) ? cli_output_draft(output, 0, 1) : NULL;
         if (path &&
             !(take->films[i] = fly_film_open(path, output->kind, take->sheet.format, job->timing.frame_rate, error))) {
-            return blame(output, error);
+            return cli_output_blame(output, error);
         }
         first = path && output->kind == FLY_GIF ? -FLY_GIF_PALETTE_FRAMES : first;
     }
@@ -171,7 +165,7 @@ fly_result cli_job_render(cli_job *job, fly_error *error)
     g_free(take.sheet.pixels);
     for (size_t i = 0; i < job->outputs->count; i++) {
         if (fly_film_close(films[i], result == FLY_OK ? error : NULL) != FLY_OK && result == FLY_OK) {
-            result = blame(&job->outputs->items[i], error);
+            result = cli_output_blame(&job->outputs->items[i], error);
         }
     }
     cli_progress_clear(&take.progress);

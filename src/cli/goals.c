@@ -23,7 +23,7 @@ static void print_terms(const char *heading, fly_term_kind kind)
     for (int term = 0; term < FLY_TERM_COUNT; term++) {
         const fly_term_info *info = fly_term_describe((fly_term)term);
         if (info->kind == kind && *info->name) {
-            cli_say("  %-15s %s", info->name, info->help);
+            cli_say("  %-22s %s", info->name, info->help);
         }
     }
 }

@@ -6,7 +6,7 @@ static void print_overview(void)
 {
     printf("Firefly places lights so that people can see shape.\n\n");
     for (int i = 0; i < CLI_COMMAND_COUNT; i++) {
-        printf("  firefly %-6s%-22s %s\n", cli_command_names[i], cli_commands[i].operands, cli_commands[i].help);
+        printf("  firefly %-8s%-22s %s\n", cli_command_names[i], cli_commands[i].operands, cli_commands[i].help);
     }
     printf("\nWith no MODEL, a generated subject stands in. firefly COMMAND --help lists the options.\n\n"
            "  firefly light skull.obj -o skull.png\n"

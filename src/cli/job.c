@@ -16,9 +16,20 @@ fly_result cli_job_load(cli_job *job, fly_error *error)
     fly_scene_options options = job->plan->scene;
     options.warn = warn;
     options.user = job;
+    job->example = (cli_example){.plan = job->plan, .path = job->plan->request->match};
+    GThread *reader = job->example.path ? g_thread_new("photo", cli_example_study, &job->example) : NULL;
     job->scene = fly_scene_load(job->model, &options, error);
     job->milliseconds.load = cli_milliseconds_since(start);
-    return job->scene ? FLY_OK : FLY_ERROR_FILE;
+    if (reader) {
+        g_thread_join(reader);
+    }
+    if (job->example.error.code != FLY_OK) {
+        *error = job->example.error;
+        return FLY_ERROR_FILE;
+    }
+    return job->scene && (!reader || (job->matched = cli_plan_match(job->plan, &job->example.look, error)))
+               ? FLY_OK
+               : FLY_ERROR_FILE;
 }
 
 const fly_clip_facts *cli_job_clip(const cli_job *job)
@@ -49,16 +60,11 @@ fly_result cli_job_pose(cli_job *job, double phase, bool needs_tracer, fly_error
 
 static fly_result spare_inputs(const cli_job *job, fly_error *error)
 {
-    const cli_request *request = job->plan->request;
-    const char *const rig[] = {request->rig, NULL}, *const goal[] = {job->plan->goal_file ? request->goal : NULL, NULL};
-    const char *const *const lists[] = {fly_scene_describe(job->scene)->files, (const char *const *)request->operands,
-                                        rig, goal};
-    for (size_t i = 0; i < FLY_COUNT(lists); i++) {
-        if (cli_outputs_spare(job->outputs, job->timing.frame_count, lists[i], error) != FLY_OK) {
-            return FLY_ERROR_FILE;
-        }
-    }
-    return FLY_OK;
+    fly_result result =
+        cli_outputs_spare(job->outputs, job->timing.frame_count, fly_scene_describe(job->scene)->files, error);
+    return result == FLY_OK
+               ? cli_outputs_spare_request(job->outputs, job->timing.frame_count, job->plan->request, error)
+               : result;
 }
 
 fly_solver_options cli_job_solver_options(const cli_job *job)
@@ -71,6 +77,11 @@ fly_solver_options cli_job_solver_options(const cli_job *job)
                                          : usual;
     options.workers = fly_pool_workers(job->pool);
     options.scene_lights = job->plan->keeps_scene_lights ? facts->lights : NULL;
+    if (job->matched && facts->lights) {
+        options.lamps = facts->lamps;
+        options.lamp_count = MIN(facts->lights->light_count, FLY_MAX_LAMPS);
+        options.lamps_only_suggest = true;
+    }
     if (options.exact || options.scene_lights || job->view.geometry.subject.kind != FLY_SUBJECT_WHOLE) {
         options.rays = fly_tracer_rays(job->tracer);
     }
@@ -118,7 +129,7 @@ static fly_result solve(cli_job *job, size_t index, double tracer_time, fly_erro
         job->plan->request->plot ? g_ptr_array_new_with_free_func((GDestroyNotify)fly_rig_destroy) : NULL;
     gint64 start = g_get_monotonic_time();
     fly_solver *solver =
-        fly_solver_create(&job->view.geometry, &job->view.camera, job->plan->goals[index].goal, &options, error);
+        fly_solver_create(&job->view.geometry, &job->view.camera, cli_job_goal(job, index), &options, error);
     if (!solver) {
         return error->code;
     }
@@ -178,8 +189,7 @@ static fly_result write_other_files(const cli_job *job, fly_error *error)
                             : output->is_report         ? cli_job_write_report(job, path, error)
                                                         : fly_rig_write(job->results[0].rig, job->scene, path, error);
         if (result != FLY_OK) {
-            fly_error_prefix(error, "cannot write %s", output->pattern);
-            return FLY_ERROR_FILE;
+            return cli_output_blame(output, error);
         }
     }
     return FLY_OK;
@@ -198,7 +208,7 @@ fly_result cli_job_run(cli_job *job, fly_error *error)
         result = result == FLY_OK ? cli_job_render(job, error) : result;
     }
     result = result == FLY_OK ? write_other_files(job, error) : result;
-    if (result == FLY_OK && g_strcmp0(request->report, "-") != 0 && g_strcmp0(request->report, "/dev/stdout") != 0) {
+    if (result == FLY_OK && cli_wants_summary(request)) {
         cli_job_print_summary(job);
     }
     return result;
@@ -211,6 +221,8 @@ void cli_job_clear(cli_job *job)
     }
     g_clear_pointer(&job->energies, g_array_unref);
     g_clear_pointer(&job->stations, g_array_unref);
+    cli_example_clear(&job->example);
+    fly_goal_destroy(job->matched);
     fly_tracer_destroy(job->tracer);
     fly_scene_destroy(job->scene);
     fly_pool_destroy(job->pool);

@@ -2,8 +2,7 @@
 #ifndef FLY_JOB_H
 #define FLY_JOB_H
 
-#include "cli/outputs.h"
-#include "cli/plan.h"
+#include "cli/example.h"
 
 /* What one goal came to. */
 typedef struct cli_result {
@@ -15,6 +14,9 @@ typedef struct cli_job {
     const cli_plan *plan;
     const char *model; /* NULL for the generated subject */
     const cli_outputs *outputs;
+
+    cli_example example;
+    fly_goal *matched; /* its goal */
 
     fly_pool *pool;
     fly_scene *scene;
@@ -35,6 +37,11 @@ typedef struct cli_job {
 static inline const char *cli_model_label(const char *model)
 {
     return model ? model : "the built-in subject";
+}
+
+static inline const fly_goal *cli_job_goal(const cli_job *job, size_t index)
+{
+    return job->matched ? job->matched : job->plan->goals[index].goal;
 }
 
 static inline double cli_milliseconds_since(gint64 start)

@@ -85,9 +85,13 @@ static fly_result brief(cli_job *job, fly_director *director, bool *needs_rays, 
     for (size_t i = 0; i < count; i++) {
         lamps[i] = fly_light_place_in_world(&first->lights[first->light_count - count + i], &job->space, 0.0f);
     }
+    const fly_placed_light *told = count > 0 ? lamps : options.lamps;
+    options.lamps_only_suggest &= count == 0;
+    count = count > 0 ? count : options.lamp_count;
     options.scene_lights = NULL;
-    fly_result result = fly_director_set_goal(director, job->plan->goals[0].goal, &options, error);
-    result = result == FLY_OK ? fly_director_set_lamps(director, lamps, count, error) : result;
+    options.lamp_count = 0;
+    fly_result result = fly_director_set_goal(director, cli_job_goal(job, 0), &options, error);
+    result = result == FLY_OK ? fly_director_set_lamps(director, told, count, error) : result;
     return result == FLY_OK ? fly_director_set_geometry(director, &job->view.geometry, error) : result;
 }
 

@@ -4,16 +4,18 @@ enum {
     DESIGN = 1 << CLI_LIGHT | 1 << CLI_FLY,
     VIEW = DESIGN | 1 << CLI_SCORE,
     MODEL = VIEW | 1 << CLI_INFO,
-    ALL = MODEL | 1 << CLI_GOALS,
+    PHOTO = VIEW | 1 << CLI_ANALYZE,
+    ALL = MODEL | PHOTO | 1 << CLI_GOALS,
 };
 
 #define FAR 1e300
 
-const char *const cli_command_names[] = {"light", "fly", "score", "info", "goals", NULL};
+const char *const cli_command_names[] = {"light", "fly", "analyze", "score", "info", "goals", NULL};
 
 const cli_command_info cli_commands[] = {
     [CLI_LIGHT] = {"[MODEL...]", "design a still rig"},
     [CLI_FLY] = {"[MODEL...]", "design a moving light"},
+    [CLI_ANALYZE] = {"PHOTO...", "what light is in this picture?"},
     [CLI_SCORE] = {"[MODEL...] --rig RIG", "how well does this rig show the shape?"},
     [CLI_INFO] = {"[MODEL...]", "counts, bounds, object names, clips"},
     [CLI_GOALS] = {"[GOAL]", "the catalogue, with formulas and settings"},
@@ -38,10 +40,12 @@ const cli_command_info cli_commands[] = {
 
 const cli_option cli_options[] = {
     HEADING(ALL, "Output"),
-    {"output", 'o', CLI_LIST, offsetof(cli_request, outputs), DESIGN | 1 << CLI_GOALS, "FILE",
+    {"output", 'o', CLI_LIST, offsetof(cli_request, outputs), DESIGN | 1 << CLI_ANALYZE | 1 << CLI_GOALS, "FILE",
      "png, jpg, tif, webp, gif, mp4 or json; {model} and {frame} expand", 0, 0},
-    TEXT("report", CLI_TEXT, report, MODEL, "FILE|-", "write the results as JSON"),
+    TEXT("report", CLI_TEXT, report, MODEL | PHOTO, "FILE|-", "write the results as JSON"),
     TEXT("plot", CLI_TEXT, plot, DESIGN, "FILE", "draw the energy after each iteration, as svg or a picture"),
+    NUMBERS("threads", CLI_WHOLE, threads, MODEL | PHOTO, "N", 1, FLY_MAX_THREADS,
+            "how many to use (one for each core)"),
     FLAG("help", 'h', help, ALL, "show this help"),
     FLAG("version", 0, version, ALL, "show the version"),
 
@@ -59,8 +63,17 @@ const cli_option cli_options[] = {
     NUMBERS("seed", CLI_WHOLE, seed, DESIGN, "N", 0, 9e15, "of the search (1)"),
     NUMBERS("iterations", CLI_WHOLE, iterations, DESIGN, "N", 0, 1e6, "ensembles to try; 0 keeps the starting rig"),
     FLAG("exact", 0, exact, DESIGN, "search to convergence, with exact rays for every candidate"),
-    NUMBERS("threads", CLI_WHOLE, threads, MODEL, "N", 1, FLY_MAX_THREADS, "how many to use (one for each core)"),
     TEXT("device", CLI_TEXT, device, VIEW, "cpu", "where to compute"),
+
+    HEADING(PHOTO, "Example"),
+    TEXT("match", CLI_TEXT, match, VIEW, "PHOTO", "aim for the light in this picture"),
+    TEXT("method", CLI_TEXT, method, PHOTO, "fit|paper", "how to read and match it (fit)"),
+    NUMBERS("blend", CLI_NUMBER, blend, VIEW, "W", 0, 1,
+            "from the file's own lighting (0) to the example's (1); 0.5 if it has lights"),
+    TEXT("photo-mask", CLI_TEXT, photo_mask, PHOTO, "FILE",
+         "a picture that is white, or opaque, on the photo's subject"),
+    TEXT("photo-box", CLI_TEXT, photo_box, PHOTO, "X,Y,W,H",
+         "where the subject is: in pixels from the top left, or all from 0 to 1"),
 
     HEADING(MODEL, "Model"),
     TEXT("up", CLI_TEXT, up, MODEL, "AXIS", "the file's up, such as +Z or -Y"),

@@ -170,6 +170,24 @@ fly_result cli_outputs_spare(const cli_outputs *outputs, int frame_count, const 
     return FLY_OK;
 }
 
+fly_result cli_outputs_spare_request(const cli_outputs *outputs, int frame_count, const cli_request *request,
+                                     fly_error *error)
+{
+    const char *const named[] = {request->rig, request->match, request->photo_mask,
+                                 request->goal && fly_has_extension(request->goal, ".json") ? request->goal : NULL};
+    fly_result result = cli_outputs_spare(outputs, frame_count, (const char *const *)request->operands, error);
+    for (size_t i = 0; result == FLY_OK && i < FLY_COUNT(named); i++) {
+        result = cli_outputs_spare(outputs, frame_count, (const char *const[]){named[i], NULL}, error);
+    }
+    return result;
+}
+
+fly_result cli_output_blame(const cli_output *output, fly_error *error)
+{
+    fly_error_prefix(error, "cannot write %s", output->pattern);
+    return FLY_ERROR_FILE;
+}
+
 char *cli_output_draft(const cli_output *output, int frame, int frame_count)
 {
     g_autofree char *path = with_frame(output->path, frame, frame_count), *name = g_path_get_basename(path);

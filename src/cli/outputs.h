@@ -33,6 +33,13 @@ fly_result cli_outputs_open(cli_outputs *outputs, const cli_request *request, co
 /* Fails if any output, in any of its frames, is one of these files. `inputs` ends with NULL, or is NULL. */
 fly_result cli_outputs_spare(const cli_outputs *outputs, int frame_count, const char *const *inputs, fly_error *error);
 
+/* The same for every file that the request names to be read. */
+fly_result cli_outputs_spare_request(const cli_outputs *outputs, int frame_count, const cli_request *request,
+                                     fly_error *error);
+
+/* Puts the output's name before an error. */
+fly_result cli_output_blame(const cli_output *output, fly_error *error);
+
 /* Where to write one. Free with g_free. */
 char *cli_output_draft(const cli_output *output, int frame, int frame_count);
 

@@ -16,16 +16,54 @@ const fly_goal_text *cli_find_goal(const char *name, fly_goal_text **owned, fly_
     return *owned;
 }
 
-static fly_result plan_one_goal(cli_plan *plan, const fly_goal_text *text, fly_motion motion, fly_error *error)
+const char *const cli_method_names[] = {"fit", "paper", NULL};
+
+static fly_result apply_settings(const cli_request *request, fly_goal *goal, fly_error *error)
+{
+    fly_result result =
+        request->blend.is_given ? fly_goal_set(goal, "example-blend", (float)request->blend.values.x, error) : FLY_OK;
+    for (char **setting = request->settings; result == FLY_OK && setting && *setting; setting++) {
+        result = fly_goal_assign(goal, *setting, error);
+    }
+    return result == FLY_OK ? fly_goal_check(goal, error) : result;
+}
+
+fly_goal *cli_plan_match(const cli_plan *plan, const fly_look *look, fly_error *error)
+{
+    fly_goal *goal = fly_goal_create_match(look, plan->method, plan->motion, error);
+    if (goal && apply_settings(plan->request, goal, error) != FLY_OK) {
+        g_clear_pointer(&goal, fly_goal_destroy);
+    }
+    return goal;
+}
+
+/* The photo is read while the model loads. A plain look stands in until then, so that settings can be checked now. */
+static fly_result plan_match(cli_plan *plan, fly_error *error)
+{
+    static const fly_look plain = {.to_light = {0.0f, 0.0f, 1.0f}, .shade = 0.5f, .lightness = 1.0f, .aspect = 1.0f};
+    plan->goals[plan->goal_count++] = (cli_goal){"match", cli_plan_match(plan, &plain, error)};
+    return plan->goals[0].goal ? FLY_OK : error->code;
+}
+
+static fly_result plan_photo(cli_plan *plan, fly_error *error)
+{
+    const cli_request *request = plan->request;
+    int method = request->method ? fly_find_name(cli_method_names, request->method, "method", error) : 0;
+    plan->method = (fly_match_method)MAX(method, 0);
+    if (request->photo_box &&
+        !(cli_parse_numbers(request->photo_box, 4, plan->photo_box) &&
+          MIN(plan->photo_box[0], plan->photo_box[1]) >= 0 && MIN(plan->photo_box[2], plan->photo_box[3]) > 0)) {
+        return usage(error, "--photo-box takes X,Y,W,H: left, top, width and height; not \"%s\"", request->photo_box);
+    }
+    return method < 0 ? FLY_ERROR_ARGUMENT : FLY_OK;
+}
+
+static fly_result plan_one_goal(cli_plan *plan, const fly_goal_text *text, fly_error *error)
 {
     const cli_request *request = plan->request;
     cli_goal *goal = &plan->goals[plan->goal_count++];
-    *goal = (cli_goal){text->name ? text->name : request->goal, fly_goal_create(text, motion, error)};
-    fly_result result = goal->goal ? FLY_OK : FLY_ERROR_FORMULA;
-    for (char **setting = request->settings; result == FLY_OK && setting && *setting; setting++) {
-        result = fly_goal_assign(goal->goal, *setting, error);
-    }
-    result = result == FLY_OK ? fly_goal_check(goal->goal, error) : result;
+    *goal = (cli_goal){text->name ? text->name : request->goal, fly_goal_create(text, plan->motion, error)};
+    fly_result result = goal->goal ? apply_settings(request, goal->goal, error) : FLY_ERROR_FORMULA;
     if (result == FLY_ERROR_FORMULA && plan->goal_file) {
         fly_error_prefix(error, "%s", request->goal);
         return FLY_ERROR_FILE;
@@ -39,11 +77,11 @@ static fly_result plan_one_goal(cli_plan *plan, const fly_goal_text *text, fly_m
 static fly_result plan_goals(cli_plan *plan, fly_error *error)
 {
     const cli_request *request = plan->request;
-    fly_motion motion = request->command == CLI_FLY ? FLY_MOVING : FLY_STILL;
+    plan->motion = request->command == CLI_FLY ? FLY_MOVING : FLY_STILL;
     if (cli_wants_all_goals(request)) {
         fly_result result = FLY_OK;
         for (int i = 0; result == FLY_OK && i < plan->sheet.count; i++) {
-            result = plan_one_goal(plan, fly_catalogue_at((size_t)i), motion, error);
+            result = plan_one_goal(plan, fly_catalogue_at((size_t)i), error);
         }
         return result;
     }
@@ -57,11 +95,14 @@ static fly_result plan_goals(cli_plan *plan, fly_error *error)
         if (!rig) {
             return FLY_ERROR_FILE;
         }
-        motion = fly_rig_moves(rig) ? FLY_MOVING : FLY_STILL;
+        plan->motion = fly_rig_moves(rig) ? FLY_MOVING : FLY_STILL;
         fly_rig_destroy(rig);
     }
-    return plan_one_goal(plan, request->energy ? &(fly_goal_text){.name = "custom", .energy = request->energy} : named,
-                         motion, error);
+    return request->match
+               ? plan_match(plan, error)
+               : plan_one_goal(plan,
+                               request->energy ? &(fly_goal_text){.name = "custom", .energy = request->energy} : named,
+                               error);
 }
 
 static fly_result plan_pin(const char *text, fly_pin pins[FLY_AMBIENT], fly_error *error)
@@ -105,7 +146,7 @@ static fly_result plan_search(cli_plan *plan, fly_error *error)
             return FLY_ERROR_ARGUMENT;
         }
     }
-    return request->command == CLI_INFO ? FLY_OK : plan_goals(plan, error);
+    return request->command == CLI_INFO || request->command == CLI_ANALYZE ? FLY_OK : plan_goals(plan, error);
 }
 
 static bool parse_axis(const char *text, fly_vec3 *axis)
@@ -185,6 +226,7 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
     static const fly_double3 usual_sizes[CLI_COMMAND_COUNT] = {[CLI_LIGHT] = {1280, 960, 0},
                                                                [CLI_FLY] = {960, 720, 0},
                                                                [CLI_SCORE] = {FLY_SCORE_SIDE, FLY_SCORE_SIDE, 0},
+                                                               [CLI_ANALYZE] = {1, 1, 0},
                                                                [CLI_INFO] = {1, 1, 0}};
     const cli_request *request = plan->request;
     fly_double3 size = request->resolution.is_given ? request->resolution.values : usual_sizes[request->command];
@@ -226,6 +268,9 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
         if (format->has_alpha && (kind == FLY_JPEG || kind == FLY_MP4)) {
             return usage(error, "%s cannot be transparent: drop --no-background, or use png, webp or gif", *output);
         }
+        if (request->command == CLI_ANALYZE && (kind > FLY_GIF && kind != FLY_JSON)) {
+            return usage(error, "%s: firefly analyze writes a still picture, or its report as json", *output);
+        }
         if (kind == FLY_JSON && cli_wants_all_goals(request)) {
             return usage(error, "%s: a rig file holds one goal's rig, so it does not go with --goal all", *output);
         }
@@ -246,7 +291,14 @@ static fly_result check_combinations(const cli_request *request, fly_error *erro
         const char *message;
     } faults[] = {
         {request->command == CLI_SCORE && !request->rig, "firefly score needs --rig FILE"},
+        {request->command == CLI_ANALYZE && !request->operands,
+         "name a picture, as in: firefly analyze photo.jpg -o explained.png"},
         {request->goal && request->energy, "give --goal or --energy, not both"},
+        {request->match && (request->goal || request->energy),
+         "--match is a goal, so --goal and --energy do not go with it"},
+        {request->command != CLI_ANALYZE && !request->match &&
+             (request->method || request->blend.is_given || request->photo_mask || request->photo_box),
+         "--method, --blend, --photo-mask and --photo-box need --match PHOTO"},
         {request->rig && steers_search,
          "--rig applies a rig as it is, so --pin, --exact, --iterations and --scene-lights do not go with it"},
         {request->rig && request->plot, "--rig makes no search, so there is nothing to --plot"},
@@ -273,6 +325,7 @@ fly_result cli_plan_create(cli_plan *plan, const cli_request *request, fly_error
     *plan = (cli_plan){.request = request};
     fly_result result = check_combinations(request, error);
     result = result == FLY_OK ? plan_scene(plan, error) : result;
+    result = result == FLY_OK ? plan_photo(plan, error) : result;
     result = result == FLY_OK ? plan_picture(plan, error) : result;
     return result == FLY_OK ? plan_search(plan, error) : result;
 }

@@ -26,11 +26,24 @@ typedef struct cli_plan {
     int thread_count;
     float iso_level;
     bool keeps_scene_lights;
+    fly_match_method method;
+    fly_motion motion;
+    double photo_box[4];
 } cli_plan;
 
 /* FLY_ERROR_FILE is a bad input; any other error is one of usage. The plan may not move afterwards. */
 fly_result cli_plan_create(cli_plan *plan, const cli_request *request, fly_error *error);
 void cli_plan_clear(cli_plan *plan);
+
+extern const char *const cli_method_names[];
+
+/* The goal of --match, with the request's settings. */
+fly_goal *cli_plan_match(const cli_plan *plan, const fly_look *look, fly_error *error);
+
+static inline bool cli_wants_summary(const cli_request *request)
+{
+    return g_strcmp0(request->report, "-") != 0 && g_strcmp0(request->report, "/dev/stdout") != 0;
+}
 
 /* A goal of the catalogue or, if the name ends in .json, from a file; `owned` then gets it too. */
 const fly_goal_text *cli_find_goal(const char *name, fly_goal_text **owned, fly_error *error);

@@ -4,12 +4,6 @@
 #include "core/surface/space.h"
 #include "export/json.h"
 
-static json_t *text_of(const char *name)
-{
-    g_autofree char *valid = name ? g_utf8_make_valid(name, -1) : NULL;
-    return valid ? json_string(valid) : NULL;
-}
-
 static json_t *place_in_file(const cli_job *job, fly_vec3 position)
 {
     return fly_json_double3(fly_scene_to_file(job->scene, position));
@@ -18,7 +12,7 @@ static json_t *place_in_file(const cli_job *job, fly_vec3 position)
 static json_t *describe_model(const cli_job *job)
 {
     const fly_scene_facts *facts = fly_scene_describe(job->scene);
-    return json_pack("{so* s{sI sI sI} s{so so} so*}", "model", text_of(job->model), "counts", "triangles",
+    return json_pack("{so* s{sI sI sI} s{so so} so*}", "model", fly_json_text(job->model), "counts", "triangles",
                      (json_int_t)facts->triangle_count, "atoms", (json_int_t)facts->atom_count, "points",
                      (json_int_t)facts->point_count, "bounds", "min", fly_json_double3(facts->low), "max",
                      fly_json_double3(facts->high), "iso",
@@ -29,7 +23,7 @@ static json_t *describe_contents(const fly_scene_facts *facts)
 {
     json_t *names = json_array(), *clips = json_array();
     for (const char *const *name = facts->names; *name; name++) {
-        json_array_append_new(names, text_of(*name));
+        json_array_append_new(names, fly_json_text(*name));
     }
     for (size_t i = 0; i < facts->clip_count; i++) {
         json_array_append_new(clips, json_pack("{ss so}", "name", facts->clips[i].name, "seconds",
@@ -105,7 +99,7 @@ static json_t *describe_goal(const cli_job *job, size_t goal)
     for (guint i = 0; history && i < job->energies->len; i++) {
         json_array_append_new(history, fly_json_float(g_array_index(job->energies, float, i)));
     }
-    return json_pack("{so* ss so s{so so so*}}", "goal", text_of(job->plan->goals[goal].name), "tone",
+    return json_pack("{so* ss so s{so so so*}}", "goal", fly_json_text(job->plan->goals[goal].name), "tone",
                      fly_tone_names[own->rig->tone], "lights", lights, "energy", "start",
                      fly_json_float(own->start_energy), "final", fly_json_float(own->final_energy), "history", history);
 }
@@ -121,6 +115,9 @@ static json_t *describe_design(const cli_job *job)
         subject_kinds[job->view.geometry.subject.kind], "center", place_in_file(job, job->space.center), "radius",
         job->space.radius * fly_scene_describe(job->scene)->unit);
     json_object_update_new(design, describe_goal(job, 0));
+    if (job->example.photo) {
+        json_object_set_new(design, "example", cli_example_describe(&job->example));
+    }
     json_t *goals = job->plan->goal_count > 1 ? json_array() : NULL;
     for (size_t i = 0; goals && i < job->plan->goal_count; i++) {
         json_array_append_new(goals, describe_goal(job, i));

@@ -11,7 +11,15 @@
 
 enum { EXIT_USAGE = 2 };
 
-typedef enum cli_command { CLI_LIGHT, CLI_FLY, CLI_SCORE, CLI_INFO, CLI_GOALS, CLI_COMMAND_COUNT } cli_command;
+typedef enum cli_command {
+    CLI_LIGHT,
+    CLI_FLY,
+    CLI_ANALYZE,
+    CLI_SCORE,
+    CLI_INFO,
+    CLI_GOALS,
+    CLI_COMMAND_COUNT
+} cli_command;
 
 /* Up to three numbers. */
 typedef struct cli_numbers {
@@ -30,6 +38,8 @@ typedef struct cli_request {
 
     const char *goal, *energy, *rig, *tone, *scene_lights;
     char **settings, **pins;
+    const char *match, *method, *photo_mask, *photo_box;
+    cli_numbers blend;
     cli_numbers seed, iterations, threads;
     bool exact;
     const char *device;

@@ -104,3 +104,9 @@ json_t *fly_json_double3(fly_double3 value)
 {
     return json_pack("[fff]", value.x, value.y, value.z);
 }
+
+json_t *fly_json_text(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string(valid) : NULL;
+}

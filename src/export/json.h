@@ -17,6 +17,8 @@ fly_result fly_json_check_keys(const json_t *object, const char *const *keys, fl
 /* Indented, but with each list of numbers on one line. A path of "-" is standard output. */
 fly_result fly_json_write(const json_t *root, const char *path, fly_error *error);
 
+/* Any bytes, such as a file's name. NULL gives NULL. */
+json_t *fly_json_text(const char *text);
 json_t *fly_json_float(float value);
 json_t *fly_json_vec3(fly_vec3 value);
 json_t *fly_json_double3(fly_double3 value);

@@ -27,4 +27,12 @@ static inline void fly_blend_pixel(const fly_picture *picture, int x, int y, fly
     }
 }
 
+typedef struct fly_rectangle {
+    int left, top, width, height;
+} fly_rectangle;
+
+/* From the area's top left, with letters `size` pixels high. */
+fly_result fly_canvas_write(const fly_picture *picture, fly_rectangle area, int size, const char *text,
+                            fly_error *error);
+
 #endif

@@ -62,9 +62,9 @@ static void prepare_patch(const fly_renderer *renderer, fly_patch *patch)
     for (size_t i = 0; i < renderer->rig->light_count; i++) {
         needs_openness |= !renderer->lamps[i].emitters[0].casts_shadows;
     }
-    if (patch->count > 0 && needs_openness) {
-        float reach = fly_rig_reach(renderer->rig) * renderer->space.radius;
-        fly_patch_occlude(patch, renderer->tracer, reach > 0.0f ? reach : INFINITY);
+    float reach = fly_rig_reach(renderer->rig);
+    if (patch->count > 0 && needs_openness && !(reach > 0.0f && reach <= FLY_NO_REACH)) {
+        fly_patch_occlude(patch, renderer->tracer, reach > 0.0f ? reach * renderer->space.radius : INFINITY);
     }
     if (patch->count > 0) {
         add_lights(renderer, patch, false, patch->colors);

@@ -2,8 +2,8 @@
 
 #include "render/canvas.h"
 #include "scene/color.h"
-#include "scene/pictures.h"
 
+#include <glib.h>
 #include <string.h>
 
 fly_sheet fly_sheet_of(int width, int height, int count)
@@ -30,30 +30,6 @@ fly_picture fly_sheet_picture(const fly_sheet *sheet, const fly_render_options *
     return picture;
 }
 
-/* Pale letters over a dark edge read on any background. */
-static fly_result write_name(const fly_sheet *sheet, int left, int top, const char *name, const fly_picture *whole,
-                             fly_error *error)
-{
-    fly_pictures_start();
-    int size = MAX(MIN(sheet->cell_width, sheet->cell_height) / 18, 6);
-    g_autofree char *font = g_strdup_printf("sans %dpx", size), *text = g_markup_escape_text(name, -1);
-    g_autoptr(fly_image) letters = NULL;
-    g_autofree uint8_t *ink =
-        vips_text(&letters, text, "font", font, NULL) == 0 ? vips_image_write_to_memory(letters, &(size_t){0}) : NULL;
-    if (!ink) {
-        return fly_pictures_fail(error);
-    }
-    for (int shift = 1; shift >= 0; shift--) {
-        for (int i = 0; i < letters->Xsize * letters->Ysize; i++) {
-            int x = size / 2 + i % letters->Xsize + shift, y = size / 2 + letters->Yoffset + i / letters->Xsize + shift;
-            if (ink[i] && x < sheet->cell_width && y >= 0 && y < sheet->cell_height) {
-                fly_blend_pixel(whole, left + x, top + y, fly_splat(shift ? 0.1f : 0.85f), (float)ink[i] / UINT8_MAX);
-            }
-        }
-    }
-    return FLY_OK;
-}
-
 fly_result fly_sheet_place(const fly_sheet *sheet, int index, const fly_picture *cell, const char *name,
                            const fly_picture *whole, fly_error *error)
 {
@@ -63,5 +39,6 @@ fly_result fly_sheet_place(const fly_sheet *sheet, int index, const fly_picture 
         memcpy((char *)whole->pixels + (((size_t)top + y) * (size_t)sheet->width + (size_t)left) * pixel,
                (const char *)cell->pixels + y * row, row);
     }
-    return write_name(sheet, left, top, name, whole, error);
+    return fly_canvas_write(whole, (fly_rectangle){left, top, sheet->cell_width, sheet->cell_height},
+                            MAX(MIN(sheet->cell_width, sheet->cell_height) / 18, 6), name, error);
 }

@@ -228,6 +228,7 @@ static void add_lights(const poser *job)
 {
     fly_scene *scene = job->scene;
     scene->facts.lights = scene->lights = job->model->lights->len > 0 ? fly_rig_create(job->model->lights->len) : NULL;
+    scene->facts.lamps = scene->lamps = g_renew(fly_placed_light, scene->lamps, job->model->lights->len);
     for (guint i = 0; scene->lights && i < job->model->lights->len; i++) {
         const fly_model_light *given = FLY_AT(job->model->lights, fly_model_light, i);
         fly_affine place = fly_affine_times(&scene->to_world, &job->placed[given->node]);
@@ -240,6 +241,8 @@ static void add_lights(const poser *job)
         double distance =
             scene->facts.unit * MAX(fly_length(fly_sub(light->position, scene->geometry.subject.region.center)), 1e-4);
         light->intensity /= light->type == FLY_LIGHT_DIRECTIONAL ? 1.0f : (float)(distance * distance);
+        const fly_space world = {scene->geometry.subject.region.center, 1.0f, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+        scene->lamps[i] = fly_light_place_in_world(light, &world, 0.0f);
     }
 }
 

@@ -125,6 +125,7 @@ void fly_scene_destroy(fly_scene *scene)
     g_ptr_array_unref(scene->posed_arrays);
     g_ptr_array_unref(scene->names);
     fly_rig_destroy(scene->lights);
+    g_free(scene->lamps);
     fly_model_clear(&scene->model);
     g_free(scene);
 }

@@ -22,6 +22,7 @@ struct fly_scene {
     GArray *cameras; /* of fly_camera */
     GPtrArray *posed_arrays, *names;
     fly_rig *lights;
+    fly_placed_light *lamps;
     fly_geometry geometry;
     fly_scene_facts facts;
 };

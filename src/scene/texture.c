@@ -6,43 +6,6 @@
 
 #include <string.h>
 
-/* Only plain picture formats: left to guess, libvips would also run documents and scripts. */
-static VipsImage *open_picture(const void *bytes, size_t size, const char *path, fly_error *error)
-{
-    static const char *const loaders[] = {"jpegload_buffer", "pngload_buffer", "webpload_buffer", "tiffload_buffer",
-                                          "gifload_buffer"};
-    VipsImage *image = NULL;
-    for (size_t i = 0; i < FLY_COUNT(loaders); i++) {
-        if (vips_foreign_is_a_buffer(loaders[i], bytes, size)) {
-            VipsBlob *blob = vips_blob_new(NULL, bytes, size);
-            if (vips_call(loaders[i], blob, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_TRUNCATED,
-                          NULL)) {
-                fly_pictures_fail(error);
-            }
-            vips_area_unref(VIPS_AREA(blob));
-            return image;
-        }
-    }
-    if (size >= 4 && memcmp(bytes,
-                            "\xAB"
-                            "KTX",
-                            4) == 0) {
-        fly_error_set(error, FLY_ERROR_FILE, "KTX2 is not decoded");
-        return NULL;
-    }
-    if (!path || !(fly_has_extension(path, ".tga") || fly_has_extension(path, ".bmp"))) {
-        fly_error_set(error, FLY_ERROR_FILE, "it is not PNG, JPEG, WebP, TIFF, GIF, BMP or TGA");
-        return NULL;
-    }
-    g_autofree char *typed = g_strconcat(path + strlen(path) - 3, ":", path, NULL);
-    g_autoptr(fly_image) stored = NULL;
-    if (vips_call("magickload", typed, &stored, NULL) ||
-        vips_autorot(stored, &image, NULL)) { /* TGA rows often run upwards */
-        fly_pictures_fail(error);
-    }
-    return image;
-}
-
 static void halve(const struct fly_texture_level *from, const struct fly_texture_level *to)
 {
     for (int y = 0; y < to->height; y++) {
@@ -98,8 +61,7 @@ static int take_rows(VipsRegion *region, VipsRect *area, void *user)
 
 fly_texture *fly_texture_decode(const void *bytes, size_t size, const char *path, fly_error *error)
 {
-    fly_pictures_start();
-    g_autoptr(fly_image) given = open_picture(bytes, size, path, error);
+    g_autoptr(fly_image) given = fly_pictures_open(bytes, size, path, error);
     if (!given ||
         fly_check_limit(MAX(given->Xsize, given->Ysize), FLY_LARGEST_TEXTURE, "pixels across", error) != FLY_OK) {
         return NULL;

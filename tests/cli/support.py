@@ -56,6 +56,10 @@ def ply_bytes(points, faces, encoding="binary_little_endian", element="face"):
     return header.encode() + b"".join(struct.pack(f"{order}{len(row)}{kind}", *row) for kind, row in rows)
 
 
+def degrees_between(a, b):
+    return np.degrees(np.arccos(min(np.dot(a, b) / np.linalg.norm(a) / np.linalg.norm(b), 1)))
+
+
 def hue_of(pixel):
     """The channels that stand out, such as "r" or "rg"; "rgb" for any grey."""
     return "".join(name for name, value in zip("rgb", pixel, strict=False) if value > 0.7 * max(pixel[:3]))

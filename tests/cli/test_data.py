@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from support import Case
+from support import Case, degrees_between
 
 DATA = Path(os.environ.get("FIREFLY_DATA", "")).resolve()
 KINDS = (".obj", ".ply", ".stl", ".glb", ".gltf", ".fbx", ".pdb", ".cif", ".sdf", ".xyz", ".gz", ".nrrd")
@@ -13,6 +13,20 @@ KINDS = (".obj", ".ply", ".stl", ".glb", ".gltf", ".fbx", ".pdb", ".cif", ".sdf"
 
 @unittest.skipUnless(os.environ.get("FIREFLY_DATA"), "FIREFLY_DATA is not set")
 class RealModels(Case):
+    def test_paintings_and_photos_give_their_keys_side(self):
+        for name in ("vermeer_pearl.jpg", "vermeer_astronomer.jpg", "monalisa.jpg"):
+            self.assertLess(self.report("analyze", DATA / "photos" / name)["to_light"][0], -0.2, name)
+        self.assertLess(self.report("analyze", DATA / "photos/underlit.png")["to_light"][1], -0.4)
+
+    def test_faces_give_their_light(self):
+        rows = [line.split() for line in (DATA / "photos/yale/lights.txt").read_text().splitlines() if line[0] != "#"]
+        lights = {row[0]: np.array(row[3:], float) for row in rows[::3] if float(row[5]) >= 0}
+        errors = [
+            degrees_between(self.report("analyze", DATA / "photos/yale" / name)["to_light"], light)
+            for name, light in lights.items()
+        ]
+        self.assertLess(np.median(errors), 15)
+
     def test_counts(self):
         for name, kind, count in [
             ("anatomy/skull.obj", "triangles", 100002),

@@ -82,7 +82,7 @@ class Goals(Case):
             (head, "energy"),
             (head | {"energy": "1 +"}, "column 4"),
             (head | {"energy": "k"}, "no value was set"),
-            (head | {"energy": "1", "settings": {"lights": 9}}, "from 1 to 4"),
+            (head | {"energy": "1", "settings": {"lights": 9}}, "from 1 to 5"),
             (head | {"energy": "1", "version": 7}, "version 7"),
         ]:
             with self.subTest(words):

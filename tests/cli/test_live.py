@@ -95,7 +95,7 @@ class Sheet(Case):
     def test_each_cell_is_that_goals_own_picture(self):
         names = [line.split(":")[0] for line in self.firefly("goals").stdout.split("\n\nSettings")[0].split("\n\n")]
         report = self.report(
-            "light", self.lumps(), "--goal", "all", "--resolution", "400,300", "--iterations", 3, "-o", "sheet.png"
+            "light", self.lumps(), "--goal", "all", "--resolution", "400,400", "--iterations", 3, "-o", "sheet.png"
         )
         self.assertEqual([goal["goal"] for goal in report["goals"]], names)
         self.firefly(

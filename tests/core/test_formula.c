@@ -104,7 +104,7 @@ static void settings_are_checked(void **state)
     fly_error error;
     assert_int_equal(fly_goal_assign(goal, "alpha=0.5 gamma = .4 exposure=-1 key-to-fill=auto", &error), FLY_OK);
     static const char *const cases[][2] = {
-        {"alfa=1", "neither"},         {"softnes=1", "\"softness\"?"}, {"lights=2.5", "whole number from 1 to 4"},
+        {"alfa=1", "neither"},         {"softnes=1", "\"softness\"?"}, {"lights=2.5", "whole number from 1 to 5"},
         {"alpha=0,5", "not a number"}, {"alpha", "NAME=VALUE"},        {"softness=auto", "from 0 to 45"}};
     for (size_t i = 0; i < FLY_COUNT(cases); i++) {
         assert_int_equal(fly_goal_assign(goal, cases[i][0], &error), FLY_ERROR_ARGUMENT);

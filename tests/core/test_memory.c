@@ -42,6 +42,38 @@ static void each_failed_allocation_is_an_error(void **state)
     free(ball);
 }
 
+static void matching_survives_each_failed_allocation(void **state)
+{
+    (void)state;
+    static uint8_t pixels[64][64];
+    for (int y = 0; y < 64; y++) {
+        for (int x = 0; x < 64; x++) {
+            pixels[y][x] = hypot(x - 31.5, y - 31.5) < 28 ? (uint8_t)(240 - 4 * hypot(x - 22, y - 22)) : 0;
+        }
+    }
+    fixture *ball = make_ball();
+    fly_solver_options options = fly_default_solver_options();
+    options.iterations = 1;
+    for (int method = FLY_MATCH_FIT; method <= FLY_MATCH_PAPER; method++) {
+        fly_rig *rig = NULL;
+        for (failing = 0; !rig; failing++) {
+            fly_error error = {0};
+            fly_look look;
+            allocations = 0;
+            fly_result result = fly_photo_analyze(
+                &(fly_photo){.width = 64, .height = 64, .channels = 1, .pixels = pixels[0]}, &look, &error);
+            fly_goal *goal = result == FLY_OK ? fly_goal_create_match(&look, method, FLY_STILL, &error) : NULL;
+            rig = goal ? fly_solve(&ball->geometry, &ball->camera, goal, &options, &error) : NULL;
+            assert_int_equal(error.code, rig ? FLY_OK : FLY_ERROR_MEMORY);
+            fly_goal_destroy(goal);
+        }
+        assert_true(failing > 40);
+        fly_rig_destroy(rig);
+    }
+    failing = -1;
+    free(ball);
+}
+
 static void a_solver_is_small_and_its_steps_allocate_nothing(void **state)
 {
     (void)state;
@@ -116,6 +148,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_failed_allocation_is_an_error),
         cmocka_unit_test(a_director_survives_each_failed_allocation),
+        cmocka_unit_test(matching_survives_each_failed_allocation),
         cmocka_unit_test(a_frames_calls_allocate_nothing),
         cmocka_unit_test(a_solver_is_small_and_its_steps_allocate_nothing),
     };

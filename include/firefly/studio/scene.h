@@ -51,7 +51,8 @@ typedef struct fly_scene_facts {
     size_t clip_count;
     const fly_clip_facts *clip; /* the chosen one, or NULL */
     size_t camera_count;
-    const fly_rig *lights; /* the file's own, in the world frame; NULL if it has none */
+    const fly_rig *lights;         /* the file's own, in the world frame; NULL if it has none */
+    const fly_placed_light *lamps; /* the same lights, at their own strength */
 } fly_scene_facts;
 
 /* The extension decides the format. With a NULL path, a generated subject stands in. Errors name the file. */

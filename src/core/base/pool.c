@@ -1,6 +1,6 @@
 /* The only file of the core that starts threads. Search jobs last some 50 microseconds, less than waking a thread
  * takes, so idle workers spin briefly before they sleep. */
-#define _POSIX_C_SOURCE 200809L
+#define _GNU_SOURCE
 
 #include "core/base/error.h"
 #include "core/base/vec.h"
@@ -155,6 +155,10 @@ struct fly_runner {
 static void *run_jobs(void *argument)
 {
     fly_runner *runner = argument;
+#ifdef SCHED_BATCH
+    /* Otherwise Linux may put the thread that wakes it aside, and the host misses its frame. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
+#endif
     for (;;) {
         pthread_mutex_lock(&runner->mutex);
         while (!runner->job && !runner->closing) {

@@ -13,8 +13,8 @@ typedef struct fly_mixer {
     int first, count;
     float weights[FLY_MOST_CUES]; /* oldest first */
     fly_space space;
-    fly_anchor anchors[FLY_EXTRA]; /* by role */
-    fly_cue cues[FLY_MOST_CUES];   /* a ring */
+    fly_anchor anchors[FLY_ROLE_COUNT]; /* by role */
+    fly_cue cues[FLY_MOST_CUES];        /* a ring */
 } fly_mixer;
 
 static inline const fly_cue *fly_mixer_cue(const fly_mixer *mixer, int age)

@@ -82,6 +82,7 @@ void fly_courier_destroy(fly_courier *courier)
     }
     fly_errand_stop(&courier->errand);
     fly_goal_destroy(courier->errand.goal);
+    free(courier->errand.surface);
     if (!is_held || atomic_exchange(&courier->state, ABANDONED) == ABANDONED) {
         free(courier);
     }

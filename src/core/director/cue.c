@@ -53,7 +53,7 @@ void fly_cue_take_rig(fly_cue *cue, const fly_rig *rig, const fly_space *space)
     cue->reach = fly_rig_reach(rig);
     for (size_t i = 0; i < rig->light_count; i++) {
         int id = 0;
-        while (id < FLY_SECOND_BACK_ID && (fly_role_of(id) != rig->lights[i].role || cue->lights[id].is_lit)) {
+        while (id < FLY_HEADLIGHT_ID && (fly_role_of(id) != rig->lights[i].role || cue->lights[id].is_lit)) {
             id++;
         }
         take_light(&cue->lights[id], rig, i, space);

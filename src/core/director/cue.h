@@ -47,7 +47,8 @@ fly_beam fly_cue_beam(const fly_cue_light *light, float phase);
 
 static inline fly_role fly_role_of(int id)
 {
-    return id == FLY_AMBIENT_ID ? FLY_AMBIENT : id >= FLY_BACK_ID ? FLY_BACK : (fly_role)id;
+    static const fly_role roles[FLY_DIRECTOR_LIGHTS] = {FLY_KEY, FLY_FILL, FLY_AMBIENT, FLY_BACK, FLY_BACK, FLY_EXTRA};
+    return roles[id];
 }
 
 #endif

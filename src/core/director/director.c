@@ -167,9 +167,7 @@ static fly_pin pin_of(const fly_mixer *mixer, int id)
     for (int k = 0; k < 4; k++) {
         sum = fly_add(sum, fly_mixer_light(mixer, id, 0.25f * (float)k).beam.direction);
     }
-    sum = fly_unit(sum);
-    return (fly_pin){true, fly_degrees(atan2f(sum.x, sum.z)),
-                     fly_clampf(fly_degrees(asinf(fly_clampf(sum.y, -1.0f, 1.0f))), -90.0f, 90.0f)};
+    return fly_pin_towards(fly_unit(sum));
 }
 
 /* A result is half blended in only after half the blend's time, so a steady orbit is searched that far ahead. Among
@@ -193,6 +191,8 @@ static void send(fly_director *director)
 {
     fly_errand *errand = &director->courier->errand;
     const fly_snapshot *scene = director->scene;
+    errand->is_surface_stale |= director->has_next_goal || director->is_scene_new ||
+                                (director->lamp_count > 0 && !director->solver_options.lamps_only_suggest);
     if (director->has_next_goal) {
         fly_goal *former = errand->goal;
         errand->goal = director->spare_goal;
@@ -383,7 +383,7 @@ fly_result fly_director_set_lamps(fly_director *director, const fly_placed_light
 
 fly_result fly_director_anchor(fly_director *director, fly_role role, fly_anchor anchor, fly_error *error)
 {
-    if ((unsigned)role >= FLY_EXTRA || (unsigned)anchor > FLY_FIXED_TO_WORLD) {
+    if ((unsigned)role >= FLY_ROLE_COUNT || (unsigned)anchor > FLY_FIXED_TO_WORLD) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "unknown role or anchor");
     }
     if (anchor != director->mixer.anchors[role]) {

@@ -2,6 +2,8 @@
 
 #include "core/base/error.h"
 
+#include <stdlib.h>
+
 static void compose(const float outer[12], const float inner[12], float product[12])
 {
     for (size_t row = 0; row < 3; row++) {
@@ -58,7 +60,14 @@ static bool begin(fly_errand *errand)
 {
     const fly_snapshot *scene = errand->scene;
     errand->error.code = FLY_OK;
-    if (!scene->is_gbuffer && !carry_geometry(errand)) {
+    if (errand->is_surface_stale) {
+        free(errand->surface);
+        errand->surface = NULL;
+        errand->is_surface_stale = false;
+    }
+    bool lacks_surface =
+        fly_goal_descends(errand->goal) && !errand->surface && !(errand->surface = calloc(1, sizeof *errand->surface));
+    if (lacks_surface || (!scene->is_gbuffer && !carry_geometry(errand))) {
         return fly_no_memory(&errand->error) == FLY_OK;
     }
     const fly_problem problem = {
@@ -69,6 +78,10 @@ static bool begin(fly_errand *errand)
         .options = &errand->options,
         .carried = errand->has_choice ? &errand->choice : NULL,
         .is_hurried = errand->is_hurried,
+        .surface = errand->surface,
+        .bearing =
+            fly_sub(fly_carry_back(&errand->view.carrier, (fly_sphere){errand->view.camera.position, 0.0f}).center,
+                    fly_carry_back(&errand->view.carrier, (fly_sphere){errand->view.camera.target, 0.0f}).center),
     };
     errand->solver = fly_solver_begin(&problem, &errand->error);
     return errand->solver != NULL;

@@ -22,6 +22,9 @@ typedef struct fly_errand {
     fly_cue cue;
     fly_error error; /* FLY_OK if there is a cue */
 
+    fly_response_surface *surface; /* kept from errand to errand, for a goal that descends */
+    bool is_surface_stale;         /* the director says so */
+
     fly_solver *solver;
     fly_arena arena;
     fly_geometry geometry; /* in the world */

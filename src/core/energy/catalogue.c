@@ -1,11 +1,9 @@
-/* The built-in goals and the settings that all goals share. Equations are those of Stoppel, Erga and Bruckner,
+/* The built-in goals. Equations are those of Stoppel, Erga and Bruckner,
  * "Firefly: Virtual Illumination Drones for Interactive Visualization" (2019), as docs/methods.md reads them. */
 #include "core/base/error.h"
 #include "core/base/vec.h"
-#include "core/energy/settings.h"
-#include "firefly/rig.h"
-
-#define SMOOTH_PATH " + (1 - alpha) * (max_P(curvature) - 1)" /* Eq. 4 and 9 */
+#include "core/energy/phrases.h"
+#include "firefly/goal.h"
 
 /* Few pixels may be lost to black or white, and the mean stays near gamma. What is black may look it. */
 #define WELL_EXPOSED                                                                                                   \
@@ -15,10 +13,6 @@
 
 #define SHOWN_IN_THE_LOOP "avg_I(shape * ramp(avg_P(ramp(contrast, 2, 9)), 0.5, 0))"
 #define SHOWN_AT_ONCE "avg_P(avg_I(shape * ramp(contrast, 9, 2)))"
-#define AT_GAMMA "abs(avg_I(brightness) - gamma)"
-
-/* Asked for variance or a bright outline, a search would otherwise burn the subject out. */
-#define UNBURNT " + burn * avg_I(ramp(brightness, 0.88, 1))"
 
 /* (w - t)^2 - t^2 for a warmth w and its target t, which leaves a white key's energy as it was. */
 #define COLORED(target) " + color * avg_P(light.warmth * (light.warmth - 2 * (" target ")))"
@@ -39,6 +33,11 @@
     " + graze * avg_P(max(avg_I(normal.x) * light.x + avg_I(normal.y) * light.y + avg_I(normal.z) * light.z - "        \
     "height, 0))"                                                                                                      \
     " + side * avg_P(max(light.x + 0.3, 0) + max(0.3 - light.y, 0))"
+
+/* The classic methods say where lights go, and leave exposure to us. */
+#define EXPOSED_ALONE "alpha * avg_P(" AT_GAMMA ")" SMOOTH_PATH
+#define CLASSIC "brightness=auto distance=10 nearest=7 farthest=14 iterations=40 "
+#define CLASSIC_STILL "directional=1"
 
 static const fly_goal_text goals[] = {
     {
@@ -128,70 +127,59 @@ static const fly_goal_text goals[] = {
         .settings = "burn=2 brightness=0.28 key-to-fill=50 key-to-back=1 ambient=0.008 fill-angle=auto softness=8 "
                     "start-azimuth=-140 start-elevation=20 distance=8 nearest=5 farthest=12",
     },
-};
-
-static const char *const lamp_shapes[] = {"disc", "box", "strip", "ring", NULL};
-static const char *const fill_shapes[] = {"disc", "box", "strip", "ring", "reflector", NULL};
-
-#define NUMBER(...)                                                                                                    \
-    {                                                                                                                  \
-        __VA_ARGS__, NULL                                                                                              \
-    }
-
-/* Give a new setting a hyphen, which no parameter of a stored formula can have. */
-static const fly_setting_info settings[FLY_SETTING_COUNT] = {
-    [FLY_SET_BRIGHTNESS] =
-        NUMBER("brightness", 0.3f, 0.02f, 0.95f, false, true,
-               "mean displayed luminance to aim for; gamma in formulas. Auto follows the model's colour"),
-    [FLY_SET_EXPOSURE] = NUMBER("exposure", 0, -10, 10, false, false, "stops added to every light after the search"),
-    [FLY_SET_LIGHTS] =
-        NUMBER("lights", 3, 1, 4, true, false, "1 key, 2 with fill, 3 with a back light, 4 with its mirror image too"),
-    [FLY_SET_KEY_TO_FILL] =
-        NUMBER("key-to-fill", 4, 0.1f, 1000, false, true, "ratio of intensities. Auto searches it if still"),
-    [FLY_SET_KEY_TO_BACK] = NUMBER("key-to-back", 3, 0.1f, 1000, false, true,
-                                   "the same. Auto makes it a rim light, and searches it if still"),
-    [FLY_SET_AMBIENT] =
-        NUMBER("ambient", 0.1f, 0, 10, false, true, "as a share of the key. Auto gives metals and clutter more"),
-    [FLY_SET_FILL_ANGLE] = NUMBER("fill-angle", 90, -180, 180, false, true,
-                                  "degrees from key to fill, round the camera's vertical. Auto unties it"),
-    [FLY_SET_SOFTNESS] = NUMBER("softness", 5, 0, 45, false, false, "the key's angular radius in degrees"),
-    [FLY_SET_DIRECTIONAL] =
-        NUMBER("directional", 0, 0, 1, true, false,
-               "1 gives a still rig distant lights and a free exposure; 0 leaves brightness to distance"),
-    [FLY_SET_DISTANCE] =
-        NUMBER("distance", 4, 1.2f, 100, false, false, "radii at which the key is metered to `brightness`"),
-    [FLY_SET_NEAREST] =
-        NUMBER("nearest", 2, 1.2f, 100, false, false, "least distance of the key; all geometry is within 1"),
-    [FLY_SET_FARTHEST] = NUMBER("farthest", 8, 1.2f, 100, false, false, "greatest distance of the key"),
-    [FLY_SET_ELEVATION] = NUMBER("elevation", 10, -90, 60, false, false, "least mean height of the key, in degrees"),
-    [FLY_SET_OFF_AXIS] = NUMBER("off-axis", 0, 0, 90, false, false, "least angle between a still key and the camera"),
-    [FLY_SET_SWEEP] = NUMBER("sweep", 44, 0, 150, false, false, "least angle that a moving key spans"),
-    [FLY_SET_BEND] =
-        NUMBER("bend", 2.5f, 1.1f, 100, false, false, "greatest curvature of the path, where a circle has 1"),
-    [FLY_SET_CONTROL_POINTS] = NUMBER("control-points", 8, 4, FLY_MAX_KEYS, true, false, "of the path"),
-    [FLY_SET_PATH_SAMPLES] =
-        NUMBER("path-samples", 14, 4, FLY_MAX_PATH_SAMPLES, true, false, "positions scored on each path"),
-    [FLY_SET_CANDIDATES] = NUMBER("candidates", 40, 8, FLY_MAX_CANDIDATES, true, false, "rigs tried in each iteration"),
-    [FLY_SET_ITERATIONS] =
-        NUMBER("iterations", 80, 1, 1e6f, true, false,
-               "ensembles of candidates: twice as many if the key may linger, and 100 or more if exact"),
-    [FLY_SET_TILES] = NUMBER("tiles", 256, 16, 4096, true, false, "how many of the 64 x 64 tiles are scored"),
-    [FLY_SET_TILE_SAMPLES] =
-        NUMBER("tile-samples", 4, 1, 4, true, false, "1, or else 4. A formula that reads variance gets 4"),
-    [FLY_SET_START_AZIMUTH] = NUMBER("start-azimuth", -30, -180, 180, false, false,
-                                     "where the key is metered and its search starts: degrees to the right"),
-    [FLY_SET_START_ELEVATION] =
-        NUMBER("start-elevation", NAN, -80, 80, false, true, "and upwards. Auto is 30 if still, else 13"),
-    [FLY_SET_SPEED_RANGE] = NUMBER("speed-range", 1, 1, FLY_WIDEST_SPEED_RANGE, false, true,
-                                   "the key's fastest over its slowest, at most. Auto lets it linger under a mask"),
-    [FLY_SET_KEY_WARMTH] =
-        NUMBER("key-warmth", 0, -1, 1, false, true, "-1 blue, 0 white, 1 amber. Auto searches it along the path"),
-    [FLY_SET_FILL_WARMTH] = NUMBER("fill-warmth", 0, -1, 1, false, false, "the same for fill, back and ambient light"),
-    [FLY_SET_KEY_SHAPE] = {"key-shape", 0, 0, 3, true, false, "disc, box, strip or ring", lamp_shapes},
-    [FLY_SET_FILL_SHAPE] = {"fill-shape", 0, 0, 4, true, false, "the same, or reflector", fill_shapes},
-    [FLY_SET_BACK_SHAPE] = {"back-shape", 0, 0, 3, true, false, "disc, box, strip or ring", lamp_shapes},
-    [FLY_SET_AREA_SIZE] =
-        NUMBER("area-size", 30, 1, 60, false, false, "half the angle that a box, strip, ring or reflector spans"),
+    {
+        .name = "headlight",
+        .summary = "One light at the camera, as most viewers have.",
+        .energy = EXPOSED_ALONE,
+        .settings = CLASSIC "lights=1 ambient=0 cast-shadows=0 softness=0 hold-key=1 start-azimuth=0 start-elevation=0",
+        .still_settings = CLASSIC_STILL,
+    },
+    {
+        .name = "three-point",
+        .summary = "Key 35 degrees aside and above, fill 90 degrees round from it, and a back light (section 3.5).",
+        .energy = EXPOSED_ALONE,
+        .settings = CLASSIC "key-to-fill=3 key-to-back=1.5 ambient=0.05 softness=10 hold-key=1 start-azimuth=-35 "
+                            "start-elevation=30 fill-azimuth=55 fill-elevation=5",
+        .still_settings = CLASSIC_STILL,
+    },
+    {
+        .name = "lightkit",
+        .summary =
+            "VTK's five lights, after Halle and Meng. The key's warmth runs from blue (0) through white to amber (1).",
+        .energy = EXPOSED_ALONE " + avg_P(abs(light.warmth - 0.72 * (warmth - 0.5) - 5.1 * (warmth - 0.5)^3))",
+        .settings = CLASSIC
+        "warmth=0.6 key-warmth=auto fill-warmth=-0.07 back-warmth=0 lights=5 key-to-fill=3 key-to-back=3.5 ambient=0 "
+        "cast-shadows=0 softness=0 hold-key=1 start-azimuth=10 start-elevation=50 fill-azimuth=-10 fill-elevation=-75 "
+        "back-azimuth=110",
+        .still_settings = CLASSIC_STILL,
+    },
+    {
+        .name = "entropy",
+        .summary = "The one light that spreads brightness most evenly over its range, after Gumhold.",
+        .energy = "-alpha * avg_P(entropy)" SMOOTH_PATH,
+        .settings = CLASSIC "lights=1 ambient=0.03 elevation=-90",
+        .still_settings = CLASSIC_STILL,
+    },
+    {
+        .name = "perceptual",
+        .summary = "Shading gradients, visible edges, a set variance and mean, a flat histogram and light from above, "
+                   "after Shacked and Lischinski.",
+        .energy = "alpha * avg_P(gradients * (1 - avg_I(ramp(sqrt(variance), 0, 0.04))) + edges * avg_I(shape * "
+                  "ramp(contrast, 12, 2))"
+                  " + abs(sqrt(image_variance) - spread) + " AT_GAMMA
+                  " + flat * (1 - entropy) + above * abs(elevation - pi / 4))" SMOOTH_PATH,
+        .settings = CLASSIC
+        "gradients=0.6 edges=0.7 spread=0.17 flat=0.3 above=0.1 lights=2 fill-angle=auto ambient=0.03 tiles=512",
+        .still_settings = CLASSIC_STILL " key-to-fill=auto",
+    },
+    {
+        .name = "wambecke",
+        .summary = "One light across the main folds, just grazing the far sides, after Wambecke et al. (Eq. 14 to 18).",
+        .energy = "alpha * (" AZIMUTH_ENERGY " + " ELEVATION_ENERGY " + avg_P(" AT_GAMMA UNBURNT
+                  ") + 3 * max_P(max(0.45 - light.z, 0)))" SMOOTH_PATH,
+        .settings = CLASSIC "burn=2 lights=1 ambient=0.08 start-azimuth=-15 start-elevation=35",
+        .still_settings = CLASSIC_STILL,
+    },
 };
 
 const fly_goal_text *fly_catalogue_at(size_t index)
@@ -207,9 +195,4 @@ const fly_goal_text *fly_catalogue_find(const char *name, fly_error *error)
     }
     int index = fly_find_name(names, name, "goal", error);
     return index < 0 ? NULL : &goals[index];
-}
-
-const fly_setting_info *fly_setting_at(size_t index)
-{
-    return index < FLY_SETTING_COUNT ? &settings[index] : NULL;
 }

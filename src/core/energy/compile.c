@@ -5,7 +5,7 @@
 typedef struct compiler {
     fly_program *program;
     const fly_goal *goal;
-    float brightness;
+    const float *targets;
 } compiler;
 
 static unsigned domain_of(const fly_formula *node)
@@ -16,12 +16,12 @@ static unsigned domain_of(const fly_formula *node)
 
 static bool is_of_picture(fly_term term)
 {
-    return term >= FLY_TERM_BRIGHTNESS && term <= FLY_TERM_ENTROPY;
+    return term >= FLY_TERM_BRIGHTNESS && term <= FLY_TERM_ILLUMINATION_CONTRAST;
 }
 
 static bool depends_on_light(const fly_formula *node)
 {
-    return fly_formula_uses(node, FLY_TERM_BRIGHTNESS, FLY_TERM_ENTROPY) ||
+    return fly_formula_uses(node, FLY_TERM_BRIGHTNESS, FLY_TERM_ILLUMINATION_CONTRAST) ||
            fly_formula_uses(node, FLY_TERM_LIGHT_X, FLY_TERM_CURVATURE);
 }
 
@@ -66,7 +66,7 @@ static fly_value compile_into(const compiler *c, const fly_formula *node, fly_st
     fly_instruction instruction = {.term = node->term, .operand_count = info->operand_count, .number = node->number};
     if (node->term == FLY_TERM_PARAMETER) {
         instruction.term = FLY_TERM_NUMBER;
-        instruction.number = fly_goal_parameter(c->goal, node->parameter, c->brightness);
+        instruction.number = fly_goal_parameter(c->goal, node->parameter, c->targets);
     } else if (node->term == FLY_TERM_HOST_BLOCK) {
         instruction.block = fly_goal_block(c->goal, node->parameter);
     } else if (is_of_picture(node->term)) {
@@ -101,7 +101,7 @@ static fly_value compile(const compiler *c, const fly_formula *node, fly_stage s
     return compile_into(c, node, stage, (int)stage);
 }
 
-bool fly_program_compile(fly_program *program, const fly_goal *goal, float brightness, const fly_surface *surface,
+bool fly_program_compile(fly_program *program, const fly_goal *goal, const float *targets, const fly_surface *surface,
                          const fly_kernels *kernels, fly_arena *arena)
 {
     *program = (fly_program){
@@ -113,7 +113,7 @@ bool fly_program_compile(fly_program *program, const fly_goal *goal, float brigh
     if (arena->failed) {
         return false;
     }
-    compiler c = {program, goal, brightness};
+    compiler c = {program, goal, targets};
     program->energy = compile(&c, goal->formula, FLY_LOOP);
     program->constants = fly_arena_zeroed(arena, program->sizes[FLY_SETUP], sizeof(float));
     if (program->constants) {

@@ -15,6 +15,19 @@ static const struct {
     float value;
 } usual_values[] = {{"alpha", 0.95f}, {"theta", 0.02f}, {"xi", 5.0f}, {"pi", FLY_PI}};
 
+static const char *const target_names[FLY_TARGET_COUNT] = {
+    GAMMA,       "example.light.x", "example.light.y", "example.light.z", "example.shade",   "example.likeness",
+    "example.x", "example.y",       "example.beta",    "example.entropy", "example.contrast"};
+
+static int find_target(const char *name)
+{
+    int target = FLY_TARGET_COUNT - 1;
+    while (target >= 0 && strcmp(target_names[target], name) != 0) {
+        target--;
+    }
+    return target;
+}
+
 static int find_parameter(const fly_goal *goal, const char *name)
 {
     for (int i = 0; i < goal->parameter_count; i++) {
@@ -211,12 +224,15 @@ fly_goal *fly_goal_copy(const fly_goal *goal, fly_error *error)
 {
     fly_goal *copy = malloc(sizeof *copy);
     fly_formula *nodes = copy ? calloc(fly_formula_size(goal->formula), sizeof *nodes) : NULL;
-    if (!nodes) {
+    fly_look *look = nodes && goal->look ? malloc(sizeof *look) : NULL;
+    if (!nodes || (goal->look && !look)) {
+        free(nodes);
         free(copy);
         fly_no_memory(error);
         return NULL;
     }
     *copy = *goal;
+    copy->look = look ? memcpy(look, goal->look, sizeof *look) : NULL;
     copy->formula = copy_tree(goal->formula, &nodes);
     copy->parameter_count = 0;
     list_parameters(copy, copy->formula, NULL);
@@ -265,6 +281,7 @@ void fly_goal_destroy(fly_goal *goal)
 {
     if (goal) {
         fly_formula_destroy(goal->formula);
+        free(goal->look);
         free(goal);
     }
 }
@@ -273,7 +290,7 @@ fly_result fly_goal_check(const fly_goal *goal, fly_error *error)
 {
     for (int i = 0; i < goal->parameter_count; i++) {
         const fly_formula *use = goal->parameters[i].first_use;
-        if (isnan(goal->parameters[i].value)) {
+        if (isnan(goal->parameters[i].value) && !(goal->look && find_target(use->parameter) >= 0)) {
             fly_suggestion suggestion = {.typed = use->parameter};
             fly_suggest_terms(&suggestion, FLY_BUILDING_BLOCK);
             fly_suggest(&suggestion, GAMMA);
@@ -295,8 +312,10 @@ const fly_formula *fly_goal_formula(const fly_goal *goal)
     return goal->formula;
 }
 
-float fly_goal_parameter(const fly_goal *goal, const char *name, float brightness)
+float fly_goal_parameter(const fly_goal *goal, const char *name, const float targets[FLY_TARGET_COUNT])
 {
-    int index = find_parameter(goal, name);
-    return index < 0 ? brightness : goal->parameters[index].value;
+    int target = find_target(name);
+    return target == FLY_TARGET_GAMMA || (target >= 0 && goal->look)
+               ? targets[target]
+               : goal->parameters[find_parameter(goal, name)].value;
 }

@@ -51,7 +51,7 @@ typedef struct fly_moments {
 } fly_moments;
 
 /* False without memory. */
-bool fly_program_compile(fly_program *program, const fly_goal *goal, float brightness, const fly_surface *surface,
+bool fly_program_compile(fly_program *program, const fly_goal *goal, const float *targets, const fly_surface *surface,
                          const fly_kernels *kernels, fly_arena *arena);
 
 /* `scratch` holds sizes[stage] floats. */

@@ -2,7 +2,7 @@
 #ifndef FLY_SETTINGS_H
 #define FLY_SETTINGS_H
 
-#include "firefly/goal.h"
+#include "firefly/example.h"
 
 typedef enum fly_setting {
     FLY_SET_BRIGHTNESS,
@@ -36,6 +36,15 @@ typedef enum fly_setting {
     FLY_SET_FILL_SHAPE,
     FLY_SET_BACK_SHAPE,
     FLY_SET_AREA_SIZE,
+    FLY_SET_HOLD_KEY,
+    FLY_SET_FILL_AZIMUTH, /* then its elevation, and the same for the back light */
+    FLY_SET_FILL_ELEVATION,
+    FLY_SET_BACK_AZIMUTH,
+    FLY_SET_BACK_ELEVATION,
+    FLY_SET_BACK_WARMTH,
+    FLY_SET_KEY_TO_HEAD,
+    FLY_SET_CAST_SHADOWS,
+    FLY_SET_EXAMPLE_BLEND,
     FLY_SETTING_COUNT
 } fly_setting;
 
@@ -60,10 +69,34 @@ struct fly_goal {
     float settings[FLY_SETTING_COUNT]; /* NAN for "auto" */
     int parameter_count;
     fly_parameter parameters[FLY_MAX_PARAMETERS];
+    fly_look *look; /* the example, or NULL */
+    fly_match_method method;
 };
 
-/* The parameter `gamma` is the setting `brightness`, whose "auto" only a solver can resolve. */
-float fly_goal_parameter(const fly_goal *goal, const char *name, float brightness);
+/* Parameters whose values only a solver knows. The first is `gamma`, the setting `brightness`, and the rest are the
+ * example's. */
+typedef enum fly_target {
+    FLY_TARGET_GAMMA,
+    FLY_TARGET_LIGHT_X,
+    FLY_TARGET_LIGHT_Y,
+    FLY_TARGET_LIGHT_Z,
+    FLY_TARGET_SHADE,
+    FLY_TARGET_LIKENESS,
+    FLY_TARGET_THETA_X, /* from here, as in fly_illumination */
+    FLY_TARGET_THETA_Y,
+    FLY_TARGET_BETA,
+    FLY_TARGET_ENTROPY,
+    FLY_TARGET_CONTRAST,
+    FLY_TARGET_COUNT
+} fly_target;
+
+float fly_goal_parameter(const fly_goal *goal, const char *name, const float targets[FLY_TARGET_COUNT]);
 fly_host_block fly_goal_block(const fly_goal *goal, const char *name);
+
+/* The softness that a matching goal starts with. */
+static inline float fly_look_softness(const fly_look *look)
+{
+    return look->softness_degrees > 35.0f ? 35.0f : look->softness_degrees > 2.0f ? look->softness_degrees : 2.0f;
+}
 
 #endif

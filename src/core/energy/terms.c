@@ -40,6 +40,13 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_CONTRAST] = BLOCK("contrast", BOTH, "difference in L* across a change of shape in the tile"),
     [FLY_TERM_IMAGE_VARIANCE] = BLOCK("image_variance", PATH, "variance of brightness over the subject"),
     [FLY_TERM_ENTROPY] = BLOCK("entropy", PATH, "entropy of the subject's brightness in 30 bins, 0 to 1"),
+    [FLY_TERM_ILLUMINATION_X] =
+        BLOCK("illumination.x", PATH, "unit direction in which the blurred picture brightens: to the right"),
+    [FLY_TERM_ILLUMINATION_Y] = BLOCK("illumination.y", PATH, "upwards"),
+    [FLY_TERM_ILLUMINATION_BETA] = BLOCK("illumination.beta", PATH, "how far its light sits that way, 0 to 1"),
+    [FLY_TERM_ILLUMINATION_ENTROPY] = BLOCK("illumination.entropy", PATH, "its entropy, 0 to 1"),
+    [FLY_TERM_ILLUMINATION_CONTRAST] =
+        BLOCK("illumination.contrast", PATH, "1 less its darker half's brightness over its brighter half's"),
     [FLY_TERM_SHAPE] = BLOCK("shape", IMAGE, "how much change of shape a tile holds; its mean is 1"),
     [FLY_TERM_ALBEDO] = BLOCK("albedo", IMAGE, "luminance of a tile's own colour, 0 to 1"),
     [FLY_TERM_DEPTH] = BLOCK("depth", IMAGE, "distance behind the subject's centre, in radii, -1 to 1"),
@@ -52,6 +59,8 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_POSITION_X] =
         BLOCK("position.x", IMAGE, "a tile's place, in radii from the subject's centre: to the right"),
     [FLY_TERM_POSITION_Y] = BLOCK("position.y", IMAGE, "upwards"),
+    [FLY_TERM_EXAMPLE_BRIGHTNESS] =
+        BLOCK("example.brightness", IMAGE, "in a matching goal, the example's at the same place in its outline"),
     [FLY_TERM_SPOT_UNDO] = BLOCK("spot.undo", IMAGE, "avg_I(spot.undo * x) is the mean of x without the soft mask"),
     [FLY_TERM_LIGHT_X] = BLOCK("light.x", PATH, "unit direction from subject to key: to the right"),
     [FLY_TERM_LIGHT_Y] = BLOCK("light.y", PATH, "upwards"),

@@ -5,7 +5,7 @@
 #include "core/rig/emitters.h"
 #include "core/surface/surface.h"
 
-enum { FLY_DARKROOM_RIGS = 128, FLY_DARKROOM_LIGHTS = 4 * FLY_MAX_COARSE_EMITTERS + 1 }; /* the latter in a rig */
+enum { FLY_DARKROOM_RIGS = 128, FLY_DARKROOM_LIGHTS = 4 * FLY_MAX_COARSE_EMITTERS + 2 }; /* the latter in a rig */
 
 typedef struct fly_darkroom {
     const fly_surface *surface;

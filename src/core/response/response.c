@@ -2,7 +2,9 @@
 #include "core/base/workers.h"
 #include "core/response/shadows.h"
 
-enum { HISTOGRAM_BINS = 30 };
+#define CACHE_SPREAD 0.16f
+
+enum { HISTOGRAM_BINS = 30, PENUMBRA_TAPS = 5 };
 
 bool fly_response_prepare(fly_response *response, fly_arena *arena)
 {
@@ -15,11 +17,35 @@ bool fly_response_prepare(fly_response *response, fly_arena *arena)
             .lit = fly_arena_reserve(arena, fly_visibility_size(surface->block_count), 1),
             .colors = fly_arena_reserve(arena, surface->block_count, sizeof(fly_color_block)),
             .shades = fly_arena_reserve(arena, samples, sizeof(float)),
-            .picture =
-                fly_arena_zeroed(arena, fly_picture_offset(surface, FLY_TERM_ENTROPY) + FLY_BLOCK, sizeof(float)),
+            .picture = fly_arena_zeroed(arena, fly_picture_offset(surface, FLY_TERM_ILLUMINATION_CONTRAST) + FLY_BLOCK,
+                                        sizeof(float)),
         };
     }
     return !arena->failed && fly_shadows_prepare(response, arena);
+}
+
+/* Blending the cache's nodes already blurs shadows as a light of this spread would. A ring of look-ups adds the rest.
+ */
+static void find_shadows(fly_response *response, const fly_placed_light *light, int worker)
+{
+    const fly_easel *easel = &response->easels[worker];
+    const float blur = response->is_exact ? 0.0f : CACHE_SPREAD, left = light->spread * light->spread - blur * blur;
+    if (!response->has_penumbras || left <= 0.0f) {
+        fly_shadows_find(response, light, worker, easel->visibility);
+        return;
+    }
+    fly_vec3 right, up;
+    fly_tangents(fly_unit(light->position), &right, &up);
+    const float radius = sqrtf(0.5f * left) * fly_length(light->position);
+    for (int k = 0; k < PENUMBRA_TAPS; k++) {
+        fly_placed_light tap = *light;
+        float angle = 2.0f * FLY_PI * (float)k / PENUMBRA_TAPS;
+        tap.position = fly_along(fly_along(tap.position, right, radius * cosf(angle)), up, radius * sinf(angle));
+        fly_shadows_find(response, &tap, worker, easel->shades);
+        for (size_t i = 0; i < response->surface->block_count * FLY_BLOCK; i++) {
+            easel->visibility[i] = (k > 0 ? easel->visibility[i] : 0.0f) + easel->shades[i] * (1.0f / PENUMBRA_TAPS);
+        }
+    }
 }
 
 const fly_color_block *fly_response_add(fly_response *response, const fly_color_block *before,
@@ -36,7 +62,7 @@ const fly_color_block *fly_response_add(fly_response *response, const fly_color_
     float arriving = 0.0f;
     for (const fly_placed_light *light = emitters; light < emitters + count; light++) {
         if (light->casts_shadows) {
-            fly_shadows_find(response, light, worker, easel->visibility);
+            find_shadows(response, light, worker);
         }
         fly_shading job = {surface->samples, surface->block_count, surface->matte, light, easel->visibility,
                            before,           easel->colors};
@@ -79,6 +105,34 @@ static void describe_histogram(const fly_surface *surface, const float *shades, 
     picture[fly_picture_offset(surface, FLY_TERM_ENTROPY)] = entropy / logf(HISTOGRAM_BINS);
 }
 
+bool fly_response_add_plate(fly_response *response, fly_arena *arena)
+{
+    const fly_surface *surface = response->surface;
+    fly_plate *plate = fly_arena_zeroed(arena, 1, sizeof *plate);
+    uint16_t *cells = fly_arena_reserve(arena, surface->tile_count, sizeof *cells);
+    if (!plate || !cells) {
+        return false;
+    }
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        cells[i] = (uint16_t)fly_plate_cell(surface->aspect, fly_surface_in_box(surface, i, 0),
+                                            fly_surface_in_box(surface, i, 1));
+        plate->weights[cells[i]] += surface->tile_weights[i];
+    }
+    fly_plate_finish(plate);
+    response->plate = plate;
+    response->plate_cells = cells;
+    return true;
+}
+
+static fly_illumination measure_illumination(const fly_response *response, const float *picture)
+{
+    float sums[FLY_PLATE_CELLS] = {0};
+    for (size_t i = 0; i < response->surface->tile_count; i++) {
+        sums[response->plate_cells[i]] += response->surface->tile_weights[i] * picture[i];
+    }
+    return fly_plate_measure(response->plate, sums);
+}
+
 float *fly_response_picture(const fly_response *response, const fly_color_block *colors, int worker)
 {
     const fly_surface *surface = response->surface;
@@ -97,6 +151,9 @@ float *fly_response_picture(const fly_response *response, const fly_color_block 
     response->kernels->tiles(&job);
     if (response->with_histogram) {
         describe_histogram(surface, easel->shades, easel->picture);
+    }
+    if (response->plate) {
+        fly_picture_set_illumination(surface, easel->picture, measure_illumination(response, easel->picture));
     }
     return easel->picture;
 }

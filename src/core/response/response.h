@@ -2,6 +2,7 @@
 #ifndef FLY_RESPONSE_H
 #define FLY_RESPONSE_H
 
+#include "core/example/illumination.h"
 #include "core/response/cache.h"
 #include "core/response/darkroom.h"
 
@@ -23,7 +24,10 @@ typedef struct fly_response {
     fly_rays rays;          /* the host's; may have no test */
     fly_darkroom *darkroom; /* if not NULL, the host's renderer does the shading */
     bool is_exact;          /* shadows are found afresh, by the rays if there are any, not taken from the cache */
+    bool has_penumbras;     /* a light's size softens its shadows, at several times the cost */
     float reach;            /* of ambient occlusion */
+    fly_plate *plate;       /* for the illumination blocks, or NULL */
+    uint16_t *plate_cells;  /* each tile's */
     fly_cache shadows;
     fly_easel *easels;
     float *sky; /* each sample's light from each direction of the environment */
@@ -49,11 +53,31 @@ const fly_color_block *fly_response_shade(fly_response *response, const fly_colo
 /* Tones colours and reduces them to the easel's picture, which it returns. */
 float *fly_response_picture(const fly_response *response, const fly_color_block *colors, int worker);
 
-/* Where a block from FLY_TERM_BRIGHTNESS to FLY_TERM_ENTROPY lies in a picture: three rows, then two numbers. */
+/* Makes the picture hold the illumination blocks too. False without memory. */
+bool fly_response_add_plate(fly_response *response, fly_arena *arena);
+
+/* Where a block from FLY_TERM_BRIGHTNESS to FLY_TERM_ILLUMINATION_CONTRAST lies in a picture: three rows, then numbers.
+ */
 static inline size_t fly_picture_offset(const fly_surface *surface, fly_term term)
 {
-    return term == FLY_TERM_ENTROPY ? 3 * surface->tile_count + FLY_BLOCK
-                                    : (size_t)(term - FLY_TERM_BRIGHTNESS) * surface->tile_count;
+    return term >= FLY_TERM_IMAGE_VARIANCE
+               ? 3 * surface->tile_count + (size_t)(term - FLY_TERM_IMAGE_VARIANCE) * FLY_BLOCK
+               : (size_t)(term - FLY_TERM_BRIGHTNESS) * surface->tile_count;
+}
+
+static inline void fly_picture_set_illumination(const fly_surface *surface, float *picture, fly_illumination found)
+{
+    const float values[] = {found.x, found.y, found.beta, found.entropy, found.contrast};
+    for (size_t i = 0; i < FLY_COUNT(values); i++) {
+        picture[fly_picture_offset(surface, FLY_TERM_ILLUMINATION_X) + i * FLY_BLOCK] = values[i];
+    }
+}
+
+static inline fly_illumination fly_picture_illumination(const fly_surface *surface, const float *picture)
+{
+    const float(*at)[FLY_BLOCK] =
+        (const float(*)[FLY_BLOCK])(picture + fly_picture_offset(surface, FLY_TERM_ILLUMINATION_X));
+    return (fly_illumination){at[0][0], at[1][0], at[2][0], at[3][0], at[4][0]};
 }
 
 #endif

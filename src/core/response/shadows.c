@@ -191,6 +191,12 @@ void fly_response_use(fly_response *response, bool is_exact, float reach)
 {
     response->is_exact = is_exact;
     response->reach = reach;
+    if (reach > 0.0f && reach <= FLY_NO_REACH) {
+        for (size_t i = 0; i < response->surface->block_count * FLY_BLOCK; i++) {
+            response->surface->samples[i / FLY_BLOCK].openness[i % FLY_BLOCK] = 1.0f;
+        }
+        return;
+    }
     fly_workers_run(response->workers, look_at_sky, response, FLY_SKY_DIRECTIONS);
     fly_vec3 directions[FLY_SKY_DIRECTIONS];
     for (int d = 0; d < FLY_SKY_DIRECTIONS; d++) {

@@ -26,6 +26,15 @@ static inline fly_vec3 fly_arriving_at(const fly_placed_light *light, fly_vec3 p
     return fly_scale(light->power, falls ? 1.0f / fly_maxf(fly_dot(offset, offset), 1e-12f) : 1.0f);
 }
 
+/* What a subject's shadow side gets of a fill at the camera, with the ambient light that goes with it. */
+#define FLY_FILL_CAUGHT 0.8f
+
+/* About the power that undoes a tone curve. */
+static inline float fly_tone_power(fly_tone tone)
+{
+    return tone == FLY_TONE_FIGURE ? 1.4f : 2.2f;
+}
+
 /* About how much of a distant light a rounded subject shows to the camera, relative to a headlight. */
 static inline float fly_frontal_share(fly_vec3 direction)
 {

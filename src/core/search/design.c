@@ -6,19 +6,19 @@
 #define RIM_TO_KEY 2.5f
 #define LEAST_DISTANCE 1.25f
 
-static void free_variable(fly_design *design, int variable, float low, float high, float step)
+void fly_design_free(fly_design *design, int variable, float low, float high, float step)
 {
     fly_bounds *bounds = &design->bounds;
     design->free_variables[bounds->count] = variable;
     bounds->axes[bounds->count++] = (fly_axis){design->start.values[variable], low, high, step};
 }
 
-static void free_angle(fly_design *design, int variable, float low, float high, float step)
+void fly_design_free_angle(fly_design *design, int variable, float low, float high, float step)
 {
-    free_variable(design, variable, fly_radians(low), fly_radians(high), fly_radians(step));
+    fly_design_free(design, variable, fly_radians(low), fly_radians(high), fly_radians(step));
 }
 
-static void set_direction(fly_design *design, int azimuth_variable, fly_pin pin, float azimuth, float elevation)
+void fly_design_aim(fly_design *design, int azimuth_variable, fly_pin pin, float azimuth, float elevation)
 {
     design->start.values[azimuth_variable] = fly_radians(pin.pinned ? pin.azimuth : azimuth);
     design->start.values[azimuth_variable + 1] = fly_radians(pin.pinned ? pin.elevation : elevation);
@@ -42,27 +42,27 @@ static void design_key(fly_design *design, fly_pin pin)
     float nearest = logf(settings[FLY_SET_NEAREST]), farthest = logf(settings[FLY_SET_FARTHEST]);
     bool moves = design->motion == FLY_MOVING;
     float azimuth = settings[FLY_SET_START_AZIMUTH], raised = moves ? fly_degrees(atanf(0.5f * tanf(cone))) : 30.0f;
-    set_direction(design, FLY_KEY_AZIMUTH, pin, azimuth,
-                  isnan(settings[FLY_SET_START_ELEVATION]) ? raised : settings[FLY_SET_START_ELEVATION]);
+    fly_design_aim(design, FLY_KEY_AZIMUTH, pin, azimuth,
+                   isnan(settings[FLY_SET_START_ELEVATION]) ? raised : settings[FLY_SET_START_ELEVATION]);
     start[FLY_CONE] = moves ? cone : 0.0f;
     bool starts_in_range =
         logf(FLY_START_DISTANCE) >= nearest && logf(FLY_START_DISTANCE) <= farthest && !design->is_directional;
     start[FLY_LOG_DISTANCE] =
         starts_in_range ? logf(FLY_START_DISTANCE) : fly_clampf(logf(settings[FLY_SET_DISTANCE]), nearest, farthest);
     if (!pin.pinned) {
-        free_angle(design, FLY_KEY_AZIMUTH, fly_minf(azimuth - 50.0f, -100.0f), fly_maxf(azimuth + 50.0f, 100.0f),
-                   16.0f);
-        free_angle(design, FLY_KEY_ELEVATION, fly_maxf(settings[FLY_SET_ELEVATION], -85.0f), 85.0f, 10.0f);
+        fly_design_free_angle(design, FLY_KEY_AZIMUTH, fly_minf(azimuth - 50.0f, -100.0f),
+                              fly_maxf(azimuth + 50.0f, 100.0f), 16.0f);
+        fly_design_free_angle(design, FLY_KEY_ELEVATION, fly_maxf(settings[FLY_SET_ELEVATION], -85.0f), 85.0f, 10.0f);
     }
     if (design->is_directional) {
-        free_variable(design, FLY_LOG_EXPOSURE, -1.0f, 1.0f, 0.15f);
+        fly_design_free(design, FLY_LOG_EXPOSURE, -1.0f, 1.0f, 0.15f);
     } else {
-        free_variable(design, FLY_LOG_DISTANCE, nearest, farthest, 0.12f);
+        fly_design_free(design, FLY_LOG_DISTANCE, nearest, farthest, 0.12f);
     }
     if (moves) {
-        free_angle(design, FLY_CONE, fly_maxf(0.45f * settings[FLY_SET_SWEEP], 2.0f), 80.0f, 8.0f);
-        free_angle(design, FLY_TILT_X, -50.0f, 50.0f, 9.0f);
-        free_angle(design, FLY_TILT_Y, -50.0f, 50.0f, 9.0f);
+        fly_design_free_angle(design, FLY_CONE, fly_maxf(0.45f * settings[FLY_SET_SWEEP], 2.0f), 80.0f, 8.0f);
+        fly_design_free_angle(design, FLY_TILT_X, -50.0f, 50.0f, 9.0f);
+        fly_design_free_angle(design, FLY_TILT_Y, -50.0f, 50.0f, 9.0f);
     }
 }
 
@@ -71,19 +71,19 @@ static void design_key(fly_design *design, fly_pin pin)
 static void design_fill(fly_design *design, fly_pin pin, float side, float clutter)
 {
     bool is_lit = design->settings[FLY_SET_LIGHTS] >= 2.0f;
-    set_direction(design, FLY_FILL_AZIMUTH, pin, 0.0f, 0.0f);
+    fly_design_aim(design, FLY_FILL_AZIMUTH, pin, 0.0f, 0.0f);
     design->start.values[FLY_LOG_FILL] = -logf(setting_or_standard(design, FLY_SET_KEY_TO_FILL));
     design->fill_is_tied = is_lit && !pin.pinned && !isnan(design->settings[FLY_SET_FILL_ANGLE]);
     design->free_strength[FLY_FILL] = is_lit && is_searched(design, FLY_SET_KEY_TO_FILL);
     if (is_lit && !pin.pinned && is_searched(design, FLY_SET_FILL_ANGLE)) {
-        free_angle(design, FLY_FILL_AZIMUTH, -45.0f, 45.0f, 10.0f);
-        free_angle(design, FLY_FILL_ELEVATION, -45.0f, 20.0f, 8.0f);
+        fly_design_free_angle(design, FLY_FILL_AZIMUTH, -45.0f, 45.0f, 10.0f);
+        fly_design_free_angle(design, FLY_FILL_ELEVATION, -45.0f, 20.0f, 8.0f);
     }
     if (design->free_strength[FLY_FILL]) {
         /* The more forms shadow each other, the more their shadows' edges need a fill. */
         float least = logf(fly_minf(0.08f + 2.6f * clutter, 0.37f));
         design->start.values[FLY_LOG_FILL] = fly_maxf(design->start.values[FLY_LOG_FILL], least);
-        free_variable(design, FLY_LOG_FILL, least, logf(0.85f), 0.35f);
+        fly_design_free(design, FLY_LOG_FILL, least, logf(0.85f), 0.35f);
     }
     design->settings[FLY_SET_FILL_ANGLE] *= side;
 }
@@ -92,11 +92,11 @@ static void design_fill(fly_design *design, fly_pin pin, float side, float clutt
 static void design_reflector(fly_design *design, fly_pin pin, float side)
 {
     design->has_reflector = true;
-    set_direction(design, FLY_FILL_AZIMUTH, pin, 45.0f * side, -10.0f);
+    fly_design_aim(design, FLY_FILL_AZIMUTH, pin, 45.0f * side, -10.0f);
     design->start.values[FLY_LOG_FILL] = logf(0.2f);
     if (design->motion == FLY_STILL && !pin.pinned) {
-        free_angle(design, FLY_FILL_AZIMUTH, -100.0f, 100.0f, 14.0f);
-        free_angle(design, FLY_FILL_ELEVATION, -50.0f, 40.0f, 10.0f);
+        fly_design_free_angle(design, FLY_FILL_AZIMUTH, -100.0f, 100.0f, 14.0f);
+        fly_design_free_angle(design, FLY_FILL_ELEVATION, -50.0f, 40.0f, 10.0f);
     }
 }
 
@@ -108,23 +108,23 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
     bool is_rim = isnan(design->settings[FLY_SET_KEY_TO_BACK]) && surface->kind == FLY_SUBJECT_WHOLE && !pin.pinned &&
                   !surface->has_glass;
     float outline = surface->view.orthographic ? 0.0f : fly_degrees(asinf(1.0f / fly_maxf(surface->view.eye.z, 2.0f)));
-    set_direction(design, FLY_BACK_AZIMUTH, pin, 180.0f - (is_rim ? outline + 14.0f : 40.0f) * side,
-                  is_rim ? 5.0f : 30.0f);
+    fly_design_aim(design, FLY_BACK_AZIMUTH, pin, 180.0f - (is_rim ? outline + 14.0f : 40.0f) * side,
+                   is_rim ? 5.0f : 30.0f);
     float plainness = design->motion == FLY_MOVING ? fly_clampf((0.11f - surface->clutter) / 0.04f, 0.0f, 1.0f) : 0.0f;
     design->start.values[FLY_LOG_BACK] =
         is_rim ? logf(RIM_TO_KEY * (1.0f + 0.5f * plainness)) : -logf(setting_or_standard(design, FLY_SET_KEY_TO_BACK));
     design->free_strength[FLY_BACK] =
         design->settings[FLY_SET_LIGHTS] >= 3.0f && is_searched(design, FLY_SET_KEY_TO_BACK);
     if (design->free_strength[FLY_BACK]) {
-        free_variable(design, FLY_LOG_BACK, logf(0.05f),
-                      logf(is_rim               ? 3.0f
-                           : surface->has_glass ? 0.35f
-                                                : 0.7f),
-                      0.45f);
+        fly_design_free(design, FLY_LOG_BACK, logf(0.05f),
+                        logf(is_rim               ? 3.0f
+                             : surface->has_glass ? 0.35f
+                                                  : 0.7f),
+                        0.45f);
     }
     if (design->free_strength[FLY_BACK] && !pin.pinned) {
-        free_angle(design, FLY_BACK_AZIMUTH, 105.0f, 255.0f, 7.0f);
-        free_angle(design, FLY_BACK_ELEVATION, -20.0f, 60.0f, 10.0f);
+        fly_design_free_angle(design, FLY_BACK_AZIMUTH, 105.0f, 255.0f, 7.0f);
+        fly_design_free_angle(design, FLY_BACK_ELEVATION, -20.0f, 60.0f, 10.0f);
     }
 }
 
@@ -139,8 +139,8 @@ static void design_ambient(fly_design *design, const fly_surface *surface)
         logf(isnan(design->settings[FLY_SET_AMBIENT]) ? automatic : design->settings[FLY_SET_AMBIENT]);
     design->free_strength[FLY_AMBIENT] = is_searched(design, FLY_SET_AMBIENT);
     if (design->free_strength[FLY_AMBIENT]) {
-        free_variable(design, FLY_LOG_AMBIENT, logf(0.6f * usual + calming),
-                      logf((design->is_indoors ? 1.5f : 4.5f) * usual + calming), 0.3f);
+        fly_design_free(design, FLY_LOG_AMBIENT, logf(0.6f * usual + calming),
+                        logf((design->is_indoors ? 1.5f : 4.5f) * usual + calming), 0.3f);
     }
 }
 
@@ -149,7 +149,7 @@ static void design_colors(fly_design *design)
     bool is_free = isnan(design->settings[FLY_SET_KEY_WARMTH]);
     design->start.values[FLY_WARMTH] = is_free ? 0.0f : design->settings[FLY_SET_KEY_WARMTH];
     for (int i = 0; is_free && i < (design->motion == FLY_MOVING ? 3 : 1); i++) {
-        free_variable(design, FLY_WARMTH + i, -1.0f, 1.0f, 0.2f);
+        fly_design_free(design, FLY_WARMTH + i, -1.0f, 1.0f, 0.2f);
     }
 }
 
@@ -161,7 +161,7 @@ static void design_dwell(fly_design *design, const fly_surface *surface)
         design->settings[FLY_SET_SPEED_RANGE] = is_masked ? FLY_WIDEST_SPEED_RANGE : 1.0f;
     }
     for (int i = 0; design->settings[FLY_SET_SPEED_RANGE] > 1.0f && i < 4; i++) {
-        free_variable(design, FLY_DWELL + i, -2.5f, 2.5f, 0.6f);
+        fly_design_free(design, FLY_DWELL + i, -2.5f, 2.5f, 0.6f);
     }
 }
 
@@ -181,8 +181,8 @@ static void design_waves(fly_design *design)
             design->waves[wave][k] = design->around[k * turns % count][wave % 2];
         }
         float step = 0.08f / (float)(turns * turns - 1);
-        free_variable(design, FLY_FIRST_WAVE + 2 * wave, -0.6f, 0.6f, step);
-        free_variable(design, FLY_FIRST_WAVE + 2 * wave + 1, -0.8f, 0.8f, 2.0f * step);
+        fly_design_free(design, FLY_FIRST_WAVE + 2 * wave, -0.6f, 0.6f, step);
+        fly_design_free(design, FLY_FIRST_WAVE + 2 * wave + 1, -0.8f, 0.8f, 2.0f * step);
     }
 }
 
@@ -208,13 +208,44 @@ static void cap_lights(fly_design *design, const fly_solver_options *options)
     settings[FLY_SET_LIGHTS] = fly_minf(settings[FLY_SET_LIGHTS], (float)(most >= 3 ? most - 1 : most));
     settings[FLY_SET_AMBIENT] = most >= 3 ? settings[FLY_SET_AMBIENT] : 0.0f;
     design->most_shadows = options->most_shadows < 0 ? FLY_DESIGN_LIGHTS : options->most_shadows;
+    if (settings[FLY_SET_CAST_SHADOWS] == 0.0f) {
+        design->most_shadows = 0;
+        design->reach = FLY_NO_REACH;
+    }
+}
+
+/* The caller's pins come before the goal's. */
+static void gather_pins(fly_design *design, const fly_solver_options *options, fly_pin pins[FLY_AMBIENT])
+{
+    const float *settings = design->settings, raised = settings[FLY_SET_START_ELEVATION];
+    const fly_pin own[FLY_AMBIENT] = {
+        {settings[FLY_SET_HOLD_KEY] > 0.0f, settings[FLY_SET_START_AZIMUTH], isnan(raised) ? 30.0f : raised},
+        {!isnan(settings[FLY_SET_FILL_AZIMUTH]), settings[FLY_SET_FILL_AZIMUTH], settings[FLY_SET_FILL_ELEVATION]},
+        {!isnan(settings[FLY_SET_BACK_AZIMUTH]), settings[FLY_SET_BACK_AZIMUTH], settings[FLY_SET_BACK_ELEVATION]},
+    };
+    for (int role = 0; role < FLY_AMBIENT; role++) {
+        pins[role] = options->pins[role].pinned ? options->pins[role] : own[role];
+    }
+    design->key_is_pinned = pins[FLY_KEY].pinned;
+}
+
+static void design_others(fly_design *design, const fly_pin pins[FLY_AMBIENT], const fly_surface *surface)
+{
+    float side = design->start.values[FLY_KEY_AZIMUTH] > 0.0f ? -1.0f : 1.0f;
+    if (design->settings[FLY_SET_LIGHTS] >= 2.0f && design->settings[FLY_SET_FILL_SHAPE] == 1 + FLY_REFLECTOR) {
+        design_reflector(design, pins[FLY_FILL], side);
+    } else {
+        design_fill(design, pins[FLY_FILL], side, surface->clutter);
+    }
+    design_back(design, pins[FLY_BACK], side, surface);
+    design_ambient(design, surface);
 }
 
 void fly_design_create(fly_design *design, const fly_goal *goal, const fly_solver_options *options,
-                       const fly_surface *surface, float clearance)
+                       const fly_surface *surface, float clearance, const fly_brief *brief)
 {
-    const fly_pin *pins = options->pins;
-    *design = (fly_design){.motion = goal->motion, .key_is_pinned = pins[FLY_KEY].pinned, .key_intensity = 1.0f};
+    *design =
+        (fly_design){.motion = goal->motion, .key_intensity = 1.0f, .mood = 1.0f, .tints = {{1, 1, 1}, {1, 1, 1}}};
     for (int i = 0; i < FLY_SETTING_COUNT; i++) {
         design->settings[i] = goal->settings[i];
     }
@@ -224,15 +255,19 @@ void fly_design_create(fly_design *design, const fly_goal *goal, const fly_solve
     /* Only from the camera's own place can a fill reach the whole of a deep pocket. */
     bool is_close_up = surface->kind == FLY_SUBJECT_PART && !surface->view.orthographic;
     design->fill_distance = is_close_up ? fly_clampf(surface->view.eye.z, LEAST_DISTANCE, clearance) : 0.0f;
-    design_key(design, pins[FLY_KEY]);
-    float side = design->start.values[FLY_KEY_AZIMUTH] > 0.0f ? -1.0f : 1.0f;
-    if (design->settings[FLY_SET_LIGHTS] >= 2.0f && design->settings[FLY_SET_FILL_SHAPE] == 1 + FLY_REFLECTOR) {
-        design_reflector(design, pins[FLY_FILL], side);
-    } else {
-        design_fill(design, pins[FLY_FILL], side, surface->clutter);
+    if (brief) {
+        fly_pin start = fly_pin_towards(brief->start.to_light);
+        design->settings[FLY_SET_START_AZIMUTH] = start.azimuth;
+        design->settings[FLY_SET_START_ELEVATION] = fly_clampf(start.elevation, -84.0f, 84.0f);
     }
-    design_back(design, pins[FLY_BACK], side, surface);
-    design_ambient(design, surface);
+    fly_pin pins[FLY_AMBIENT];
+    gather_pins(design, options, pins);
+    design_key(design, pins[FLY_KEY]);
+    if (brief) {
+        fly_design_follow_brief(design, brief, pins, surface);
+    } else {
+        design_others(design, pins, surface);
+    }
     int broad_count = design->bounds.count;
     design_colors(design);
     if (goal->motion == FLY_MOVING) {
@@ -248,6 +283,16 @@ fly_choice fly_design_choose(const fly_design *design, const float *point)
     for (int i = 0; i < design->bounds.count; i++) {
         choice.values[design->free_variables[i]] = point[i];
     }
+    return choice;
+}
+
+fly_choice fly_design_choice_for(const fly_design *design, fly_vec3 to_light, float fill)
+{
+    fly_choice choice = design->start;
+    fly_pin key = fly_pin_towards(to_light);
+    choice.values[FLY_KEY_AZIMUTH] = fly_radians(key.azimuth);
+    choice.values[FLY_KEY_ELEVATION] = fly_radians(key.elevation);
+    choice.values[FLY_LOG_FILL] = logf(fill);
     return choice;
 }
 

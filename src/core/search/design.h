@@ -8,8 +8,7 @@
 
 #include "core/energy/settings.h"
 #include "core/search/anneal.h"
-#include "core/surface/surface.h"
-#include "firefly/solver.h"
+#include "core/search/brief.h"
 
 enum {
     FLY_KEY_AZIMUTH,
@@ -25,7 +24,9 @@ enum {
     FLY_BACK_AZIMUTH,
     FLY_BACK_ELEVATION,
     FLY_LOG_BACK,
+    FLY_LOG_MIRROR, /* the second back light over the first */
     FLY_LOG_AMBIENT,
+    FLY_SOFTENING,                  /* degrees added to the key's size */
     FLY_WARMTH,                     /* the key's mean, then the cosine and sine of its change round the loop */
     FLY_DWELL = FLY_WARMTH + 3,     /* how long the key lingers: cosine and sine at one turn, and at two */
     FLY_FIRST_WAVE = FLY_DWELL + 4, /* then, for each wave, one across the circle and one out of its plane */
@@ -35,7 +36,7 @@ enum {
 
 #define FLY_START_DISTANCE 3.0f
 
-enum { FLY_DESIGN_LIGHTS = 5 };
+enum { FLY_DESIGN_LIGHTS = 6 };
 
 typedef struct fly_choice {
     float values[FLY_VARIABLE_COUNT];
@@ -47,10 +48,14 @@ typedef struct fly_design {
     bool is_directional; /* a still key at a fixed distance, with a free exposure */
     bool is_indoors;     /* no light may be far away */
     bool key_is_pinned, fill_is_tied, has_reflector;
+    bool is_fitted; /* to a picture of this very model */
     int most_shadows;
     float fill_distance; /* 0 for a directional fill */
     float reach;         /* of ambient occlusion */
     float key_intensity; /* at the metering distance */
+    float own_light;     /* the share of the light that the scene's lamps leave to the rig */
+    float mood;          /* scales an automatic brightness */
+    fly_vec3 tints[2];   /* of the key, and of fill and ambient light */
     fly_choice start;
 
     fly_bounds bounds; /* of the free variables */
@@ -62,9 +67,23 @@ typedef struct fly_design {
     float waves[FLY_MAX_WAVES][FLY_MAX_KEYS];
 } fly_design;
 
-/* `clearance` is how far lights can go; see fly_clearance. */
+/* `clearance` is how far lights can go; see fly_clearance. `brief` is NULL unless the goal has an example. */
 void fly_design_create(fly_design *design, const fly_goal *goal, const fly_solver_options *options,
-                       const fly_surface *surface, float clearance);
+                       const fly_surface *surface, float clearance, const fly_brief *brief);
+
+/* Lets the search choose a variable, from its start. Angles are in degrees. */
+void fly_design_free(fly_design *design, int variable, float low, float high, float step);
+void fly_design_free_angle(fly_design *design, int variable, float low, float high, float step);
+
+/* Starts a light's two angles here, unless it is pinned. */
+void fly_design_aim(fly_design *design, int azimuth_variable, fly_pin pin, float azimuth, float elevation);
+
+/* Fill, back and ambient light for a goal with an example. */
+void fly_design_follow_brief(fly_design *design, const fly_brief *brief, const fly_pin pins[FLY_AMBIENT],
+                             const fly_surface *surface);
+
+/* The start, with its key turned this way and this share of fill. */
+fly_choice fly_design_choice_for(const fly_design *design, fly_vec3 to_light, float fill);
 
 /* From a point of the search to a value for every variable, and back. */
 fly_choice fly_design_choose(const fly_design *design, const float *point);

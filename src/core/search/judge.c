@@ -137,6 +137,27 @@ fly_score fly_judge_choice(fly_judge *judge, const fly_choice *choice, bool roug
     return fly_judge_end(judge, &trial, worker);
 }
 
+const float *fly_judge_picture(fly_judge *judge, const fly_choice *choice, int worker)
+{
+    fly_light lights[FLY_DESIGN_LIGHTS];
+    size_t count = fly_design_lights(&judge->design, choice, fly_design_key(choice), 0.0f, lights);
+    const fly_color_block *colors =
+        fly_response_shade(&judge->response, judge->given_light, lights, count, 0.0f, NULL, worker);
+    return fly_response_picture(&judge->response, colors, worker);
+}
+
+float fly_judge_illumination_energy(fly_judge *judge, fly_illumination illumination)
+{
+    const fly_desk *desk = &judge->desks[0];
+    float *picture = judge->response.easels[0].picture;
+    fly_moments moments;
+    moments.count = 1;
+    fly_picture_set_illumination(&judge->surface, picture, illumination);
+    fly_program_record(&judge->program, picture, fly_splat(0.0f), desk->frame_scratch,
+                       own_record(judge, &moments, desk->records, 0));
+    return fly_program_energy(&judge->program, &moments, desk->loop_scratch);
+}
+
 typedef struct rig_job {
     fly_judge *judge;
     const fly_rig *rig;

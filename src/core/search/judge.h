@@ -27,6 +27,7 @@ typedef struct fly_order {
 
 typedef struct fly_judge {
     fly_design design;
+    fly_brief brief; /* if the goal has an example. Its look is read only until the judge is ready */
     fly_surface surface;
     fly_response response;
     fly_program program;
@@ -53,6 +54,18 @@ fly_score fly_judge_end(fly_judge *judge, const fly_trial *trial, int worker);
 
 /* The `fill` of the cache of records; `user` is the judge. */
 void fly_judge_record_node(void *user, fly_vec3 direction, float nearness, void *record, int worker);
+
+/* Of the choice's lights, with the key held at the middle of any path. It starts with each tile's brightness. */
+const float *fly_judge_picture(fly_judge *judge, const fly_choice *choice, int worker);
+
+/* The response must have a plate. */
+static inline fly_illumination fly_judge_illumination(fly_judge *judge, const fly_choice *choice, int worker)
+{
+    return fly_picture_illumination(&judge->surface, fly_judge_picture(judge, choice, worker));
+}
+
+/* The energy of a still picture with this illumination. The formula must read no other block. */
+float fly_judge_illumination_energy(fly_judge *judge, fly_illumination illumination);
 
 /* Shades every picture afresh, with the response's current shadows. */
 float fly_judge_rig(fly_judge *judge, const fly_rig *rig);

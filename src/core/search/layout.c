@@ -133,7 +133,10 @@ static void finish_light(const fly_design *design, fly_light *lights, int index,
     const float *settings = design->settings;
     fly_light *light = &lights[index];
     int shape = light->role < FLY_AMBIENT ? (int)settings[FLY_SET_KEY_SHAPE + light->role] : 0;
-    light->color = fly_warm_color(index == 0 ? key_warmth : settings[FLY_SET_FILL_WARMTH]);
+    bool is_filling = light->role == FLY_FILL || light->role == FLY_AMBIENT;
+    float warmth = is_filling || isnan(settings[FLY_SET_BACK_WARMTH]) ? settings[FLY_SET_FILL_WARMTH]
+                                                                      : settings[FLY_SET_BACK_WARMTH];
+    light->color = fly_mul(fly_warm_color(index == 0 ? key_warmth : warmth), design->tints[is_filling]);
     light->casts_shadows &= index < design->most_shadows;
     light->reach = light->casts_shadows ? 0.0f : design->reach;
     if ((design->is_indoors || shape > 0) && light->type == FLY_LIGHT_DIRECTIONAL) {
@@ -154,7 +157,7 @@ size_t fly_design_lights(const fly_design *design, const fly_choice *choice, fly
                          fly_light lights[FLY_DESIGN_LIGHTS])
 {
     const float *settings = design->settings, *values = choice->values;
-    float intensity = design->key_intensity, softness = settings[FLY_SET_SOFTNESS];
+    float intensity = design->key_intensity, softness = settings[FLY_SET_SOFTNESS] + values[FLY_SOFTENING];
     if (design->is_directional) {
         /* Turning a light then leaves the exposure about right, so the search need not learn that. */
         intensity *= expf(values[FLY_LOG_EXPOSURE]) * total_light(design, &design->start) / total_light(design, choice);
@@ -181,7 +184,12 @@ size_t fly_design_lights(const fly_design *design, const fly_choice *choice, fly
     }
     if (settings[FLY_SET_LIGHTS] >= 4.0f) {
         lights[count] = lights[count - 1];
+        lights[count].intensity *= expf(values[FLY_LOG_MIRROR]);
         lights[count++].position.x *= -1.0f;
+    }
+    if (settings[FLY_SET_LIGHTS] >= 5.0f) {
+        set_light(&lights[count++], FLY_EXTRA, FLY_LIGHT_DIRECTIONAL, fly_v3(0.0f, 0.0f, 1.0f),
+                  intensity / settings[FLY_SET_KEY_TO_HEAD], 0.0f);
     }
     if (settings[FLY_SET_AMBIENT] != 0.0f) {
         set_light(&lights[count++], FLY_AMBIENT, FLY_LIGHT_AMBIENT, fly_splat(0.0f),
@@ -204,7 +212,8 @@ size_t fly_design_rig(const fly_design *design, const fly_choice *choice, fly_li
     lights[0].path = path;
     lights[0].colors.count = changes_color(choice) ? COLOR_KEYS : 0;
     for (int k = 0; k < lights[0].colors.count; k++) {
-        lights[0].colors.values[k] = fly_warm_color(fly_design_warmth(choice, (float)k / COLOR_KEYS));
+        lights[0].colors.values[k] =
+            fly_mul(fly_warm_color(fly_design_warmth(choice, (float)k / COLOR_KEYS)), design->tints[0]);
     }
     if (design->fill_is_tied) {
         float angle = fly_radians(design->settings[FLY_SET_FILL_ANGLE]);

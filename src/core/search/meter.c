@@ -77,9 +77,9 @@ static bool burns_out(fly_meter meter, const float *tiles)
 
 /* A dark model is lifted until it can be read, but not until it looks pale. One with deep cavities is then darkened
  * until its open parts keep their detail. */
-static float choose_brightness(fly_meter meter, const fly_color_block *colors)
+static float choose_brightness(fly_meter meter, const fly_color_block *colors, float mood)
 {
-    float wanted = CLAY_BRIGHTNESS * powf(fly_clampf(meter.response->surface->reflectance, 0.03f, 1.0f), 0.25f);
+    float wanted = mood * CLAY_BRIGHTNESS * powf(fly_clampf(meter.response->surface->reflectance, 0.03f, 1.0f), 0.25f);
     wanted *= meter.response->surface->kind == FLY_SUBJECT_ROOM ? 0.85f : 1.0f; /* it fills the frame */
     float low = factor_for(meter, colors, 1.0f, DEEPEST_CUT * wanted), high = factor_for(meter, colors, 1.0f, wanted);
     for (int round = 0; round < 8; round++) {
@@ -87,6 +87,18 @@ static float choose_brightness(fly_meter meter, const fly_color_block *colors)
         *(burns_out(meter, expose(meter, colors, middle)) ? &high : &low) = middle;
     }
     return mean_of(meter, expose(meter, colors, high));
+}
+
+static float brightness_for(fly_meter meter, const fly_design *design, const fly_color_block *colors)
+{
+    float brightness = design->settings[FLY_SET_BRIGHTNESS];
+    return isnan(brightness) ? choose_brightness(meter, colors, design->mood) : brightness;
+}
+
+float fly_meter_exposure(fly_meter meter, const fly_design *design, const fly_light *lights, size_t count)
+{
+    const fly_color_block *colors = shade(meter, lights, count);
+    return factor_for(meter, colors, 1.0f, brightness_for(meter, design, colors));
 }
 
 static const fly_color_block *shade_design(fly_meter meter, const fly_design *design, fly_vec3 direction)
@@ -117,10 +129,9 @@ static fly_vec3 metering_direction(fly_meter meter, const fly_design *design)
 float fly_meter_design(fly_meter meter, fly_design *design, float share, float given)
 {
     const fly_color_block *colors = shade_design(meter, design, metering_direction(meter, design));
-    float brightness = design->settings[FLY_SET_BRIGHTNESS];
-    brightness = isnan(brightness) ? choose_brightness(meter, colors) : brightness;
+    float brightness = brightness_for(meter, design, colors);
     design->key_intensity = factor_for(meter, colors, 1.0f, share * brightness);
-    float power = meter.response->tone == FLY_TONE_FIGURE ? 1.4f : 2.2f;
-    design->key_intensity *= fly_maxf(1.0f - powf(given / brightness, power), LEAST_OWN_LIGHT);
+    design->key_intensity *= design->own_light =
+        fly_maxf(1.0f - powf(given / brightness, fly_tone_power(meter.response->tone)), LEAST_OWN_LIGHT);
     return brightness;
 }

@@ -16,6 +16,9 @@ float fly_meter_lights(fly_meter meter, const fly_light *lights, size_t count, f
 /* The mean brightness of some colours. */
 float fly_meter_colors(fly_meter meter, const fly_color_block *colors);
 
+/* The factor on some lights of a design that exposes them as its goal asks. */
+float fly_meter_exposure(fly_meter meter, const fly_design *design, const fly_light *lights, size_t count);
+
 /* Sets the design's intensity so that, with the key at its starting direction and the metering distance, it gives
  * `share` of the goal's brightness, less what lamps of brightness `given` do. Returns the goal's brightness, which it
  * chooses if the goal does not. */

@@ -80,16 +80,15 @@ static float count_lamps(fly_judge *judge, const fly_solver_options *options)
 {
     size_t size = judge->surface.block_count * sizeof *judge->given_light;
     const fly_color_block *sum = judge->surface.emission;
-    for (size_t i = 0; i < options->lamp_count; i++) {
+    const size_t count = options->lamps_only_suggest ? 0 : options->lamp_count;
+    for (size_t i = 0; i < count; i++) {
         fly_placed_light lamp = fly_placed_from_world(options->lamps[i], &judge->surface.space);
         lamp.casts_shadows &= lamp.type != FLY_LIGHT_AMBIENT;
         sum = fly_response_add(&judge->response, sum, &lamp, 1, NULL, 0);
     }
     memcpy(judge->given_light, sum, size);
     memcpy(judge->lamp_light, sum, size);
-    return options->lamp_count > 0
-               ? fly_meter_colors((fly_meter){&judge->response, judge->fixed_light}, judge->lamp_light)
-               : 0.0f;
+    return count > 0 ? fly_meter_colors((fly_meter){&judge->response, judge->fixed_light}, judge->lamp_light) : 0.0f;
 }
 
 static bool uses(const fly_goal *goal, fly_term term)
@@ -127,12 +126,35 @@ fly_result fly_judge_design(fly_judge *judge, const fly_goal *goal, const fly_so
     if (!fly_response_prepare(&judge->response, arena)) {
         return fly_no_memory(error);
     }
+    judge->brief = goal->look ? fly_brief_create(goal, options, &judge->surface) : (fly_brief){0};
     fly_design *design = &judge->design;
-    fly_design_create(design, goal, options, &judge->surface, fly_clearance(&judge->response));
+    fly_design_create(design, goal, options, &judge->surface, fly_clearance(&judge->response),
+                      goal->look ? &judge->brief : NULL);
     fly_shadows_expect(&judge->response, design->settings[FLY_SET_NEAREST], design->settings[FLY_SET_FARTHEST]);
     /* Always metered on the cache, so that an exact search starts from the very same rig. */
     fly_response_use(&judge->response, false, design->reach);
     return FLY_OK;
+}
+
+/* Weighing two squared distances comes to the same as aiming between the two points. */
+static void set_targets(fly_judge *judge, float targets[FLY_TARGET_COUNT])
+{
+    const fly_brief *brief = &judge->brief;
+    fly_illumination aim = brief->look->illumination;
+    if (judge->response.plate && brief->blend < 1.0f) {
+        const fly_choice natural = fly_design_choice_for(&judge->design, brief->scene.to_light, brief->scene.fill);
+        const fly_illumination own = fly_judge_illumination(judge, &natural, 0);
+        fly_vec3 side = fly_mix(fly_v3(own.x * own.beta, own.y * own.beta, 0.0f),
+                                fly_v3(aim.x * aim.beta, aim.y * aim.beta, 0.0f), brief->blend);
+        aim = (fly_illumination){fly_unit(side).x, fly_unit(side).y, fly_length(side),
+                                 own.entropy + (aim.entropy - own.entropy) * brief->blend,
+                                 own.contrast + (aim.contrast - own.contrast) * brief->blend};
+    }
+    const fly_vec3 key = brief->start.to_light;
+    const float values[] = {key.x, key.y, key.z,    brief->shade, brief->is_same_shape,
+                            aim.x, aim.y, aim.beta, aim.entropy,  aim.contrast};
+    _Static_assert(FLY_COUNT(values) == FLY_TARGET_COUNT - FLY_TARGET_LIGHT_X, "in the order of fly_target");
+    memcpy(targets + FLY_TARGET_LIGHT_X, values, sizeof values);
 }
 
 /* The scene's lights may be anywhere, also inside the subject, so the cache does not serve for them. */
@@ -144,9 +166,17 @@ fly_result fly_judge_meter(fly_judge *judge, const fly_goal *goal, const fly_sol
     float given = count_lamps(judge, options), own_share = options->scene_lights ? SHARED_BRIGHTNESS : 1.0f;
     response->is_exact = false;
     float brightness = fly_meter_design((fly_meter){response, judge->fixed_light}, &judge->design, own_share, given);
+    if (fly_formula_uses(goal->formula, FLY_TERM_ILLUMINATION_X, FLY_TERM_ILLUMINATION_CONTRAST) &&
+        !fly_response_add_plate(response, arena)) {
+        return fly_no_memory(error);
+    }
+    float targets[FLY_TARGET_COUNT] = {brightness};
+    if (goal->look) {
+        set_targets(judge, targets);
+    }
     response->is_exact = true;
     if ((options->scene_lights && !adopt_scene_lights(judge, options->scene_lights, brightness * own_share, arena)) ||
-        !fly_program_compile(&judge->program, goal, brightness, &judge->surface, response->kernels, arena) ||
+        !fly_program_compile(&judge->program, goal, targets, &judge->surface, response->kernels, arena) ||
         !prepare_desks(judge, arena)) {
         return fly_no_memory(error);
     }

@@ -111,6 +111,21 @@ fly_solver *fly_solver_begin(const fly_problem *problem, fly_error *error)
     return solver;
 }
 
+static bool prepare_descent(fly_solver *solver)
+{
+    const fly_problem *problem = &solver->problem;
+    fly_descent *descent = &solver->descent;
+    descent->surface =
+        problem->surface ? problem->surface : fly_arena_zeroed(&solver->arena, 1, sizeof *descent->surface);
+    descent->camera = fly_unit(problem->bearing);
+    descent->iteration_count = iterations_for(&solver->options, &solver->judge.design);
+    if (descent->surface) {
+        fly_descent_start(descent, &solver->judge,
+                          problem->carried && problem->is_hurried ? problem->carried : &solver->judge.design.start);
+    }
+    return descent->surface != NULL;
+}
+
 static bool prepare_search(fly_solver *solver)
 {
     const fly_problem *problem = &solver->problem;
@@ -125,6 +140,9 @@ static bool prepare_search(fly_solver *solver)
         fly_design_locate(&judge->design, problem->carried, point);
         fly_anneal_resume(&solver->anneal, point);
     }
+    solver->polish = judge->design.is_fitted && solver->anneal.iteration_count > 0
+                         ? fly_polish_create(&solver->judge, &solver->arena)
+                         : NULL;
     solver->trials =
         judge->response.darkroom ? fly_arena_reserve(&solver->arena, (size_t)member_count, sizeof(fly_trial)) : NULL;
     for (int i = 0; solver->trials && i < member_count; i++) {
@@ -147,7 +165,7 @@ fly_result fly_solver_prepare(fly_solver *solver, int part_count, fly_error *err
                                 error);
     }
     fly_result result = fly_judge_meter(&solver->judge, goal, &solver->options, &solver->arena, error);
-    solver->is_ready = result == FLY_OK && prepare_search(solver);
+    solver->is_ready = result == FLY_OK && (fly_goal_descends(goal) ? prepare_descent(solver) : prepare_search(solver));
     return result == FLY_OK && !solver->is_ready ? fly_no_memory(error) : result;
 }
 
@@ -201,11 +219,25 @@ static void try_member(void *context, int item, int worker)
     }
 }
 
+static bool is_polishing(const fly_solver *solver)
+{
+    return solver->polish && !fly_polish_is_done(solver->polish);
+}
+
 bool fly_solver_try(fly_solver *solver, int member_count)
 {
     fly_anneal *anneal = &solver->anneal;
+    if (solver->descent.surface && !fly_descent_is_done(&solver->descent)) {
+        fly_descent_step(&solver->descent, &solver->judge);
+        return !fly_descent_is_done(&solver->descent);
+    }
     if (fly_anneal_is_done(anneal)) {
-        return false;
+        fly_coordinates annealed = {0};
+        fly_anneal_best_point(anneal, annealed);
+        if (is_polishing(solver)) {
+            fly_polish_step(solver->polish, annealed);
+        }
+        return is_polishing(solver);
     }
     if (solver->next_member == 0) {
         fly_anneal_draw(anneal);
@@ -223,7 +255,7 @@ bool fly_solver_try(fly_solver *solver, int member_count)
         }
     }
     fly_anneal_learn(anneal);
-    return !fly_anneal_is_done(anneal);
+    return !fly_anneal_is_done(anneal) || solver->polish;
 }
 
 bool fly_solver_step(fly_solver *solver)
@@ -234,7 +266,11 @@ bool fly_solver_step(fly_solver *solver)
 float fly_solver_progress(const fly_solver *solver)
 {
     const fly_anneal *anneal = &solver->anneal;
-    return fly_anneal_is_done(anneal) ? 1.0f : (float)anneal->iteration / (float)anneal->iteration_count;
+    if (solver->descent.surface && !fly_descent_is_done(&solver->descent)) {
+        return (float)solver->descent.iteration / (float)solver->descent.iteration_count;
+    }
+    return (fly_anneal_is_done(anneal) ? 1.0f : (float)anneal->iteration / (float)anneal->iteration_count) *
+           (is_polishing(solver) ? 0.8f : 1.0f);
 }
 
 static fly_rig *make_rig(const fly_judge *judge, const fly_choice *choice, fly_error *error)
@@ -310,9 +346,17 @@ bool fly_solver_choice(fly_solver *solver, fly_choice *choice, fly_error *error)
 {
     const fly_design *design = &solver->judge.design;
     const fly_anneal *anneal = &solver->anneal;
+    if (solver->descent.surface) {
+        *choice = fly_descent_choice(&solver->descent, &solver->judge);
+        return true;
+    }
     if (anneal->iteration > 0 && isinf(anneal->best.score.fault)) {
         fly_error_set(error, FLY_ERROR_FORMULA, "the formula has no finite value for any rig; does it divide by 0?");
         return false;
+    }
+    if (solver->polish && solver->polish->least_cost < INFINITY) {
+        *choice = fly_design_choose(design, solver->polish->best);
+        return true;
     }
     fly_coordinates point;
     fly_anneal_best_point(anneal, point);
@@ -333,7 +377,7 @@ fly_rig *fly_solver_rig_for(const fly_solver *solver, const fly_choice *choice, 
 fly_rig *fly_solver_rig(fly_solver *solver, fly_error *error)
 {
     fly_choice choice;
-    if (solver->anneal.iteration == 0) {
+    if (solver->anneal.iteration + solver->descent.iteration == 0) {
         return fly_solver_first_rig(solver, error);
     }
     return fly_solver_choice(solver, &choice, error) ? fly_solver_rig_for(solver, &choice, error) : NULL;

@@ -1,7 +1,8 @@
 #ifndef FLY_SOLVER_H
 #define FLY_SOLVER_H
 
-#include "core/search/judge.h"
+#include "core/search/descent.h"
+#include "core/search/polish.h"
 
 /* Borrowed until the solver is ready. */
 typedef struct fly_problem {
@@ -14,13 +15,20 @@ typedef struct fly_problem {
 
     const fly_choice *carried; /* optional: the best for a view like this one, under the same goal */
     bool is_hurried;           /* only improve on that, with fewer tiles and iterations */
+
+    /* Optional, for the paper's way of matching: a surface that outlasts the solver, and the camera's direction in the
+     * subject's coordinates. */
+    fly_response_surface *surface;
+    fly_vec3 bearing;
 } fly_problem;
 
 struct fly_solver {
     fly_arena arena;
     fly_judge judge;
     fly_anneal anneal;
-    fly_trial *trials; /* one for each member, if the host renders them */
+    fly_descent descent; /* in its place, if that has a surface */
+    fly_polish *polish;  /* after it, or NULL */
+    fly_trial *trials;   /* one for each member, if the host renders them */
     int next_member;
 
     fly_problem problem;
@@ -34,6 +42,11 @@ fly_result fly_lamps_check(const fly_placed_light *lamps, size_t count, fly_erro
 /* The caller's options over the defaults, checked. */
 fly_result fly_solver_options_take(fly_solver_options *own, const fly_solver_options *given, const fly_goal *goal,
                                    fly_error *error);
+
+static inline bool fly_goal_descends(const fly_goal *goal)
+{
+    return goal->look && goal->method == FLY_MATCH_PAPER && goal->motion == FLY_STILL;
+}
 
 fly_solver *fly_solver_create_for(const fly_problem *problem, fly_error *error);
 

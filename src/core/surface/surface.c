@@ -70,6 +70,7 @@ static void describe_tile(const sampler *job, size_t tile)
     fly_vec3 axis = xx > yy ? fly_v3(xx - yy + gap, 2.0f * xy, 0.0f) : fly_v3(2.0f * xy, yy - xx + gap, 0.0f);
     axis = fly_unit_or(fly_scale(axis, axis.y < 0.0f ? -1.0f : 1.0f), fly_v3(0.0f, 1.0f, 0.0f));
     normal = fly_unit(normal);
+    fly_surface_fact(surface, FLY_TERM_EXAMPLE_BRIGHTNESS)[tile] = 0.0f;
     surface->pair_scales[tile] = job->tiles[tile].pair.scale;
     fly_surface_fact(surface, FLY_TERM_SHAPE)[tile] = job->tiles[tile].shape;
     fly_surface_fact(surface, FLY_TERM_ALBEDO)[tile] = albedo / (float)count;
@@ -138,19 +139,45 @@ static void undo_spot(const fly_surface *surface, const fly_tile *tiles)
     }
 }
 
-static float clutter_of(const fly_scan *scan)
+/* `coverage` gets the share of the frame that the subject fills. */
+static float clutter_of(const fly_scan *scan, float *coverage)
 {
-    int covered = 0, broken = 0;
+    int covered = 0, broken = 0, seen = 0;
     for (int y = 0; y < scan->view.height; y += 2) {
         const uint64_t *row = scan->pixels + (size_t)y * (size_t)scan->view.width;
         for (int x = 1; x + 1 < scan->view.width; x++) {
             float depth = fly_pixel_depth(row[x]);
             float bend = fabsf(fly_pixel_depth(row[x - 1]) - 2.0f * depth + fly_pixel_depth(row[x + 1]));
+            seen += depth < INFINITY;
             covered += bend < INFINITY;
             broken += bend < INFINITY && bend > fly_view_pixel_size(&scan->view, depth);
         }
     }
+    *coverage = 2.0f * (float)seen / (scan->frame[0] * scan->frame[1]);
     return (float)broken / (float)fly_maxi(covered, 1);
+}
+
+static void find_box(fly_surface *surface, const fly_scan *scan)
+{
+    int low[2] = {FLY_VIEW_SIZE, FLY_VIEW_SIZE}, high[2] = {0, 0};
+    for (int y = 0; y < scan->view.height; y++) {
+        int left = 0, right = scan->view.width - 1;
+        while (left <= right && fly_scan_depth(scan, left, y) == INFINITY) {
+            left++;
+        }
+        while (left < right && fly_scan_depth(scan, right, y) == INFINITY) {
+            right--;
+        }
+        if (left <= right) {
+            low[0] = fly_mini(low[0], left), high[0] = fly_maxi(high[0], right);
+            low[1] = fly_mini(low[1], y), high[1] = y;
+        }
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        surface->box[axis][0] = fly_scan_place(scan, axis, (float)low[axis] - 0.5f);
+        surface->box[axis][1] = (float)(high[axis] - low[axis] + 1) / scan->frame[axis];
+    }
+    surface->aspect = (float)(high[0] - low[0] + 1) / (float)(high[1] - low[1] + 1);
 }
 
 static void summarise(fly_surface *surface, const fly_material *materials)
@@ -195,7 +222,9 @@ static fly_result sample_tiles(sampler *job, fly_workers workers, fly_arena *scr
     share_weights(surface, job->tiles);
     undo_spot(surface, job->tiles);
     summarise(surface, job->materials);
-    surface->clutter = clutter_of(job->scan);
+    surface->clutter = clutter_of(job->scan, &surface->coverage);
+    find_box(surface, job->scan);
+    surface->coverage /= surface->box[0][1] * surface->box[1][1];
     if (around) {
         *surface->surroundings = *around;
     }

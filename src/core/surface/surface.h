@@ -42,6 +42,9 @@ typedef struct fly_surface {
     size_t occluder_block_count;
     fly_surroundings *surroundings; /* NULL then too, and for a whole subject */
 
+    float box[2][2];        /* round what is seen of the subject: by axis, its least place and its size */
+    float aspect, coverage; /* of that: its width over its height, and the share that the subject fills */
+
     bool matte;
     bool has_glass;    /* which is not sampled */
     float reflectance; /* mean, halfway between luminance and the strongest channel */
@@ -61,6 +64,12 @@ typedef struct fly_surveyor {
 /* Set the surface's camera and sampling, and the scan's geometry or G-buffer, kernels and workers. Then step until the
  * stage is FLY_SURVEYED. A step that draws takes up to `part_count` of the FLY_SCAN_PARTS. */
 fly_result fly_survey_step(fly_surveyor *surveyor, int part_count, fly_arena *arena, fly_error *error);
+
+/* A sample's place along one axis of the box, from 0 to 1. */
+static inline float fly_surface_in_box(const fly_surface *surface, size_t sample, int axis)
+{
+    return (surface->places[sample][axis] - surface->box[axis][0]) / surface->box[axis][1];
+}
 
 static inline float *fly_surface_fact(const fly_surface *surface, fly_term term)
 {

@@ -1,0 +1,79 @@
+/* The goals that match an example. */
+#include "core/base/error.h"
+#include "core/base/vec.h"
+#include "core/energy/phrases.h"
+#include "core/energy/settings.h"
+
+#include <stdlib.h>
+
+#define FACING "(normal.x * example.light.x + normal.y * example.light.y + normal.z * example.light.z)"
+#define MEAN_WHERE(weight) "avg_I(brightness * " weight ") / (avg_I(" weight ") + 1e-6)"
+#define AWAY "ramp(" FACING ", 0.15, -0.15)"
+#define TOWARDS "ramp(" FACING ", 0.3, 0.8)"
+
+/* The key stays with the example's, and the shadow side is as much darker than the lit side. */
+#define SAME_LOOK                                                                                                      \
+    "direction * (1 - light.x * example.light.x - light.y * example.light.y - light.z * example.light.z)"              \
+    " + min(20 * avg_I(" AWAY                                                                                          \
+    "), 1) * abs(" MEAN_WHERE(AWAY) " / (" MEAN_WHERE(TOWARDS) " + 1e-6) - example.shade) + " AT_GAMMA UNBURNT
+
+/* On the example's own shape, every tile can match. The square root heeds small misses and forgives large ones. */
+#define SAME_PICTURE "avg_I(sqrt((brightness - example.brightness)^2 + 4e-4))"
+
+/* Theta says nothing where beta is 0. */
+#define SAME_ILLUMINATION                                                                                              \
+    "(illumination.x * illumination.beta - example.x * example.beta)^2 + (illumination.y * illumination.beta - "       \
+    "example.y * example.beta)^2"                                                                                      \
+    " + 0.05 * (illumination.entropy - example.entropy)^2 + 0.2 * (illumination.contrast - example.contrast)^2"
+
+#define SHARED                                                                                                         \
+    "brightness=auto key-to-fill=auto ambient=auto fill-angle=auto distance=10 nearest=7 farthest=14 elevation=-90 "   \
+    "sweep=24 "
+
+static const fly_goal_text fitted = {
+    .name = "match",
+    .energy = "alpha * avg_P(" SAME_LOOK ")" SMOOTH_PATH,
+    .settings = SHARED "direction=10 burn=1 key-to-back=auto lights=4 iterations=32 tiles=1024",
+    .still_energy = "avg_P(example.likeness * " SAME_PICTURE " + (1 - example.likeness) * (" SAME_LOOK "))",
+    .still_settings = "directional=1 tiles=2048",
+};
+
+static const fly_goal_text paper = {
+    .name = "match",
+    .energy = "alpha * avg_P(10 * (" SAME_ILLUMINATION ") + " AT_GAMMA ")" SMOOTH_PATH,
+    .settings = SHARED "lights=2 iterations=40 tiles=768 tile-samples=1",
+    .still_energy = "avg_P(" SAME_ILLUMINATION ")",
+    .still_settings = "directional=1",
+};
+
+static bool is_sound(const fly_look *look)
+{
+    const fly_illumination *own = &look->illumination;
+    return fabsf(fly_length(look->to_light) - 1.0f) < 0.01f &&
+           fly_finite(fly_add(look->to_rim, fly_add(look->key_color, look->fill_color))) &&
+           fly_largest(fly_scale(fly_min3(look->key_color, look->fill_color), -1.0f)) <= 0.0f && look->shade > 0.0f &&
+           look->shade < 1.0f && look->lightness > 0.0f && look->rim >= 0.0f && look->aspect > 0.0f &&
+           isfinite(look->lightness + look->rim + look->aspect + own->x + own->y + own->beta + own->entropy +
+                    own->contrast);
+}
+
+fly_goal *fly_goal_create_match(const fly_look *look, fly_match_method method, fly_motion motion, fly_error *error)
+{
+    if (!is_sound(look) || (unsigned)method > FLY_MATCH_PAPER) {
+        fly_error_set(error, FLY_ERROR_ARGUMENT,
+                      "the look is not one that fly_photo_analyze gave, or the method is unknown");
+        return NULL;
+    }
+    fly_goal *goal = fly_goal_create(method == FLY_MATCH_PAPER ? &paper : &fitted, motion, error);
+    if (goal && !(goal->look = malloc(sizeof *look))) {
+        fly_no_memory(error);
+        fly_goal_destroy(goal);
+        return NULL;
+    }
+    if (goal) {
+        *goal->look = *look;
+        goal->method = method;
+        goal->settings[FLY_SET_SOFTNESS] = method == FLY_MATCH_PAPER ? 10.0f : fly_look_softness(look);
+    }
+    return goal;
+}
