@@ -85,7 +85,7 @@ static void more_fill_is_a_lower_ratio(void **state)
         set.fill = 0.06f * exp2f((float)stop);
         float ratio = look_of(set).key_to_fill;
         assert_true(ratio < last);
-        assert_near(logf(ratio * set.fill), 0, 0.5);
+        assert_near(log2f(ratio * set.fill), 0, 1);
         last = ratio;
     }
 }

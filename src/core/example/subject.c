@@ -2,8 +2,11 @@
 #include "core/base/squares.h"
 #include "core/example/print.h"
 
+#include <string.h>
+
 #define PLAIN_NOISE 0.022f /* of displayed values: the most by which a backdrop's edge may miss a smooth surface */
-#define LEAST_STEP 0.006f  /* just over one of 255 */
+#define RINGING 0.04f
+#define LEAST_STEP 0.006f /* just over one of 255 */
 
 enum { TERMS = 5, SALIENT_SIDE = 96 };
 
@@ -133,8 +136,16 @@ bool fly_print_cut_out(fly_print *print, fly_arena *arena)
     /* On a real backdrop, the subject's faint shadow must stay out. On a flat colour, any difference is the subject. */
     float bar = noise < LEAST_STEP / 2 ? LEAST_STEP : fly_maxf(4.0f * noise, 0.3f * fly_histogram_split(&misses)),
           covered = 0.0f;
+    /* Compression rings beside an edge, in proportion to its height. */
+    const fly_grid nearby = fly_grid_create(mask.width, mask.height, arena),
+                   scratch = fly_grid_create(mask.width, mask.height, arena);
+    if (arena->failed || mask.width == 0) {
+        return false;
+    }
+    memcpy(nearby.values, mask.values, (size_t)fly_grid_count(mask) * sizeof *mask.values);
+    fly_grid_blur(nearby, 4, scratch.values);
     for (int i = 0; i < fly_grid_count(mask); i++) {
-        covered += mask.values[i] = mask.values[i] > bar;
+        covered += mask.values[i] = mask.values[i] > fly_maxf(bar, fly_minf(0.4f * nearby.values[i], RINGING));
     }
     if (!(covered > 0.0f && covered < 0.85f * (float)fly_grid_count(mask))) {
         return false;
