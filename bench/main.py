@@ -13,6 +13,7 @@ import matching
 import shape
 import sizes
 import speed
+import stage
 
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "shape": shape.run,
@@ -23,6 +24,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "features": lambda _: features.run(),
     "matching": matching.run,
     "classics": classics.run,
+    "stage": stage.run,
     "times": lambda _: speed.print_times(),
     "gains": lambda _: speed.print_gains(),
     "memory": sizes.print_memory,

@@ -13,3 +13,8 @@ add_example(volume "took the energy down")
 if(FIREFLY_THREADS)
     add_example(live "back light 4")
 endif()
+
+add_executable(example-stage stage.c)
+target_link_libraries(example-stage PRIVATE firefly)
+add_test(NAME example-stage COMMAND example-stage)
+set_tests_properties(example-stage PROPERTIES PASS_REGULAR_EXPRESSION "key light of [0-9.]+ serves 2")

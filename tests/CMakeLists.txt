@@ -4,7 +4,7 @@ add_library(firefly-fixtures STATIC core/fixtures.c)
 target_include_directories(firefly-fixtures PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(firefly-fixtures PUBLIC firefly ${CMOCKA})
 
-set(core_tests path rig formula energy kernels response solver memory masks lights pictures director example)
+set(core_tests path rig formula energy kernels response solver memory masks lights pictures director example stage)
 if(FIREFLY_THREADS)
     list(APPEND core_tests background)
 endif()
@@ -18,7 +18,7 @@ target_link_options(test-memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
 if(FIREFLY_STUDIO)
     # Debian's Python modules belong to Debian's Python, whatever comes first on the PATH.
     find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
-    foreach(name commands outputs files pictures meshes gltf molecules volumes damage masks live photos data figures)
+    foreach(name commands outputs files pictures meshes gltf molecules volumes damage masks live photos stage data figures)
         add_test(NAME cli-${name} COMMAND ${PYTHON} -B -m unittest test_${name}
                  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
         set_property(TEST cli-${name} PROPERTY ENVIRONMENT

@@ -81,7 +81,7 @@ enum {
 typedef struct fly_live_light {
     int id;
     fly_role role;
-    fly_light_type type; /* never a spot, but see the cone */
+    fly_light_type type; /* from a director never a spot, but see the cone */
     fly_vec3 position;   /* a directional light has one too, far off */
     fly_vec3 direction;  /* unit, from there to the subject */
     fly_vec3 color;      /* linear, with a greatest channel of 1 */
@@ -96,6 +96,9 @@ typedef struct fly_live_light {
     fly_area area;                    /* never a reflector: that comes as a box */
     fly_vec3 half_width, half_height; /* an area light's extent */
 } fly_live_light;
+
+/* For fly_shade. An area light comes as one broad point. */
+FLY_API fly_placed_light fly_live_light_place(const fly_live_light *light);
 
 typedef struct fly_lighting {
     size_t light_count;

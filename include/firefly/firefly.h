@@ -17,5 +17,6 @@
 #include "firefly/rig.h"
 #include "firefly/shading.h"
 #include "firefly/solver.h"
+#include "firefly/stage.h"
 
 #endif

@@ -83,7 +83,9 @@ static int work(const cli_plan *plan, const char *model, const cli_outputs *outp
     g_autofree char *printable = g_strescape(cli_model_label(model), NULL);
     fly_error error;
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, out_of_memory, printable);
-    fly_result result = (plan->request->command == CLI_ANALYZE ? analyze : light)(&job, is_reading, &error);
+    fly_result result = (plan->request->command == CLI_ANALYZE ? analyze
+                         : plan->request->command == CLI_STAGE ? cli_job_stage
+                                                               : light)(&job, is_reading, &error);
     if (result == FLY_OK && fflush(stdout) != 0) {
         result = fly_fail(&error, FLY_ERROR_FILE, "cannot write to standard output: %s", g_strerror(errno));
     }

@@ -1,5 +1,6 @@
 /* Draws each frame once, and hands it to every output that wants it. */
 #include "cli/live.h"
+#include "cli/reel.h"
 #include "cli/terminal.h"
 
 /* One goal's cell of the sheet. */
@@ -14,26 +15,22 @@ typedef struct shoot {
     panel panels[CLI_MOST_GOALS];
     fly_picture sheet; /* with no pixels for one goal */
     bool plays_clip, changes_view;
-    fly_film **films; /* for each output */
+    cli_reel reel;
     cli_progress progress;
-    int frame, frame_count;
+    int frame;
     size_t panel;
 } shoot;
 
-bool cli_output_is_film(const cli_job *job, const cli_output *output, bool moves)
+static cli_reel reel_of(const cli_job *job, bool moves)
 {
-    bool can_move = !output->is_plot && (output->kind == FLY_GIF || output->kind == FLY_WEBP);
-    return output->kind == FLY_MP4 || (can_move && !output->has_frames && moves && job->timing.frame_count > 1);
+    cli_reel reel = {.request = job->plan->request, .outputs = job->outputs, .timing = job->timing, .moves = moves};
+    cli_reel_plan(&reel);
+    return reel;
 }
 
 bool cli_job_wants_frames(const cli_job *job, bool moves)
 {
-    bool wants_frames = false;
-    for (const cli_output *output = job->outputs->items; output < job->outputs->items + job->outputs->count; output++) {
-        wants_frames |= cli_output_is_film(job, output, moves) ||
-                        (output->has_frames && (moves || job->plan->request->frames.is_given));
-    }
-    return wants_frames;
+    return reel_of(job, moves).frame_count > 1;
 }
 
 static void show_progress(void *user, float share)
@@ -41,7 +38,7 @@ static void show_progress(void *user, float share)
     shoot *take = user;
     cli_progress_update(&take->progress,
                         (take->frame + ((double)take->panel + share) / (double)take->job->plan->goal_count) /
-                            take->frame_count);
+                            take->reel.frame_count);
 }
 
 static void clear_panels(shoot *take)
@@ -84,47 +81,14 @@ static const fly_picture *draw(shoot *take, double phase, fly_error *error)
     return take->sheet.pixels ? &take->sheet : picture;
 }
 
-/* A negative frame is one for a GIF's palette. A still picture with no {frame} in its name gets the first. */
-static fly_result deliver(const shoot *take, const fly_picture *picture, int frame, fly_error *error)
+static fly_result run(shoot *take, fly_error *error)
 {
-    const cli_request *request = take->job->plan->request;
-    for (size_t i = 0; i < take->job->outputs->count; i++) {
-        const cli_output *output = &take->job->outputs->items[i];
-        fly_result result = FLY_OK;
-        if (take->films[i] && (frame >= 0 || output->kind == FLY_GIF)) {
-            result = fly_film_add(take->films[i], picture, error);
-        } else if (!take->films[i] && cli_output_is_drawn(output) &&
-                   (frame == 0 || (frame > 0 && output->has_frames))) {
-            g_autofree char *path = cli_output_draft(output, frame, take->frame_count);
-            result = fly_picture_write(picture, path, output->kind, cli_keeps_depth(request, output->kind),
-                                       request->dpi.values.x, error);
-        }
-        if (result != FLY_OK) {
-            return cli_output_blame(output, error);
-        }
-    }
-    return FLY_OK;
-}
-
-static fly_result run(shoot *take, bool moves, fly_error *error)
-{
-    const cli_job *job = take->job;
-    int first = 0;
-    for (size_t i = 0; i < job->outputs->count; i++) {
-        const cli_output *output = &job->outputs->items[i];
-        g_autofree char *path = cli_output_is_film(job, output, moves) ? cli_output_draft(output, 0, 1) : NULL;
-        if (path &&
-            !(take->films[i] = fly_film_open(path, output->kind, take->sheet.format, job->timing.frame_rate, error))) {
-            return cli_output_blame(output, error);
-        }
-        first = path && output->kind == FLY_GIF ? -FLY_GIF_PALETTE_FRAMES : first;
-    }
+    const cli_reel *reel = &take->reel;
     const fly_picture *picture = NULL;
-    for (int frame = first; frame < take->frame_count; frame++) {
+    for (int frame = reel->first_frame; frame < reel->frame_count; frame++) {
         take->frame = MAX(frame, 0);
-        double phase = frame < 0 ? (double)(frame - first) / -first : (double)frame / take->frame_count;
-        picture = moves || !picture ? draw(take, phase, error) : picture;
-        if (!picture || deliver(take, picture, frame, error) != FLY_OK) {
+        picture = reel->moves || !picture ? draw(take, cli_reel_phase(reel, frame), error) : picture;
+        if (!picture || cli_reel_add(reel, picture, frame, error) != FLY_OK) {
             return FLY_ERROR_FILE;
         }
     }
@@ -135,24 +99,20 @@ fly_result cli_job_render(cli_job *job, fly_error *error)
 {
     const cli_request *request = job->plan->request;
     bool changes_view = request->orbit || cli_job_clip(job), moves = changes_view || fly_rig_moves(job->results[0].rig);
-    bool wants_pictures = false, wants_frames = cli_job_wants_frames(job, moves);
-    for (size_t i = 0; i < job->outputs->count; i++) {
-        wants_pictures |= cli_output_is_drawn(&job->outputs->items[i]);
-    }
-    if (!wants_pictures) {
+    const cli_reel reel = reel_of(job, moves);
+    const bool wants_frames = reel.frame_count > 1;
+    if (reel.frame_count == 0) {
         return FLY_OK;
     }
     gint64 start = g_get_monotonic_time();
-    g_autofree fly_film **films = g_new0(fly_film *, job->outputs->count);
     shoot take = {
         .job = job,
         .options = job->plan->render,
         .sheet = fly_sheet_picture(&job->plan->sheet, &job->plan->render),
         .plays_clip = wants_frames && cli_job_clip(job),
         .changes_view = wants_frames && changes_view,
-        .films = films,
+        .reel = reel,
         .progress = cli_progress_start("Drawing"),
-        .frame_count = wants_frames ? job->timing.frame_count : 1,
     };
     take.options.workers = fly_pool_workers(job->pool);
     take.options.is_film = wants_frames && moves && !changes_view;
@@ -160,14 +120,10 @@ fly_result cli_job_render(cli_job *job, fly_error *error)
         (float)MIN(cli_number(request->tail, 0.2 * job->timing.frame_count) / job->timing.frame_count, 1);
     take.options.progress = show_progress;
     take.options.user = &take;
-    fly_result result = run(&take, moves, error);
+    fly_result result = cli_reel_open(&take.reel, take.sheet.format, error);
+    result = cli_reel_close(&take.reel, result == FLY_OK ? run(&take, error) : result, error);
     clear_panels(&take);
     g_free(take.sheet.pixels);
-    for (size_t i = 0; i < job->outputs->count; i++) {
-        if (fly_film_close(films[i], result == FLY_OK ? error : NULL) != FLY_OK && result == FLY_OK) {
-            result = cli_output_blame(&job->outputs->items[i], error);
-        }
-    }
     cli_progress_clear(&take.progress);
     job->milliseconds.render = cli_milliseconds_since(start);
     return result == FLY_OK && take.plays_clip ? cli_job_pose(job, 0, false, error) : result;

@@ -5,7 +5,7 @@
 
 #define ORBIT_SECONDS 12
 
-static void warn(void *job, const char *message)
+void cli_job_warn(void *job, const char *message)
 {
     cli_complain("%s: warning: %s", cli_model_label(((const cli_job *)job)->model), message);
 }
@@ -14,7 +14,7 @@ fly_result cli_job_load(cli_job *job, fly_error *error)
 {
     gint64 start = g_get_monotonic_time();
     fly_scene_options options = job->plan->scene;
-    options.warn = warn;
+    options.warn = cli_job_warn;
     options.user = job;
     job->example = (cli_example){.plan = job->plan, .path = job->plan->request->match};
     GThread *reader = job->example.path ? g_thread_new("photo", cli_example_study, &job->example) : NULL;

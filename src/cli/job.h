@@ -59,7 +59,6 @@ const fly_clip_facts *cli_job_clip(const cli_job *job);
 
 /* Whether any output shows more than the first moment of a loop in which something `moves`. */
 bool cli_job_wants_frames(const cli_job *job, bool moves);
-bool cli_output_is_film(const cli_job *job, const cli_output *output, bool moves);
 
 fly_solver_options cli_job_solver_options(const cli_job *job);
 
@@ -72,6 +71,12 @@ fly_result cli_job_render(cli_job *job, fly_error *error);
 fly_result cli_job_write_plot(const cli_job *job, const cli_output *output, fly_error *error);
 fly_result cli_job_write_report(const cli_job *job, const char *path, fly_error *error);
 void cli_job_print_summary(const cli_job *job);
+
+/* firefly stage, where the model is the stage file. */
+fly_result cli_job_stage(cli_job *job, volatile bool *is_reading, fly_error *error);
+
+/* For a scene's options; `job` is the job. */
+void cli_job_warn(void *job, const char *message);
 
 /* Runs each model of the request, and returns the exit status. */
 int cli_run_batch(const cli_plan *plan);

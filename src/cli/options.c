@@ -5,16 +5,19 @@ enum {
     VIEW = DESIGN | 1 << CLI_SCORE,
     MODEL = VIEW | 1 << CLI_INFO,
     PHOTO = VIEW | 1 << CLI_ANALYZE,
-    ALL = MODEL | PHOTO | 1 << CLI_GOALS,
+    STAGE = 1 << CLI_STAGE,
+    FILM = DESIGN | STAGE,
+    ALL = MODEL | PHOTO | STAGE | 1 << CLI_GOALS,
 };
 
 #define FAR 1e300
 
-const char *const cli_command_names[] = {"light", "fly", "analyze", "score", "info", "goals", NULL};
+const char *const cli_command_names[] = {"light", "fly", "stage", "analyze", "score", "info", "goals", NULL};
 
 const cli_command_info cli_commands[] = {
     [CLI_LIGHT] = {"[MODEL...]", "design a still rig"},
     [CLI_FLY] = {"[MODEL...]", "design a moving light"},
+    [CLI_STAGE] = {"FILE...", "light a scripted scene with several characters"},
     [CLI_ANALYZE] = {"PHOTO...", "what light is in this picture?"},
     [CLI_SCORE] = {"[MODEL...] --rig RIG", "how well does this rig show the shape?"},
     [CLI_INFO] = {"[MODEL...]", "counts, bounds, object names, clips"},
@@ -40,20 +43,21 @@ const cli_command_info cli_commands[] = {
 
 const cli_option cli_options[] = {
     HEADING(ALL, "Output"),
-    {"output", 'o', CLI_LIST, offsetof(cli_request, outputs), DESIGN | 1 << CLI_ANALYZE | 1 << CLI_GOALS, "FILE",
+    {"output", 'o', CLI_LIST, offsetof(cli_request, outputs), FILM | 1 << CLI_ANALYZE | 1 << CLI_GOALS, "FILE",
      "png, jpg, tif, webp, gif, mp4 or json; {model} and {frame} expand", 0, 0},
-    TEXT("report", CLI_TEXT, report, MODEL | PHOTO, "FILE|-", "write the results as JSON"),
+    TEXT("report", CLI_TEXT, report, MODEL | PHOTO | STAGE, "FILE|-", "write the results as JSON"),
+    TEXT("side-by-side", CLI_TEXT, side_by_side, STAGE, "FILE", "a picture or film beside the level's own lighting"),
     TEXT("plot", CLI_TEXT, plot, DESIGN, "FILE", "draw the energy after each iteration, as svg or a picture"),
-    NUMBERS("threads", CLI_WHOLE, threads, MODEL | PHOTO, "N", 1, FLY_MAX_THREADS,
+    NUMBERS("threads", CLI_WHOLE, threads, MODEL | PHOTO | STAGE, "N", 1, FLY_MAX_THREADS,
             "how many to use (one for each core)"),
     FLAG("help", 'h', help, ALL, "show this help"),
     FLAG("version", 0, version, ALL, "show the version"),
 
-    HEADING(VIEW, "Goal"),
+    HEADING(VIEW | STAGE, "Goal"),
     TEXT("goal", CLI_TEXT, goal, VIEW, "NAME|FILE",
          "what to aim for (reveal); see firefly goals. all draws a sheet of each"),
     TEXT("energy", CLI_TEXT, energy, VIEW, "FORMULA", "aim for the least of this formula"),
-    TEXT("set", CLI_LIST, settings, VIEW, "NAME=VALUE", "a setting of the goal or rig"),
+    TEXT("set", CLI_LIST, settings, VIEW | STAGE, "NAME=VALUE", "a setting of the goal or rig, or of a stage's mood"),
     TEXT("rig", CLI_TEXT, rig, VIEW, "FILE", "apply a saved rig instead of searching"),
     TEXT("pin", CLI_LIST, pins, DESIGN, "ROLE=AZ,EL", "fix key, fill or back, in degrees from the camera"),
     TEXT("scene-lights", CLI_TEXT, scene_lights, DESIGN, "keep|off", "count or drop the file's own lights (off)"),
@@ -91,9 +95,9 @@ const cli_option cli_options[] = {
          "pose with this clip; a film plays it, while the lights adapt"),
     NUMBERS("animation-time", CLI_NUMBER, animation_time, MODEL, "S", 0, 1e6, "hold the clip at this moment"),
 
-    HEADING(VIEW, "View (in the file's coordinates)"),
-    NUMBERS("resolution", CLI_SIZE, resolution, VIEW, "W,H", 1, FLY_MAX_PICTURE_SIDE,
-            "in pixels (light 1280,960; fly 960,720; score 512,512)"),
+    HEADING(VIEW | STAGE, "View (in the file's coordinates)"),
+    NUMBERS("resolution", CLI_SIZE, resolution, VIEW | STAGE, "W,H", 1, FLY_MAX_PICTURE_SIDE,
+            "in pixels (light 1280,960; fly 960,720; stage 640,360; score 512,512)"),
     NUMBERS("camera-position", CLI_TRIPLE, camera_position, VIEW, "X,Y,Z", -FAR, FAR, "where the camera is"),
     NUMBERS("camera-focal-point", CLI_TRIPLE, camera_focal_point, VIEW, "X,Y,Z", -FAR, FAR, "what it looks at"),
     NUMBERS("camera-direction", CLI_TRIPLE, camera_direction, VIEW, "X,Y,Z", -1e18, 1e18, "which way it looks"),
@@ -108,14 +112,14 @@ const cli_option cli_options[] = {
             "one of the file's cameras, from 0; -1 for none"),
     FLAG("camera-orthographic", 0, camera_orthographic, VIEW, "no perspective"),
 
-    HEADING(DESIGN, "Picture and film"),
-    TEXT("background-color", CLI_TEXT, background_color, DESIGN, "COLOR", "behind the model"),
+    HEADING(FILM, "Picture and film"),
+    TEXT("background-color", CLI_TEXT, background_color, FILM, "COLOR", "behind the model"),
     FLAG("no-background", 0, no_background, DESIGN, "transparent instead"),
     NUMBERS("dpi", CLI_NUMBER, dpi, DESIGN, "N", 1, 60000, "for print; also makes a PNG 16-bit"),
     NUMBERS("bit-depth", CLI_WHOLE, bit_depth, DESIGN, "8|16", 8, 16, "of PNG (8) and TIFF (16)"),
-    NUMBERS("duration", CLI_NUMBER, duration, DESIGN, "S", 0.01, 86400, "of one loop (6)"),
-    NUMBERS("frame-rate", CLI_NUMBER, frame_rate, DESIGN, "N", 0.01, 1000, "frames a second (30)"),
-    NUMBERS("frames", CLI_WHOLE, frames, DESIGN, "N", 1, 1e6, "in exactly one loop"),
+    NUMBERS("duration", CLI_NUMBER, duration, FILM, "S", 0.01, 86400, "of one loop (6), or of a stage (its own)"),
+    NUMBERS("frame-rate", CLI_NUMBER, frame_rate, FILM, "N", 0.01, 1000, "frames a second (30; stage 24)"),
+    NUMBERS("frames", CLI_WHOLE, frames, FILM, "N", 1, 1e6, "in exactly one loop"),
     FLAG("orbit", 0, orbit, DESIGN, "take the camera once round in each loop, while the lights adapt"),
     NUMBERS("tail", CLI_WHOLE, tail, DESIGN, "N", 0, 1e6, "frames of tail behind the light; 0 hides its marker too"),
 };

@@ -54,21 +54,23 @@ static bool is_stream(const char *path)
 static cli_outputs list_outputs(const cli_request *request, const char *model)
 {
     size_t files = request->outputs ? g_strv_length(request->outputs) : 0;
-    cli_outputs outputs = {files + (request->plot != NULL) + (request->report != NULL), g_new0(cli_output, files + 2)};
+    const cli_output others[] = {{request->side_by_side, .is_comparison = true},
+                                 {request->plot, .is_plot = true},
+                                 {request->report, .is_report = true}};
+    cli_outputs outputs = {0, g_new0(cli_output, files + FLY_COUNT(others))};
     g_autofree char *name = name_of(model);
-    for (size_t i = 0; i < outputs.count; i++) {
-        cli_output *output = &outputs.items[i];
-        bool is_plot = i == files && request->plot;
-        *output = (cli_output){.pattern = i < files ? request->outputs[i]
-                                          : is_plot ? request->plot
-                                                    : request->report,
-                               .kind = FLY_JSON,
-                               .is_report = i >= files && !is_plot,
-                               .is_plot = is_plot};
+    for (size_t i = 0; i < files + FLY_COUNT(others); i++) {
+        cli_output *output = &outputs.items[outputs.count];
+        *output = i < files ? (cli_output){.pattern = request->outputs[i]} : others[i - files];
+        output->kind = FLY_JSON;
+        if (!output->pattern) {
+            continue;
+        }
+        outputs.count++;
         if (!output->is_report) {
             fly_file_kind_of(output->pattern, &output->kind, NULL);
         }
-        output->has_frames = i < files && strstr(output->pattern, FRAME);
+        output->has_frames = i <= files && strstr(output->pattern, FRAME);
         g_autofree char *marked = replaced(output->pattern, FRAME, output->has_frames ? FRAME_MARK : FRAME),
                         *path = replaced(marked, MODEL, name);
         output->path = output->is_report && is_stream(path) ? g_strdup(path) : resolved(path);

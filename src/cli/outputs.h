@@ -8,7 +8,7 @@
 typedef struct cli_output {
     const char *pattern;
     fly_file_kind kind;
-    bool is_report, is_plot, has_frames;
+    bool is_report, is_plot, is_comparison, has_frames;
     char *path;    /* with {model} expanded and links followed */
     char *staging; /* the hidden folder; NULL for a report that goes straight to a stream */
 } cli_output;

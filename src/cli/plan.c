@@ -1,5 +1,6 @@
 #include "cli/plan.h"
 
+#include "play/play.h"
 #include "scene/source.h"
 
 #include <string.h>
@@ -141,12 +142,19 @@ static fly_result plan_search(cli_plan *plan, fly_error *error)
     if (request->device && strcmp(request->device, "cpu") != 0) {
         return usage(error, "--device %s is not available; the only device is cpu", request->device);
     }
+    fly_play_overrides overrides;
+    if (request->command == CLI_STAGE &&
+        fly_play_parse_settings((const char *const *)request->settings, &overrides, error) != FLY_OK) {
+        return FLY_ERROR_ARGUMENT;
+    }
     for (char **pin = request->pins; pin && *pin; pin++) {
         if (plan_pin(*pin, plan->solver.pins, error) != FLY_OK) {
             return FLY_ERROR_ARGUMENT;
         }
     }
-    return request->command == CLI_INFO || request->command == CLI_ANALYZE ? FLY_OK : plan_goals(plan, error);
+    return request->command == CLI_INFO || request->command == CLI_ANALYZE || request->command == CLI_STAGE
+               ? FLY_OK
+               : plan_goals(plan, error);
 }
 
 static bool parse_axis(const char *text, fly_vec3 *axis)
@@ -223,11 +231,9 @@ static fly_result plan_spot(cli_numbers given, fly_double3 size, fly_spot *spot,
 
 static fly_result plan_picture(cli_plan *plan, fly_error *error)
 {
-    static const fly_double3 usual_sizes[CLI_COMMAND_COUNT] = {[CLI_LIGHT] = {1280, 960, 0},
-                                                               [CLI_FLY] = {960, 720, 0},
-                                                               [CLI_SCORE] = {FLY_SCORE_SIDE, FLY_SCORE_SIDE, 0},
-                                                               [CLI_ANALYZE] = {1, 1, 0},
-                                                               [CLI_INFO] = {1, 1, 0}};
+    static const fly_double3 usual_sizes[CLI_COMMAND_COUNT] = {
+        [CLI_LIGHT] = {1280, 960, 0}, [CLI_FLY] = {960, 720, 0}, [CLI_SCORE] = {FLY_SCORE_SIDE, FLY_SCORE_SIDE, 0},
+        [CLI_STAGE] = {640, 360, 0},  [CLI_ANALYZE] = {1, 1, 0}, [CLI_INFO] = {1, 1, 0}};
     const cli_request *request = plan->request;
     fly_double3 size = request->resolution.is_given ? request->resolution.values : usual_sizes[request->command];
     fly_picture_format *format = &plan->render.format;
@@ -258,6 +264,12 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
     if (request->plot && !fly_has_extension(request->plot, ".svg") &&
         (fly_file_kind_of(request->plot, &plot_kind, NULL) != FLY_OK || plot_kind >= FLY_MP4)) {
         return usage(error, "--plot writes svg, png, jpg, tif, webp or gif, not %s", request->plot);
+    }
+    if (request->side_by_side &&
+        (fly_file_kind_of(request->side_by_side, &plot_kind, NULL) != FLY_OK || plot_kind > FLY_MP4 ||
+         (plot_kind == FLY_MP4 && strstr(request->side_by_side, "{frame}")))) {
+        return usage(error, "--side-by-side writes a picture, numbered frames or a film, not %s",
+                     request->side_by_side);
     }
     for (char **output = request->outputs; output && *output; output++) {
         fly_file_kind kind;
@@ -293,6 +305,8 @@ static fly_result check_combinations(const cli_request *request, fly_error *erro
         {request->command == CLI_SCORE && !request->rig, "firefly score needs --rig FILE"},
         {request->command == CLI_ANALYZE && !request->operands,
          "name a picture, as in: firefly analyze photo.jpg -o explained.png"},
+        {request->command == CLI_STAGE && !request->operands,
+         "name a stage file, as in: firefly stage examples/stage.json -o stage.mp4"},
         {request->goal && request->energy, "give --goal or --energy, not both"},
         {request->match && (request->goal || request->energy),
          "--match is a goal, so --goal and --energy do not go with it"},

@@ -14,6 +14,7 @@ enum { EXIT_USAGE = 2 };
 typedef enum cli_command {
     CLI_LIGHT,
     CLI_FLY,
+    CLI_STAGE,
     CLI_ANALYZE,
     CLI_SCORE,
     CLI_INFO,
@@ -34,7 +35,7 @@ typedef struct cli_request {
     bool help, version;
 
     char **outputs;
-    const char *report, *plot;
+    const char *report, *plot, *side_by_side;
 
     const char *goal, *energy, *rig, *tone, *scene_lights;
     char **settings, **pins;

@@ -12,7 +12,9 @@ add_library(firefly STATIC
     example/face.c example/grid.c example/illumination.c example/look.c example/mannequin.c example/object.c
     example/pose.c example/print.c example/reading.c example/scene.c example/scout.c example/subject.c
     director/blend.c director/courier.c director/cue.c director/director.c director/errand.c director/output.c
-    director/snapshot.c director/standpoint.c)
+    director/snapshot.c director/standpoint.c
+    stage/allocate.c stage/angles.c stage/areas.c stage/colors.c stage/figure.c stage/groups.c stage/hang.c
+    stage/meter.c stage/mood.c stage/sight.c stage/stage.c)
 add_library(firefly::firefly ALIAS firefly)
 target_include_directories(firefly PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(firefly PUBLIC m)

@@ -46,6 +46,53 @@ fly_result fly_json_check_keys(const json_t *object, const char *const *keys, fl
     return json_is_object(object) ? FLY_OK : fly_bad_file(error, "expected an object, in braces");
 }
 
+void fly_member_allow(fly_members *in, const char *const *keys)
+{
+    in->failed = in->failed || fly_json_check_keys(in->object, keys, in->error) != FLY_OK;
+}
+
+void fly_member_require(fly_members *in, const char *key)
+{
+    in->failed = in->failed ||
+                 (!json_object_get(in->object, key) && fly_bad_file(in->error, "\"%s\" is missing", key) != FLY_OK);
+}
+
+const json_t *fly_member_if(fly_members *in, const char *key, bool is_right, const char *expected)
+{
+    const json_t *value = in->failed ? NULL : json_object_get(in->object, key);
+    if (value && !is_right) {
+        fly_error_set(in->error, FLY_ERROR_FILE, "\"%s\" must be %s", key, expected);
+        in->failed = true;
+    }
+    return is_right ? value : NULL;
+}
+
+void fly_member_number(fly_members *in, const char *key, float *value)
+{
+    const json_t *given = fly_member_if(in, key, json_is_number(json_object_get(in->object, key)), "a number");
+    *value = given ? (float)json_number_value(given) : *value;
+}
+
+bool fly_member_flag(fly_members *in, const char *key, bool fallback)
+{
+    const json_t *given = fly_member_if(in, key, json_is_boolean(json_object_get(in->object, key)), "true or false");
+    return given ? json_is_true(given) : fallback;
+}
+
+const char *fly_member_text(fly_members *in, const char *key)
+{
+    return json_string_value(
+        fly_member_if(in, key, json_is_string(json_object_get(in->object, key)), "a name in quotes"));
+}
+
+int fly_member_name(fly_members *in, const char *key, const char *const *names, int fallback)
+{
+    const char *given = fly_member_text(in, key);
+    int index = given ? fly_find_name(names, given, key, in->error) : fallback;
+    in->failed |= index < 0;
+    return MAX(index, 0);
+}
+
 static void append_value(GString *text, json_t *value, int depth);
 
 static void append_member(GString *text, const char *key, json_t *value, bool is_first, int depth)

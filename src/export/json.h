@@ -14,6 +14,25 @@ json_t *fly_json_read(const char *path, const char *format, int version, fly_err
 /* Fails unless this is an object with no keys but these, so that a mistyped one is not silently ignored. */
 fly_result fly_json_check_keys(const json_t *object, const char *const *keys, fly_error *error);
 
+/* Reads an object's members. Each call leaves its value alone if the member is absent, and does nothing once one has
+ * failed. */
+typedef struct fly_members {
+    const json_t *object;
+    fly_error *error;
+    bool failed;
+} fly_members;
+
+void fly_member_allow(fly_members *in, const char *const *keys);
+void fly_member_require(fly_members *in, const char *key);
+
+/* The member if it is there and right. Otherwise the error says that it must be what is `expected`. */
+const json_t *fly_member_if(fly_members *in, const char *key, bool is_right, const char *expected);
+
+void fly_member_number(fly_members *in, const char *key, float *value);
+bool fly_member_flag(fly_members *in, const char *key, bool fallback);
+const char *fly_member_text(fly_members *in, const char *key);
+int fly_member_name(fly_members *in, const char *key, const char *const *names, int fallback);
+
 /* Indented, but with each list of numbers on one line. A path of "-" is standard output. */
 fly_result fly_json_write(const json_t *root, const char *path, fly_error *error);
 

@@ -82,37 +82,6 @@ fly_result fly_rig_write(const fly_rig *rig, const fly_scene *scene, const char 
     return fly_json_write(root, path, error);
 }
 
-/* Readers of one member leave the value alone if it is absent, and do nothing once one has failed. */
-typedef struct member_reader {
-    const json_t *object;
-    fly_error *error;
-    bool failed;
-} member_reader;
-
-static const json_t *member(member_reader *reader, const char *key, bool is_right, const char *expected)
-{
-    const json_t *value = reader->failed ? NULL : json_object_get(reader->object, key);
-    if (value && !is_right) {
-        fly_error_set(reader->error, FLY_ERROR_FILE, "\"%s\" must be %s", key, expected);
-        reader->failed = true;
-    }
-    return is_right ? value : NULL;
-}
-
-static void read_number(member_reader *reader, const char *key, float *value)
-{
-    const json_t *given = member(reader, key, json_is_number(json_object_get(reader->object, key)), "a number");
-    *value = given ? (float)json_number_value(given) : *value;
-}
-
-static int read_name(member_reader *reader, const char *key, const char *const *names, int fallback)
-{
-    const json_t *given = member(reader, key, json_is_string(json_object_get(reader->object, key)), "a name in quotes");
-    int index = given ? fly_find_name(names, json_string_value(given), key, reader->error) : fallback;
-    reader->failed |= index < 0;
-    return MAX(index, 0);
-}
-
 static bool parse_triple(const json_t *array, converter how, fly_vec3 *value)
 {
     fly_double3 given;
@@ -125,12 +94,13 @@ static bool parse_triple(const json_t *array, converter how, fly_vec3 *value)
     return true;
 }
 
-static void read_triple(member_reader *reader, const char *key, converter how, fly_vec3 *value)
+static void read_triple(fly_members *reader, const char *key, converter how, fly_vec3 *value)
 {
-    member(reader, key, parse_triple(json_object_get(reader->object, key), how, value), "three numbers in brackets");
+    fly_member_if(reader, key, parse_triple(json_object_get(reader->object, key), how, value),
+                  "three numbers in brackets");
 }
 
-static void read_track(member_reader *reader, const char *key, converter how, fly_track *track)
+static void read_track(fly_members *reader, const char *key, converter how, fly_track *track)
 {
     static const char *const keys[] = {"values", "times", NULL};
     const json_t *given = json_object_get(reader->object, key), *values = json_object_get(given, "values"),
@@ -142,8 +112,8 @@ static void read_track(member_reader *reader, const char *key, converter how, fl
                    (!times || json_is_number(json_array_get(times, i)));
         track->times[i] = (float)json_number_value(json_array_get(times, i));
     }
-    if (member(reader, key, is_right,
-               "an object with up to 32 \"values\" of three numbers each, and perhaps as many \"times\"")) {
+    if (fly_member_if(reader, key, is_right,
+                      "an object with up to 32 \"values\" of three numbers each, and perhaps as many \"times\"")) {
         track->count = (int)count;
         track->timed = times != NULL;
         reader->failed = fly_json_check_keys(given, keys, reader->error) != FLY_OK;
@@ -156,27 +126,26 @@ static bool read_light(const json_t *object, const fly_scene *scene, fly_light *
                                        "size_degrees", "shadows", "reach",         "position",      "path",
                                        "colors",       "target",  "inner_degrees", "outer_degrees", "shape",
                                        "roll_degrees", NULL};
-    member_reader reader = {object, error, fly_json_check_keys(object, keys, error) != FLY_OK};
+    fly_members reader = {object, error, fly_json_check_keys(object, keys, error) != FLY_OK};
     *light = (fly_light){.color = fly_splat(1.0f), .intensity = 1.0f, .outer_degrees = 45.0f};
-    light->role = (fly_role)read_name(&reader, "role", fly_role_names, FLY_EXTRA);
-    light->type = (fly_light_type)read_name(&reader, "type", fly_light_type_names,
-                                            json_object_get(object, "shape") ? FLY_LIGHT_AREA
-                                            : light->role == FLY_AMBIENT     ? FLY_LIGHT_AMBIENT
-                                                                             : FLY_LIGHT_DIRECTIONAL);
-    light->frame = (fly_frame)read_name(&reader, "frame", fly_frame_names, FLY_FRAME_CAMERA);
-    light->area = (fly_area)read_name(&reader, "shape", fly_area_names, FLY_BOX);
-    read_number(&reader, "roll_degrees", &light->roll_degrees);
-    light->casts_shadows = !json_is_false(
-        member(&reader, "shadows", json_is_boolean(json_object_get(object, "shadows")), "true or false"));
+    light->role = (fly_role)fly_member_name(&reader, "role", fly_role_names, FLY_EXTRA);
+    light->type = (fly_light_type)fly_member_name(&reader, "type", fly_light_type_names,
+                                                  json_object_get(object, "shape") ? FLY_LIGHT_AREA
+                                                  : light->role == FLY_AMBIENT     ? FLY_LIGHT_AMBIENT
+                                                                                   : FLY_LIGHT_DIRECTIONAL);
+    light->frame = (fly_frame)fly_member_name(&reader, "frame", fly_frame_names, FLY_FRAME_CAMERA);
+    light->area = (fly_area)fly_member_name(&reader, "shape", fly_area_names, FLY_BOX);
+    fly_member_number(&reader, "roll_degrees", &light->roll_degrees);
+    light->casts_shadows = fly_member_flag(&reader, "shadows", true);
     converter how = converter_for(light, scene);
     read_triple(&reader, "color", unconverted, &light->color);
     read_triple(&reader, "position", how, &light->position);
     read_triple(&reader, "target", how, &light->target);
-    read_number(&reader, "intensity", &light->intensity);
-    read_number(&reader, "size_degrees", &light->size_degrees);
-    read_number(&reader, "reach", &light->reach);
-    read_number(&reader, "inner_degrees", &light->inner_degrees);
-    read_number(&reader, "outer_degrees", &light->outer_degrees);
+    fly_member_number(&reader, "intensity", &light->intensity);
+    fly_member_number(&reader, "size_degrees", &light->size_degrees);
+    fly_member_number(&reader, "reach", &light->reach);
+    fly_member_number(&reader, "inner_degrees", &light->inner_degrees);
+    fly_member_number(&reader, "outer_degrees", &light->outer_degrees);
     read_track(&reader, "path", how, &light->path);
     read_track(&reader, "colors", unconverted, &light->colors);
     light->position = light->path.count > 0 ? light->path.values[0] : light->position;
@@ -191,9 +160,9 @@ static bool read_light(const json_t *object, const fly_scene *scene, fly_light *
 static bool read_rig(const json_t *root, const fly_scene *scene, fly_rig *rig, fly_error *error)
 {
     static const char *const keys[] = {"format", "version", "tone", "duration", "lights", NULL};
-    member_reader reader = {root, error, fly_json_check_keys(root, keys, error) != FLY_OK};
-    rig->tone = (fly_tone)read_name(&reader, "tone", fly_tone_names, FLY_TONE_FIGURE);
-    read_number(&reader, "duration", &rig->duration);
+    fly_members reader = {root, error, fly_json_check_keys(root, keys, error) != FLY_OK};
+    rig->tone = (fly_tone)fly_member_name(&reader, "tone", fly_tone_names, FLY_TONE_FIGURE);
+    fly_member_number(&reader, "duration", &rig->duration);
     for (size_t i = 0; !reader.failed && i < rig->light_count; i++) {
         if (!read_light(json_array_get(json_object_get(root, "lights"), i), scene, &rig->lights[i], error)) {
             fly_error_prefix(error, "light %zu", i + 1);

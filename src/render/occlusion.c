@@ -137,19 +137,45 @@ static bool is_in_penumbra(const fly_fragment *fragment, float own, const float 
     return own >= 0.0f && (own == PARTLY || differing > 0 || agreeing < 2);
 }
 
+/* Gives the openness of those on the light's layers that face it within its cone. Returns whether there are any. */
+static bool find_reached(const fly_patch *patch, const fly_listed_light *listed, float *visibility)
+{
+    const fly_placed_light *light = &listed->light;
+    bool has_any = false;
+    for (size_t i = 0; i < patch->count; i++) {
+        const fly_fragment *fragment = &patch->fragments[i];
+        const fly_vec3 to_light =
+            light->type == FLY_LIGHT_DIRECTIONAL ? light->position : fly_sub(light->position, fragment->origin);
+        const bool is_reached =
+            (fragment->is_level ? listed->is_on_level : listed->is_on_cast) &&
+            fly_dot(to_light, normal_of(patch, i)) > 0.0f &&
+            (light->type != FLY_LIGHT_SPOT || -fly_dot(to_light, light->aim) > light->cos_outer * fly_length(to_light));
+        visibility[i] = is_reached             ? patch->samples[i / FLY_BLOCK].openness[i % FLY_BLOCK]
+                        : light->casts_shadows ? UNKNOWN
+                                               : 0.0f;
+        has_any |= is_reached;
+    }
+    memset(visibility + patch->count, 0, (patch->block_count * FLY_BLOCK - patch->count) * sizeof *visibility);
+    return has_any;
+}
+
 /* A ray to the light's rim, and if that is blocked one to its middle, find the shadow's edge. Only there are more
  * rays spent. */
-void fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fly_placed_light *light, fly_vec3 subject,
+bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fly_listed_light *listed,
                       float *visibility)
 {
-    const light_disc disc = disc_of(light, subject);
+    const fly_placed_light *light = &listed->light;
+    const bool has_any = find_reached(patch, listed, visibility);
+    if (!has_any || !light->casts_shadows) {
+        return has_any;
+    }
+    const light_disc disc = disc_of(light, listed->subject);
     g_autofree float *first_look = g_new(float, patch->count), *second_look = g_new(float, patch->count);
     g_autofree uint16_t *penumbra = g_new(uint16_t, patch->count);
     ray_queue queue = {.tracer = tracer, .sums = first_look};
     for (size_t i = 0; i < patch->count; i++) {
         const fly_fragment *fragment = &patch->fragments[i];
-        fly_vec3 to_light = disc.is_distant ? light->position : fly_sub(light->position, fragment->origin);
-        first_look[i] = fly_dot(to_light, normal_of(patch, i)) > 0.0f ? 0.0f : UNKNOWN;
+        first_look[i] = visibility[i] >= 0.0f ? 0.0f : UNKNOWN;
         if (first_look[i] == 0.0f) {
             push(&queue, i, fly_ray_towards(fragment->origin, disc.rim[fragment->turn], disc.is_distant));
         }
@@ -196,5 +222,5 @@ void fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
     for (size_t k = 0; k < count; k++) {
         visibility[penumbra[k]] = mean_of_links(&patch->fragments[penumbra[k]], second_look[penumbra[k]], second_look);
     }
-    memset(visibility + patch->count, 0, (patch->block_count * FLY_BLOCK - patch->count) * sizeof *visibility);
+    return true;
 }

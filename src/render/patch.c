@@ -74,6 +74,7 @@ static fly_vec3 add_fragment(patch_tracer *job, int pixel, const fly_ray *ray, f
         .origin = fly_along(point.lifted, point.face_normal, 0.2f * footprint + 2e-6f),
         .weight = fly_scale(weight, opacity.alpha),
         .pixel = (uint16_t)pixel,
+        .is_level = strike.hit.mesh == FLY_SPHERES || geometry->meshes[strike.hit.mesh].is_scenery,
         .turn = (uint8_t)((patch->left + pixel % SPAN) % 3 + (patch->top + pixel / SPAN) % 3 * 3),
     };
     fly_sample_store(patch->samples, patch->colors, patch->count++, &point, to_eye);

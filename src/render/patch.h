@@ -17,6 +17,7 @@ typedef struct fly_fragment {
     uint16_t links[8]; /* the same surface in the neighbouring pixels */
     uint16_t pixel;    /* within the patch and its apron */
     uint8_t link_count;
+    bool is_level;
     uint8_t turn; /* 0 to 8: neighbours sample a light at different points, and share what they find */
 } fly_fragment;
 
@@ -37,8 +38,8 @@ void fly_patch_clear(fly_patch *patch);
 /* Sets the samples' openness. `reach` may be INFINITY. */
 void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach);
 
-/* Each sample's visibility of a light in the world, whose size is as seen from `subject`. */
-void fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fly_placed_light *light, fly_vec3 subject,
+/* Each sample's visibility of a light, which is 0 off its layers. False if it reaches none. */
+bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fly_listed_light *listed,
                       float *visibility);
 
 #endif

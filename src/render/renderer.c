@@ -12,16 +12,9 @@
 
 enum { ENCODING_STEPS = 16384 };
 
-/* A light of the rig at the present phase. */
-typedef struct lamp {
-    bool changes;
-    size_t count;
-    fly_placed_light emitters[FLY_MAX_EMITTERS];
-} lamp;
-
 struct fly_renderer {
     fly_tracer *tracer;
-    const fly_rig *rig;
+    const fly_rig *rig; /* NULL if it was given a list */
     fly_space space;
     fly_lens lens;
     fly_render_options options;
@@ -31,7 +24,9 @@ struct fly_renderer {
     fly_patch *patches;
     bool has_patches;
     atomic_int finished;
-    lamp *lamps;
+    fly_light_list list;
+    fly_listed_light *lights; /* the list's */
+    bool *changes;            /* for each of those */
     uint8_t encoded[ENCODING_STEPS + 1];
 };
 
@@ -41,14 +36,13 @@ static const fly_color_block *add_lights(const fly_renderer *renderer, const fly
 {
     g_autofree float *visibility = g_new(float, patch->block_count *FLY_BLOCK);
     const fly_color_block *sum = patch->colors;
-    for (size_t i = 0; i < renderer->rig->light_count; i++) {
-        const lamp *own = &renderer->lamps[i];
-        for (size_t k = 0; own->changes == moving && k < own->count; k++) {
-            const fly_placed_light *light = &own->emitters[k];
-            if (light->casts_shadows) {
-                fly_patch_shadow(patch, renderer->tracer, light, renderer->space.center, visibility);
-            }
-            fly_shade(&(fly_shading){patch->samples, patch->block_count, patch->matte, light, visibility, sum, out});
+    for (size_t i = 0; i < renderer->list.count; i++) {
+        const fly_listed_light *listed = &renderer->lights[i];
+        fly_placed_light light = listed->light;
+        light.casts_shadows |= !listed->is_on_cast || !listed->is_on_level; /* so that the visibility is read */
+        if (renderer->changes[i] == moving &&
+            (!light.casts_shadows || fly_patch_shadow(patch, renderer->tracer, listed, visibility))) {
+            fly_shade(&(fly_shading){patch->samples, patch->block_count, patch->matte, &light, visibility, sum, out});
             sum = out;
         }
     }
@@ -59,12 +53,11 @@ static void prepare_patch(const fly_renderer *renderer, fly_patch *patch)
 {
     fly_patch_trace(patch, renderer->tracer, &renderer->lens);
     bool needs_openness = false;
-    for (size_t i = 0; i < renderer->rig->light_count; i++) {
-        needs_openness |= !renderer->lamps[i].emitters[0].casts_shadows;
+    for (size_t i = 0; i < renderer->list.count; i++) {
+        needs_openness |= !renderer->lights[i].light.casts_shadows;
     }
-    float reach = fly_rig_reach(renderer->rig);
-    if (patch->count > 0 && needs_openness && !(reach > 0.0f && reach <= FLY_NO_REACH)) {
-        fly_patch_occlude(patch, renderer->tracer, reach > 0.0f ? reach * renderer->space.radius : INFINITY);
+    if (patch->count > 0 && needs_openness && renderer->list.reach > 0.0f) {
+        fly_patch_occlude(patch, renderer->tracer, renderer->list.reach);
     }
     if (patch->count > 0) {
         add_lights(renderer, patch, false, patch->colors);
@@ -127,7 +120,7 @@ static void finish_patch(const fly_renderer *renderer, const fly_patch *patch)
     if (add_lights(renderer, patch, true, colors) != colors) {
         memcpy(colors, patch->colors, patch->block_count * sizeof *colors);
     }
-    fly_tone_map(renderer->rig->tone, colors, patch->block_count);
+    fly_tone_map(renderer->list.tone, colors, patch->block_count);
     for (size_t i = 0; i < patch->count; i++) {
         const fly_fragment *fragment = &patch->fragments[i];
         sums[fragment->pixel] = fly_add(
@@ -155,15 +148,13 @@ static void draw_patch(void *context, int item, int worker)
 
 const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
 {
-    for (size_t i = 0; i < renderer->rig->light_count; i++) {
-        lamp *own = &renderer->lamps[i];
-        own->changes = fly_rig_light_changes(renderer->rig, i);
-        own->count = fly_rig_emitters(renderer->rig, i, &renderer->space, phase, own->emitters);
+    if (renderer->rig) {
+        renderer->list = fly_list_rig(renderer->rig, &renderer->space, phase, renderer->lights, renderer->changes);
     }
     atomic_store(&renderer->finished, 0);
     fly_workers_run(renderer->options.workers, draw_patch, renderer, renderer->patch_count);
     renderer->has_patches = renderer->options.is_film;
-    const fly_light *key = fly_rig_find(renderer->rig, FLY_KEY);
+    const fly_light *key = renderer->rig ? fly_rig_find(renderer->rig, FLY_KEY) : NULL;
     if (key && key->path.count > 0 && renderer->options.tail > 0.0f) {
         fly_marker marker = {renderer->tracer, &renderer->lens, &renderer->space, key, phase, renderer->options.tail};
         fly_marker_draw(&marker, &renderer->picture);
@@ -171,15 +162,36 @@ const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
     return &renderer->picture;
 }
 
-fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, const fly_space *space,
-                                  const fly_rig *rig, const fly_render_options *options, fly_error *error)
+fly_light_list fly_list_rig(const fly_rig *rig, const fly_space *space, float phase, fly_listed_light *lights,
+                            bool *changes)
+{
+    const float reach = fly_rig_reach(rig);
+    fly_light_list list = {rig->tone,
+                           reach == 0.0f           ? INFINITY
+                           : reach <= FLY_NO_REACH ? 0.0f
+                                                   : reach * space->radius,
+                           0, lights};
+    for (size_t i = 0; i < rig->light_count; i++) {
+        fly_placed_light emitters[FLY_MAX_EMITTERS];
+        for (size_t k = 0, count = fly_rig_emitters(rig, i, space, phase, emitters); k < count; k++) {
+            if (changes) {
+                changes[list.count] = fly_rig_light_changes(rig, i);
+            }
+            lights[list.count++] = (fly_listed_light){emitters[k], space->center, true, true};
+        }
+    }
+    return list;
+}
+
+static fly_renderer *create(fly_tracer *tracer, const fly_camera *camera, size_t most_lights,
+                            const fly_render_options *options, fly_error *error)
 {
     fly_picture_format format = options->format;
     if (MIN(format.width, format.height) < 1 || MAX(format.width, format.height) > FLY_MAX_PICTURE_SIDE) {
         fly_error_set(error, FLY_ERROR_ARGUMENT, "a picture's sides must be from 1 to %d pixels", FLY_MAX_PICTURE_SIDE);
         return NULL;
     }
-    if (fly_space_face(&(fly_space){0}, camera, error) != FLY_OK || fly_rig_check(rig, error) != FLY_OK) {
+    if (fly_space_face(&(fly_space){0}, camera, error) != FLY_OK) {
         return NULL;
     }
     int across = (format.width + FLY_PATCH_SIDE - 1) / FLY_PATCH_SIDE,
@@ -187,14 +199,13 @@ fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, 
     fly_renderer *renderer = g_new(fly_renderer, 1);
     *renderer = (fly_renderer){
         .tracer = tracer,
-        .rig = rig,
-        .space = *space,
         .lens = fly_lens_of(camera, format.width, format.height),
         .options = *options,
         .picture = {format, g_try_malloc(fly_picture_size(format))},
         .patch_count = across * down,
         .patches = g_new0(fly_patch, (size_t)across * (size_t)down),
-        .lamps = g_new0(lamp, rig->light_count),
+        .lights = g_new0(fly_listed_light, most_lights + 1),
+        .changes = g_new0(bool, most_lights),
     };
     for (int i = 0; i < renderer->patch_count; i++) {
         renderer->patches[i] = (fly_patch){.left = i % across * FLY_PATCH_SIDE, .top = i / across * FLY_PATCH_SIDE};
@@ -209,6 +220,32 @@ fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, 
     return renderer;
 }
 
+fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, const fly_space *space,
+                                  const fly_rig *rig, const fly_render_options *options, fly_error *error)
+{
+    fly_renderer *renderer = fly_rig_check(rig, error) == FLY_OK
+                                 ? create(tracer, camera, rig->light_count * FLY_MAX_EMITTERS, options, error)
+                                 : NULL;
+    if (renderer) {
+        renderer->rig = rig;
+        renderer->space = *space;
+    }
+    return renderer;
+}
+
+fly_renderer *fly_renderer_create_for_list(fly_tracer *tracer, const fly_camera *camera, const fly_light_list *list,
+                                           const fly_render_options *options, fly_error *error)
+{
+    fly_renderer *renderer = create(tracer, camera, list->count, options, error);
+    for (size_t i = 0; renderer && i < list->count; i++) {
+        renderer->lights[i] = list->lights[i];
+    }
+    if (renderer) {
+        renderer->list = (fly_light_list){list->tone, list->reach, list->count, renderer->lights};
+    }
+    return renderer;
+}
+
 void fly_renderer_destroy(fly_renderer *renderer)
 {
     if (!renderer) {
@@ -218,7 +255,8 @@ void fly_renderer_destroy(fly_renderer *renderer)
         fly_patch_clear(&renderer->patches[i]);
     }
     g_free(renderer->patches);
-    g_free(renderer->lamps);
+    g_free(renderer->lights);
+    g_free(renderer->changes);
     g_free(renderer->picture.pixels);
     g_free(renderer);
 }

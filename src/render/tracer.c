@@ -11,6 +11,7 @@ struct fly_tracer {
     const fly_scene *scene;
     RTCDevice device;
     RTCScene bvh;
+    const fly_tracer *base; /* has the scene's first meshes, and its spheres; or NULL */
 };
 
 /* Drops hits on the holes of a cut-out and, for light, on all that is mostly see-through. */
@@ -64,20 +65,19 @@ static void add_mesh(const fly_tracer *tracer, size_t index)
     attach(tracer, geometry, index);
 }
 
-fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, fly_error *error)
+static fly_tracer *build(fly_tracer plan, fly_error *error)
 {
+    const fly_scene *scene = plan.scene;
     const fly_geometry *geometry = &scene->geometry;
-    g_autofree char *settings = g_strdup_printf("threads=%d", MIN(thread_count, (int)g_get_num_processors()));
-    fly_tracer *tracer = g_new(fly_tracer, 1);
-    *tracer = (fly_tracer){scene, rtcNewDevice(settings), NULL};
+    fly_tracer *tracer = g_memdup2(&plan, sizeof plan);
     tracer->bvh = tracer->device ? rtcNewScene(tracer->device) : NULL;
     if (tracer->bvh) {
         rtcSetSceneFlags(tracer->bvh,
                          scene->facts.triangle_count > 20000000 ? RTC_SCENE_FLAG_COMPACT : RTC_SCENE_FLAG_NONE);
-        for (size_t m = 0; m < geometry->mesh_count; m++) {
+        for (size_t m = plan.base ? plan.base->scene->geometry.mesh_count : 0; m < geometry->mesh_count; m++) {
             add_mesh(tracer, m);
         }
-        if (geometry->sphere_count > 0) {
+        if (geometry->sphere_count > 0 && !plan.base) {
             RTCGeometry spheres = rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_SPHERE_POINT);
             rtcSetSharedGeometryBuffer(spheres, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4, geometry->spheres, 0,
                                        sizeof(fly_sphere), geometry->sphere_count);
@@ -93,6 +93,18 @@ fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, fly_erro
         return NULL;
     }
     return tracer;
+}
+
+fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, fly_error *error)
+{
+    g_autofree char *settings = g_strdup_printf("threads=%d", MIN(thread_count, (int)g_get_num_processors()));
+    return build((fly_tracer){scene, rtcNewDevice(settings), NULL, NULL}, error);
+}
+
+fly_tracer *fly_tracer_create_over(const fly_tracer *base, const fly_scene *scene, fly_error *error)
+{
+    rtcRetainDevice(base->device);
+    return build((fly_tracer){scene, base->device, NULL, base}, error);
 }
 
 void fly_tracer_destroy(fly_tracer *tracer)
@@ -145,7 +157,18 @@ void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t cou
         for (size_t i = 0; i < PACKET; i++) {
             packet.hit.geomID[i] = packet.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
         }
-        rtcIntersect16(valid, tracer->bvh, &context, &packet);
+        uint32_t spheres[PACKET]; /* their id, which above a base is a mesh's */
+        rtcIntersect16(valid, (tracer->base ? tracer->base : tracer)->bvh, &context, &packet);
+        for (size_t i = 0; i < PACKET; i++) {
+            spheres[i] = (uint32_t)(tracer->base ? tracer->base : tracer)->scene->geometry.mesh_count;
+        }
+        if (tracer->base) {
+            const struct RTCRay16 before = packet.ray;
+            rtcIntersect16(valid, tracer->bvh, &context, &packet);
+            for (size_t i = 0; i < PACKET; i++) {
+                spheres[i] = packet.ray.tfar[i] < before.tfar[i] ? FLY_SPHERES : spheres[i];
+            }
+        }
         for (size_t i = 0; i < taken; i++) {
             const fly_ray *ray = &rays[first + i];
             uint32_t id = packet.hit.geomID[i];
@@ -154,9 +177,8 @@ void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t cou
                 continue;
             }
             strikes[first + i] = (fly_strike){
-                .hit = {id == tracer->scene->geometry.mesh_count ? FLY_SPHERES : id, packet.hit.primID[i],
-                        packet.hit.u[i], packet.hit.v[i], fly_along(ray->origin, ray->direction, packet.ray.tfar[i]),
-                        0.0f},
+                .hit = {id == spheres[i] ? FLY_SPHERES : id, packet.hit.primID[i], packet.hit.u[i], packet.hit.v[i],
+                        fly_along(ray->origin, ray->direction, packet.ray.tfar[i]), 0.0f},
                 .distance = packet.ray.tfar[i],
                 .normal = fly_unit(fly_v3(packet.hit.Ng_x[i], packet.hit.Ng_y[i], packet.hit.Ng_z[i])),
             };
@@ -171,7 +193,9 @@ void fly_tracer_block(const fly_tracer *tracer, const fly_ray *rays, size_t coun
         _Alignas(64) int valid[PACKET];
         struct RTCRay16 packet;
         size_t taken = pack(rays + first, count - first, &packet, valid);
-        rtcOccluded16(valid, tracer->bvh, &context, &packet);
+        for (const fly_tracer *layer = tracer; layer; layer = layer->base) {
+            rtcOccluded16(valid, layer->bvh, &context, &packet);
+        }
         for (size_t i = 0; i < taken; i++) {
             blocked[first + i] = packet.tfar[i] < 0.0f;
         }

@@ -10,6 +10,9 @@ typedef struct fly_strike {
     fly_vec3 normal; /* of the flat face, unit, by its winding */
 } fly_strike;
 
+/* For a scene that is the base's with more meshes. Only those are built. The base must outlive it. */
+fly_tracer *fly_tracer_create_over(const fly_tracer *base, const fly_scene *scene, fly_error *error);
+
 const fly_scene *fly_tracer_scene(const fly_tracer *tracer);
 
 /* Both are fastest when neighbours in the list run close together. Glass stops a strike but blocks no light. */

@@ -45,18 +45,24 @@ static double sample(const fly_channel *channel, float time, size_t component)
     return weights[0] * a[component] + weights[1] * b[component];
 }
 
-void fly_model_animate(fly_model *model, guint clip, float time)
+void fly_model_animate(fly_model *model, guint clip, float time, float weight)
 {
     for (guint i = 0; i < model->channels->len; i++) {
         const fly_channel *channel = FLY_AT(model->channels, fly_channel, i);
         fly_node *node = FLY_AT(model->nodes, fly_node, channel->node);
-        double *const targets[] = {node->translation, node->rotation, node->scale};
+        double *const targets[] = {node->translation, node->rotation, node->scale}, agreement = 0;
+        for (size_t c = 0; channel->clip == clip && channel->property == FLY_ROTATION && weight < 1.0f && c < 4; c++) {
+            agreement += node->rotation[c] * sample(channel, time, c);
+        }
         for (size_t c = 0; channel->clip == clip && c < channel->width; c++) {
+            const double value = sample(channel, time, c) * (agreement < 0 ? -weight : weight);
             if (channel->property != FLY_WEIGHTS) {
-                targets[channel->property][c] = sample(channel, time, c);
+                targets[channel->property][c] =
+                    value + (weight < 1.0f ? targets[channel->property][c] * (1.0f - weight) : 0);
                 node->has_matrix = false;
             } else if (c < node->weight_count) {
-                *FLY_AT(model->weights, float, node->first_weight + c) = (float)sample(channel, time, c);
+                float *own = FLY_AT(model->weights, float, node->first_weight + c);
+                *own = (float)value + (weight < 1.0f ? *own * (1.0f - weight) : 0.0f);
             }
         }
     }

@@ -150,9 +150,9 @@ static fly_vec3 *room_for(fly_scene *scene, fly_vec3 **own, size_t count, bool i
     return scene->posed_arrays->pdata[scene->posed_arrays->len - 1];
 }
 
-static void add_mesh(fly_scene *scene, const fly_deformer *deformer, fly_shape *shape, bool is_scenery, bool in_place)
+static void add_mesh(fly_scene *scene, const fly_deformer *deformer, fly_shape *shape, guint node, bool in_place)
 {
-    fly_part part = {shape, FLY_AT(scene->model.finishes, fly_finish, shape->finish)};
+    fly_part part = {shape, FLY_AT(scene->model.finishes, fly_finish, shape->finish), node};
     fly_vec3 *positions = room_for(scene, &shape->positions, shape->vertex_count, in_place);
     fly_vec3 *normals = room_for(scene, &shape->normals, shape->vertex_count, in_place);
     for (size_t v = 0; v < shape->vertex_count; v++) {
@@ -167,7 +167,7 @@ static void add_mesh(fly_scene *scene, const fly_deformer *deformer, fly_shape *
         .triangle_count = shape->triangle_count,
         .material = part.finish->material,
         .see_through = is_faint || part.finish->transmission > 0.5f,
-        .is_scenery = is_scenery,
+        .is_scenery = FLY_AT(scene->model.nodes, fly_node, node)->is_scenery,
         .is_lent = scene->clip == FLY_NONE,
     };
     g_array_append_val(scene->meshes, mesh);
@@ -183,7 +183,7 @@ static void add_node(const poser *job, guint n)
     for (guint s = node->first_shape; s < node->first_shape + node->shape_count; s++) {
         fly_shape *shape = FLY_AT(job->model->shapes, fly_shape, s);
         if (shape->triangle_count > 0) {
-            add_mesh(job->scene, &deformer, shape, node->is_scenery, job->uses[s] == 1 && job->scene->clip == FLY_NONE);
+            add_mesh(job->scene, &deformer, shape, n, job->uses[s] == 1 && job->scene->clip == FLY_NONE);
         } else if (shape->vertex_count > 0) {
             add_spheres(job->scene, &deformer, shape, node->is_scenery);
         }
@@ -280,7 +280,10 @@ fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error)
     }
     forget_pose(scene);
     if (scene->clip != FLY_NONE) {
-        fly_model_animate(model, (guint)scene->clip, time);
+        fly_model_animate(model, (guint)scene->clip, time, 1.0f);
+    }
+    if (scene->overlay.weight > 0.0f) {
+        fly_model_animate(model, scene->overlay.clip, scene->overlay.time, scene->overlay.weight);
     }
     fly_result result =
         model->molecule ? fly_molecule_draw(model, scene->clip == FLY_NONE ? 0.0f : time, error) : FLY_OK;

@@ -5,14 +5,9 @@
 #include "scene/formats/formats.h"
 #include "scene/molecule/molecule.h"
 
-static fly_result choose_clip(fly_scene *scene, fly_error *error)
+fly_result fly_scene_find_clip(const fly_scene *scene, const char *wanted, int *clip, fly_error *error)
 {
     const GArray *clips = scene->model.clips;
-    const char *wanted = scene->options.clip;
-    scene->clip = FLY_NONE;
-    if (!wanted) {
-        return FLY_OK;
-    }
     if (clips->len == 0) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "there is no animation in this file");
     }
@@ -23,8 +18,8 @@ static fly_result choose_clip(fly_scene *scene, fly_error *error)
     guint64 number;
     bool is_number =
         !g_strv_contains(names, wanted) && g_ascii_string_to_unsigned(wanted, 10, 0, clips->len - 1, &number, NULL);
-    scene->clip = is_number ? (int)number : fly_find_name(names, wanted, "animation", error);
-    return scene->clip < 0 ? FLY_ERROR_ARGUMENT : FLY_OK;
+    *clip = is_number ? (int)number : fly_find_name(names, wanted, "animation", error);
+    return *clip < 0 ? FLY_ERROR_ARGUMENT : FLY_OK;
 }
 
 static fly_result complete_shapes(fly_model *model, fly_error *error)
@@ -65,15 +60,18 @@ static void list_names(fly_scene *scene)
     }
 }
 
-static fly_result load(fly_scene *scene, const char *path, fly_error *error)
+static fly_result complete(fly_scene *scene, fly_error *error)
 {
     fly_model *model = &scene->model;
-    fly_result result = path ? fly_read_model(path, model, error) : fly_generate_model(model, error);
-    if (result != FLY_OK || (result = complete_shapes(model, error)) != FLY_OK) {
+    fly_result result = complete_shapes(model, error);
+    if (result != FLY_OK) {
         return result;
     }
+    scene->clip = FLY_NONE;
     list_names(scene);
-    if ((result = choose_clip(scene, error)) != FLY_OK || (result = fly_scene_dress(scene, error)) != FLY_OK) {
+    if ((scene->options.clip &&
+         (result = fly_scene_find_clip(scene, scene->options.clip, &scene->clip, error)) != FLY_OK) ||
+        (result = fly_scene_dress(scene, error)) != FLY_OK) {
         return result;
     }
     scene->facts.names = (const char *const *)scene->names->pdata;
@@ -86,6 +84,12 @@ static fly_result load(fly_scene *scene, const char *path, fly_error *error)
 }
 
 fly_scene *fly_scene_load(const char *path, const fly_scene_options *options, fly_error *error)
+{
+    return fly_scene_make(path, NULL, NULL, options, error);
+}
+
+fly_scene *fly_scene_make(const char *path, void (*build)(fly_scene *scene, const void *user), const void *user,
+                          const fly_scene_options *options, fly_error *error)
 {
     fly_scene *scene = g_new(fly_scene, 1);
     *scene = (fly_scene){
@@ -103,7 +107,13 @@ fly_scene *fly_scene_load(const char *path, const fly_scene_options *options, fl
         scene->options = *options;
     }
     fly_model_init(&scene->model, &scene->options);
-    if (load(scene, path, error) != FLY_OK) {
+    fly_result result = path    ? fly_read_model(path, &scene->model, error)
+                        : build ? FLY_OK
+                                : fly_generate_model(&scene->model, error);
+    if (result == FLY_OK && build) {
+        build(scene, user);
+    }
+    if (result != FLY_OK || complete(scene, error) != FLY_OK) {
         fly_error_prefix(error, "%s", path ? path : "the built-in subject");
         fly_scene_destroy(scene);
         return NULL;

@@ -8,12 +8,21 @@
 typedef struct fly_part {
     const fly_shape *shape;
     const fly_finish *finish;
+    guint node;
 } fly_part;
+
+/* A second clip, blended over the first. */
+typedef struct fly_overlay {
+    float weight;
+    guint clip;
+    float time;
+} fly_overlay;
 
 struct fly_scene {
     fly_model model;
     fly_scene_options options;
     int clip; /* or FLY_NONE */
+    fly_overlay overlay;
 
     bool is_placed; /* the first pose fixes the two below */
     fly_affine to_world, to_file;
@@ -34,8 +43,15 @@ static inline fly_vec3 fly_scene_half_size(const fly_scene *scene)
     return fly_max3(fly_max3(corner, fly_scale(corner, -1.0f)), fly_splat(1e-9f));
 }
 
-/* Sets the nodes and morph weights to a clip's values at this time. */
-void fly_model_animate(fly_model *model, guint clip, float time);
+/* fly_scene_load, but `build` may add to the model before it is posed, and with no path there is nothing else. */
+fly_scene *fly_scene_make(const char *path, void (*build)(fly_scene *scene, const void *user), const void *user,
+                          const fly_scene_options *options, fly_error *error);
+
+/* By name or number. */
+fly_result fly_scene_find_clip(const fly_scene *scene, const char *wanted, int *clip, fly_error *error);
+
+/* Moves the nodes and morph weights this share of the way to a clip's values at this time. */
+void fly_model_animate(fly_model *model, guint clip, float time, float weight);
 
 /* The `paint` of the scene's geometry; `user` is the scene. */
 void fly_scene_paint(void *user, const fly_hit *hit, fly_point *point);

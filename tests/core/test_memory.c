@@ -74,6 +74,28 @@ static void matching_survives_each_failed_allocation(void **state)
     free(ball);
 }
 
+static void a_stage_allocates_only_as_it_is_made(void **state)
+{
+    (void)state;
+    fly_stage *stage = NULL;
+    for (failing = 0; !stage; failing++) {
+        fly_error error = {0};
+        allocations = 0;
+        stage = fly_stage_create(NULL, &error);
+        assert_int_equal(error.code, stage ? FLY_OK : FLY_ERROR_MEMORY);
+    }
+    failing = -1;
+    allocations = 0;
+    const fly_actor actor = {{{0, 1.6f, 0}, 0.1f}, {0, 0, 1}, 1.7f, 1, NULL};
+    for (int frame = 0; frame < 100; frame++) {
+        const fly_stage_moment now = {
+            frame * FRAME, {{0, 1, 4}, {0, 1, 0}, {0, 1, 0}, 40, .aspect = 1}, &actor, 1, frame == 50};
+        assert_int_equal(fly_stage_update(stage, &now, NULL)->light_count, 4);
+    }
+    assert_int_equal(allocations, 0);
+    fly_stage_destroy(stage);
+}
+
 static void a_solver_is_small_and_its_steps_allocate_nothing(void **state)
 {
     (void)state;
@@ -149,6 +171,7 @@ int main(void)
         cmocka_unit_test(each_failed_allocation_is_an_error),
         cmocka_unit_test(a_director_survives_each_failed_allocation),
         cmocka_unit_test(matching_survives_each_failed_allocation),
+        cmocka_unit_test(a_stage_allocates_only_as_it_is_made),
         cmocka_unit_test(a_frames_calls_allocate_nothing),
         cmocka_unit_test(a_solver_is_small_and_its_steps_allocate_nothing),
     };

@@ -78,6 +78,29 @@ typedef struct fly_renderer fly_renderer;
 
 FLY_API fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, const fly_space *space,
                                           const fly_rig *rig, const fly_render_options *options, fly_error *error);
+
+/* A light in the world at one moment. The level is the scenery, and the cast all else. */
+typedef struct fly_listed_light {
+    fly_placed_light light;
+    fly_vec3 subject; /* from where its spread is seen */
+    bool is_on_cast, is_on_level;
+} fly_listed_light;
+
+typedef struct fly_light_list {
+    fly_tone tone;
+    float reach; /* of ambient occlusion, in the world: INFINITY for any distance, 0 for none */
+    size_t count;
+    const fly_listed_light *lights;
+} fly_light_list;
+
+/* A rig at one phase. `lights` has room for FLY_MAX_EMITTERS for each of its own, and so has `changes`, if not NULL. */
+FLY_API fly_light_list fly_list_rig(const fly_rig *rig, const fly_space *space, float phase, fly_listed_light *lights,
+                                    bool *changes);
+
+/* A renderer for lights that are not a rig. The list is copied. */
+FLY_API fly_renderer *fly_renderer_create_for_list(fly_tracer *tracer, const fly_camera *camera,
+                                                   const fly_light_list *list, const fly_render_options *options,
+                                                   fly_error *error);
 FLY_API void fly_renderer_destroy(fly_renderer *renderer);
 
 /* The picture belongs to the renderer, and holds until the next one is drawn. */

@@ -193,4 +193,10 @@ static inline float fly_luminance(fly_vec3 rgb)
     return 0.2126f * rgb.x + 0.7152f * rgb.y + 0.0722f * rgb.z;
 }
 
+/* CIE L* of a linear luminance. */
+static inline float fly_lightness_of(float luminance)
+{
+    return luminance > 0.008856f ? 116.0f * cbrtf(luminance) - 16.0f : 903.3f * luminance;
+}
+
 #endif

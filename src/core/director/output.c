@@ -51,6 +51,20 @@ static fly_live_light describe(const fly_mixer *mixer, int id, const fly_mixed_l
     return light;
 }
 
+fly_placed_light fly_live_light_place(const fly_live_light *light)
+{
+    return (fly_placed_light){
+        .type = light->type == FLY_LIGHT_AREA ? FLY_LIGHT_POINT : light->type,
+        .casts_shadows = light->casts_shadows,
+        .position = light->type == FLY_LIGHT_DIRECTIONAL ? fly_scale(light->direction, -1.0f) : light->position,
+        .power = fly_scale(light->color, light->intensity),
+        .spread = tanf(fly_radians(light->size_degrees)),
+        .aim = light->direction,
+        .cos_inner = cosf(fly_radians(light->inner_degrees)),
+        .cos_outer = cosf(fly_radians(light->outer_degrees)),
+    };
+}
+
 static bool is_seen(const fly_mixed_light *mixed)
 {
     return fly_largest(mixed->beam.value) > 1e-20f;

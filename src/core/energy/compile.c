@@ -44,22 +44,22 @@ static fly_value allocate(fly_program *program, int store, unsigned domain)
     return value;
 }
 
-static fly_value emit(fly_program *program, fly_stage stage, fly_instruction instruction, int store, unsigned domain)
+static fly_value emit(fly_program *program, fly_tier stage, fly_instruction instruction, int store, unsigned domain)
 {
     instruction.out = allocate(program, store, domain);
     program->instructions[stage][program->counts[stage]++] = instruction;
     return instruction.out;
 }
 
-static fly_value emit_copy(fly_program *program, fly_stage stage, fly_value from, int store)
+static fly_value emit_copy(fly_program *program, fly_tier stage, fly_value from, int store)
 {
     fly_instruction copy = {.term = FLY_TERM_NUMBER, .operand_count = 1, .operands = {from}};
     return emit(program, stage, copy, store, from.domain);
 }
 
-static fly_value compile(const compiler *c, const fly_formula *node, fly_stage stage);
+static fly_value compile(const compiler *c, const fly_formula *node, fly_tier stage);
 
-static fly_value compile_into(const compiler *c, const fly_formula *node, fly_stage stage, int store)
+static fly_value compile_into(const compiler *c, const fly_formula *node, fly_tier stage, int store)
 {
     fly_program *program = c->program;
     const fly_term_info *info = fly_term_describe(node->term);
@@ -90,7 +90,7 @@ static fly_value compile_into(const compiler *c, const fly_formula *node, fly_st
     return emit(program, stage, instruction, store, domain_of(node));
 }
 
-static fly_value compile(const compiler *c, const fly_formula *node, fly_stage stage)
+static fly_value compile(const compiler *c, const fly_formula *node, fly_tier stage)
 {
     if (!depends_on_light(node)) {
         return compile_into(c, node, FLY_SETUP, FLY_SETUP);

@@ -168,7 +168,7 @@ static void reduce_path(const machine *m, const fly_instruction *step)
     }
 }
 
-static void run(const machine *m, fly_stage stage)
+static void run(const machine *m, fly_tier stage)
 {
     for (size_t i = 0; i < m->program->counts[stage]; i++) {
         const fly_instruction *step = &m->program->instructions[stage][i];

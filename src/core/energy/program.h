@@ -11,7 +11,7 @@
 #include "core/energy/settings.h"
 #include "core/response/response.h"
 
-typedef enum fly_stage { FLY_SETUP, FLY_FRAME, FLY_LOOP, FLY_STAGE_COUNT } fly_stage;
+typedef enum fly_tier { FLY_SETUP, FLY_FRAME, FLY_LOOP, FLY_STAGE_COUNT } fly_tier;
 
 /* Each stage writes to the store of its own number. */
 enum { FLY_STORE_PICTURE = FLY_STAGE_COUNT, FLY_STORE_RECORD, FLY_STORE_COUNT };

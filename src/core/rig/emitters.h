@@ -26,6 +26,21 @@ static inline fly_vec3 fly_arriving_at(const fly_placed_light *light, fly_vec3 p
     return fly_scale(light->power, falls ? 1.0f / fly_maxf(fly_dot(offset, offset), 1e-12f) : 1.0f);
 }
 
+/* The same within a spot's cone, and the direction that it comes from. */
+static inline fly_vec3 fly_light_on(const fly_placed_light *light, fly_vec3 place, fly_vec3 *to_light)
+{
+    *to_light =
+        light->type == FLY_LIGHT_AMBIENT
+            ? fly_splat(0.0f)
+            : fly_unit(light->type == FLY_LIGHT_DIRECTIONAL ? light->position : fly_sub(light->position, place));
+    float inside =
+        light->type == FLY_LIGHT_SPOT
+            ? fly_clampf((-fly_dot(*to_light, light->aim) - light->cos_outer) / (light->cos_inner - light->cos_outer),
+                         0.0f, 1.0f)
+            : 1.0f;
+    return fly_scale(fly_arriving_at(light, place), inside * inside);
+}
+
 /* What a subject's shadow side gets of a fill at the camera, with the ambient light that goes with it. */
 #define FLY_FILL_CAUGHT 0.8f
 

@@ -54,6 +54,14 @@ bool fly_anneal_prepare(fly_anneal *anneal, const fly_bounds *bounds, int member
     return true;
 }
 
+void fly_anneal_restart(fly_anneal *anneal, const fly_bounds *bounds)
+{
+    anneal->bounds = *bounds;
+    anneal->best.score = (fly_score){INFINITY, INFINITY};
+    anneal->iteration = 0;
+    anneal->is_cold = false;
+}
+
 bool fly_anneal_is_done(const fly_anneal *anneal)
 {
     return anneal->iteration >= anneal->iteration_count || anneal->is_cold;

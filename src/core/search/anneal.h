@@ -65,6 +65,9 @@ typedef struct fly_anneal {
 bool fly_anneal_prepare(fly_anneal *anneal, const fly_bounds *bounds, int member_count, int iteration_count,
                         uint64_t seed, fly_arena *arena);
 
+/* Begins again, without allocating. The bounds have as many axes as before. */
+void fly_anneal_restart(fly_anneal *anneal, const fly_bounds *bounds);
+
 /* Before the first iteration: shortens the search to one chain from this point, which is near a good one. */
 void fly_anneal_resume(fly_anneal *anneal, const float *point);
 

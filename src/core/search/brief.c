@@ -15,13 +15,7 @@ static bool read_lamps(const fly_solver_options *options, const fly_space *space
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < options->lamp_count; i++) {
             fly_placed_light lamp = fly_placed_from_world(options->lamps[i], space);
-            fly_vec3 direction = lamp.type == FLY_LIGHT_AMBIENT ? fly_splat(0.0f) : fly_unit(lamp.position);
-            fly_vec3 light = fly_arriving_at(&lamp, fly_splat(0.0f));
-            if (lamp.type == FLY_LIGHT_SPOT) {
-                float inside = fly_clampf(
-                    (-fly_dot(direction, lamp.aim) - lamp.cos_outer) / (lamp.cos_inner - lamp.cos_outer), 0.0f, 1.0f);
-                light = fly_scale(light, inside * inside);
-            }
+            fly_vec3 direction, light = fly_light_on(&lamp, fly_splat(0.0f), &direction);
             sum = fly_along(sum, direction, pass == 0 ? fly_luminance(light) : 0.0f);
             bool is_far = fly_dot(direction, sum) <= 0.0f;
             sides[is_far] = fly_along(sides[is_far], light, (float)pass);

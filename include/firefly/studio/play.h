@@ -1,0 +1,52 @@
+/* A stage file, played: its level, its characters on their way, its camera, and the lights that the stage gives them.
+ */
+#ifndef FIREFLY_STUDIO_PLAY_H
+#define FIREFLY_STUDIO_PLAY_H
+
+#include "firefly/stage.h"
+#include "firefly/studio/render.h"
+
+#define FLY_STAGE_FILE_VERSION 1
+
+typedef struct fly_play fly_play;
+
+/* What is pointed to must outlive the play. */
+typedef struct fly_play_options {
+    float aspect;
+    int thread_count;
+    const char *const
+        *settings; /* "NAME=VALUE" of the mood, or `budget`, over all that the file says. Ended by NULL, or NULL */
+    void (*warn)(void *user, const char *message);
+    void *user;
+} fly_play_options;
+
+typedef struct fly_play_facts {
+    double duration;
+    int budget;
+    size_t character_count;
+    const char *const *names; /* of the characters */
+    const char *const *files; /* all that were read, ended by NULL */
+    const fly_scene *level;
+} fly_play_facts;
+
+typedef struct fly_play_frame {
+    double seconds;
+    bool is_cut, is_in_cue; /* the second: within two seconds of one */
+    fly_camera camera;
+    const fly_scene *scene; /* level and cast together */
+    fly_tracer *tracer;
+    const fly_actor *actors;
+    const fly_stage_lighting *lighting;
+    fly_light_list lights, level_lights; /* the stage's with the dimmed practicals; and the practicals alone */
+    double update_seconds;               /* that fly_stage_update took */
+} fly_play_frame;
+
+/* Errors name the file, and the line or key. A wrong setting in the options is FLY_ERROR_ARGUMENT. */
+FLY_API fly_play *fly_play_load(const char *path, const fly_play_options *options, fly_error *error);
+FLY_API void fly_play_destroy(fly_play *play);
+FLY_API const fly_play_facts *fly_play_describe(const fly_play *play);
+
+/* The frame holds until the next call. Going back is a cut. */
+FLY_API const fly_play_frame *fly_play_advance(fly_play *play, double seconds, fly_error *error);
+
+#endif
