@@ -60,8 +60,8 @@ def mesh_mapper(dump: Dump, vertices: int, normals: int, triangles: int) -> Any:
     return mapper
 
 
-def score_lightkit(model: Path, folder: Path) -> Any:
-    """Hidden shape and false edges, from the camera that Firefly chooses."""
+def window_on(model: Path, folder: Path, width: int, height: int) -> Any:
+    """From the camera that Firefly chooses."""
     layout = probe("dump", model, folder / "geometry")
     dump = Dump(folder / "geometry")
     position, target, up = dump.take(3, 3)
@@ -82,8 +82,14 @@ def score_lightkit(model: Path, folder: Path) -> Any:
     window = vtk.vtkRenderWindow()
     window.SetOffScreenRendering(True)
     window.SetMultiSamples(0)
-    window.SetSize(SIDE, SIDE)
+    window.SetSize(width, height)
     window.AddRenderer(renderer)
+    return window
+
+
+def score_lightkit(model: Path, folder: Path) -> Any:
+    """Hidden shape and false edges."""
+    window = window_on(model, folder, SIDE, SIDE)
     window.Render()
     pixels = vtk.vtkUnsignedCharArray()
     window.GetPixelData(0, 0, SIDE - 1, SIDE - 1, 0, pixels, 0)

@@ -8,6 +8,7 @@ from pathlib import Path
 import classics
 import director
 import features
+import gl
 import hard
 import matching
 import shape
@@ -25,6 +26,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "matching": matching.run,
     "classics": classics.run,
     "stage": stage.run,
+    "gl": gl.run,
     "times": lambda _: speed.print_times(),
     "gains": lambda _: speed.print_gains(),
     "memory": sizes.print_memory,

@@ -19,17 +19,17 @@ add_library(firefly-studio STATIC
     scene/gltf/materials.c scene/gltf/meshes.c scene/gltf/nodes.c
     scene/molecule/depict.c scene/molecule/gemmi.cpp scene/molecule/molecule.c scene/molecule/select.c
     scene/molecule/sticks.c scene/molecule/surface.c
-    render/bearing.c render/canvas.c render/explain.c render/marker.c render/occlusion.c render/patch.c render/renderer.c render/rooms.c render/score.c
+    render/bearing.c render/canvas.c render/dresses.c render/explain.c render/marker.c render/occlusion.c render/patch.c render/renderer.c render/rooms.c render/score.c
     render/sheet.c render/tracer.c render/view.c
     play/blocking.c play/glimpse.c play/performer.c play/play.c play/props.c play/review.c play/script.c
     export/film.c export/goal_file.c export/json.c export/picture_file.c export/rig_file.c)
 target_include_directories(firefly-studio PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(firefly-studio SYSTEM PUBLIC ${NIFTI_HEADERS})
-target_link_libraries(firefly-studio PUBLIC firefly PkgConfig::studio_needs ${EMBREE} ${MESHOPTIMIZER} ${NIFTI} ${TEEM})
+target_link_libraries(firefly-studio PUBLIC firefly-raster PkgConfig::studio_needs ${EMBREE} ${MESHOPTIMIZER} ${NIFTI} ${TEEM})
 target_link_options(firefly-studio PUBLIC LINKER:--as-needed)
 
 add_executable(firefly-cli
-    cli/batch.c cli/example.c cli/frames.c cli/goals.c cli/help.c cli/job.c cli/live.c cli/main.c cli/options.c cli/outputs.c
+    cli/batch.c cli/device.c cli/example.c cli/frames.c cli/goals.c cli/help.c cli/job.c cli/live.c cli/main.c cli/options.c cli/outputs.c
     cli/plan.c cli/plot.c cli/reel.c cli/report.c cli/request.c cli/stage.c cli/terminal.c)
 target_link_libraries(firefly-cli PRIVATE firefly-studio)
 set_target_properties(firefly-cli PROPERTIES OUTPUT_NAME firefly)

@@ -26,6 +26,7 @@ typedef enum fly_result {
     FLY_ERROR_FORMULA,
     FLY_ERROR_FILE,
     FLY_ERROR_NO_SHADING, /* in a photo */
+    FLY_ERROR_DEVICE,     /* no OpenGL, or its driver failed */
 } fly_result;
 
 /* Every call that takes an error accepts NULL, and fills it only on failure. */

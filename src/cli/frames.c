@@ -2,6 +2,7 @@
 #include "cli/live.h"
 #include "cli/reel.h"
 #include "cli/terminal.h"
+#include "render/marker.h"
 
 /* One goal's cell of the sheet. */
 typedef struct panel {
@@ -49,8 +50,28 @@ static void clear_panels(shoot *take)
     }
 }
 
+static const fly_picture *draw_on_device(shoot *take, double phase, fly_error *error)
+{
+    cli_job *job = take->job;
+    g_auto(cli_shot) shot = cli_job_shot(job, take->panel, phase);
+    g_autofree fly_listed_light *lights = g_new(fly_listed_light, shot.rig->light_count * FLY_MAX_EMITTERS + 1);
+    const fly_light_list list = fly_list_rig(shot.rig, &shot.space, shot.phase, lights, NULL);
+    const fly_picture *picture = cli_device_draw(&job->device, &shot.camera, &list, &take->options, error);
+    if (picture) {
+        const fly_lens lens = fly_lens_of(&shot.camera, picture->format.width, picture->format.height);
+        fly_marker_draw(&(fly_marker){job->tracer, &lens, &shot.space, fly_rig_find(shot.rig, FLY_KEY), shot.phase,
+                                      take->options.tail},
+                        picture);
+    }
+    show_progress(take, 1.0f);
+    return picture;
+}
+
 static const fly_picture *draw_panel(shoot *take, double phase, fly_error *error)
 {
+    if (take->job->device.gl) {
+        return draw_on_device(take, phase, error);
+    }
     panel *own = &take->panels[take->panel];
     if (!own->renderer) {
         own->shot = cli_job_shot(take->job, take->panel, phase);

@@ -51,6 +51,7 @@ fly_result cli_job_pose(cli_job *job, double phase, bool needs_tracer, fly_error
     double seconds = cli_job_clip(job)->seconds, turns = phase * MAX(round(job->timing.duration / seconds), 1);
     g_clear_pointer(&job->tracer, fly_tracer_destroy);
     fly_result result = fly_scene_pose(job->scene, (float)((turns - floor(turns)) * seconds), error);
+    result = result == FLY_OK && job->device.gl ? fly_gl_set_scene(job->device.gl, job->scene, false, error) : result;
     if (result == FLY_OK && needs_tracer) {
         job->tracer = fly_tracer_create(job->scene, job->plan->thread_count, error);
         result = job->tracer ? FLY_OK : FLY_ERROR_MEMORY;
@@ -77,6 +78,7 @@ fly_solver_options cli_job_solver_options(const cli_job *job)
                                          : usual;
     options.workers = fly_pool_workers(job->pool);
     options.scene_lights = job->plan->keeps_scene_lights ? facts->lights : NULL;
+    options.renderer = job->device.gl ? fly_gl_candidates(job->device.gl) : options.renderer;
     if (job->matched && facts->lights) {
         options.lamps = facts->lamps;
         options.lamp_count = MIN(facts->lights->light_count, FLY_MAX_LAMPS);
@@ -144,6 +146,7 @@ static fly_result solve(cli_job *job, size_t index, double tracer_time, fly_erro
         own->rig->duration = (float)job->timing.duration;
         result = fly_solver_score(solver, own->rig, &rays, &own->final_energy, error);
     }
+    own->device_energy = job->device.gl ? energy_of(solver, own->rig, NULL) : NAN;
     fly_rig *first = result == FLY_OK && !job->plan->request->rig ? fly_solver_first_rig(solver, NULL) : NULL;
     own->start_energy = first ? energy_of(solver, first, &rays) : own->final_energy;
     if (history) {
@@ -163,6 +166,10 @@ static fly_result design(cli_job *job, fly_error *error)
     double tracer_time = cli_milliseconds_since(start);
     fly_result result =
         job->tracer ? fly_view_choose(job->tracer, &job->plan->view, &job->view, error) : FLY_ERROR_MEMORY;
+    if (result == FLY_OK && job->plan->uses_gpu && (result = cli_device_open(&job->device, error)) == FLY_OK) {
+        result = fly_gl_set_scene(job->device.gl, job->scene, true, error);
+        fly_gl_set_subject(job->device.gl, job->view.geometry.subject);
+    }
     for (size_t i = 0; result == FLY_OK && i < job->plan->goal_count; i++) {
         result = solve(job, i, i == 0 ? tracer_time : 0, error);
     }
@@ -221,6 +228,7 @@ void cli_job_clear(cli_job *job)
     }
     g_clear_pointer(&job->energies, g_array_unref);
     g_clear_pointer(&job->stations, g_array_unref);
+    cli_device_clear(&job->device);
     cli_example_clear(&job->example);
     fly_goal_destroy(job->matched);
     fly_tracer_destroy(job->tracer);

@@ -2,12 +2,14 @@
 #ifndef FLY_JOB_H
 #define FLY_JOB_H
 
+#include "cli/device.h"
 #include "cli/example.h"
 
 /* What one goal came to. */
 typedef struct cli_result {
     fly_rig *rig;
     float start_energy, final_energy;
+    float device_energy; /* the final one as the GPU sees it, or NAN */
 } cli_result;
 
 typedef struct cli_job {
@@ -18,6 +20,7 @@ typedef struct cli_job {
     cli_example example;
     fly_goal *matched; /* its goal */
 
+    cli_device device;
     fly_pool *pool;
     fly_scene *scene;
     fly_tracer *tracer;

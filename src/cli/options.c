@@ -67,7 +67,7 @@ const cli_option cli_options[] = {
     NUMBERS("seed", CLI_WHOLE, seed, DESIGN, "N", 0, 9e15, "of the search (1)"),
     NUMBERS("iterations", CLI_WHOLE, iterations, DESIGN, "N", 0, 1e6, "ensembles to try; 0 keeps the starting rig"),
     FLAG("exact", 0, exact, DESIGN, "search to convergence, with exact rays for every candidate"),
-    TEXT("device", CLI_TEXT, device, VIEW, "cpu", "where to compute"),
+    TEXT("device", CLI_TEXT, device, VIEW | STAGE, "cpu|gpu", "where to score candidates and draw (cpu)"),
 
     HEADING(PHOTO, "Example"),
     TEXT("match", CLI_TEXT, match, VIEW, "PHOTO", "aim for the light in this picture"),

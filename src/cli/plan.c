@@ -139,8 +139,12 @@ static fly_result plan_search(cli_plan *plan, fly_error *error)
                                                 "choice of scene lights", error) < 0)) {
         return FLY_ERROR_ARGUMENT;
     }
-    if (request->device && strcmp(request->device, "cpu") != 0) {
-        return usage(error, "--device %s is not available; the only device is cpu", request->device);
+    int device = request->device
+                     ? fly_find_name((const char *const[]){"cpu", "gpu", NULL}, request->device, "device", error)
+                     : 0;
+    plan->uses_gpu = device == 1;
+    if (device < 0) {
+        return FLY_ERROR_ARGUMENT;
     }
     fly_play_overrides overrides;
     if (request->command == CLI_STAGE &&

@@ -25,7 +25,7 @@ typedef struct cli_plan {
     int tone; /* negative if the model or the rig decides */
     int thread_count;
     float iso_level;
-    bool keeps_scene_lights;
+    bool keeps_scene_lights, uses_gpu;
     fly_match_method method;
     fly_motion motion;
     double photo_box[4];

@@ -99,9 +99,10 @@ static json_t *describe_goal(const cli_job *job, size_t goal)
     for (guint i = 0; history && i < job->energies->len; i++) {
         json_array_append_new(history, fly_json_float(g_array_index(job->energies, float, i)));
     }
-    return json_pack("{so* ss so s{so so so*}}", "goal", fly_json_text(job->plan->goals[goal].name), "tone",
+    return json_pack("{so* ss so s{so so so* so*}}", "goal", fly_json_text(job->plan->goals[goal].name), "tone",
                      fly_tone_names[own->rig->tone], "lights", lights, "energy", "start",
-                     fly_json_float(own->start_energy), "final", fly_json_float(own->final_energy), "history", history);
+                     fly_json_float(own->start_energy), "final", fly_json_float(own->final_energy), "history", history,
+                     "on_device", isnan(own->device_energy) ? NULL : fly_json_float(own->device_energy));
 }
 
 static json_t *describe_design(const cli_job *job)
@@ -115,6 +116,7 @@ static json_t *describe_design(const cli_job *job)
         subject_kinds[job->view.geometry.subject.kind], "center", place_in_file(job, job->space.center), "radius",
         job->space.radius * fly_scene_describe(job->scene)->unit);
     json_object_update_new(design, describe_goal(job, 0));
+    json_object_set_new(design, "device", fly_json_text(job->device.gl ? fly_gl_device(job->device.gl) : "cpu"));
     if (job->example.photo) {
         json_object_set_new(design, "example", cli_example_describe(&job->example));
     }

@@ -13,6 +13,7 @@ typedef struct showing {
     fly_play *play;
     fly_review *review;
     fly_pool *pool;
+    cli_device *device;
     cli_reel reels[2]; /* the stage alone, and beside the level's own lighting */
     fly_sheet sheet;
     fly_picture both;
@@ -23,11 +24,17 @@ static fly_result draw(showing *show, const fly_play_frame *now, int frame, fly_
     const bool compares = frame < show->reels[1].frame_count && show->reels[1].frame_count > 0;
     fly_render_options options = show->plan->render;
     options.workers = fly_pool_workers(show->pool);
-    fly_result result = FLY_OK;
+    fly_result result = show->device->gl
+                            ? fly_gl_set_scene(show->device->gl, now->scene, !show->device->picture.pixels, error)
+                            : FLY_OK;
     for (int side = 1; result == FLY_OK && side >= !compares; side--) {
-        fly_renderer *renderer = fly_renderer_create_for_list(
-            now->tracer, &now->camera, side ? &now->lights : &now->level_lights, &options, error);
-        const fly_picture *picture = renderer ? fly_renderer_draw(renderer, 0.0f) : NULL;
+        const fly_light_list *lights = side ? &now->lights : &now->level_lights;
+        fly_renderer *renderer =
+            show->device->gl ? NULL : fly_renderer_create_for_list(now->tracer, &now->camera, lights, &options, error);
+        const fly_picture *picture = show->device->gl
+                                         ? cli_device_draw(show->device, &now->camera, lights, &options, error)
+                                     : renderer ? fly_renderer_draw(renderer, 0.0f)
+                                                : NULL;
         result = !picture ? FLY_ERROR_MEMORY : side ? cli_reel_add(&show->reels[0], picture, frame, error) : FLY_OK;
         result = result == FLY_OK && compares
                      ? fly_sheet_place(&show->sheet, side, picture, side ? "the stage" : "the level's lights",
@@ -118,14 +125,15 @@ fly_result cli_job_stage(cli_job *job, volatile bool *is_reading, fly_error *err
     const cli_plan *plan = job->plan;
     const fly_play_options options = {plan->view.aspect, plan->thread_count,
                                       (const char *const *)plan->request->settings, cli_job_warn, job};
-    showing show = {.plan = plan, .play = fly_play_load(job->model, &options, error)};
+    showing show = {.plan = plan, .device = &job->device, .play = fly_play_load(job->model, &options, error)};
     *is_reading = false;
     if (!show.play) {
         return FLY_ERROR_FILE;
     }
     show.review = fly_review_create(show.play);
     show.pool = fly_pool_create(plan->thread_count);
-    fly_result result = present(&show, job, error);
+    fly_result result = plan->uses_gpu ? cli_device_open(show.device, error) : FLY_OK;
+    result = result == FLY_OK ? present(&show, job, error) : result;
     g_free(show.both.pixels);
     fly_pool_destroy(show.pool);
     fly_review_destroy(show.review);

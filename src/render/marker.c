@@ -87,6 +87,9 @@ static fly_vec3 in_picture(const fly_marker *marker, const fly_picture *picture,
 
 void fly_marker_draw(const fly_marker *marker, const fly_picture *picture)
 {
+    if (!marker->light || marker->light->path.count == 0 || marker->tail <= 0.0f) {
+        return;
+    }
     fly_vec3 trail[STATIONS], places[STATIONS];
     bool leaves_frame = false;
     for (int i = 0; i < STATIONS; i++) {

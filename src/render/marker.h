@@ -13,7 +13,8 @@ typedef struct fly_marker {
     float phase, tail;
 } fly_marker;
 
-/* Draws the light and its tail where they are in view and, if the path leaves the frame, on a map in the corner. */
+/* Draws the light and its tail where they are in view and, if the path leaves the frame, on a map in the corner. A
+ * light that is NULL or still, or has no tail, gets no marker. */
 void fly_marker_draw(const fly_marker *marker, const fly_picture *picture);
 
 #endif

@@ -155,10 +155,8 @@ const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
     fly_workers_run(renderer->options.workers, draw_patch, renderer, renderer->patch_count);
     renderer->has_patches = renderer->options.is_film;
     const fly_light *key = renderer->rig ? fly_rig_find(renderer->rig, FLY_KEY) : NULL;
-    if (key && key->path.count > 0 && renderer->options.tail > 0.0f) {
-        fly_marker marker = {renderer->tracer, &renderer->lens, &renderer->space, key, phase, renderer->options.tail};
-        fly_marker_draw(&marker, &renderer->picture);
-    }
+    fly_marker marker = {renderer->tracer, &renderer->lens, &renderer->space, key, phase, renderer->options.tail};
+    fly_marker_draw(&marker, &renderer->picture);
     return &renderer->picture;
 }
 

@@ -1,5 +1,6 @@
 /* The material model and the tone curves, in the common subset of C and GLSL. The includer defines the number type
- * fly_wide, FLY_INLINE, and fly_real, fly_min, fly_max, fly_at_least, fly_clamp, fly_below, fly_rsqrt, fly_pow. */
+ * fly_wide, its triple fly_wide3, FLY_INLINE, and fly_three, fly_real, fly_min, fly_max, fly_at_least, fly_clamp,
+ * fly_below, fly_rsqrt, fly_pow. */
 #ifndef FLY_APPEARANCE_H
 #define FLY_APPEARANCE_H
 
@@ -99,6 +100,33 @@ FLY_INLINE fly_wide fly_neutral_peak(fly_wide peak)
 FLY_INLINE fly_wide fly_neutral_color_left(fly_wide peak, fly_wide new_peak)
 {
     return 1.0f / (0.15f * (peak - new_peak) + 1.0f);
+}
+
+FLY_INLINE fly_wide fly_peak_of(fly_wide3 color)
+{
+    return fly_max(color.x, fly_max(color.y, color.z));
+}
+
+/* grey + (color scale - grey) kept */
+FLY_INLINE fly_wide3 fly_fade_to_grey(fly_wide3 color, fly_wide scale, fly_wide grey, fly_wide kept)
+{
+    fly_wide base = grey - grey * kept, gain = scale * kept;
+    return fly_three(base + color.x * gain, base + color.y * gain, base + color.z * gain);
+}
+
+FLY_INLINE fly_wide3 fly_toned(fly_tone tone, fly_wide3 color)
+{
+    if (tone == FLY_TONE_FIGURE) {
+        fly_wide luminance = fly_at_least(fly_luma(color.x, color.y, color.z), 1e-12f);
+        fly_wide grey = fly_min(fly_srgb_decode(fly_figure(luminance)), fly_real(1.0f)), scale = grey / luminance;
+        color = fly_fade_to_grey(color, scale, grey, fly_saturation_left(fly_peak_of(color) * scale, grey));
+    } else if (tone == FLY_TONE_NEUTRAL) {
+        fly_wide offset = fly_neutral_offset(fly_min(color.x, fly_min(color.y, color.z)));
+        color = fly_three(color.x - offset, color.y - offset, color.z - offset);
+        fly_wide peak = fly_at_least(fly_peak_of(color), 1e-12f), new_peak = fly_neutral_peak(peak);
+        color = fly_fade_to_grey(color, new_peak / peak, new_peak, fly_neutral_color_left(peak, new_peak));
+    }
+    return fly_three(fly_clamp(color.x, 0.0f, 1.0f), fly_clamp(color.y, 0.0f, 1.0f), fly_clamp(color.z, 0.0f, 1.0f));
 }
 
 #endif

@@ -78,39 +78,12 @@ static float shade(const fly_shading *shading, const float *weights)
     return fly_fold_sum(totals) * fly_luminance(light.power);
 }
 
-FLY_INLINE fly_wide peak_of(fly_wide3 color)
-{
-    return fly_max(color.x, fly_max(color.y, color.z));
-}
-
-/* grey + (color scale - grey) kept */
-FLY_INLINE fly_wide3 fade_to_grey(fly_wide3 color, fly_wide scale, fly_wide grey, fly_wide kept)
-{
-    fly_wide floor = grey - grey * kept, gain = scale * kept;
-    return (fly_wide3){floor + color.x * gain, floor + color.y * gain, floor + color.z * gain};
-}
-
-FLY_INLINE fly_wide3 toned(fly_tone tone, fly_wide3 color)
-{
-    if (tone == FLY_TONE_FIGURE) {
-        fly_wide luminance = fly_at_least(fly_luma(color.x, color.y, color.z), 1e-12f);
-        fly_wide grey = fly_min(fly_srgb_decode(fly_figure(luminance)), fly_real(1.0f)), scale = grey / luminance;
-        color = fade_to_grey(color, scale, grey, fly_saturation_left(peak_of(color) * scale, grey));
-    } else if (tone == FLY_TONE_NEUTRAL) {
-        fly_wide offset = fly_neutral_offset(fly_min(color.x, fly_min(color.y, color.z)));
-        color = (fly_wide3){color.x - offset, color.y - offset, color.z - offset};
-        fly_wide peak = fly_at_least(peak_of(color), 1e-12f), new_peak = fly_neutral_peak(peak);
-        color = fade_to_grey(color, new_peak / peak, new_peak, fly_neutral_color_left(peak, new_peak));
-    }
-    return (fly_wide3){fly_clamp(color.x, 0.0f, 1.0f), fly_clamp(color.y, 0.0f, 1.0f), fly_clamp(color.z, 0.0f, 1.0f)};
-}
-
 static void tone_map(fly_tone tone, fly_color_block *colors, size_t block_count)
 {
     for (size_t b = 0; b < block_count; b++) {
         const fly_color_block *linear = &colors[b];
         FLY_EACH_LANE (lane) {
-            fly_store_rows(colors[b].rgb, lane, toned(tone, fly_load_rows(linear->rgb, lane)));
+            fly_store_rows(colors[b].rgb, lane, fly_toned(tone, fly_load_rows(linear->rgb, lane)));
         }
     }
 }
@@ -125,7 +98,7 @@ static void brightness(fly_tone tone, const fly_color_block *colors, size_t bloc
             if (tone == FLY_TONE_FIGURE) {
                 value = fly_figure(fly_luma(color.x, color.y, color.z));
             } else {
-                color = toned(tone, color);
+                color = fly_toned(tone, color);
                 value = fly_srgb_encode(fly_luma(color.x, color.y, color.z));
             }
             fly_store(out + b * FLY_BLOCK + lane, value);

@@ -160,6 +160,8 @@ typedef struct fly_wide3 {
     fly_wide x, y, z;
 } fly_wide3;
 
+#define fly_three(x, y, z) ((fly_wide3){x, y, z})
+
 FLY_INLINE fly_wide3 fly_load_rows(const float rows[3][FLY_BLOCK], int lane)
 {
     return (fly_wide3){fly_load(rows[0] + lane), fly_load(rows[1] + lane), fly_load(rows[2] + lane)};

@@ -174,6 +174,7 @@ static void find_box(fly_surface *surface, const fly_scan *scan)
         }
     }
     for (int axis = 0; axis < 2; axis++) {
+        surface->spacing[axis] = 1.0f / scan->frame[axis];
         surface->box[axis][0] = fly_scan_place(scan, axis, (float)low[axis] - 0.5f);
         surface->box[axis][1] = (float)(high[axis] - low[axis] + 1) / scan->frame[axis];
     }

@@ -42,6 +42,7 @@ typedef struct fly_surface {
     size_t occluder_block_count;
     fly_surroundings *surroundings; /* NULL then too, and for a whole subject */
 
+    float spacing[2];       /* of its pixels, as places */
     float box[2][2];        /* round what is seen of the subject: by axis, its least place and its size */
     float aspect, coverage; /* of that: its width over its height, and the share that the subject fills */
 

@@ -1,0 +1,106 @@
+// Lights, their depth maps, and the surface buffers that they fall on.
+struct Light {
+    vec4 position; // w: fly_light_type
+    vec4 power;    // w: spread
+    vec4 aim;      // w: the radius of a light that is near
+    vec4 cone;     // its two cosines; 1 if it is on the cast, and on the level
+    ivec4 maps;    // the first and how many; for a candidate, its first row
+};
+
+// As the Eye that it was drawn from. Its range ends with the room for a shadow's edge, and for the mesh's own error.
+struct Map {
+    vec4 eye, right, down, ahead, range, shift;
+};
+
+layout(std140) uniform Lights {
+    Light lights[MOST_LIGHTS];
+    Map maps[MOST_MAPS];
+};
+uniform int light_count;
+uniform sampler2DArray depth_maps;
+uniform float map_side;
+uniform sampler2D shapes, colors, finishes, emissions, throughs, openness;
+
+#define DIRECTIONAL 0.0
+#define SPOT 2.0
+#define AMBIENT 3.0
+
+vec3 way_to(int i, vec3 position) {
+    return lights[i].position.w == DIRECTIONAL ? lights[i].position.xyz : lights[i].position.xyz - position;
+}
+
+// One of a cube's six, or the first of two if the place lies within it.
+int map_for(int i, vec3 position) {
+    int first = lights[i].maps.x;
+    vec3 offset = position - maps[first].eye.xyz, size = abs(offset);
+    if (lights[i].maps.y == 6) {
+        int axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+        return first + 2 * axis + int(offset[axis] < 0.0);
+    }
+    float bound = 0.93 * maps[first].right.w * (maps[first].eye.w > 0.0 ? dot(offset, maps[first].ahead.xyz) : 1.0);
+    return first + int(lights[i].maps.y == 2 && max(abs(dot(offset, maps[first].right.xyz)), abs(dot(offset, maps[first].down.xyz))) > bound);
+}
+
+// A place as a depth map has it. Its bias is in texels.
+struct Receiver {
+    vec3 place;   // in the map, and its layer
+    float depth;  // less the bias
+    float scale;  // from lengths there to the map's
+    vec2 slope;   // of the surface's depth
+    vec4 decoder; // near, far, 1 in perspective, and how far to look for what blocks the light
+};
+
+Receiver receiver_of(int i, vec3 position, vec3 normal, float bias) {
+    int layer = map_for(i, position);
+    Map map = maps[layer];
+    vec3 offset = position - map.eye.xyz;
+    float width = 2.0 * map.right.w * (map.eye.w > 0.0 ? dot(offset, map.ahead.xyz) : 1.0), texel = width / map_side;
+    offset += normal * (bias * texel + map.range.w);
+    float depth = dot(offset, map.ahead.xyz);
+    width = 2.0 * map.right.w * (map.eye.w > 0.0 ? depth : 1.0);
+    vec2 slope = vec2(dot(normal, map.right.xyz), dot(normal, map.down.xyz)) / max(-dot(normal, map.eye.w > 0.0 ? offset / depth : map.ahead.xyz), 0.15);
+    return Receiver(vec3(0.5 + vec2(dot(offset, map.right.xyz), dot(offset, map.down.xyz)) / width, layer), depth - 0.4 * bias * texel, 1.0 / width, slope,
+                    vec4(map.range.xy, map.eye.w, map.range.z));
+}
+
+// How far before the surface's own plane something lies, this far aside. Below 0 for nothing.
+float gap_at(Receiver at, vec2 aside) {
+    float stored = texture(depth_maps, at.place + vec3(aside * at.scale, 0.0)).r, near = at.decoder.x, far = at.decoder.y;
+    float depth = at.decoder.z > 0.0 ? near * far / (far - stored * (far - near)) : mix(near, far, stored);
+    return stored < 1.0 ? at.depth + min(dot(at.slope, aside), 0.0) - depth : -1.0;
+}
+
+struct Look {
+    vec3 normal, to_eye, diffuse, specular;
+    float roughness, openness;
+    bool is_level;
+};
+
+Look look_at(ivec2 pixel, vec3 position, vec3 normal, float open) {
+    vec4 color = texelFetch(colors, pixel, 0), finish = texelFetch(finishes, pixel, 0);
+    vec3 albedo = color.rgb * color.rgb;
+    float reflectance = 0.16 * finish.y;
+    return Look(normal, to_eye_from(position), albedo * (1.0 - color.a) * (1.0 - reflectance), mix(vec3(reflectance), albedo, color.a), finish.x, open, finish.z > 0.5);
+}
+
+vec3 reflected_ambient(Look look) {
+    float nv = max(dot(look.normal, look.to_eye), 0.0);
+    return vec3(fly_ambient(look.diffuse.r, look.specular.r, nv, look.roughness, look.openness), fly_ambient(look.diffuse.g, look.specular.g, nv, look.roughness, look.openness),
+                fly_ambient(look.diffuse.b, look.specular.b, nv, look.roughness, look.openness));
+}
+
+// What a white surface shows of it without shadows.
+float arriving(int i, vec3 position, vec3 normal) {
+    vec3 way = way_to(i, position), to_light = normalize(way);
+    float inside = lights[i].position.w == SPOT ? clamp((-dot(to_light, lights[i].aim.xyz) - lights[i].cone.y) / (lights[i].cone.x - lights[i].cone.y), 0.0, 1.0) : 1.0;
+    return inside * inside * max(dot(normal, to_light), 0.0) / dot(way, way);
+}
+
+vec3 reflected(int i, vec3 position, Look look, float visibility) {
+    vec3 to_light = normalize(way_to(i, position));
+    float nl = max(dot(look.normal, to_light), 0.0), lv = dot(to_light, look.to_eye), grazing = fly_grazing(fly_half_cosine(lv));
+    float lobe = fly_highlight(nl, max(dot(look.normal, look.to_eye), 0.1), lv, look.roughness, lights[i].power.w);
+    vec3 fresnel = vec3(fly_fresnel(look.specular.r, grazing), fly_fresnel(look.specular.g, grazing), fly_fresnel(look.specular.b, grazing));
+    visibility = (lights[i].maps.y > 0 ? visibility : look.openness) * (look.is_level ? lights[i].cone.w : lights[i].cone.z);
+    return (look.diffuse + lobe * fresnel) * lights[i].power.rgb * visibility * arriving(i, position, look.normal);
+}

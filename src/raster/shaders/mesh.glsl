@@ -1,0 +1,119 @@
+// Triangles, into the surface buffers or (with SHADOW) into a depth map.
+#ifdef VERTEX
+layout(location = 0) in vec3 given_position;
+layout(location = 1) in vec3 given_normal;
+layout(location = 2) in vec4 given_color;
+layout(location = 3) in vec2 given_uv0;
+layout(location = 4) in vec2 given_uv1;
+uniform mat3x4 transform;
+#define PASSED out
+#else
+#define PASSED in
+#endif
+
+#ifndef SHADOW
+PASSED vec3 position, normal;
+#endif
+#ifdef PAINTED
+PASSED vec4 color, uvs;
+#endif
+
+#ifdef VERTEX
+void main() {
+    vec3 place = vec4(given_position, 1.0) * transform;
+    gl_Position = project(place);
+#ifndef SHADOW
+    position = place;
+    vec3 a = transform[0].xyz, b = transform[1].xyz, c = transform[2].xyz;
+    normal = given_normal * mat3(cross(b, c), cross(c, a), cross(a, b));
+#endif
+#ifdef PAINTED
+    color = given_color;
+    uvs = vec4(given_uv0, given_uv1);
+#endif
+}
+#else
+
+#ifdef PAINTED
+// In the order of fly_map_slot.
+uniform sampler2D maps[6];
+uniform vec4 map_rows[12]; // two for each map. The first's w is its set of coordinates, or -1 for no map
+uniform vec4 opacity;      // alpha, its cutoff or -1 to blend, transmission, and the alpha map's channel
+uniform vec4 tint;         // w: the normal map's scale
+#define HAS(slot) (map_rows[2 * slot].w >= 0.0)
+#define READ(slot) texture(maps[slot], uv_of(slot))
+
+vec2 uv_of(int slot) {
+    vec3 uv = vec3(map_rows[2 * slot].w > 0.5 ? uvs.zw : uvs.xy, 1.0);
+    return vec2(dot(map_rows[2 * slot].xyz, uv), dot(map_rows[2 * slot + 1].xyz, uv));
+}
+
+// Its alpha, and how much of that is glass.
+vec2 opacity_of(vec4 paint) {
+    float alpha = opacity.x * clamp(color.a, 0.0, 1.0) * (HAS(4) ? READ(4)[int(opacity.w)] : paint.a);
+    return vec2(opacity.y < 0.0 ? alpha : float(alpha >= opacity.y), opacity.z * (HAS(5) ? READ(5).r : 1.0));
+}
+#endif
+
+#ifdef SHADOW
+void main() {
+#ifdef PAINTED
+    vec2 solid = opacity_of(HAS(0) ? READ(0) : vec4(1.0));
+    if (solid.x * (1.0 - solid.y) < 0.5) discard;
+#endif
+}
+#else
+
+#ifdef PAINTED
+vec3 decoded(vec3 stored) {
+    return vec3(fly_srgb_decode(stored.r), fly_srgb_decode(stored.g), fly_srgb_decode(stored.b));
+}
+
+// The map's x follows rising u and its y points up the picture, which is falling v.
+vec3 bent(vec3 plain) {
+    vec2 uv = uv_of(2), across = dFdx(uv), down = dFdy(uv);
+    float side = across.x * down.y - across.y * down.x < 0.0 ? -1.0 : 1.0;
+    vec3 along_u = side * (dFdx(position) * down.y - dFdy(position) * across.y);
+    vec3 along_v = side * (dFdy(position) * across.x - dFdx(position) * down.x);
+    vec3 tangent = along_u - plain * dot(along_u, plain), stored = 2.0 * READ(2).xyz - 1.0;
+    tangent /= max(length(tangent), 1e-30);
+    vec3 bitangent = cross(plain, tangent);
+    return normalize(plain * max(stored.z, 0.05) + tint.w * (tangent * stored.x - bitangent * stored.y * sign(dot(bitangent, along_v))));
+}
+
+// Layers of glass are peeled from the back: each lies before the last.
+uniform sampler2D last_layer;
+uniform int peeling; // 0 for solid things, 1 for the first layer, then 2
+#endif
+
+void main() {
+    vec3 to_eye = to_eye_from(position), face = normalize(cross(dFdx(position), dFdy(position)));
+    face *= dot(face, to_eye) < 0.0 ? -1.0 : 1.0;
+    vec3 shading = dot(normal, normal) > 1e-30 ? normalize(normal) : face;
+    Surface surface = Surface(dot(shading, face) < 0.0 ? -shading : shading, material_color.rgb, material_emission.rgb,
+                              material_color.a, material_finish.x, 1.0, vec3(0.0));
+#ifdef PAINTED
+    vec4 paint = HAS(0) ? READ(0) : vec4(1.0);
+    surface.color *= clamp(color.rgb, 0.0, 1.0) * decoded(paint.rgb);
+    if (HAS(1)) {
+        vec4 stored = READ(1);
+        surface.roughness *= stored.g;
+        surface.metallic *= stored.b;
+    }
+    if (HAS(2)) surface.normal = bent(surface.normal);
+    if (HAS(3)) surface.emission *= decoded(READ(3).rgb);
+    vec2 solid = opacity_of(paint);
+    if (solid.x <= 0.004) discard;
+    if (peeling > 0) {
+        float bound = texelFetch(last_layer, ivec2(gl_FragCoord.xy), 0).w;
+        if (bound > 0.0 ? dot(position - eye.xyz, eye_ahead.xyz) >= bound * 0.99999 : peeling > 1) discard;
+        float glass = solid.y * (1.0 - surface.metallic);
+        surface.alpha = solid.x;
+        surface.through = 1.0 - solid.x + surface.color * tint.rgb * solid.x * glass * 0.96 * (1.0 - fly_grazing(abs(dot(surface.normal, to_eye))));
+        surface.color *= 1.0 - 0.985 * glass;
+    }
+#endif
+    store(surface, position);
+}
+#endif
+#endif
