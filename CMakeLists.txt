@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(firefly VERSION 0.2.0 LANGUAGES C)
 
 option(FIREFLY_STUDIO "Build the readers, the renderer and the command line" ON)
+option(FIREFLY_VIEWER "With those, build the viewer" ON)
 option(FIREFLY_RASTER "Build the OpenGL renderer and its benchmark even without the studio" OFF)
 option(FIREFLY_THREADS "Give the core a thread pool" ON)
 option(FIREFLY_TESTS "Build the tests, examples and benchmarks" OFF)

@@ -31,7 +31,8 @@ need_studio() {
 }
 
 need_tests() {
-    need_studio libcmocka-dev python3 python3-numpy python3-pil fonts-dejavu-core parallel "$@"
+    need_studio libcmocka-dev python3 python3-numpy python3-pil fonts-dejavu-core parallel \
+        xvfb openbox xdotool xclip "$@"
 }
 
 # build FOLDER [CMAKE OPTION...]

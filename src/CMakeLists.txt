@@ -28,8 +28,23 @@ target_include_directories(firefly-studio SYSTEM PUBLIC ${NIFTI_HEADERS})
 target_link_libraries(firefly-studio PUBLIC firefly-raster PkgConfig::studio_needs ${EMBREE} ${MESHOPTIMIZER} ${NIFTI} ${TEEM})
 target_link_options(firefly-studio PUBLIC LINKER:--as-needed)
 
+# What the command line and the viewer share: options, and what they ask for.
+add_library(firefly-options STATIC cli/options.c cli/outputs.c cli/plan.c cli/request.c cli/terminal.c)
+target_link_libraries(firefly-options PUBLIC firefly-studio)
+
 add_executable(firefly-cli
-    cli/batch.c cli/device.c cli/example.c cli/frames.c cli/goals.c cli/help.c cli/job.c cli/live.c cli/main.c cli/options.c cli/outputs.c
-    cli/plan.c cli/plot.c cli/reel.c cli/report.c cli/request.c cli/stage.c cli/terminal.c)
-target_link_libraries(firefly-cli PRIVATE firefly-studio)
+    cli/batch.c cli/device.c cli/example.c cli/frames.c cli/goals.c cli/help.c cli/job.c cli/live.c cli/main.c
+    cli/plot.c cli/reel.c cli/report.c cli/stage.c)
+target_link_libraries(firefly-cli PRIVATE firefly-options)
 set_target_properties(firefly-cli PROPERTIES OUTPUT_NAME firefly)
+
+if(FIREFLY_VIEWER)
+    pkg_check_modules(adwaita REQUIRED IMPORTED_TARGET GLOBAL libadwaita-1>=1.2 gtk4>=4.8)
+    add_executable(firefly-view
+        viewer/actions.c viewer/aim.c viewer/blocks.c viewer/design.c viewer/dial.c viewer/editor.c viewer/engine.c
+        viewer/export.c viewer/goals.c viewer/lights.c viewer/main.c viewer/paint.c viewer/photo.c viewer/report.c
+        viewer/state.c viewer/studies.c viewer/subject.c viewer/tree.c viewer/viewport.c viewer/window.c)
+    target_compile_definitions(firefly-view PRIVATE GDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8
+                                                    ADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2)
+    target_link_libraries(firefly-view PRIVATE firefly-options PkgConfig::adwaita)
+endif()

@@ -18,7 +18,14 @@ target_link_options(test-memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
 if(FIREFLY_STUDIO)
     # Debian's Python modules belong to Debian's Python, whatever comes first on the PATH.
     find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
-    foreach(name commands outputs files pictures meshes gltf molecules volumes damage masks live photos stage data figures)
+    set(cli_tests commands outputs files pictures meshes gltf molecules volumes damage masks live photos stage device
+                  data figures)
+    if(FIREFLY_VIEWER)
+        add_executable(test-dropper cli/dropper.c)
+        target_link_libraries(test-dropper PRIVATE PkgConfig::adwaita)
+        list(APPEND cli_tests viewer editor)
+    endif()
+    foreach(name ${cli_tests})
         add_test(NAME cli-${name} COMMAND ${PYTHON} -B -m unittest test_${name}
                  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
         set_property(TEST cli-${name} PROPERTY ENVIRONMENT

@@ -43,7 +43,10 @@ FLY_API void fly_goal_destroy(fly_goal *goal);
 /* Sets a parameter of the formula or a setting of the rig. NAN means "auto". */
 FLY_API fly_result fly_goal_set(fly_goal *goal, const char *name, float value, fly_error *error);
 
-/* The same from text: "alpha=0.9 key-to-fill=auto key-shape=ring". */
+/* NAN if it is "auto", has no value yet, or is unknown. */
+FLY_API float fly_goal_get(const fly_goal *goal, const char *name);
+
+/* Sets several from text: "alpha=0.9 key-to-fill=auto key-shape=ring". */
 FLY_API fly_result fly_goal_assign(fly_goal *goal, const char *assignments, fly_error *error);
 
 /* One picture's tiles, a row of `count` for each building block of that name. */

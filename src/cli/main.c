@@ -1,8 +1,10 @@
 #include "cli/job.h"
 #include "cli/terminal.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static int run_models(const cli_request *request)
 {
@@ -33,6 +35,11 @@ int main(int argument_count, char **arguments)
         cli_print_help(&request, request.command < CLI_COMMAND_COUNT);
     } else if (request.version) {
         printf("firefly %s\n", FLY_VERSION);
+    } else if (request.command == CLI_VIEW) {
+        g_autofree char *viewer = cli_sibling_program("firefly-view");
+        execv(viewer, arguments);
+        cli_complain("cannot start %s: %s", viewer, g_strerror(errno));
+        status = EXIT_FAILURE;
     } else {
         status = request.command == CLI_GOALS ? cli_run_goals(&request) : run_models(&request);
     }

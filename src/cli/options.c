@@ -2,7 +2,8 @@
 
 enum {
     DESIGN = 1 << CLI_LIGHT | 1 << CLI_FLY,
-    VIEW = DESIGN | 1 << CLI_SCORE,
+    WINDOW = 1 << CLI_VIEW,
+    VIEW = DESIGN | WINDOW | 1 << CLI_SCORE,
     MODEL = VIEW | 1 << CLI_INFO,
     PHOTO = VIEW | 1 << CLI_ANALYZE,
     STAGE = 1 << CLI_STAGE,
@@ -12,11 +13,12 @@ enum {
 
 #define FAR 1e300
 
-const char *const cli_command_names[] = {"light", "fly", "stage", "analyze", "score", "info", "goals", NULL};
+const char *const cli_command_names[] = {"light", "fly", "view", "stage", "analyze", "score", "info", "goals", NULL};
 
 const cli_command_info cli_commands[] = {
     [CLI_LIGHT] = {"[MODEL...]", "design a still rig"},
     [CLI_FLY] = {"[MODEL...]", "design a moving light"},
+    [CLI_VIEW] = {"[FILE...]", "the interactive viewer"},
     [CLI_STAGE] = {"FILE...", "light a scripted scene with several characters"},
     [CLI_ANALYZE] = {"PHOTO...", "what light is in this picture?"},
     [CLI_SCORE] = {"[MODEL...] --rig RIG", "how well does this rig show the shape?"},
@@ -59,7 +61,7 @@ const cli_option cli_options[] = {
     TEXT("energy", CLI_TEXT, energy, VIEW, "FORMULA", "aim for the least of this formula"),
     TEXT("set", CLI_LIST, settings, VIEW | STAGE, "NAME=VALUE", "a setting of the goal or rig, or of a stage's mood"),
     TEXT("rig", CLI_TEXT, rig, VIEW, "FILE", "apply a saved rig instead of searching"),
-    TEXT("pin", CLI_LIST, pins, DESIGN, "ROLE=AZ,EL", "fix key, fill or back, in degrees from the camera"),
+    TEXT("pin", CLI_LIST, pins, DESIGN | WINDOW, "ROLE=AZ,EL", "fix key, fill or back, in degrees from the camera"),
     TEXT("scene-lights", CLI_TEXT, scene_lights, DESIGN, "keep|off", "count or drop the file's own lights (off)"),
     NUMBERS("spot", CLI_TRIPLE, spot, VIEW, "X,Y,R", 0, 1e6,
             "attend to this circle, from the top left: in pixels, or all from 0 to 1"),
@@ -67,7 +69,7 @@ const cli_option cli_options[] = {
     NUMBERS("seed", CLI_WHOLE, seed, DESIGN, "N", 0, 9e15, "of the search (1)"),
     NUMBERS("iterations", CLI_WHOLE, iterations, DESIGN, "N", 0, 1e6, "ensembles to try; 0 keeps the starting rig"),
     FLAG("exact", 0, exact, DESIGN, "search to convergence, with exact rays for every candidate"),
-    TEXT("device", CLI_TEXT, device, VIEW | STAGE, "cpu|gpu", "where to score candidates and draw (cpu)"),
+    TEXT("device", CLI_TEXT, device, (VIEW & ~WINDOW) | STAGE, "cpu|gpu", "where to score candidates and draw (cpu)"),
 
     HEADING(PHOTO, "Example"),
     TEXT("match", CLI_TEXT, match, VIEW, "PHOTO", "aim for the light in this picture"),
@@ -112,8 +114,8 @@ const cli_option cli_options[] = {
             "one of the file's cameras, from 0; -1 for none"),
     FLAG("camera-orthographic", 0, camera_orthographic, VIEW, "no perspective"),
 
-    HEADING(FILM, "Picture and film"),
-    TEXT("background-color", CLI_TEXT, background_color, FILM, "COLOR", "behind the model"),
+    HEADING(FILM | WINDOW, "Picture and film"),
+    TEXT("background-color", CLI_TEXT, background_color, FILM | WINDOW, "COLOR", "behind the model"),
     FLAG("no-background", 0, no_background, DESIGN, "transparent instead"),
     NUMBERS("dpi", CLI_NUMBER, dpi, DESIGN, "N", 1, 60000, "for print; also makes a PNG 16-bit"),
     NUMBERS("bit-depth", CLI_WHOLE, bit_depth, DESIGN, "8|16", 8, 16, "of PNG (8) and TIFF (16)"),

@@ -78,7 +78,7 @@ static fly_result plan_one_goal(cli_plan *plan, const fly_goal_text *text, fly_e
 static fly_result plan_goals(cli_plan *plan, fly_error *error)
 {
     const cli_request *request = plan->request;
-    plan->motion = request->command == CLI_FLY ? FLY_MOVING : FLY_STILL;
+    plan->motion = request->command == CLI_FLY || request->command == CLI_VIEW ? FLY_MOVING : FLY_STILL;
     if (cli_wants_all_goals(request)) {
         fly_result result = FLY_OK;
         for (int i = 0; result == FLY_OK && i < plan->sheet.count; i++) {
@@ -236,8 +236,9 @@ static fly_result plan_spot(cli_numbers given, fly_double3 size, fly_spot *spot,
 static fly_result plan_picture(cli_plan *plan, fly_error *error)
 {
     static const fly_double3 usual_sizes[CLI_COMMAND_COUNT] = {
-        [CLI_LIGHT] = {1280, 960, 0}, [CLI_FLY] = {960, 720, 0}, [CLI_SCORE] = {FLY_SCORE_SIDE, FLY_SCORE_SIDE, 0},
-        [CLI_STAGE] = {640, 360, 0},  [CLI_ANALYZE] = {1, 1, 0}, [CLI_INFO] = {1, 1, 0}};
+        [CLI_LIGHT] = {1280, 960, 0}, [CLI_FLY] = {960, 720, 0},   [CLI_SCORE] = {FLY_SCORE_SIDE, FLY_SCORE_SIDE, 0},
+        [CLI_VIEW] = {960, 720, 0},   [CLI_STAGE] = {640, 360, 0}, [CLI_ANALYZE] = {1, 1, 0},
+        [CLI_INFO] = {1, 1, 0}};
     const cli_request *request = plan->request;
     fly_double3 size = request->resolution.is_given ? request->resolution.values : usual_sizes[request->command];
     fly_picture_format *format = &plan->render.format;
@@ -311,6 +312,8 @@ static fly_result check_combinations(const cli_request *request, fly_error *erro
          "name a picture, as in: firefly analyze photo.jpg -o explained.png"},
         {request->command == CLI_STAGE && !request->operands,
          "name a stage file, as in: firefly stage examples/stage.json -o stage.mp4"},
+        {request->command == CLI_VIEW && cli_wants_all_goals(request),
+         "the viewer shows all goals beside the model, so it takes no --goal all"},
         {request->goal && request->energy, "give --goal or --energy, not both"},
         {request->match && (request->goal || request->energy),
          "--match is a goal, so --goal and --energy do not go with it"},

@@ -145,3 +145,9 @@ void cli_request_clear(cli_request *request)
     }
     g_free(request->operands);
 }
+
+char *cli_sibling_program(const char *name)
+{
+    g_autofree char *own = g_file_read_link("/proc/self/exe", NULL), *folder = g_path_get_dirname(own ? own : ".");
+    return g_build_filename(folder, name, NULL);
+}

@@ -14,6 +14,7 @@ enum { EXIT_USAGE = 2 };
 typedef enum cli_command {
     CLI_LIGHT,
     CLI_FLY,
+    CLI_VIEW,
     CLI_STAGE,
     CLI_ANALYZE,
     CLI_SCORE,
@@ -64,6 +65,9 @@ typedef struct cli_request {
 fly_result cli_parse(int argument_count, char **arguments, cli_request *request, fly_error *error);
 void cli_request_clear(cli_request *request);
 void cli_print_help(const cli_request *request, bool has_command);
+
+/* The path of a program in this one's folder. Free with g_free. */
+char *cli_sibling_program(const char *name);
 
 static inline double cli_number(cli_numbers number, double fallback)
 {

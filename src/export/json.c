@@ -19,7 +19,7 @@ static fly_result check_header(const json_t *root, const char *format, int versi
                : fly_bad_file(error, "\"version\" must be a whole number, such as %d", version);
 }
 
-json_t *fly_json_read(const char *path, const char *format, int version, fly_error *error)
+static json_t *load(const char *path, fly_error *error)
 {
     g_auto(fly_source) source;
     if (fly_source_read(&source, path, error) != FLY_OK || fly_source_as_text(&source, error) != FLY_OK) {
@@ -27,10 +27,22 @@ json_t *fly_json_read(const char *path, const char *format, int version, fly_err
     }
     json_error_t fault;
     g_autofree char *text = g_utf8_make_valid(source.bytes, -1);
-    g_autoptr(json_t) root = json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &fault);
+    json_t *root = json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &fault);
     if (!root) {
         fly_error_set(error, FLY_ERROR_FILE, "line %d, column %d: %s", fault.line, fault.column, fault.text);
     }
+    return root;
+}
+
+char *fly_json_format_of(const char *path)
+{
+    g_autoptr(json_t) root = load(path, NULL);
+    return g_strdup(json_string_value(json_object_get(root, "format")));
+}
+
+json_t *fly_json_read(const char *path, const char *format, int version, fly_error *error)
+{
+    g_autoptr(json_t) root = load(path, error);
     return root && check_header(root, format, version, error) == FLY_OK ? g_steal_pointer(&root) : NULL;
 }
 
@@ -126,12 +138,17 @@ static void append_value(GString *text, json_t *value, int depth)
     g_string_append_printf(text, "\n%*s%c", 2 * depth, "", first ? ']' : '}');
 }
 
+char *fly_json_print(const json_t *root)
+{
+    GString *text = g_string_new(NULL);
+    append_value(text, (json_t *)root, 0);
+    return g_string_free(g_string_append_c(text, '\n'), FALSE);
+}
+
 fly_result fly_json_write(const json_t *root, const char *path, fly_error *error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    append_value(text, (json_t *)root, 0);
-    g_string_append_c(text, '\n');
-    return fly_write_file(path, text->str, text->len, error);
+    g_autofree char *text = fly_json_print(root);
+    return fly_write_file(path, text, strlen(text), error);
 }
 
 /* The double nearest to the float's shortest decimal form, which prints without a tail of digits. */

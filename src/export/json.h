@@ -11,6 +11,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 /* The root object of a file of this format and of this version or an older one; NULL on error. */
 json_t *fly_json_read(const char *path, const char *format, int version, fly_error *error);
 
+/* Its "format", or NULL. Free with g_free. */
+char *fly_json_format_of(const char *path);
+
 /* Fails unless this is an object with no keys but these, so that a mistyped one is not silently ignored. */
 fly_result fly_json_check_keys(const json_t *object, const char *const *keys, fly_error *error);
 
@@ -34,6 +37,7 @@ const char *fly_member_text(fly_members *in, const char *key);
 int fly_member_name(fly_members *in, const char *key, const char *const *names, int fallback);
 
 /* Indented, but with each list of numbers on one line. A path of "-" is standard output. */
+char *fly_json_print(const json_t *root);
 fly_result fly_json_write(const json_t *root, const char *path, fly_error *error);
 
 /* Any bytes, such as a file's name. NULL gives NULL. */

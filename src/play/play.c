@@ -198,6 +198,11 @@ const fly_play_facts *fly_play_describe(const fly_play *play)
     return &play->facts;
 }
 
+void fly_play_set_aspect(fly_play *play, float aspect)
+{
+    play->options.aspect = aspect;
+}
+
 static fly_result pose_cast(fly_play *play, float seconds, int focus, fly_error *error)
 {
     fly_scene *together = &play->together;

@@ -214,11 +214,20 @@ unsigned fly_gl_texture(const fly_gl_canvas *canvas)
     return canvas->shot.is_draft ? canvas->toned : canvas->picture;
 }
 
-void fly_gl_read(const fly_gl_canvas *canvas, void *pixels)
+static void read_as(const fly_gl_canvas *canvas, fly_picture_format format, void *pixels)
 {
-    const fly_picture_format format = canvas->shot.format;
     fly_gl_draw_to(canvas->gl, &(GLuint){fly_gl_texture(canvas)}, 1, 0, format.width, format.height);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glReadPixels(0, 0, format.width, format.height, format.has_alpha ? GL_RGBA : GL_RGB,
                  format.is_deep ? GL_UNSIGNED_SHORT : GL_UNSIGNED_BYTE, pixels);
+}
+
+void fly_gl_read(const fly_gl_canvas *canvas, void *pixels)
+{
+    read_as(canvas, canvas->shot.format, pixels);
+}
+
+void fly_gl_read_rgba(const fly_gl_canvas *canvas, void *pixels)
+{
+    read_as(canvas, (fly_picture_format){canvas->shot.format.width, canvas->shot.format.height, true, false}, pixels);
 }

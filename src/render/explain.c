@@ -9,7 +9,7 @@
 #include <glib.h>
 #include <stdlib.h>
 
-enum { SIDE = 720, PANEL = 300, LEAST_HEIGHT = 480, BALL = 115 };
+enum { SIDE = 720, PANEL = FLY_EXPLANATION_PANEL, LEAST_HEIGHT = 480, BALL = 115 };
 
 static const fly_vec3 paper = {0.122f, 0.129f, 0.149f}, outline_color = {0.3f, 0.9f, 1.0f},
                       arrow_color = {1.0f, 0.8f, 0.2f};

@@ -140,6 +140,18 @@ void fly_scene_destroy(fly_scene *scene)
     g_free(scene);
 }
 
+char *fly_scene_name_at(const fly_scene *scene, const fly_hit *hit)
+{
+    if (scene->model.molecule) {
+        return fly_molecule_name_near(scene->model.molecule, fly_scene_to_file(scene, hit->position));
+    }
+    int node = hit->mesh == FLY_SPHERES ? FLY_NONE : (int)FLY_AT(scene->parts, fly_part, hit->mesh)->node;
+    while (node != FLY_NONE && !FLY_AT(scene->model.nodes, fly_node, node)->name) {
+        node = FLY_AT(scene->model.nodes, fly_node, node)->parent;
+    }
+    return node == FLY_NONE ? NULL : g_strdup(FLY_AT(scene->model.nodes, fly_node, node)->name);
+}
+
 const fly_geometry *fly_scene_geometry(const fly_scene *scene)
 {
     return &scene->geometry;

@@ -65,6 +65,9 @@ typedef struct fly_opacity {
 bool fly_finish_is_opaque(const fly_finish *finish);
 fly_opacity fly_scene_opacity(const fly_scene *scene, const fly_hit *hit);
 
+/* What --focus would call the object, chain or ligand there; or NULL. Free with g_free. */
+char *fly_scene_name_at(const fly_scene *scene, const fly_hit *hit);
+
 /* Whether a node, or one above it, has one of these names. */
 bool fly_node_is_named(const fly_model *model, guint node, const char *const *names);
 

@@ -51,5 +51,6 @@ FLY_API fly_result fly_gl_draw(fly_gl_canvas *canvas, const fly_gl_shot *shot, f
 /* The last picture: as a texture with its top row first, or copied to `pixels` in the shot's format. */
 FLY_API unsigned fly_gl_texture(const fly_gl_canvas *canvas);
 FLY_API void fly_gl_read(const fly_gl_canvas *canvas, void *pixels);
+FLY_API void fly_gl_read_rgba(const fly_gl_canvas *canvas, void *pixels); /* 8 bits each, whatever the format */
 
 #endif

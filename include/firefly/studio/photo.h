@@ -13,6 +13,8 @@
 FLY_API fly_photo *fly_photo_read(const char *path, const char *mask, const double *box, fly_error *error);
 FLY_API void fly_photo_destroy(fly_photo *photo);
 
+enum { FLY_EXPLANATION_PANEL = 300 }; /* pixels, to the right of the photo */
+
 /* The photo with the subject's outline and the light's arrow, beside a ball in that light. Free its pixels with free.
  */
 FLY_API fly_result fly_look_explain(const fly_look *look, const fly_photo *photo, fly_picture *picture,

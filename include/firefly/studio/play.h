@@ -46,6 +46,8 @@ FLY_API fly_play *fly_play_load(const char *path, const fly_play_options *option
 FLY_API void fly_play_destroy(fly_play *play);
 FLY_API const fly_play_facts *fly_play_describe(const fly_play *play);
 
+FLY_API void fly_play_set_aspect(fly_play *play, float aspect);
+
 /* The frame holds until the next call. Going back is a cut. */
 FLY_API const fly_play_frame *fly_play_advance(fly_play *play, double seconds, fly_error *error);
 

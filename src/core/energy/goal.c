@@ -90,6 +90,12 @@ static fly_result unknown_name(const fly_goal *goal, const char *name, fly_error
     return FLY_ERROR_ARGUMENT;
 }
 
+float fly_goal_get(const fly_goal *goal, const char *name)
+{
+    int parameter = find_parameter(goal, name), setting = find_setting(name);
+    return parameter >= 0 ? goal->parameters[parameter].value : setting >= 0 ? goal->settings[setting] : NAN;
+}
+
 fly_result fly_goal_set(fly_goal *goal, const char *name, float value, fly_error *error)
 {
     int parameter = find_parameter(goal, name), setting = find_setting(name);

@@ -46,7 +46,7 @@ float fly_path_fault(const fly_design *design, const fly_path *path, const fly_m
         least_cosine = fly_minf(least_cosine, fly_dot(directions[i], directions[i + count / 2]));
     }
     float elevation = 0.5f * FLY_PI - from_zenith / (float)count;
-    float angles = excess(fly_radians(settings[FLY_SET_ELEVATION]), elevation) +
+    float angles = (design->key_is_pinned ? 0.0f : excess(fly_radians(settings[FLY_SET_ELEVATION]), elevation)) +
                    excess(fly_radians(settings[FLY_SET_SWEEP]), arc_cosine(least_cosine));
     float distances = excess(0.999f * settings[FLY_SET_NEAREST] / path->nearest, 1.0f) +
                       excess(0.999f * path->farthest / settings[FLY_SET_FARTHEST], 1.0f);

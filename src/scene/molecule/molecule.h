@@ -49,6 +49,9 @@ fly_result fly_molecule_finish(fly_molecule *molecule, fly_error *error);
 /* Chains and ligands. */
 void fly_molecule_list_names(const fly_molecule *molecule, GPtrArray *names);
 
+/* The ligand or else the chain whose surface, in the first frame, is nearest; or NULL. Free with g_free. */
+char *fly_molecule_name_near(const fly_molecule *molecule, fly_double3 place);
+
 /* Sets `selected` for each atom that the name stands for, and leaves the others. Fails if there is none. */
 fly_result fly_molecule_select(const fly_molecule *molecule, const fly_atom *atoms, size_t count, const char *name,
                                bool *selected, fly_error *error);

@@ -24,6 +24,26 @@ void fly_molecule_list_names(const fly_molecule *molecule, GPtrArray *names)
     }
 }
 
+char *fly_molecule_name_near(const fly_molecule *molecule, fly_double3 place)
+{
+    const fly_double3 origin = molecule->anchor.origin;
+    const fly_vec3 at = fly_narrow((fly_double3){place.x - origin.x, place.y - origin.y, place.z - origin.z});
+    const fly_residue *nearest = NULL;
+    float least = INFINITY;
+    for (guint i = 0; i < FLY_AT(molecule->frames, fly_conformation, 0)->atom_count; i++) {
+        const fly_atom *atom = FLY_AT(molecule->atoms, fly_atom, i);
+        const fly_residue *residue = FLY_AT(molecule->residues, fly_residue, atom->residue);
+        const float distance = residue->kind == FLY_WATER
+                                   ? INFINITY
+                                   : fly_distance(atom->position, at) - fly_van_der_waals_radius(atom->element);
+        nearest = distance < least ? residue : nearest;
+        least = fly_minf(distance, least);
+    }
+    return !nearest || !*nearest->chain  ? NULL
+           : nearest->kind == FLY_LIGAND ? g_strdup_printf("%s:%s%d", nearest->chain, nearest->name, nearest->number)
+                                         : g_strdup(nearest->chain);
+}
+
 /* "12" or "10-20". */
 static bool number_matches(int number, const char *text)
 {

@@ -1,0 +1,278 @@
+/* What keys, buttons and the menu do. One table gives the actions, the keys and their list. */
+#include "viewer/app.h"
+
+static void reset_camera(view_app *app)
+{
+    app->wishes.camera = app->home;
+}
+
+static void play(view_app *app)
+{
+    app->wishes.is_playing = !app->wishes.is_playing;
+}
+
+static void fly(view_app *app)
+{
+    app->wishes.design.moves = !app->wishes.design.moves;
+    app->wishes.design.is_locked = false;
+}
+
+static void lock(view_app *app)
+{
+    app->wishes.design.is_locked = !app->wishes.design.is_locked;
+}
+
+static void split(view_app *app)
+{
+    app->wishes.is_split = !app->wishes.is_split;
+}
+
+static void edit(view_app *app)
+{
+    gtk_widget_set_visible(app->editor_pane, !gtk_widget_get_visible(app->editor_pane));
+}
+
+static void fold(view_app *app)
+{
+    adw_flap_set_reveal_flap(ADW_FLAP(app->flap), !adw_flap_get_reveal_flap(ADW_FLAP(app->flap)));
+}
+
+static void next_goal(view_app *app)
+{
+    const fly_goal_text *now =
+        app->wishes.design.aim == VIEW_CATALOGUE ? fly_catalogue_find(app->wishes.design.name, NULL) : NULL;
+    const fly_goal_text *next = now ? fly_catalogue_at((size_t)(now - fly_catalogue_at(0)) + 1) : NULL;
+    view_design_aim(&app->wishes.design, VIEW_CATALOGUE, next ? next : fly_catalogue_at(0));
+}
+
+static void shorten_tail(view_app *app)
+{
+    app->wishes.tail = fly_maxf(app->wishes.tail - 0.1001f, 0.0f);
+}
+
+static void lengthen_tail(view_app *app)
+{
+    app->wishes.tail = fly_minf(app->wishes.tail + 0.1f, 1.0f);
+}
+
+static void unpin(view_app *app)
+{
+    memset(app->wishes.design.pins, 0, sizeof app->wishes.design.pins);
+}
+
+static void clear(view_app *app)
+{
+    if (app->wishes.camera.spot.radius == 0.0f) {
+        VIEW_SET_TEXT(app->wishes.design.focus, "");
+    }
+    app->wishes.camera.spot = (fly_spot){0};
+}
+
+static void undo(view_app *app)
+{
+    view_commit(app);
+    view_undo(app, false);
+}
+
+static void redo(view_app *app)
+{
+    view_undo(app, true);
+}
+
+static void copy(view_app *app)
+{
+    g_autofree char *text = view_describe(app);
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(app->window), text);
+    view_notify(app, "Copied the lights");
+}
+
+char *view_free_name(const view_app *app, const char *extension)
+{
+    g_autofree char *name = g_filename_display_basename(*app->wishes.model ? app->wishes.model : "firefly"),
+                    *folder = g_get_current_dir();
+    name[MAX(strcspn(name, ".{"), 1)] = '\0';
+    char *path = NULL;
+    for (int number = 1; !path || g_file_test(path, G_FILE_TEST_EXISTS); number++) {
+        g_free(path);
+        path = g_strdup_printf("%s/%s_%d.%s", folder, name, number, extension);
+    }
+    return path;
+}
+
+static void save_picture(view_app *app)
+{
+    g_autofree char *path = view_free_name(app, "png");
+    g_autofree char *text = g_strconcat(
+        app->picture && gdk_texture_save_to_png(app->picture, path) ? "Saved " : "Could not write ", path, NULL);
+    view_notify(app, text);
+}
+
+static void take_file(GtkNativeDialog *chooser, int response, view_app *app)
+{
+    g_autoptr(GFile) file =
+        response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
+    if (file && g_file_peek_path(file)) {
+        app->take_file(app, g_file_peek_path(file));
+    }
+    g_object_unref(chooser);
+}
+
+void view_choose_file(view_app *app, const char *title, const char *saved_name,
+                      void (*then)(view_app *app, const char *path))
+{
+    GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
+        title, GTK_WINDOW(app->window), saved_name ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
+        NULL);
+    if (saved_name) {
+        gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(chooser), saved_name);
+    }
+    app->take_file = then;
+    g_signal_connect(chooser, "response", G_CALLBACK(take_file), app);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), true);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void open_file(view_app *app)
+{
+    view_choose_file(app, "Open a model, photo, rig, goal or stage", NULL, view_open);
+}
+
+static void quit(view_app *app)
+{
+    gtk_window_close(GTK_WINDOW(app->window));
+}
+
+static void list_keys(view_app *app);
+
+/* With no action, a row only explains. */
+static const struct action {
+    const char *name, *keys, *help;
+    void (*run)(view_app *app);
+} actions[] = {
+    {NULL, "Left drag", "Orbit, or drag a light to pin it", NULL},
+    {NULL, "Middle drag", "Pan; so does Shift with the left", NULL},
+    {NULL, "Wheel", "Zoom; so does the right button", NULL},
+    {NULL, "Click", "Focus on an object, chain or ligand; free a pinned light", NULL},
+    {NULL, "Hold M", "The soft mask follows the pointer; the wheel sizes it", NULL},
+    {"clear", "Escape", "Clear the soft mask, then the focus", clear},
+    {"reset", "Return", "Reset the camera", reset_camera},
+    {"play", "space", "Play or pause", play},
+    {"fly", "f", "A still or a moving light", fly},
+    {"lock", "l", "Lock the lights, or follow the camera", lock},
+    {"split", "s", "Split the view with LightKit", split},
+    {"next", "g", "The next goal", next_goal},
+    {"edit", "e", "The goal editor", edit},
+    {"unpin", "u", "Unpin all lights", unpin},
+    {"shorten", "bracketleft", "A shorter tail", shorten_tail},
+    {"lengthen", "bracketright", "A longer tail", lengthen_tail},
+    {"fold", "F9", "The side panel", fold},
+    {"picture", "F12", "Save the picture in the working folder", save_picture},
+    {"open", "<Control>o", "Open a file; or drop one on the window", open_file},
+    {"export", "<Control>e", "Export", view_export},
+    {"copy", "<Control>c", "Copy the lights' numbers", copy},
+    {"undo", "<Control>z", "Undo", undo},
+    {"redo", "<Control><Shift>z", "Redo", redo},
+    {"keys", "h", "This list", list_keys},
+    {"quit", "<Control>q", "Quit", quit},
+};
+
+static void list_keys(view_app *app)
+{
+    GtkWidget *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 18, "row-spacing", 3, "margin-start", 18,
+                                   "margin-end", 18, "margin-top", 12, "margin-bottom", 18, NULL);
+    for (int i = 0; i < (int)FLY_COUNT(actions); i++) {
+        guint key = 0;
+        GdkModifierType modifiers;
+        g_autofree char *keys = actions[i].run && gtk_accelerator_parse(actions[i].keys, &key, &modifiers)
+                                    ? gtk_accelerator_get_label(key, modifiers)
+                                    : g_strdup(actions[i].keys);
+        GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", keys, "xalign", 1.0, NULL);
+        gtk_widget_add_css_class(label, "heading");
+        gtk_grid_attach(GTK_GRID(grid), label, 0, i, 1, 1);
+        gtk_grid_attach(GTK_GRID(grid), g_object_new(GTK_TYPE_LABEL, "label", actions[i].help, "xalign", 0.0, NULL), 1,
+                        i, 1, 1);
+    }
+    GtkWidget *scrolled = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", grid, "propagate-natural-height", true,
+                                       "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
+    gtk_window_present(GTK_WINDOW(view_dialog(app, "Keys", scrolled)));
+}
+
+static void run(view_app *app, const struct action *action)
+{
+    action->run(app);
+    if (action->run != quit) {
+        view_commit(app);
+    }
+}
+
+static void activate(GAction *action, GVariant *unused, view_app *app)
+{
+    (void)unused;
+    run(app, g_object_get_data(G_OBJECT(action), "row"));
+}
+
+/* Keys are taken before any button can, so that Space and Enter mean the same wherever the last click was. */
+static gboolean press(view_app *app, guint key, guint code, GdkModifierType held)
+{
+    (void)code;
+    GtkWidget *focus = gtk_root_get_focus(GTK_ROOT(app->window));
+    const bool is_navigating = gtk_window_get_focus_visible(GTK_WINDOW(app->window)) && focus &&
+                               focus != app->viewport && (key == GDK_KEY_space || key == GDK_KEY_Return);
+    if (GTK_IS_EDITABLE(focus) || is_navigating || (focus && gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))) {
+        return false;
+    }
+    key = gdk_keyval_to_lower(key);
+    if (key == GDK_KEY_m && !app->is_spotting && !app->wishes.is_stage) {
+        app->is_spotting = true;
+        view_move_spot(app);
+    }
+    for (const struct action *action = actions; action < actions + FLY_COUNT(actions); action++) {
+        guint own;
+        GdkModifierType modifiers;
+        if (action->run && gtk_accelerator_parse(action->keys, &own, &modifiers) && own == key &&
+            modifiers == (held & (GDK_CONTROL_MASK | GDK_ALT_MASK | (modifiers ? GDK_SHIFT_MASK : 0)))) {
+            run(app, action);
+            return true;
+        }
+    }
+    return key == GDK_KEY_m;
+}
+
+static void release(view_app *app, guint key)
+{
+    app->is_spotting &= gdk_keyval_to_lower(key) != GDK_KEY_m;
+}
+
+static gboolean take_drop(view_app *app, const GValue *value)
+{
+    GSList *files = gdk_file_list_get_files(g_value_get_boxed(value));
+    for (const GSList *item = files; item; item = item->next) {
+        if (g_file_peek_path(item->data)) {
+            view_open(app, g_file_peek_path(item->data));
+        }
+    }
+    g_slist_free(files);
+    return true;
+}
+
+void view_add_actions(view_app *app)
+{
+    g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
+    for (const struct action *row = actions; row < actions + FLY_COUNT(actions); row++) {
+        g_autoptr(GSimpleAction) action = row->run ? g_simple_action_new(row->name, NULL) : NULL;
+        if (action) {
+            g_object_set_data(G_OBJECT(action), "row", (void *)row);
+            g_signal_connect(action, "activate", G_CALLBACK(activate), app);
+            g_action_map_add_action(G_ACTION_MAP(group), G_ACTION(action));
+        }
+    }
+    gtk_widget_insert_action_group(app->window, "view", G_ACTION_GROUP(group));
+    GtkEventController *keys = gtk_event_controller_key_new();
+    GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(press), app);
+    g_signal_connect_swapped(keys, "key-released", G_CALLBACK(release), app);
+    g_signal_connect_swapped(target, "drop", G_CALLBACK(take_drop), app);
+    gtk_widget_add_controller(app->window, keys);
+    gtk_widget_add_controller(app->window, GTK_EVENT_CONTROLLER(target));
+}
