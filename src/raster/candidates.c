@@ -1,11 +1,12 @@
 /* The solver's candidates. The view is drawn once; each light then costs its depth map and one fragment for each of the
  * solver's places, and a whole batch is read back at once. */
+#include "core/response/shadows.h"
 #include "raster/raster.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 4096, SKY_DIRECTIONS = 48 };
+enum { MOST_ROWS = 4096 };
 enum { ADD_SKY, SHADE_WITH_SKY, SHADE_WITH_OPENNESS };
 
 struct fly_gl_darkroom {
@@ -46,6 +47,8 @@ static void flush(fly_gl *gl, int duty)
     glUniform2i(fly_gl_uniform(gl, "rows"), room->band, height);
     glUniform4fv(fly_gl_uniform(gl, "grid"), 1, room->grid);
     glUniform1i(fly_gl_uniform(gl, "duty"), duty);
+    /* A sphere curves away from its tangent plane, and so cannot shadow itself. Facets can. */
+    glUniform1f(fly_gl_uniform(gl, "bias"), gl->mesh_count > 0 ? 0.6f : 0.03f);
     glDisable(GL_DEPTH_TEST);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE);
@@ -118,9 +121,11 @@ static bool take_view(fly_gl *gl, const fly_batch *batch)
                                (gl->subject.kind == FLY_SUBJECT_ROOM ? 0.6f : 2.0f) * gl->subject.region.radius, 24);
         return true;
     }
-    for (int i = 0; i < SKY_DIRECTIONS; i++) {
-        add(gl, &(fly_placed_light){.casts_shadows = true, .position = fly_spiral_point(i, SKY_DIRECTIONS)}, gl->bounds,
-            0, ADD_SKY);
+    fly_space axes = {0};
+    fly_space_face(&axes, batch->camera, NULL);
+    for (int i = 0; i < FLY_SKY_DIRECTIONS; i++) {
+        add(gl, &(fly_placed_light){.casts_shadows = true, .position = fly_space_turn_out(&axes, fly_sky_direction(i))},
+            gl->bounds, 0, ADD_SKY);
     }
     flush(gl, ADD_SKY);
     return true;

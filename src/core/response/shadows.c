@@ -169,7 +169,7 @@ void fly_shadows_find(fly_response *response, const fly_placed_light *light, int
     response->kernels->blend_visibility(visibility, &nodes, response->surface->block_count);
 }
 
-static fly_vec3 sky_direction(int index)
+fly_vec3 fly_sky_direction(int index)
 {
     return fly_lattice_snap(fly_spiral_point(index, FLY_SKY_DIRECTIONS));
 }
@@ -177,7 +177,7 @@ static fly_vec3 sky_direction(int index)
 static void look_at_sky(void *context, int item, int worker)
 {
     fly_response *response = context;
-    fly_placed_light light = {.type = FLY_LIGHT_DIRECTIONAL, .position = sky_direction(item)};
+    fly_placed_light light = {.type = FLY_LIGHT_DIRECTIONAL, .position = fly_sky_direction(item)};
     float *visibility = response->sky + (size_t)item * response->surface->block_count * FLY_BLOCK;
     if (response->reach > 0.0f) {
         find_afresh(response, &light, response->reach, worker, visibility);
@@ -200,7 +200,7 @@ void fly_response_use(fly_response *response, bool is_exact, float reach)
     fly_workers_run(response->workers, look_at_sky, response, FLY_SKY_DIRECTIONS);
     fly_vec3 directions[FLY_SKY_DIRECTIONS];
     for (int d = 0; d < FLY_SKY_DIRECTIONS; d++) {
-        directions[d] = sky_direction(d);
+        directions[d] = fly_sky_direction(d);
     }
     size_t block_count = response->surface->block_count;
     for (size_t b = 0; b < block_count; b++) {

@@ -5,6 +5,9 @@
 
 enum { FLY_SKY_DIRECTIONS = 24 };
 
+/* In the subject's space. */
+fly_vec3 fly_sky_direction(int index);
+
 bool fly_shadows_prepare(fly_response *response, fly_arena *arena);
 
 /* Before any is found: where the key will be, so that among scenery no shadow is blended from beyond a wall. */

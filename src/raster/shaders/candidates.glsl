@@ -14,6 +14,7 @@ uniform samplerBuffer places;
 uniform vec4 grid; // from places to pixels
 uniform sampler2D sky; // for each place: the sky's light that arrives, and all that would
 uniform int duty;      // 0 adds to that; 1 shades with it; 2 shades with the picture's own openness
+uniform float bias;    // in texels
 out vec4 result;
 
 void main() {
@@ -26,7 +27,7 @@ void main() {
         pixel = shape.w > 0.0 ? other : pixel;
     }
     vec3 position = position_at((vec2(pixel) + 0.5) / eye_range.zw, shape.w);
-    Receiver at = receiver_of(light, position, shape.xyz, 0.8);
+    Receiver at = receiver_of(light, position, shape.xyz, bias);
     vec2 to_texel = ((floor(at.place.xy * map_side) + 0.5) / map_side - at.place.xy) / at.scale;
     float seen = lights[light].maps.y > 0 ? float(gap_at(at, to_texel) <= 0.0) : 1.0;
     if (duty == 0) {
