@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
-project(firefly VERSION 0.2.0 LANGUAGES C)
+project(firefly VERSION 0.2.0 DESCRIPTION "Places lights so that people can see shape" LANGUAGES C)
+include(GNUInstallDirs)
 
-option(FIREFLY_STUDIO "Build the readers, the renderer and the command line" ON)
+option(FIREFLY_STUDIO "Build the readers, the renderer and the command line" ${PROJECT_IS_TOP_LEVEL})
 option(FIREFLY_VIEWER "With those, build the viewer" ON)
 option(FIREFLY_RASTER "Build the OpenGL renderer and its benchmark even without the studio" OFF)
 option(FIREFLY_THREADS "Give the core a thread pool" ON)
@@ -21,7 +22,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # No fused multiply-add, so that every vector width rounds alike.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wvla -Wformat=2 -ffp-contract=off -fno-math-errno
-                    -fno-trapping-math -fno-semantic-interposition)
+                    -fno-trapping-math $<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    add_compile_options(-O3) # in a project that chose nothing; unoptimised, the search is too slow for live use
+endif()
+if(MINGW)
+    add_compile_options(-Wno-float-conversion) # its own isfinite sets that off
+endif()
 if(FIREFLY_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -39,6 +46,7 @@ if(FIREFLY_STUDIO)
     set(CMAKE_CXX_STANDARD 17)
     add_subdirectory(src)
 endif()
+include(cmake/package.cmake)
 if(FIREFLY_TESTS)
     enable_testing()
     add_subdirectory(examples)

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import bindings
 import classics
 import director
 import features
@@ -27,6 +28,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "classics": classics.run,
     "stage": stage.run,
     "gl": gl.run,
+    "bindings": bindings.run,
     "times": lambda _: speed.print_times(),
     "gains": lambda _: speed.print_gains(),
     "memory": sizes.print_memory,

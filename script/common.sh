@@ -35,6 +35,11 @@ need_tests() {
         xvfb openbox xdotool xclip "$@"
 }
 
+need_node() {
+    command -v npm >/dev/null || need nodejs npm
+    [ hosts/three/node_modules -nt hosts/three/package-lock.json ] || npm ci --prefix hosts/three --no-audit --no-fund --loglevel error
+}
+
 # build FOLDER [CMAKE OPTION...]
 build() {
     cmake -S . -B "$1" -G Ninja --log-level=WARNING "${@:2}"

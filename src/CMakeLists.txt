@@ -22,7 +22,10 @@ add_library(firefly-studio STATIC
     render/bearing.c render/canvas.c render/dresses.c render/explain.c render/marker.c render/occlusion.c render/patch.c render/renderer.c render/rooms.c render/score.c
     render/sheet.c render/tracer.c render/view.c
     play/blocking.c play/glimpse.c play/performer.c play/play.c play/props.c play/review.c play/script.c
-    export/film.c export/goal_file.c export/json.c export/picture_file.c export/rig_file.c)
+    export/environment.c export/film.c export/goal_file.c export/json.c export/picture_file.c export/pymol.c
+    export/rig_file.c
+    export/gltf/export.c export/gltf/finishes.c export/gltf/lights.c export/gltf/original.c export/gltf/shapes.c
+    export/gltf/skeleton.c export/gltf/tracks.c export/gltf/writer.c)
 target_include_directories(firefly-studio PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(firefly-studio SYSTEM PUBLIC ${NIFTI_HEADERS})
 target_link_libraries(firefly-studio PUBLIC firefly-raster PkgConfig::studio_needs ${EMBREE} ${MESHOPTIMIZER} ${NIFTI} ${TEEM})
@@ -33,7 +36,7 @@ add_library(firefly-options STATIC cli/options.c cli/outputs.c cli/plan.c cli/re
 target_link_libraries(firefly-options PUBLIC firefly-studio)
 
 add_executable(firefly-cli
-    cli/batch.c cli/device.c cli/example.c cli/frames.c cli/goals.c cli/help.c cli/job.c cli/live.c cli/main.c
+    cli/batch.c cli/device.c cli/example.c cli/exports.c cli/frames.c cli/goals.c cli/help.c cli/job.c cli/live.c cli/main.c
     cli/plot.c cli/reel.c cli/report.c cli/stage.c)
 target_link_libraries(firefly-cli PRIVATE firefly-options)
 set_target_properties(firefly-cli PROPERTIES OUTPUT_NAME firefly)
@@ -47,4 +50,21 @@ if(FIREFLY_VIEWER)
     target_compile_definitions(firefly-view PRIVATE GDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8
                                                     ADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2)
     target_link_libraries(firefly-view PRIVATE firefly-options PkgConfig::adwaita)
+endif()
+
+# The manual page and the shells' completions, from the table of options.
+add_executable(firefly-manual cli/manual.c)
+target_link_libraries(firefly-manual PRIVATE firefly-options)
+set(manuals firefly.1 firefly.bash _firefly firefly.fish)
+add_custom_command(OUTPUT ${manuals} COMMAND firefly-manual DEPENDS firefly-manual)
+add_custom_target(firefly-manuals ALL DEPENDS ${manuals})
+
+set(made ${CMAKE_CURRENT_BINARY_DIR})
+install(TARGETS firefly-cli)
+install(FILES ${made}/firefly.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${made}/firefly.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME firefly)
+install(FILES ${made}/_firefly DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(FILES ${made}/firefly.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+if(FIREFLY_VIEWER)
+    install(TARGETS firefly-view)
 endif()

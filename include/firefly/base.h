@@ -8,10 +8,20 @@
 
 #define FLY_VERSION "0.2.0"
 
-#ifdef __cplusplus
-#define FLY_API extern "C"
+#if defined(_WIN32) && defined(FLY_EXPORTS)
+#define FLY_SHARED __declspec(dllexport)
+#elif defined(_WIN32) && defined(FLY_DLL)
+#define FLY_SHARED __declspec(dllimport)
+#elif defined(FLY_EXPORTS)
+#define FLY_SHARED __attribute__((visibility("default")))
 #else
-#define FLY_API extern
+#define FLY_SHARED
+#endif
+
+#ifdef __cplusplus
+#define FLY_API extern "C" FLY_SHARED
+#else
+#define FLY_API extern FLY_SHARED
 #endif
 
 typedef struct fly_vec3 {

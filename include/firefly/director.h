@@ -87,6 +87,7 @@ typedef struct fly_live_light {
     fly_vec3 color;      /* linear, with a greatest channel of 1 */
     float intensity;
     float intensity_at_subject; /* after that division */
+    float distance;             /* from the subject */
     float size_degrees, radius; /* half its width: as the subject sees it, and in the world's units */
     float range;                /* it may be cut off here. INFINITY if directional or ambient */
     /* Half-angles of a cone that just holds the subject, for hosts whose spots are cheaper than points. */
@@ -99,6 +100,9 @@ typedef struct fly_live_light {
 
 /* For fly_shade. An area light comes as one broad point. */
 FLY_API fly_placed_light fly_live_light_place(const fly_live_light *light);
+
+/* One light of a rig in the same form. Its id is its index. */
+FLY_API fly_live_light fly_rig_live_light(const fly_rig *rig, size_t index, const fly_space *space, float phase);
 
 typedef struct fly_lighting {
     size_t light_count;

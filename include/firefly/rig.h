@@ -36,6 +36,8 @@ typedef enum fly_tone {
     FLY_TONE_FIGURE,  /* a grey is shown as linear^(1 / 1.4); hue is kept */
     FLY_TONE_NEUTRAL, /* Khronos PBR Neutral */
     FLY_TONE_SRGB,
+    FLY_TONE_FILMIC,  /* Blender's */
+    FLY_TONE_DISPLAY, /* none: values are shown as they are, as PyMOL and VTK do. Give colours as displayed, too */
     FLY_TONE_COUNT
 } fly_tone;
 

@@ -8,6 +8,7 @@
 #define FIREFLY_SOLVER_H
 
 #include "firefly/goal.h"
+#include "firefly/host.h"
 #include "firefly/pictures.h"
 
 /* Holds a light in one direction, in degrees from the camera: azimuth to the right, elevation upwards. */
@@ -44,6 +45,8 @@ typedef struct fly_solver_options {
 
     /* Optional: the host draws every candidate, and the solver's own shading and shadows are not used. */
     fly_batch_renderer renderer;
+
+    const fly_host *host; /* optional: the rig keeps within its limits. Set `tone` as well */
 } fly_solver_options;
 
 static inline fly_solver_options fly_default_solver_options(void)
@@ -85,6 +88,10 @@ FLY_API fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error);
 
 /* The best rig so far; before the first step, the one above. */
 FLY_API fly_rig *fly_solver_rig(fly_solver *solver, fly_error *error);
+
+/* Any rig, brought within the host's limits, and exposed to look as bright under the solver's tone curve as it did
+ * under its own. The caller owns the result. */
+FLY_API fly_rig *fly_solver_fit(fly_solver *solver, const fly_rig *rig, fly_error *error);
 
 /* The goal's energy for any rig, with exact shadows if `rays` is not NULL and with the solver's own otherwise. */
 FLY_API fly_result fly_solver_score(fly_solver *solver, const fly_rig *rig, const fly_rays *rays, float *energy,

@@ -111,6 +111,7 @@ FLY_API const fly_setting_info *fly_mood_setting_at(size_t index);
 FLY_API fly_result fly_mood_of_style(const char *name, fly_mood *mood, fly_error *error);
 FLY_API fly_mood fly_mood_of_look(const fly_look *look);
 FLY_API fly_result fly_mood_set(fly_mood *mood, const char *name, float value, fly_error *error);
+FLY_API fly_result fly_mood_assign(fly_mood *mood, const char *assignments, fly_error *error); /* as for a goal */
 
 typedef struct fly_stage fly_stage;
 

@@ -2,6 +2,7 @@
 
 #include "cli/live.h"
 #include "cli/terminal.h"
+#include "core/host/host.h"
 
 #define ORBIT_SECONDS 12
 
@@ -68,23 +69,64 @@ static fly_result spare_inputs(const cli_job *job, fly_error *error)
                : result;
 }
 
+/* An environment serves any tool. */
+static fly_tone host_tone(const cli_job *job)
+{
+    return (job->host == cli_plan_host(job->plan, FLY_HDR) ? job->plan->tool : job->host)->tone;
+}
+
+/* A glTF that is passed on keeps its lights, and the tool will read them in its own units. */
+static void keep_lights(cli_job *job)
+{
+    const fly_scene_facts *facts = fly_scene_describe(job->scene);
+    job->kept_light_count = job->host == job->plan->tool && facts->lights && fly_gltf_keeps_file(job->scene)
+                                ? facts->lights->light_count
+                                : 0;
+    for (size_t i = 0; i < job->kept_light_count; i++) {
+        job->kept_lamps[i] = facts->lamps[i];
+        job->kept_lamps[i].power = fly_scale(facts->lamps[i].power, FLY_PI / job->host->unit);
+        job->kept_lamps[i].casts_shadows = !(job->host->lacks & FLY_LACKS_SHADOWS);
+    }
+}
+
+/* So that pictures show them too. */
+static void add_kept_lights(cli_job *job)
+{
+    fly_rig *own = job->results[0].rig, *both = job->results[0].rig = cli_copy_rig(own, job->kept_light_count);
+    for (size_t i = 0; i < job->kept_light_count; i++) {
+        fly_light *light = &both->lights[both->light_count++];
+        *light = fly_scene_describe(job->scene)->lights->lights[i];
+        light->intensity *= fly_largest(job->kept_lamps[i].power) /
+                            fly_maxf(fly_largest(fly_light_place_in_world(light, &job->space, 0.0f).power), 1e-30f);
+        fly_host_limit(job->host->lacks, light, 1);
+    }
+    fly_rig_destroy(own);
+}
+
 fly_solver_options cli_job_solver_options(const cli_job *job)
 {
     const fly_scene_facts *facts = fly_scene_describe(job->scene);
     fly_solver_options options = job->plan->solver;
     fly_tone usual = facts->is_textured && !job->plan->scene.clay ? FLY_TONE_NEUTRAL : FLY_TONE_FIGURE;
     options.tone = job->plan->tone >= 0  ? (fly_tone)job->plan->tone
+                   : job->host           ? host_tone(job)
                    : job->results[0].rig ? job->results[0].rig->tone
                                          : usual;
     options.workers = fly_pool_workers(job->pool);
-    options.scene_lights = job->plan->keeps_scene_lights ? facts->lights : NULL;
-    options.renderer = job->device.gl ? fly_gl_candidates(job->device.gl) : options.renderer;
-    if (job->matched && facts->lights) {
+    options.host = job->host;
+    options.scene_lights = job->plan->keeps_scene_lights && job->kept_light_count == 0 ? facts->lights : NULL;
+    options.renderer =
+        job->device.gl && options.tone != FLY_TONE_DISPLAY ? fly_gl_candidates(job->device.gl) : options.renderer;
+    if (job->kept_light_count > 0) {
+        options.lamps = job->kept_lamps;
+        options.lamp_count = job->kept_light_count;
+    } else if (job->matched && facts->lights) {
         options.lamps = facts->lamps;
         options.lamp_count = MIN(facts->lights->light_count, FLY_MAX_LAMPS);
         options.lamps_only_suggest = true;
     }
-    if (options.exact || options.scene_lights || job->view.geometry.subject.kind != FLY_SUBJECT_WHOLE) {
+    if (options.exact || options.scene_lights || job->kept_light_count > 0 ||
+        job->view.geometry.subject.kind != FLY_SUBJECT_WHOLE) {
         options.rays = fly_tracer_rays(job->tracer);
     }
     return options;
@@ -127,6 +169,7 @@ static fly_result solve(cli_job *job, size_t index, double tracer_time, fly_erro
     cli_result *own = &job->results[index];
     fly_solver_options options = cli_job_solver_options(job);
     fly_rays rays = fly_tracer_rays(job->tracer);
+    fly_scene_use_display_colors(job->scene, options.tone == FLY_TONE_DISPLAY);
     g_autoptr(GPtrArray) history =
         job->plan->request->plot ? g_ptr_array_new_with_free_func((GDestroyNotify)fly_rig_destroy) : NULL;
     gint64 start = g_get_monotonic_time();
@@ -136,7 +179,11 @@ static fly_result solve(cli_job *job, size_t index, double tracer_time, fly_erro
         return error->code;
     }
     gint64 prepared = g_get_monotonic_time();
-    own->rig = own->rig ? own->rig : search(solver, history, error);
+    fly_rig *given = own->rig;
+    own->rig = !given      ? search(solver, history, error)
+               : job->host ? fly_solver_fit(solver, given, error)
+                           : g_steal_pointer(&given);
+    fly_rig_destroy(given);
     job->milliseconds.search += cli_milliseconds_since(prepared);
     job->milliseconds.solve += cli_milliseconds_since(start) + (options.rays.test ? tracer_time : 0);
     job->space = *fly_solver_space(solver);
@@ -157,44 +204,92 @@ static fly_result solve(cli_job *job, size_t index, double tracer_time, fly_erro
     return result;
 }
 
-static fly_result design(cli_job *job, fly_error *error)
+static fly_result prepare(cli_job *job, double *tracer_time, fly_error *error)
 {
-    const cli_request *request = job->plan->request;
     job->pool = fly_pool_create(job->plan->thread_count);
     gint64 start = g_get_monotonic_time();
     job->tracer = fly_tracer_create(job->scene, job->plan->thread_count, error);
-    double tracer_time = cli_milliseconds_since(start);
+    *tracer_time = cli_milliseconds_since(start);
     fly_result result =
         job->tracer ? fly_view_choose(job->tracer, &job->plan->view, &job->view, error) : FLY_ERROR_MEMORY;
     if (result == FLY_OK && job->plan->uses_gpu && (result = cli_device_open(&job->device, error)) == FLY_OK) {
         result = fly_gl_set_scene(job->device.gl, job->scene, true, error);
         fly_gl_set_subject(job->device.gl, job->view.geometry.subject);
     }
+    return result;
+}
+
+static void forget_results(cli_job *job)
+{
+    for (size_t i = 0; i < CLI_MOST_GOALS; i++) {
+        g_clear_pointer(&job->results[i].rig, fly_rig_destroy);
+    }
+    g_clear_pointer(&job->energies, g_array_unref);
+    g_clear_pointer(&job->stations, g_array_unref);
+}
+
+static fly_result design(cli_job *job, double tracer_time, fly_error *error)
+{
+    const cli_request *request = job->plan->request;
+    fly_result result = FLY_OK;
+    keep_lights(job);
     for (size_t i = 0; result == FLY_OK && i < job->plan->goal_count; i++) {
         result = solve(job, i, i == 0 ? tracer_time : 0, error);
     }
+    if (result == FLY_OK && job->kept_light_count > 0) {
+        add_kept_lights(job);
+    }
     bool adapts = !request->rig && job->plan->goal_count == 1 && job->plan->solver.iterations != 0 &&
                   job->timing.frame_count > 1 && (request->orbit || cli_job_clip(job)) &&
-                  cli_job_wants_frames(job, true);
+                  (job->host || cli_job_wants_frames(job, true));
     result = result == FLY_OK && adapts ? cli_job_direct(job, error) : result;
     if (result == FLY_OK && request->command == CLI_SCORE) {
         result = fly_score_rig(job->tracer, &job->view.camera, &job->space, job->results[0].rig,
                                fly_pool_workers(job->pool), &job->score, error);
     }
-    if (result != FLY_OK) {
-        fly_error_prefix(error, "%s", cli_model_label(job->model));
-    }
     return result;
+}
+
+static fly_result read_rig(cli_job *job, fly_error *error)
+{
+    const char *path = job->plan->request->rig;
+    return !path || (job->results[0].rig = fly_rig_read(path, job->scene, error)) ? FLY_OK : FLY_ERROR_FILE;
+}
+
+/* Each kind of export gets a rig of its own. The first comes last, since its rig stays for the pictures. */
+static fly_result design_and_export(cli_job *job, fly_error *error)
+{
+    const fly_host *const *host = job->plan->hosts;
+    while (host[0] && host[1]) {
+        host++;
+    }
+    double tracer_time;
+    for (fly_result result = prepare(job, &tracer_time, error);; host--) {
+        job->host = *host;
+        if (result != FLY_OK || design(job, tracer_time, error) != FLY_OK) {
+            fly_error_prefix(error, "%s", cli_model_label(job->model));
+            return FLY_ERROR_FILE;
+        }
+        if ((result = cli_job_export(job, error)) != FLY_OK || host == job->plan->hosts) {
+            return result;
+        }
+        forget_results(job);
+        job->milliseconds.solve = job->milliseconds.search = 0;
+        const fly_subject subject = job->view.geometry.subject;
+        job->view.geometry = *fly_scene_geometry(job->scene); /* it may have been posed */
+        job->view.geometry.subject = subject;
+        result = read_rig(job, error);
+    }
 }
 
 static fly_result write_other_files(const cli_job *job, fly_error *error)
 {
     for (const cli_output *output = job->outputs->items; output < job->outputs->items + job->outputs->count; output++) {
         g_autofree char *path = cli_output_draft(output, 0, 1);
-        fly_result result = cli_output_is_drawn(output) ? FLY_OK
-                            : output->is_plot           ? cli_job_write_plot(job, output, error)
-                            : output->is_report         ? cli_job_write_report(job, path, error)
-                                                        : fly_rig_write(job->results[0].rig, job->scene, path, error);
+        fly_result result = cli_output_is_drawn(output) || output->kind > FLY_JSON ? FLY_OK
+                            : output->is_plot   ? cli_job_write_plot(job, output, error)
+                            : output->is_report ? cli_job_write_report(job, path, error)
+                                                : fly_rig_write(job->results[0].rig, job->scene, path, error);
         if (result != FLY_OK) {
             return cli_output_blame(output, error);
         }
@@ -205,13 +300,13 @@ static fly_result write_other_files(const cli_job *job, fly_error *error)
 fly_result cli_job_run(cli_job *job, fly_error *error)
 {
     const cli_request *request = job->plan->request;
-    if (request->rig && !(job->results[0].rig = fly_rig_read(request->rig, job->scene, error))) {
+    if (read_rig(job, error) != FLY_OK) {
         return FLY_ERROR_FILE;
     }
     job->timing = cli_plan_timing(request, usual_duration(job));
     fly_result result = spare_inputs(job, error);
     if (result == FLY_OK && request->command != CLI_INFO) {
-        result = design(job, error);
+        result = design_and_export(job, error);
         result = result == FLY_OK ? cli_job_render(job, error) : result;
     }
     result = result == FLY_OK ? write_other_files(job, error) : result;
@@ -223,11 +318,7 @@ fly_result cli_job_run(cli_job *job, fly_error *error)
 
 void cli_job_clear(cli_job *job)
 {
-    for (size_t i = 0; i < CLI_MOST_GOALS; i++) {
-        fly_rig_destroy(job->results[i].rig);
-    }
-    g_clear_pointer(&job->energies, g_array_unref);
-    g_clear_pointer(&job->stations, g_array_unref);
+    forget_results(job);
     cli_device_clear(&job->device);
     cli_example_clear(&job->example);
     fly_goal_destroy(job->matched);

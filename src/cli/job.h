@@ -4,6 +4,7 @@
 
 #include "cli/device.h"
 #include "cli/example.h"
+#include "firefly/studio/export.h"
 
 /* What one goal came to. */
 typedef struct cli_result {
@@ -28,6 +29,9 @@ typedef struct cli_job {
     fly_space space;
     cli_timing timing;
 
+    const fly_host *host;    /* that the lights are for, or NULL */
+    size_t kept_light_count; /* the rig ends with so many of the model's own, which its export has already */
+    fly_placed_light kept_lamps[FLY_MAX_LAMPS];
     cli_result results[CLI_MOST_GOALS];
     GArray *energies; /* of float: at the start and after each iteration, for --plot */
     GArray *stations; /* of the director's rigs over one loop, if the lights adapt as things move; otherwise NULL */
@@ -70,6 +74,10 @@ fly_result cli_job_pose(cli_job *job, double phase, bool needs_tracer, fly_error
 
 /* Draws and writes every picture and film. */
 fly_result cli_job_render(cli_job *job, fly_error *error);
+
+/* Writes the outputs that are for its host, and says what they lack. */
+fly_result cli_job_export(cli_job *job, fly_error *error);
+void cli_note_limits(const cli_output *output, const char *limits, bool needs_pointer);
 
 fly_result cli_job_write_plot(const cli_job *job, const cli_output *output, fly_error *error);
 fly_result cli_job_write_report(const cli_job *job, const char *path, fly_error *error);

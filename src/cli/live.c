@@ -20,7 +20,7 @@ static void clear_station(void *item)
     fly_rig_destroy(((station *)item)->rig);
 }
 
-static fly_rig *copy_rig(const fly_rig *rig, size_t spare_lights)
+fly_rig *cli_copy_rig(const fly_rig *rig, size_t spare_lights)
 {
     fly_rig *copy = fly_rig_create(rig->light_count + spare_lights);
     if (!copy) {
@@ -165,13 +165,13 @@ cli_shot cli_job_shot(const cli_job *job, size_t goal, double phase)
     const fly_rig *solved = job->results[goal].rig;
     fly_space_face(&shot.space, &shot.camera, NULL);
     if (!job->stations) {
-        shot.rig = copy_rig(solved, 0);
+        shot.rig = cli_copy_rig(solved, 0);
         return shot;
     }
     const station *stations = (const station *)job->stations->data;
     double place = phase * job->stations->len;
     station here = stations[(guint)place];
-    here.rig = shot.rig = copy_rig(here.rig, solved->light_count);
+    here.rig = shot.rig = cli_copy_rig(here.rig, solved->light_count);
     mix_station(&here, &stations[((guint)place + 1) % job->stations->len], (float)(place - floor(place)));
     shot.space.center = here.subject.center;
     shot.space.radius = here.subject.radius;

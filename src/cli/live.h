@@ -7,13 +7,11 @@
 /* Runs a director over one loop, and keeps what it gives as the job's stations. */
 fly_result cli_job_direct(cli_job *job, fly_error *error);
 
+/* With room for more lights. */
+fly_rig *cli_copy_rig(const fly_rig *rig, size_t spare_lights);
+
 /* One goal's lights at one moment. */
-typedef struct cli_shot {
-    fly_camera camera;
-    fly_space space;
-    fly_rig *rig;
-    float phase; /* of the rig's own loop */
-} cli_shot;
+typedef fly_take cli_shot;
 
 /* `phase` runs from 0 to 1 over the film. */
 float cli_job_light_phase(const cli_job *job, double phase);

@@ -16,7 +16,7 @@ typedef struct cli_output {
 /* Whether it shows the model. */
 static inline bool cli_output_is_drawn(const cli_output *output)
 {
-    return output->kind != FLY_JSON && !output->is_plot;
+    return output->kind < FLY_JSON && !output->is_plot;
 }
 
 typedef struct cli_outputs {

@@ -291,13 +291,49 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
         if (kind == FLY_JSON && cli_wants_all_goals(request)) {
             return usage(error, "%s: a rig file holds one goal's rig, so it does not go with --goal all", *output);
         }
-        if (strstr(*output, "{frame}") && (kind == FLY_MP4 || kind == FLY_JSON)) {
+        if (strstr(*output, "{frame}") && kind >= FLY_MP4 && kind != FLY_HDR) {
             return usage(error, "%s: {frame} is for still pictures", *output);
         }
         format->is_deep |= cli_keeps_depth(request, kind);
     }
     return fly_color_parse(request->background_color ? request->background_color : "#1f2126", &plan->render.background,
                            error);
+}
+
+const fly_host *cli_plan_host(const cli_plan *plan, fly_file_kind kind)
+{
+    return kind <= FLY_JSON   ? NULL
+           : kind <= FLY_GLTF ? plan->tool
+                              : fly_host_find(kind == FLY_HDR ? "hdr" : "pymol", NULL);
+}
+
+/* With no export, --for shows what one would look like. */
+static fly_result plan_exports(cli_plan *plan, fly_error *error)
+{
+    static const char *const tools[] = {"three", "blender", "unity", "godot", NULL};
+    const cli_request *request = plan->request;
+    const int tool = request->tool ? fly_find_name(tools, request->tool, "tool", error) : 0;
+    g_autofree char *name = g_strconcat("gltf-", tools[MAX(tool, 0)], NULL);
+    plan->tool = fly_host_find(name, NULL);
+    for (char **output = request->outputs; output && *output; output++) {
+        fly_file_kind kind;
+        fly_file_kind_of(*output, &kind, NULL);
+        const fly_host *host = cli_plan_host(plan, kind), **slot = plan->hosts;
+        if (host && (cli_wants_all_goals(request) || (request->command == CLI_STAGE && host != plan->tool))) {
+            return usage(error, "%s: %s", *output,
+                         request->command == CLI_STAGE
+                             ? "a stage exports as glb or gltf"
+                             : "an export holds one goal's lights, so it does not go with --goal all");
+        }
+        while (*slot && *slot != host) {
+            slot++;
+        }
+        *slot = host;
+        plan->scene.drops_exported_lights |= host == plan->tool;
+    }
+    plan->scene.drops_exported_lights |= request->match != NULL;
+    plan->hosts[0] = !plan->hosts[0] && request->tool ? plan->tool : plan->hosts[0];
+    return tool < 0 ? FLY_ERROR_ARGUMENT : FLY_OK;
 }
 
 static fly_result check_combinations(const cli_request *request, fly_error *error)
@@ -348,6 +384,7 @@ fly_result cli_plan_create(cli_plan *plan, const cli_request *request, fly_error
     result = result == FLY_OK ? plan_scene(plan, error) : result;
     result = result == FLY_OK ? plan_photo(plan, error) : result;
     result = result == FLY_OK ? plan_picture(plan, error) : result;
+    result = result == FLY_OK ? plan_exports(plan, error) : result;
     return result == FLY_OK ? plan_search(plan, error) : result;
 }
 

@@ -29,11 +29,16 @@ typedef struct cli_plan {
     fly_match_method method;
     fly_motion motion;
     double photo_box[4];
+    const fly_host *tool;     /* of --for, or the usual one */
+    const fly_host *hosts[4]; /* one for each kind of export, ended by NULL. Pictures show the first one's rig */
 } cli_plan;
 
 /* FLY_ERROR_FILE is a bad input; any other error is one of usage. The plan may not move afterwards. */
 fly_result cli_plan_create(cli_plan *plan, const cli_request *request, fly_error *error);
 void cli_plan_clear(cli_plan *plan);
+
+/* NULL unless that kind of file is an export. */
+const fly_host *cli_plan_host(const cli_plan *plan, fly_file_kind kind);
 
 extern const char *const cli_method_names[];
 

@@ -47,6 +47,7 @@ static json_t *describe_track(const cli_job *job, size_t goal, const fly_light *
         for (size_t i = 0, seen = 0; i < shot.rig->light_count; i++) {
             if (shot.rig->lights[i].role == light->role && seen++ == rank) {
                 fly_vec3 position = fly_light_place(&shot.rig->lights[i], &shot.space, shot.phase).position;
+                position = fly_scale(position, light->type == FLY_LIGHT_DIRECTIONAL ? FLY_SUN_RADII : 1.0f);
                 json_array_append_new(track, place_in_file(job, fly_space_to_world(&shot.space, position)));
             }
         }

@@ -36,7 +36,7 @@ typedef struct cli_request {
     bool help, version;
 
     char **outputs;
-    const char *report, *plot, *side_by_side;
+    const char *report, *plot, *side_by_side, *tool;
 
     const char *goal, *energy, *rig, *tone, *scene_lights;
     char **settings, **pins;

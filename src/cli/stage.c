@@ -17,6 +17,7 @@ typedef struct showing {
     cli_reel reels[2]; /* the stage alone, and beside the level's own lighting */
     fly_sheet sheet;
     fly_picture both;
+    GPtrArray *exports; /* of fly_gltf, or NULL, for each output */
 } showing;
 
 static fly_result draw(showing *show, const fly_play_frame *now, int frame, fly_error *error)
@@ -60,6 +61,11 @@ static fly_result run(showing *show, fly_error *error)
             if (!now || (step == 0 && frame < drawn && draw(show, now, frame, error) != FLY_OK)) {
                 return FLY_ERROR_FILE;
             }
+            for (guint i = 0; frame >= 0 && step == 0 && i < show->exports->len; i++) {
+                if (show->exports->pdata[i]) {
+                    fly_gltf_add_play_frame(show->exports->pdata[i], now);
+                }
+            }
             if (frame >= 0) {
                 fly_review_add(show->review);
             }
@@ -80,8 +86,14 @@ static fly_result conclude(const showing *show, const cli_job *job, fly_error *e
     json_object_update_new(report, fly_review_describe(show->review));
     for (const cli_output *output = job->outputs->items; output < job->outputs->items + job->outputs->count; output++) {
         g_autofree char *path = cli_output_draft(output, 0, 1);
-        if (output->kind == FLY_JSON && fly_json_write(report, path, error) != FLY_OK) {
+        fly_gltf *gltf = show->exports->pdata[output - job->outputs->items];
+        bool needs_pointer;
+        if ((output->kind == FLY_JSON && fly_json_write(report, path, error) != FLY_OK) ||
+            (gltf && fly_gltf_write(gltf, path, output->kind, &needs_pointer, error) != FLY_OK)) {
             return cli_output_blame(output, error);
+        }
+        if (gltf) {
+            cli_note_limits(output, "glTF has no ambient light, shadows or layers of light", needs_pointer);
         }
     }
     if (cli_wants_summary(job->plan->request)) {
@@ -110,6 +122,11 @@ static fly_result present(showing *show, const cli_job *job, fly_error *error)
     fly_result result = cli_outputs_spare(job->outputs, timing.frame_count, facts->files, error);
     result =
         result == FLY_OK ? cli_outputs_spare_request(job->outputs, timing.frame_count, plan->request, error) : result;
+    for (size_t i = 0; result == FLY_OK && i < job->outputs->count; i++) {
+        const bool is_export = job->outputs->items[i].kind > FLY_JSON;
+        g_ptr_array_add(show->exports, is_export ? fly_gltf_create_for_play(show->play, plan->tool, error) : NULL);
+        result = is_export && !show->exports->pdata[i] ? cli_output_blame(&job->outputs->items[i], error) : FLY_OK;
+    }
     for (int i = 0; result == FLY_OK && i < 2; i++) {
         show->reels[i] = (cli_reel){plan->request, job->outputs, timing, true, i == 1, NULL, 0, 0};
         cli_reel_plan(&show->reels[i]);
@@ -123,17 +140,20 @@ static fly_result present(showing *show, const cli_job *job, fly_error *error)
 fly_result cli_job_stage(cli_job *job, volatile bool *is_reading, fly_error *error)
 {
     const cli_plan *plan = job->plan;
-    const fly_play_options options = {plan->view.aspect, plan->thread_count,
-                                      (const char *const *)plan->request->settings, cli_job_warn, job};
+    const fly_play_options options = {
+        plan->view.aspect, plan->thread_count, (const char *const *)plan->request->settings, cli_job_warn, job,
+        plan->hosts[0]};
     showing show = {.plan = plan, .device = &job->device, .play = fly_play_load(job->model, &options, error)};
     *is_reading = false;
     if (!show.play) {
         return FLY_ERROR_FILE;
     }
+    show.exports = g_ptr_array_new_with_free_func((GDestroyNotify)fly_gltf_destroy);
     show.review = fly_review_create(show.play);
     show.pool = fly_pool_create(plan->thread_count);
     fly_result result = plan->uses_gpu ? cli_device_open(show.device, error) : FLY_OK;
     result = result == FLY_OK ? present(&show, job, error) : result;
+    g_ptr_array_unref(show.exports);
     g_free(show.both.pixels);
     fly_pool_destroy(show.pool);
     fly_review_destroy(show.review);

@@ -6,9 +6,10 @@
 
 fly_result fly_file_kind_of(const char *path, fly_file_kind *kind, fly_error *error)
 {
-    static const char *const names[] = {"png", "jpg", "jpeg", "tif", "tiff", "webp", "gif", "mp4", "json", NULL};
-    static const fly_file_kind kinds[] = {FLY_PNG,  FLY_JPEG, FLY_JPEG, FLY_TIFF, FLY_TIFF,
-                                          FLY_WEBP, FLY_GIF,  FLY_MP4,  FLY_JSON};
+    static const char *const names[] = {"png", "jpg",  "jpeg", "tif",  "tiff", "webp", "gif",
+                                        "mp4", "json", "glb",  "gltf", "hdr",  "pml",  NULL};
+    static const fly_file_kind kinds[] = {FLY_PNG, FLY_JPEG, FLY_JPEG, FLY_TIFF, FLY_TIFF, FLY_WEBP, FLY_GIF,
+                                          FLY_MP4, FLY_JSON, FLY_GLB,  FLY_GLTF, FLY_HDR,  FLY_PML};
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *extension = g_ascii_strdown(strrchr(name, '.') ? strrchr(name, '.') + 1 : "", -1);
     int index = fly_find_name(names, extension, "extension", error);

@@ -210,6 +210,7 @@ fly_result fly_performer_pose(fly_performer *own, const fly_stance *stance, floa
     const fly_vec3 ahead =
         fly_turned(stance->facing, fly_v3(0.0f, 1.0f, 0.0f), fly_radians(own->character->turn_degrees));
     const float turn[12] = {ahead.z, 0.0f, ahead.x, 0.0f, 0.0f, 1.0f, 0.0f, 0.0f, -ahead.x, 0.0f, ahead.z, 0.0f};
+    own->feet = stance->feet, own->ahead = ahead;
     own->first_mesh = together->meshes->len;
     for (size_t m = 0; m < own->mesh_count; m++) {
         fly_mesh mesh = own->scene->geometry.meshes[m];

@@ -13,6 +13,7 @@ typedef struct fly_performer {
     fly_vec3 ground;                  /* under it, in its own world */
     float scale, height, head_radius; /* from its own world to the level's; and two lengths in that */
     fly_figure figure;
+    fly_vec3 feet, ahead; /* as last posed: where its ground is in the level, and its own +Z */
 
     size_t mesh_count, first_mesh;   /* the second among all of the play's */
     fly_vec3 **positions, **normals; /* in the level's world, for each mesh */

@@ -1,5 +1,6 @@
 #include "play/play.h"
 
+#include "core/energy/settings.h"
 #include "play/props.h"
 #include "render/tracer.h"
 
@@ -13,25 +14,24 @@ static void add_blocks(fly_scene *scene, const void *script)
     fly_add_blocks(&scene->model, ((const fly_script *)script)->blocks);
 }
 
-static fly_result take_setting(fly_play_overrides *overrides, const char *text, fly_error *error)
+static fly_result take_settings(fly_play_overrides *overrides, const char *text, fly_error *error)
 {
-    g_auto(GStrv) parts = g_strsplit(text, "=", 2);
-    char *end = NULL;
-    const double value = parts[0] && parts[1] ? g_ascii_strtod(parts[1], &end) : NAN;
-    if (!end || (strcmp(parts[1], "auto") != 0 && (end == parts[1] || *end || !isfinite(value)))) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "a setting is NAME=NUMBER, such as tension=0.8; not \"%s\"", text);
+    fly_assignment next;
+    while (fly_next_assignment(&text, &next, error)) {
+        if (strcmp(next.name, "budget") == 0) {
+            overrides->budget = (int)fly_clampf(next.value, 1.0f, FLY_MAX_STAGE_LIGHTS);
+            if (next.value != (float)overrides->budget) {
+                return fly_fail(error, FLY_ERROR_ARGUMENT, "budget must be a whole number from 1 to %d",
+                                FLY_MAX_STAGE_LIGHTS);
+            }
+        } else if (fly_mood_set(&overrides->mood, next.name, next.value, error) != FLY_OK) {
+            return FLY_ERROR_ARGUMENT;
+        }
+        for (size_t i = 0; i < FLY_MOOD_SETTING_COUNT; i++) {
+            overrides->is_set[i] |= strcmp(next.name, fly_mood_setting_at(i)->name) == 0;
+        }
     }
-    if (strcmp(parts[0], "budget") == 0) {
-        overrides->budget = (int)CLAMP(*end ? 0 : value, 0, FLY_MAX_STAGE_LIGHTS);
-        return value >= 1 && value <= FLY_MAX_STAGE_LIGHTS && value == floor(value)
-                   ? FLY_OK
-                   : fly_fail(error, FLY_ERROR_ARGUMENT, "budget must be a whole number from 1 to %d",
-                              FLY_MAX_STAGE_LIGHTS);
-    }
-    for (size_t i = 0; i < FLY_MOOD_SETTING_COUNT; i++) {
-        overrides->is_set[i] |= strcmp(parts[0], fly_mood_setting_at(i)->name) == 0;
-    }
-    return fly_mood_set(&overrides->mood, parts[0], *end ? NAN : (float)value, error);
+    return next.is_faulty ? FLY_ERROR_ARGUMENT : FLY_OK;
 }
 
 fly_result fly_play_parse_settings(const char *const *settings, fly_play_overrides *overrides, fly_error *error)
@@ -39,7 +39,7 @@ fly_result fly_play_parse_settings(const char *const *settings, fly_play_overrid
     fly_result result = FLY_OK;
     *overrides = (fly_play_overrides){0};
     while (result == FLY_OK && settings && *settings) {
-        result = take_setting(overrides, *settings++, error);
+        result = take_settings(overrides, *settings++, error);
     }
     return result;
 }
@@ -92,7 +92,8 @@ static fly_result set_stage(fly_play *play, fly_error *error)
     fly_stage_options options = fly_default_stage_options();
     options.budget = (int)script->budget;
     options.most_actors = MAX((int)script->characters->len, 1);
-    options.tone = script->tone;
+    options.tone = play->script.tone = play->options.host ? play->options.host->tone : script->tone;
+    options.has_layers = !play->options.host;
     options.level_albedo = fly_geometry_albedo(&play->level->geometry);
     options.rays = fly_tracer_rays(play->level_tracer);
     play->stage = fly_stage_create(&options, error);
@@ -238,8 +239,7 @@ static void list_lights(fly_play *play)
     }
     for (const fly_stage_light *own = lighting->lights; own < lighting->lights + lighting->light_count; own++) {
         const fly_listed_light listed = {fly_live_light_place(&own->light),
-                                         fly_along(own->light.position, own->light.direction,
-                                                   own->light.radius / tanf(fly_radians(own->light.size_degrees))),
+                                         fly_along(own->light.position, own->light.direction, own->light.distance),
                                          own->is_on_cast, own->is_on_level};
         g_array_append_val(play->lights, listed);
     }

@@ -71,7 +71,7 @@ typedef struct fly_model {
     struct fly_molecule *molecule;
 
     fly_vec3 up, front; /* the format's convention; `front` is zero if it has none */
-    bool is_in_metres, is_left_handed;
+    bool is_gltf, is_in_metres, is_left_handed;
     float iso_level;
     size_t atom_count;
     fly_double3 focus_center; /* a molecule finds its own focus */

@@ -90,9 +90,8 @@ static fly_vec3 bend_normal(const spot *at, const texel *found, fly_vec3 normal)
     return fly_unit_or(bent, normal);
 }
 
-void fly_scene_paint(void *user, const fly_hit *hit, fly_point *point)
+static void paint(const fly_scene *scene, const fly_hit *hit, fly_point *point)
 {
-    const fly_scene *scene = user;
     if (hit->mesh == FLY_SPHERES) {
         point->material.color = *FLY_AT(scene->sphere_colors, fly_vec3, hit->primitive);
         return;
@@ -117,6 +116,21 @@ void fly_scene_paint(void *user, const fly_hit *hit, fly_point *point)
     if (read_map(&at, FLY_NORMAL_MAP, &found)) {
         point->normal = bend_normal(&at, &found, point->normal);
     }
+}
+
+void fly_scene_paint(void *user, const fly_hit *hit, fly_point *point)
+{
+    const fly_scene *scene = user;
+    paint(scene, hit, point);
+    fly_vec3 *color = &point->material.color;
+    if (scene->has_display_colors) {
+        *color = fly_v3(powf(color->x, 1.0f / 2.2f), powf(color->y, 1.0f / 2.2f), powf(color->z, 1.0f / 2.2f));
+    }
+}
+
+void fly_scene_use_display_colors(fly_scene *scene, bool as_displayed)
+{
+    scene->has_display_colors = as_displayed;
 }
 
 bool fly_finish_is_opaque(const fly_finish *finish)

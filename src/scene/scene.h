@@ -23,6 +23,7 @@ struct fly_scene {
     fly_scene_options options;
     int clip; /* or FLY_NONE */
     fly_overlay overlay;
+    bool has_display_colors;
 
     bool is_placed; /* the first pose fixes the two below */
     fly_affine to_world, to_file;

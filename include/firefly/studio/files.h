@@ -17,7 +17,19 @@ FLY_API fly_goal_text *fly_goal_read(const char *path, fly_error *error);
 FLY_API void fly_goal_text_destroy(fly_goal_text *text);
 FLY_API fly_result fly_goal_write(const fly_goal_text *text, const char *path, fly_error *error);
 
-typedef enum fly_file_kind { FLY_PNG, FLY_JPEG, FLY_TIFF, FLY_WEBP, FLY_GIF, FLY_MP4, FLY_JSON } fly_file_kind;
+typedef enum fly_file_kind {
+    FLY_PNG,
+    FLY_JPEG,
+    FLY_TIFF,
+    FLY_WEBP,
+    FLY_GIF,
+    FLY_MP4,
+    FLY_JSON,
+    FLY_GLB,
+    FLY_GLTF,
+    FLY_HDR,
+    FLY_PML
+} fly_file_kind;
 
 /* By the extension. */
 FLY_API fly_result fly_file_kind_of(const char *path, fly_file_kind *kind, fly_error *error);

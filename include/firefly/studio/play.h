@@ -18,6 +18,7 @@ typedef struct fly_play_options {
         *settings; /* "NAME=VALUE" of the mood, or `budget`, over all that the file says. Ended by NULL, or NULL */
     void (*warn)(void *user, const char *message);
     void *user;
+    const fly_host *host; /* optional: for its tone curve, and without layers of light */
 } fly_play_options;
 
 typedef struct fly_play_facts {

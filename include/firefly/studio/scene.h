@@ -29,6 +29,7 @@ typedef struct fly_scene_options {
     const char *const *representations; /* "[NAME=]spheres|ball-and-stick|surface" */
     const char *assembly;               /* by name; NULL for the atoms as deposited */
     const float *iso_level;
+    bool drops_exported_lights; /* those that Firefly itself put in a glTF */
 
     void (*warn)(void *user, const char *message);
     void *user;
@@ -61,6 +62,9 @@ FLY_API void fly_scene_destroy(fly_scene *scene);
 
 /* Moves the chosen clip to another time. Geometry taken from the scene earlier becomes invalid. */
 FLY_API fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error);
+
+/* Whether the geometry gives its colours as displayed, for FLY_TONE_DISPLAY, rather than linear. */
+FLY_API void fly_scene_use_display_colors(fly_scene *scene, bool as_displayed);
 
 /* Both belong to the scene. */
 FLY_API const fly_geometry *fly_scene_geometry(const fly_scene *scene);

@@ -3,7 +3,11 @@
 
 #include "firefly/base.h"
 
+#if defined(__MINGW32__) && !defined(__clang__)
+#define FLY_PRINTF(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#else
 #define FLY_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+#endif
 
 void fly_error_set(fly_error *error, fly_result code, const char *format, ...) FLY_PRINTF(3);
 

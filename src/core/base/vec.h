@@ -10,124 +10,127 @@
 #define FLY_GOLDEN_ANGLE 2.39996323f
 #define FLY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/* A call would be longer than these, above all in WebAssembly, which passes structs through memory. */
+#define FLY_SMALL static inline __attribute__((always_inline, unused))
+
 /* Unlike fminf and fmaxf, these compile to one instruction. */
-static inline float fly_minf(float a, float b)
+FLY_SMALL float fly_minf(float a, float b)
 {
     return a < b ? a : b;
 }
 
-static inline float fly_maxf(float a, float b)
+FLY_SMALL float fly_maxf(float a, float b)
 {
     return a > b ? a : b;
 }
 
-static inline float fly_clampf(float x, float low, float high)
+FLY_SMALL float fly_clampf(float x, float low, float high)
 {
     return fly_minf(fly_maxf(x, low), high);
 }
 
-static inline int fly_mini(int a, int b)
+FLY_SMALL int fly_mini(int a, int b)
 {
     return a < b ? a : b;
 }
 
-static inline int fly_maxi(int a, int b)
+FLY_SMALL int fly_maxi(int a, int b)
 {
     return a > b ? a : b;
 }
 
-static inline size_t fly_round_up(size_t count, size_t multiple)
+FLY_SMALL size_t fly_round_up(size_t count, size_t multiple)
 {
     return (count + multiple - 1) / multiple * multiple;
 }
 
-static inline float fly_radians(float degrees)
+FLY_SMALL float fly_radians(float degrees)
 {
     return degrees * (FLY_PI / 180.0f);
 }
 
-static inline float fly_degrees(float radians)
+FLY_SMALL float fly_degrees(float radians)
 {
     return radians * (180.0f / FLY_PI);
 }
 
-static inline fly_vec3 fly_v3(float x, float y, float z)
+FLY_SMALL fly_vec3 fly_v3(float x, float y, float z)
 {
     return (fly_vec3){x, y, z};
 }
 
-static inline fly_vec3 fly_splat(float x)
+FLY_SMALL fly_vec3 fly_splat(float x)
 {
     return (fly_vec3){x, x, x};
 }
 
-static inline fly_vec3 fly_load3(const float *values)
+FLY_SMALL fly_vec3 fly_load3(const float *values)
 {
     return fly_v3(values[0], values[1], values[2]);
 }
 
-static inline fly_vec3 fly_add(fly_vec3 a, fly_vec3 b)
+FLY_SMALL fly_vec3 fly_add(fly_vec3 a, fly_vec3 b)
 {
     return fly_v3(a.x + b.x, a.y + b.y, a.z + b.z);
 }
 
-static inline fly_vec3 fly_sub(fly_vec3 a, fly_vec3 b)
+FLY_SMALL fly_vec3 fly_sub(fly_vec3 a, fly_vec3 b)
 {
     return fly_v3(a.x - b.x, a.y - b.y, a.z - b.z);
 }
 
-static inline fly_vec3 fly_mul(fly_vec3 a, fly_vec3 b)
+FLY_SMALL fly_vec3 fly_mul(fly_vec3 a, fly_vec3 b)
 {
     return fly_v3(a.x * b.x, a.y * b.y, a.z * b.z);
 }
 
-static inline fly_vec3 fly_scale(fly_vec3 a, float s)
+FLY_SMALL fly_vec3 fly_scale(fly_vec3 a, float s)
 {
     return fly_v3(a.x * s, a.y * s, a.z * s);
 }
 
 /* a + b s */
-static inline fly_vec3 fly_along(fly_vec3 a, fly_vec3 b, float s)
+FLY_SMALL fly_vec3 fly_along(fly_vec3 a, fly_vec3 b, float s)
 {
     return fly_add(a, fly_scale(b, s));
 }
 
-static inline fly_vec3 fly_mix(fly_vec3 a, fly_vec3 b, float t)
+FLY_SMALL fly_vec3 fly_mix(fly_vec3 a, fly_vec3 b, float t)
 {
     return fly_along(a, fly_sub(b, a), t);
 }
 
-static inline fly_vec3 fly_min3(fly_vec3 a, fly_vec3 b)
+FLY_SMALL fly_vec3 fly_min3(fly_vec3 a, fly_vec3 b)
 {
     return fly_v3(fly_minf(a.x, b.x), fly_minf(a.y, b.y), fly_minf(a.z, b.z));
 }
 
-static inline fly_vec3 fly_max3(fly_vec3 a, fly_vec3 b)
+FLY_SMALL fly_vec3 fly_max3(fly_vec3 a, fly_vec3 b)
 {
     return fly_v3(fly_maxf(a.x, b.x), fly_maxf(a.y, b.y), fly_maxf(a.z, b.z));
 }
 
-static inline float fly_largest(fly_vec3 a)
+FLY_SMALL float fly_largest(fly_vec3 a)
 {
     return fly_maxf(a.x, fly_maxf(a.y, a.z));
 }
 
-static inline float fly_dot(fly_vec3 a, fly_vec3 b)
+FLY_SMALL float fly_dot(fly_vec3 a, fly_vec3 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-static inline fly_vec3 fly_cross(fly_vec3 a, fly_vec3 b)
+FLY_SMALL fly_vec3 fly_cross(fly_vec3 a, fly_vec3 b)
 {
     return fly_v3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 
-static inline float fly_length(fly_vec3 a)
+FLY_SMALL float fly_length(fly_vec3 a)
 {
     return sqrtf(fly_dot(a, a));
 }
 
-static inline float fly_distance(fly_vec3 a, fly_vec3 b)
+FLY_SMALL float fly_distance(fly_vec3 a, fly_vec3 b)
 {
     return fly_length(fly_sub(a, b));
 }
@@ -140,7 +143,7 @@ static inline fly_vec3 fly_turned(fly_vec3 v, fly_vec3 axis, float radians)
                      fly_dot(axis, v) * (1.0f - cosine));
 }
 
-static inline bool fly_finite(fly_vec3 a)
+FLY_SMALL bool fly_finite(fly_vec3 a)
 {
     return isfinite(a.x) && isfinite(a.y) && isfinite(a.z);
 }
@@ -188,7 +191,7 @@ static inline fly_vec3 fly_spiral_point(int index, int count)
     return fly_v3(ring * sinf(turn), y, ring * cosf(turn));
 }
 
-static inline float fly_luminance(fly_vec3 rgb)
+FLY_SMALL float fly_luminance(fly_vec3 rgb)
 {
     return 0.2126f * rgb.x + 0.7152f * rgb.y + 0.0722f * rgb.z;
 }

@@ -1,3 +1,5 @@
+#define _POSIX_C_SOURCE 200809L
+
 #include "core/director/courier.h"
 
 #include "core/base/error.h"
@@ -10,7 +12,11 @@ enum { HOME, QUEUED, RUNNING, HELD, ABANDONED };
 static struct timespec clock_now(void)
 {
     struct timespec now = {0};
+#if defined(TIME_UTC) && !defined(__EMSCRIPTEN__)
     (void)timespec_get(&now, TIME_UTC);
+#else /* MinGW and emscripten lack it */
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+#endif
     return now;
 }
 

@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-static fly_beam beam_of(const fly_rig *rig, size_t index, const fly_space *space, float phase)
+fly_beam fly_beam_of(const fly_rig *rig, size_t index, const fly_space *space, float phase)
 {
     fly_placed_light placed = fly_rig_place(rig, index, space, phase);
-    bool is_near = placed.type == FLY_LIGHT_POINT;
+    bool is_near = placed.type == FLY_LIGHT_POINT || placed.type == FLY_LIGHT_SPOT;
     return (fly_beam){fly_unit_or(placed.position, fly_v3(0.0f, 1.0f, 0.0f)),
-                      logf(is_near ? fly_length(placed.position) : FLY_FAR_AWAY),
+                      logf(is_near ? fly_maxf(fly_length(placed.position), 1e-6f) : FLY_FAR_AWAY),
                       fly_arriving_at(&placed, fly_splat(0.0f))};
 }
 
@@ -25,7 +25,7 @@ static void take_light(fly_cue_light *own, const fly_rig *rig, size_t index, con
         .size_degrees = light->size_degrees,
     };
     for (int k = 0; k < (own->moves ? FLY_CUE_MOMENTS : 1); k++) {
-        own->beams[k] = beam_of(rig, index, space, (float)k / FLY_CUE_MOMENTS);
+        own->beams[k] = fly_beam_of(rig, index, space, (float)k / FLY_CUE_MOMENTS);
     }
 }
 

@@ -51,4 +51,6 @@ static inline fly_role fly_role_of(int id)
     return roles[id];
 }
 
+fly_beam fly_beam_of(const fly_rig *rig, size_t index, const fly_space *space, float phase);
+
 #endif

@@ -17,22 +17,21 @@ fly_vec3 fly_output_position(const fly_mixer *mixer, const fly_beam *beam)
     return fly_space_to_world(&mixer->space, place_of(beam));
 }
 
-static fly_live_light describe(const fly_mixer *mixer, int id, const fly_mixed_light *mixed)
+static fly_live_light describe(const fly_space *space, bool fills_view, int id, const fly_mixed_light *mixed,
+                               float roll_degrees)
 {
-    const fly_space *space = &mixer->space;
-    const bool fills_view = fly_mixer_newest(mixer)->kind == FLY_SUBJECT_ROOM;
-    const bool is_near = mixed->type == FLY_LIGHT_POINT || mixed->type == FLY_LIGHT_AREA;
+    const bool is_near = mixed->type != FLY_LIGHT_DIRECTIONAL && mixed->type != FLY_LIGHT_AMBIENT;
     float radii = expf(mixed->beam.log_distance), distance = radii * space->radius,
           value = fly_largest(mixed->beam.value);
     fly_live_light light = {
         .id = id,
-        .role = fly_role_of(id),
         .type = mixed->type,
-        .position = fly_output_position(mixer, &mixed->beam),
+        .position = fly_space_to_world(space, place_of(&mixed->beam)),
         .direction = fly_scale(fly_space_turn_out(space, mixed->beam.direction), -1.0f),
-        .color = fly_scale(mixed->beam.value, 1.0f / value),
+        .color = value > 0.0f ? fly_scale(mixed->beam.value, 1.0f / value) : fly_splat(1.0f),
         .intensity = is_near ? value * distance * distance : value,
         .intensity_at_subject = value,
+        .distance = distance,
         .size_degrees = mixed->size_degrees,
         .radius = distance * tanf(fly_radians(mixed->size_degrees)),
         .range = is_near && !fills_view ? RANGE * (distance + space->radius) : INFINITY,
@@ -43,10 +42,28 @@ static fly_live_light describe(const fly_mixer *mixer, int id, const fly_mixed_l
     };
     light.outer_degrees = fills_view ? 180.0f : fly_minf(1.6f * light.inner_degrees, 89.0f);
     if (mixed->type == FLY_LIGHT_AREA) {
-        fly_area_axes(fly_scale(light.direction, -1.0f), space->up, 0.0f, &light.half_width, &light.half_height);
+        fly_area_axes(fly_scale(light.direction, -1.0f), space->up, roll_degrees, &light.half_width,
+                      &light.half_height);
         light.half_width =
             fly_scale(light.half_width, light.radius * (mixed->area == FLY_STRIP ? FLY_STRIP_WIDTH : 1.0f));
         light.half_height = fly_scale(light.half_height, light.radius);
+    }
+    return light;
+}
+
+fly_live_light fly_rig_live_light(const fly_rig *rig, size_t index, const fly_space *space, float phase)
+{
+    const fly_light *own = &rig->lights[index];
+    const fly_mixed_light mixed = {.beam = fly_beam_of(rig, index, space, phase),
+                                   .type = own->type,
+                                   .area = own->area == FLY_REFLECTOR ? FLY_BOX : own->area,
+                                   .size_degrees = own->size_degrees,
+                                   .shadow_strength = own->casts_shadows && own->type != FLY_LIGHT_AMBIENT};
+    fly_live_light light = describe(space, false, (int)index, &mixed, own->roll_degrees);
+    light.role = own->role;
+    if (own->type == FLY_LIGHT_SPOT) {
+        light.direction = fly_light_place_in_world(own, space, phase).aim;
+        light.inner_degrees = own->inner_degrees, light.outer_degrees = own->outer_degrees;
     }
     return light;
 }
@@ -77,7 +94,9 @@ void fly_output_lights(const fly_mixer *mixer, fly_lighting *lighting)
     for (int id = 0; id < FLY_DIRECTOR_LIGHTS; id++) {
         fly_mixed_light mixed = fly_mixer_light(mixer, id, lighting->phase);
         if (is_seen(&mixed)) {
-            lighting->lights[lighting->light_count++] = describe(mixer, id, &mixed);
+            lighting->lights[lighting->light_count] =
+                describe(&mixer->space, fly_mixer_newest(mixer)->kind == FLY_SUBJECT_ROOM, id, &mixed, 0.0f);
+            lighting->lights[lighting->light_count++].role = fly_role_of(id);
         }
     }
 }

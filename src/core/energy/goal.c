@@ -145,35 +145,41 @@ static size_t read_choice(const fly_setting_info *info, const char *text, float 
     return *value < 0.0f ? 0 : length;
 }
 
+bool fly_next_assignment(const char **cursor, fly_assignment *next, fly_error *error)
+{
+    const char *text = *cursor ? *cursor + strspn(*cursor, BLANKS) : "";
+    size_t length = strcspn(text, "=" BLANKS);
+    const char *equals = text + length + strspn(text + length, BLANKS);
+    *next = (fly_assignment){.is_faulty = *text != '\0'};
+    if (*equals != '=' || length == 0 || length >= sizeof next->name) {
+        fly_error_set(*text ? error : NULL, FLY_ERROR_ARGUMENT, "expected NAME=VALUE, found \"%.40s\"", text);
+        return false;
+    }
+    memcpy(next->name, text, length);
+    text = equals + 1 + strspn(equals + 1, BLANKS);
+    const fly_setting_info *info = fly_setting_at((size_t)find_setting(next->name));
+    const bool is_choice = info && info->choices;
+    length = is_choice ? read_choice(info, text, &next->value, error) : read_value(text, &next->value);
+    if (length == 0 && !is_choice) {
+        fly_error_set(error, FLY_ERROR_ARGUMENT, "%s: \"%.*s\" is not a number such as 0.5", next->name,
+                      (int)strcspn(text, BLANKS), text);
+    }
+    *cursor = text + length;
+    next->is_faulty = length == 0;
+    return length > 0;
+}
+
 /* `shared` text also serves another formula, and may name that one's parameters. */
 static fly_result assign(fly_goal *goal, const char *text, const fly_goal *shared, fly_error *error)
 {
-    while (text && *(text += strspn(text, BLANKS))) {
-        char name[FLY_NAME_SIZE] = {0};
-        size_t length = strcspn(text, "=" BLANKS);
-        const char *equals = text + length + strspn(text + length, BLANKS);
-        if (*equals != '=' || length == 0 || length >= sizeof name) {
-            return fly_fail(error, FLY_ERROR_ARGUMENT, "expected NAME=VALUE, found \"%.40s\"", text);
-        }
-        memcpy(name, text, length);
-        text = equals + 1 + strspn(equals + 1, BLANKS);
-        float value;
-        const fly_setting_info *info = fly_setting_at((size_t)find_setting(name));
-        length = info && info->choices ? read_choice(info, text, &value, error) : read_value(text, &value);
-        if (length == 0 && info && info->choices) {
-            return FLY_ERROR_ARGUMENT;
-        }
-        if (length == 0) {
-            return fly_fail(error, FLY_ERROR_ARGUMENT, "%s: \"%.*s\" is not a number such as 0.5", name,
-                            (int)strcspn(text, BLANKS), text);
-        }
-        text += length;
-        bool is_for_other = shared && find_parameter(goal, name) < 0 && find_parameter(shared, name) >= 0;
-        if (!is_for_other && fly_goal_set(goal, name, value, error) != FLY_OK) {
+    fly_assignment next;
+    while (fly_next_assignment(&text, &next, error)) {
+        bool is_for_other = shared && find_parameter(goal, next.name) < 0 && find_parameter(shared, next.name) >= 0;
+        if (!is_for_other && fly_goal_set(goal, next.name, next.value, error) != FLY_OK) {
             return FLY_ERROR_ARGUMENT;
         }
     }
-    return FLY_OK;
+    return next.is_faulty ? FLY_ERROR_ARGUMENT : FLY_OK;
 }
 
 fly_result fly_goal_assign(fly_goal *goal, const char *assignments, fly_error *error)

@@ -99,4 +99,13 @@ static inline float fly_look_softness(const fly_look *look)
     return look->softness_degrees > 35.0f ? 35.0f : look->softness_degrees > 2.0f ? look->softness_degrees : 2.0f;
 }
 
+typedef struct fly_assignment {
+    char name[FLY_NAME_SIZE];
+    float value;
+    bool is_faulty;
+} fly_assignment;
+
+/* Reads one "NAME=VALUE" from text, which may be NULL. False at the end, or at a fault. */
+bool fly_next_assignment(const char **cursor, fly_assignment *next, fly_error *error);
+
 #endif

@@ -102,6 +102,13 @@ FLY_INLINE fly_wide fly_neutral_color_left(fly_wide peak, fly_wide new_peak)
     return 1.0f / (0.15f * (peak - new_peak) + 1.0f);
 }
 
+/* One channel of Blender's Filmic, encoded. It is a fit, within 0.015 for greys. */
+FLY_INLINE fly_wide fly_filmic(fly_wide x)
+{
+    fly_wide odds = fly_pow(x * (1.0f / 0.185f), 0.78f);
+    return 1.025f * odds / (1.0f + odds);
+}
+
 FLY_INLINE fly_wide fly_peak_of(fly_wide3 color)
 {
     return fly_max(color.x, fly_max(color.y, color.z));
@@ -125,6 +132,11 @@ FLY_INLINE fly_wide3 fly_toned(fly_tone tone, fly_wide3 color)
         color = fly_three(color.x - offset, color.y - offset, color.z - offset);
         fly_wide peak = fly_at_least(fly_peak_of(color), 1e-12f), new_peak = fly_neutral_peak(peak);
         color = fly_fade_to_grey(color, new_peak / peak, new_peak, fly_neutral_color_left(peak, new_peak));
+    } else if (tone == FLY_TONE_FILMIC || tone == FLY_TONE_DISPLAY) {
+        if (tone == FLY_TONE_FILMIC) {
+            color = fly_three(fly_filmic(color.x), fly_filmic(color.y), fly_filmic(color.z));
+        }
+        color = fly_three(fly_srgb_decode(color.x), fly_srgb_decode(color.y), fly_srgb_decode(color.z));
     }
     return fly_three(fly_clamp(color.x, 0.0f, 1.0f), fly_clamp(color.y, 0.0f, 1.0f), fly_clamp(color.z, 0.0f, 1.0f));
 }

@@ -15,6 +15,8 @@ const fly_kernels *fly_kernels_at(size_t index)
     }
 #endif
     usable[count++] = &fly_kernels_4;
+#ifndef __EMSCRIPTEN__ /* the scalar code is there to check the others, and would only add to a download */
     usable[count++] = &fly_kernels_1;
+#endif
     return index < count ? usable[index] : NULL;
 }

@@ -67,6 +67,8 @@ FLY_INLINE fly_wide fly_min(fly_wide a, fly_wide b)
 {
 #ifdef FLY_NATIVE
     return FLY_NATIVE(min)(a, b);
+#elif defined(__wasm_simd128__)
+    return __builtin_wasm_pmin_f32x4(b, a);
 #else
     return fly_select(a < b, a, b);
 #endif
@@ -76,6 +78,8 @@ FLY_INLINE fly_wide fly_max(fly_wide a, fly_wide b)
 {
 #ifdef FLY_NATIVE
     return FLY_NATIVE(max)(a, b);
+#elif defined(__wasm_simd128__)
+    return __builtin_wasm_pmax_f32x4(b, a);
 #else
     return fly_select(a > b, a, b);
 #endif

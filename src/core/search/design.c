@@ -146,9 +146,10 @@ static void design_ambient(fly_design *design, const fly_surface *surface)
 
 static void design_colors(fly_design *design)
 {
-    bool is_free = isnan(design->settings[FLY_SET_KEY_WARMTH]);
+    const bool is_free = isnan(design->settings[FLY_SET_KEY_WARMTH]),
+               changes = design->motion == FLY_MOVING && !(design->lacks & FLY_LACKS_CHANGING_COLOR);
     design->start.values[FLY_WARMTH] = is_free ? 0.0f : design->settings[FLY_SET_KEY_WARMTH];
-    for (int i = 0; is_free && i < (design->motion == FLY_MOVING ? 3 : 1); i++) {
+    for (int i = 0; is_free && i < (changes ? 3 : 1); i++) {
         fly_design_free(design, FLY_WARMTH + i, -1.0f, 1.0f, 0.2f);
     }
 }
@@ -214,6 +215,21 @@ static void cap_lights(fly_design *design, const fly_solver_options *options)
     }
 }
 
+static void heed_host(fly_design *design, const fly_host *host)
+{
+    float *settings = design->settings;
+    const unsigned lacks = design->lacks =
+        (host ? host->lacks : 0) & ~(design->is_indoors ? FLY_LACKS_NEAR_LIGHTS : 0u);
+    for (int role = 0; lacks & FLY_LACKS_AREAS && role < FLY_AMBIENT; role++) {
+        settings[FLY_SET_KEY_SHAPE + role] = 0.0f;
+    }
+    design->reach = lacks & FLY_LACKS_OCCLUSION ? FLY_NO_REACH : design->reach;
+    /* The headlight alone has a strength of its own, so it makes the best fill. */
+    if (lacks & FLY_LACKS_STRENGTHS && isnan(settings[FLY_SET_FILL_ANGLE]) && isnan(settings[FLY_SET_FILL_AZIMUTH])) {
+        settings[FLY_SET_FILL_AZIMUTH] = settings[FLY_SET_FILL_ELEVATION] = 0.0f;
+    }
+}
+
 /* The caller's pins come before the goal's. */
 static void gather_pins(fly_design *design, const fly_solver_options *options, fly_pin pins[FLY_AMBIENT])
 {
@@ -252,6 +268,7 @@ void fly_design_create(fly_design *design, const fly_goal *goal, const fly_solve
     design->is_directional = goal->motion == FLY_STILL && goal->settings[FLY_SET_DIRECTIONAL] > 0.0f;
     confine(design, surface->kind, clearance);
     cap_lights(design, options);
+    heed_host(design, options->host);
     /* Only from the camera's own place can a fill reach the whole of a deep pocket. */
     bool is_close_up = surface->kind == FLY_SUBJECT_PART && !surface->view.orthographic;
     design->fill_distance = is_close_up ? fly_clampf(surface->view.eye.z, LEAST_DISTANCE, clearance) : 0.0f;

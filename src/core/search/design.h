@@ -50,6 +50,7 @@ typedef struct fly_design {
     bool key_is_pinned, fill_is_tied, has_reflector;
     bool is_fitted; /* to a picture of this very model */
     int most_shadows;
+    unsigned lacks;      /* the host's */
     float fill_distance; /* 0 for a directional fill */
     float reach;         /* of ambient occlusion */
     float key_intensity; /* at the metering distance */

@@ -1,5 +1,6 @@
 #include "core/search/layout.h"
 
+#include "core/host/host.h"
 #include "core/rig/emitters.h"
 #include "core/rig/warmth.h"
 
@@ -59,6 +60,9 @@ void fly_design_path(const fly_design *design, const fly_choice *choice, fly_tra
         /* From the top, clockwise as the camera sees it: the first frame is a good still. */
         fly_vec3 spoke = fly_along(fly_scale(up, design->around[k][0]), right, design->around[k][1]);
         path->values[k] = fly_along(center, fly_along(fly_scale(spoke, across), normal, out), radius);
+        if (design->lacks & FLY_LACKS_NEAR_LIGHTS) { /* its distance then only sets a steady strength */
+            path->values[k] = fly_scale(fly_unit(path->values[k]), distance);
+        }
     }
     if (path->timed) {
         time_path(design, values + FLY_DWELL, path);
@@ -198,14 +202,11 @@ size_t fly_design_lights(const fly_design *design, const fly_choice *choice, fly
     for (size_t i = 0; i < count; i++) {
         finish_light(design, lights, (int)i, fly_design_warmth(choice, phase));
     }
-    return count;
+    return fly_host_limit(design->lacks, lights, count);
 }
 
-size_t fly_design_rig(const fly_design *design, const fly_choice *choice, fly_light lights[FLY_DESIGN_LIGHTS])
+static size_t moving_lights(const fly_design *design, const fly_choice *choice, fly_light lights[FLY_DESIGN_LIGHTS])
 {
-    if (design->motion == FLY_STILL) {
-        return fly_design_lights(design, choice, fly_design_key(choice), 0.0f, lights);
-    }
     fly_track path = {0};
     fly_design_path(design, choice, &path);
     size_t count = fly_design_lights(design, choice, path.values[0], 0.0f, lights);
@@ -221,6 +222,17 @@ size_t fly_design_rig(const fly_design *design, const fly_choice *choice, fly_li
             path.values[k] = turn_about_vertical(path.values[k], cosf(angle), sinf(angle));
         }
         lights[1].path = path;
+    }
+    return count;
+}
+
+size_t fly_design_rig(const fly_design *design, const fly_choice *choice, fly_light lights[FLY_DESIGN_LIGHTS])
+{
+    const size_t count = design->motion == FLY_STILL
+                             ? fly_design_lights(design, choice, fly_design_key(choice), 0.0f, lights)
+                             : moving_lights(design, choice, lights);
+    if (design->lacks & FLY_LACKS_STRENGTHS) {
+        fly_host_equalize(lights, count, NULL);
     }
     return count;
 }

@@ -47,10 +47,12 @@ float fly_meter_colors(fly_meter meter, const fly_color_block *colors)
 /* `unit` is a first guess. The bounds stop a black or unlit subject from running the factor up. */
 static float factor_for(fly_meter meter, const fly_color_block *colors, float unit, float brightness)
 {
+    const float undoing = fly_tone_power(meter.response->tone);
+    const float power =
+        fly_clampf(1.6f, 0.7f * undoing, 1.15f * undoing); /* near enough to converge, in shade and highlights */
     float factor = unit;
     for (int round = 0; round < 6; round++) {
-        /* Every tone curve is close to a power between 1 / 1.4 and 1 / 2.2. */
-        factor *= powf(brightness / fly_maxf(mean_of(meter, expose(meter, colors, factor)), 1e-3f), 1.6f);
+        factor *= powf(brightness / fly_maxf(mean_of(meter, expose(meter, colors, factor)), 1e-3f), power);
         factor = fly_clampf(factor, 1e-4f * unit, 200.0f * unit);
     }
     return factor;
@@ -63,6 +65,11 @@ float fly_meter_lights(fly_meter meter, const fly_light *lights, size_t count, f
         strongest = fly_maxf(strongest, lights[i].intensity);
     }
     return factor_for(meter, shade(meter, lights, count), 1.0f / strongest, brightness);
+}
+
+float fly_meter_brightness(fly_meter meter, const fly_light *lights, size_t count)
+{
+    return fly_meter_colors(meter, shade(meter, lights, count));
 }
 
 static bool burns_out(fly_meter meter, const float *tiles)

@@ -13,7 +13,8 @@ typedef struct fly_meter {
 /* The factor on some lights' intensities that gives this mean brightness. */
 float fly_meter_lights(fly_meter meter, const fly_light *lights, size_t count, float brightness);
 
-/* The mean brightness of some colours. */
+/* The mean brightness of some lights, or of some colours. */
+float fly_meter_brightness(fly_meter meter, const fly_light *lights, size_t count);
 float fly_meter_colors(fly_meter meter, const fly_color_block *colors);
 
 /* The factor on some lights of a design that exposes them as its goal asks. */

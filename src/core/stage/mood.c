@@ -1,5 +1,6 @@
 /* Styles and sliders, and the weights of ELE that follow from them. */
 #include "core/base/error.h"
+#include "core/energy/settings.h"
 #include "core/rig/warmth.h"
 #include "core/search/brief.h"
 #include "core/stage/state.h"
@@ -113,6 +114,17 @@ fly_result fly_mood_set(fly_mood *mood, const char *name, float value, fly_error
     }
     mood->values[index] = value;
     return FLY_OK;
+}
+
+fly_result fly_mood_assign(fly_mood *mood, const char *assignments, fly_error *error)
+{
+    fly_assignment next;
+    while (fly_next_assignment(&assignments, &next, error)) {
+        if (fly_mood_set(mood, next.name, next.value, error) != FLY_OK) {
+            return FLY_ERROR_ARGUMENT;
+        }
+    }
+    return next.is_faulty ? FLY_ERROR_ARGUMENT : FLY_OK;
 }
 
 fly_result fly_mood_check(const fly_mood *mood, fly_error *error)

@@ -180,6 +180,7 @@ static fly_stage_light describe(const fly_stage *stage, const fly_slot *slot, fl
                   .intensity = value * slot->distance * slot->distance,
                   .intensity_at_subject = value,
                   .size_degrees = fly_degrees(atanf(placed->spread)),
+                  .distance = slot->distance,
                   .radius = placed->spread * slot->distance,
                   .range = INFINITY,
                   .inner_degrees = fly_degrees(slot->half_angle),

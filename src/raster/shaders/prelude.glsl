@@ -6,6 +6,8 @@
 #define fly_tone int
 #define FLY_TONE_FIGURE 0
 #define FLY_TONE_NEUTRAL 1
+#define FLY_TONE_FILMIC 3
+#define FLY_TONE_DISPLAY 4
 #define FLY_INLINE
 #define fly_real float
 #define fly_min min

@@ -27,15 +27,15 @@ const fly_texture *fly_read_texture_beside(const char *owner, const char *refere
 const fly_texture *fly_keep_texture(fly_texture *texture, const char *name, const fly_error *cause, fly_model *model);
 
 /* Survey coordinates do not fit a float. Positions are therefore kept relative to the file's first. */
-typedef struct fly_anchor {
+typedef struct fly_datum {
     bool is_set;
     fly_double3 origin;
-} fly_anchor;
+} fly_datum;
 
-static inline fly_vec3 fly_anchored(fly_anchor *anchor, const double xyz[3])
+static inline fly_vec3 fly_anchored(fly_datum *anchor, const double xyz[3])
 {
     if (!anchor->is_set && isfinite(xyz[0] + xyz[1] + xyz[2])) {
-        *anchor = (fly_anchor){true, {xyz[0], xyz[1], xyz[2]}};
+        *anchor = (fly_datum){true, {xyz[0], xyz[1], xyz[2]}};
     }
     return fly_narrow((fly_double3){xyz[0] - anchor->origin.x, xyz[1] - anchor->origin.y, xyz[2] - anchor->origin.z});
 }

@@ -18,7 +18,7 @@ typedef struct corner {
 typedef struct obj_reader {
     fly_model *model;
     const char *path;
-    fly_anchor anchor;
+    fly_datum anchor;
     GArray *lists[KINDS]; /* of fly_vec3 */
     GArray *colors;       /* as given, for the first positions */
     float color_range;

@@ -7,7 +7,7 @@
 typedef struct ply_reader {
     const ply_header *header;
     char *at, *end;
-    fly_anchor anchor;
+    fly_datum anchor;
     fly_shape shape;
     GArray *indices;
     GArray *corners;     /* of the current face; UINT32_MAX ends a strip */

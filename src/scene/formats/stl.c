@@ -34,7 +34,7 @@ static fly_result read_binary(const fly_source *source, size_t count, fly_shape 
     return FLY_OK;
 }
 
-static fly_result read_text(fly_source *source, fly_shape *shape, fly_anchor *anchor, fly_error *error)
+static fly_result read_text(fly_source *source, fly_shape *shape, fly_datum *anchor, fly_error *error)
 {
     g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(fly_vec3));
     fly_lines lines = {.rest = source->bytes};
@@ -75,7 +75,7 @@ fly_result fly_read_stl(fly_source *source, fly_model *model, fly_error *error)
     bool is_utf16 = (uint8_t)source->bytes[0] >= 0xFE;
     is_binary |= source->size >= HEADER_SIZE && !is_utf16 && memchr(source->bytes, '\0', HEADER_SIZE);
     g_auto(fly_shape) shape = {0};
-    fly_anchor anchor = {0};
+    fly_datum anchor = {0};
     fly_result result = is_binary ? read_binary(source, count, &shape, error) : fly_source_as_text(source, error);
     if (result == FLY_OK && !is_binary) {
         result = read_text(source, &shape, &anchor, error);

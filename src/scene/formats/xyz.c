@@ -56,7 +56,7 @@ static fly_result read_points(fly_lines *lines, fly_model *model, fly_error *err
         return FLY_ERROR_FILE;
     }
     g_auto(fly_shape) shape = {.positions = g_new(fly_vec3, most)};
-    fly_anchor anchor = {0};
+    fly_datum anchor = {0};
     for (char *line; (line = fly_next_line(lines));) {
         double numbers[10] = {0};
         line = g_strchug(g_strdelimit(line, strchr(line, ';') ? ";" : ",", ' '));

@@ -107,7 +107,7 @@ GBytes *gltf_view(gltf_reader *gltf, const json_t *index)
     json_t *view = gltf_item(gltf, "bufferViews", index);
     GBytes *bytes = view ? g_hash_table_lookup(gltf->blobs, view) : NULL;
     if (view && !bytes) {
-        const json_t *packing = gltf_extension(view, "EXT_meshopt_compression");
+        const json_t *packing = gltf_extension(view, GLTF_MESHOPT);
         bytes = packing ? decompress(gltf, packing) : slice(gltf, view);
         if (bytes) {
             g_hash_table_insert(gltf->blobs, view, bytes);

@@ -78,7 +78,7 @@ static bool open_binary(gltf_reader *gltf, const fly_source *source, const char 
     return true;
 }
 
-static bool parse(gltf_reader *gltf, fly_source *source)
+bool gltf_parse(gltf_reader *gltf, fly_source *source, size_t flags)
 {
     const char *json = NULL;
     size_t size = 0;
@@ -87,7 +87,7 @@ static bool parse(gltf_reader *gltf, fly_source *source)
         return false;
     }
     json_error_t fault;
-    gltf->root = json_loadb(json ? json : source->bytes, json ? size : source->size, JSON_DECODE_INT_AS_REAL, &fault);
+    gltf->root = json_loadb(json ? json : source->bytes, json ? size : source->size, flags, &fault);
     if (!gltf->root) {
         return gltf_fail(gltf, "the glTF's JSON is broken at line %d: %s", fault.line, fault.text);
     }
@@ -124,11 +124,11 @@ fly_result fly_read_gltf(fly_source *source, fly_model *model, fly_error *error)
     g_autoptr(GHashTable) images = g_hash_table_new(NULL, NULL), made = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     gltf_reader gltf = {
         .model = model, .path = source->path, .blobs = blobs, .images = images, .made = made, .error = error};
-    bool is_read =
-        parse(&gltf, source) && check_extensions(&gltf) && gltf_read_nodes(&gltf) && gltf_read_animations(&gltf);
+    bool is_read = gltf_parse(&gltf, source, JSON_DECODE_INT_AS_REAL) && check_extensions(&gltf) &&
+                   gltf_read_nodes(&gltf) && gltf_read_animations(&gltf);
     json_decref(gltf.root);
     g_bytes_unref(gltf.binary);
     model->front = fly_v3(0.0f, 0.0f, 1.0f);
-    model->is_in_metres = true;
+    model->is_in_metres = model->is_gltf = true;
     return is_read ? FLY_OK : FLY_ERROR_FILE;
 }

@@ -6,6 +6,10 @@
 
 #include <jansson.h>
 
+#define GLTF_LIGHTS "KHR_lights_punctual"
+#define GLTF_MESHOPT "EXT_meshopt_compression"
+#define GLTF_MARK "firefly" /* in the extras of all that an export adds */
+
 typedef struct gltf_reader {
     fly_model *model;
     const char *path;
@@ -31,6 +35,15 @@ static inline const gltf_range *gltf_remember(gltf_reader *gltf, json_t *object,
     g_hash_table_insert(gltf->made, object, g_memdup2(&(gltf_range){first, count}, sizeof(gltf_range)));
     return gltf_made(gltf, object);
 }
+
+static inline bool gltf_is_marked(const json_t *object)
+{
+    const json_t *mark = json_object_get(json_object_get(object, "extras"), GLTF_MARK);
+    return json_is_true(mark) || json_number_value(mark) == 1; /* as Blender saves it */
+}
+
+/* Sets the root and the binary chunk, which borrows from the source. The flags are Jansson's. */
+bool gltf_parse(gltf_reader *gltf, fly_source *source, size_t flags);
 
 /* Members that are absent or of another type give the fallback, NULL, or leave the values alone. */
 double gltf_number(const json_t *object, const char *key, double fallback);

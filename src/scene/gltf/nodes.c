@@ -218,7 +218,7 @@ bool gltf_read_nodes(gltf_reader *gltf)
         !list_nodes(gltf, visits)) {
         return false;
     }
-    const json_t *lights = json_object_get(gltf_extension(gltf->root, "KHR_lights_punctual"), "lights");
+    const json_t *lights = json_object_get(gltf_extension(gltf->root, GLTF_LIGHTS), "lights");
     for (guint n = 0; n < visits->len; n++) {
         const json_t *node = FLY_AT(visits, visit, n)->is_drawn ? FLY_AT(visits, visit, n)->node : NULL;
         if (json_object_get(node, "mesh") && !attach_mesh(gltf, node, n)) {
@@ -227,9 +227,9 @@ bool gltf_read_nodes(gltf_reader *gltf)
         if (json_object_get(node, "camera")) {
             attach_camera(gltf, json_array_get(json_object_get(gltf->root, "cameras"), gltf_size(node, "camera")), n);
         }
-        if (gltf_extension(node, "KHR_lights_punctual")) {
-            attach_light(gltf, json_array_get(lights, gltf_size(gltf_extension(node, "KHR_lights_punctual"), "light")),
-                         n);
+        if (gltf_extension(node, GLTF_LIGHTS) &&
+            !(gltf_is_marked(node) && gltf->model->options->drops_exported_lights)) {
+            attach_light(gltf, json_array_get(lights, gltf_size(gltf_extension(node, GLTF_LIGHTS), "light")), n);
         }
     }
     return true;

@@ -32,7 +32,7 @@ typedef struct fly_conformation {
 
 struct fly_molecule {
     fly_model *model;
-    fly_anchor anchor;
+    fly_datum anchor;
     GArray *frames, *residues, *atoms, *bonds;
     GHashTable *strands; /* from the current copy's chain names to their strands */
     guint strand_count;

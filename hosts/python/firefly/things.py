@@ -1,0 +1,100 @@
+"""What goes in and what comes out. Colours are linear RGB, and the world is right-handed."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+Vector = Sequence[float]
+
+
+@dataclass(frozen=True)
+class Material:
+    """glTF's metallic-roughness model."""
+
+    color: Vector = (0.8, 0.8, 0.8)
+    metallic: float = 0
+    roughness: float = 0.6
+    specular: float = 1
+
+
+@dataclass
+class Mesh:
+    """Scenery hides and shadows the subject, but is not lit for its own sake."""
+
+    points: ArrayLike  # n x 3
+    triangles: ArrayLike  # m x 3
+    normals: ArrayLike | None = None
+    colors: ArrayLike | None = None  # n x 3, times the material's
+    uvs: ArrayLike | None = None  # n x 2, with v running down
+    texture: ArrayLike | None = None  # height x width x 4, 8-bit sRGB
+    transform: ArrayLike | None = None  # 4 x 4
+    material: Material = Material()
+    is_scenery: bool = False
+
+
+@dataclass
+class Spheres:
+    centers: ArrayLike
+    radii: ArrayLike
+    colors: ArrayLike | None = None
+    material: Material = Material()
+    is_scenery: bool = False
+
+
+@dataclass(frozen=True)
+class Camera:
+    position: Vector
+    target: Vector
+    up: Vector = (0, 1, 0)
+    fov_y_degrees: float = 30  # an orthographic view is as tall as this spans at the target
+    aspect: float = 1
+    orthographic: bool = False
+    spot: Vector | None = None  # the soft mask: across and down from 0 to 1, and its radius in picture heights
+
+
+@dataclass(frozen=True)
+class Light:
+    """For the host "firefly", a white surface that faces it shows color * intensity, over the squared distance unless
+    it is directional or ambient. The scene's own lamps need only the members down to `shadows`."""
+
+    type: str = "point"
+    position: Vector = (0, 0, 0)
+    direction: Vector = (0, -1, 0)  # in which it shines
+    color: Vector = (1, 1, 1)
+    intensity: float = 1
+    range: float = math.inf
+    inner_degrees: float = 0
+    outer_degrees: float = 45
+    shadows: float = 1  # their strength
+    size_degrees: float = 0  # half its width, as the subject sees it
+    radius: float = 0
+    distance: float = 0
+    area: str = "box"
+    half_width: Vector = (0, 0, 0)
+    half_height: Vector = (0, 0, 0)
+    is_on_cast: bool = True
+    is_on_level: bool = True
+    id: int = 0
+    role: str = "extra"
+
+
+@dataclass(frozen=True)
+class Actor:
+    """A character on a stage. The most important is the focus."""
+
+    head: Vector
+    facing: Vector = (0, 0, 1)
+    head_radius: float = 0.11
+    height: float = 1.75
+    importance: float = 1
+    skin: Vector = (0.45, 0.3, 0.22)
+    body_albedo: float = 0.25
+
+
+@dataclass(frozen=True)
+class Look:
+    to_light: Vector  # right, up, and towards the camera
+    key_to_fill: float
+    confidence: float

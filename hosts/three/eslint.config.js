@@ -1,0 +1,8 @@
+import js from "@eslint/js";
+import typescript from "typescript-eslint";
+
+const names = "Blob URL console document window fetch performance process Buffer createImageBitmap Option";
+
+export default typescript.config({ ignores: ["dist"] }, js.configs.recommended, typescript.configs.recommended, {
+  languageOptions: { globals: Object.fromEntries(names.split(" ").map((name) => [name, "readonly"])) },
+});

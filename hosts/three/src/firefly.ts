@@ -1,0 +1,153 @@
+import * as THREE from "three";
+import { TAIL_PLACES, type Call, type Lighting } from "./core.js";
+import { aim, enableShadows, lampFor, rowsIn } from "./lamps.js";
+import { Link, describe, gainOf, photoCall, type Settings } from "./link.js";
+import { cameraNumbers, geometryCalls, isWithin, lampsCall, lampsOf, meshesOf, rowsOf, type Spot } from "./scene.js";
+
+export interface Goal {
+  /** One of `goals`, or a formula. */
+  goal?: string;
+  /** A photo whose light is matched instead. */
+  match?: ImageBitmapSource;
+  moving?: boolean;
+  settings?: Settings;
+}
+
+export interface Options extends Goal {
+  renderer: THREE.WebGLRenderer;
+  scene: THREE.Scene;
+  camera: THREE.Camera;
+  /** What to light; all else only casts shadows. By default, the whole scene. */
+  subject?: THREE.Object3D;
+}
+
+const WORK_SECONDS = 0.008;
+const TAIL_RADII = 1.1;
+const ROLES = ["key", "fill", "back", "ambient", "headlight"];
+
+/** Lights that adapt to the camera. It adds itself to the scene; call `update` in each frame. */
+export class Firefly extends THREE.Group {
+  camera: THREE.Camera;
+  spot: Spot | null = null;
+  /** The share of a moving light's loop that is drawn. */
+  tail = 0;
+  /** Whether the subject is read again whenever a search can start, as one that deforms must be. */
+  isDeforming = false;
+  onError: (error: Error) => void = console.error;
+  /** Resolves when the first lights stand. */
+  readonly ready: Promise<void>;
+
+  private readonly link: Link;
+  private readonly lamps = new Map<string, THREE.Light>();
+  private readonly line = new THREE.Line(new THREE.BufferGeometry(), new THREE.LineBasicMaterial({ color: 0xffd966 }));
+  private readonly bounds = new THREE.Sphere();
+  private subject: THREE.Object3D;
+  private lighting?: Lighting;
+  private waiting: Call[] = [];
+  private hasScenery = false;
+  private moves = false;
+  private seconds = 0;
+
+  constructor(private readonly options: Options) {
+    super();
+    this.name = "Firefly";
+    this.camera = options.camera;
+    this.subject = options.subject ?? options.scene;
+    this.link = new Link(options.renderer);
+    this.line.frustumCulled = this.line.visible = false;
+    options.scene.add(this.add(this.line));
+    this.refresh();
+    this.ready = this.setGoal(options).then(() => this.snap());
+  }
+
+  /** Known once it is ready. */
+  get goals(): string[] {
+    return this.link.goals;
+  }
+
+  get isSettled(): boolean {
+    return this.waiting.length === 0 && (this.lighting?.isSettled ?? false);
+  }
+
+  /** Why the last search failed, as when the camera looks away. The lights stay as they were. */
+  get searchError(): string {
+    return this.lighting?.searchError ?? "";
+  }
+
+  /** Rejects, and changes nothing, for an unknown goal or a photo with no shading. */
+  async setGoal({ goal = "reveal", match, moving = false, settings }: Goal): Promise<void> {
+    const photo = match ? [await photoCall(match)] : [];
+    await this.link.send([...photo, ["set_goal", match ? "match" : goal, describe(settings), +moving]]);
+    this.moves = moving;
+  }
+
+  /** The lights glide over to another subject. */
+  focus(subject: THREE.Object3D): void {
+    this.subject = subject;
+    this.refresh(true);
+  }
+
+  /** Call it after adding, removing or reshaping meshes. A subject that only moves needs none. */
+  refresh(isNewSubject = false): void {
+    const meshes = meshesOf(this.options.scene);
+    const box = meshes.reduce((all, mesh) => all.expandByObject(mesh), new THREE.Box3());
+    box.getBoundingSphere(this.bounds);
+    enableShadows(this.options.renderer, meshes);
+    this.hasScenery = meshes.some((mesh) => !isWithin(mesh, this.subject));
+    this.waiting = geometryCalls(meshes, this.subject, isNewSubject);
+  }
+
+  /** It never waits: the lights are those that the worker last gave. */
+  update(seconds = performance.now() / 1000): void {
+    this.seconds = seconds;
+    if (this.link.isBusy || !this.lighting) return;
+    if (this.isDeforming && this.lighting.isReady && this.waiting.length === 0) this.refresh();
+    this.direct(false).catch(this.onError);
+  }
+
+  /** For a cut, or a single picture: resolves when the lights are those for the present view. */
+  async snap(seconds = this.seconds): Promise<void> {
+    this.seconds = seconds;
+    await this.direct(true);
+  }
+
+  dispose(): void {
+    this.onError = () => undefined;
+    this.link.close();
+    this.removeFromParent();
+    this.lamps.forEach((lamp) => lamp.dispose());
+    this.line.geometry.dispose();
+    this.line.material.dispose();
+  }
+
+  private async direct(isCut: boolean): Promise<void> {
+    const gain = gainOf(this.options.renderer);
+    const lamps = lampsOf(this.options.scene, this);
+    const camera = cameraNumbers(this.camera, this.bounds.center, this.spot);
+    this.subject.updateWorldMatrix(true, false);
+    const lighting = await this.link.send([
+      ...this.waiting.splice(0),
+      lampsCall(lamps, lamps.map((lamp) => lamp.intensity * gain)),
+      ["update", this.seconds, camera, rowsOf(this.subject.matrixWorld), +isCut, isCut ? Infinity : WORK_SECONDS],
+      ["tail", this.tail, TAIL_RADII, new Float32Array(3 * TAIL_PLACES), TAIL_PLACES],
+    ]);
+    this.show((this.lighting = lighting), gain);
+  }
+
+  private show({ rows, subject, tail }: Lighting, gain: number): void {
+    const width = (this.hasScenery ? 2.5 : 1.1) * subject[3];
+    this.lamps.forEach((lamp) => (lamp.visible = false));
+    for (const row of rowsIn(rows)) {
+      const key = `${row.id} ${row.type}`;
+      const lamp = this.lamps.get(key) ?? lampFor(row.type);
+      if (!this.lamps.has(key)) this.lamps.set(key, lamp);
+      Object.assign(lamp, { name: `Firefly ${ROLES[row.role]}`, visible: true, castShadow: row.shadows > 0 });
+      aim(lamp, row, gain, width, Math.max(2 * this.bounds.radius, width));
+      if (!lamp.parent) this.add(lamp);
+    }
+    this.line.visible = this.moves && this.tail > 0;
+    const places = this.line.geometry.attributes.position as THREE.BufferAttribute | undefined;
+    if (places) places.copyArray(tail).needsUpdate = true;
+    else this.line.geometry.setAttribute("position", new THREE.BufferAttribute(tail, 3));
+  }
+}

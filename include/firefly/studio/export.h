@@ -1,0 +1,45 @@
+/* Lights, in other tools' formats. Solve for the matching fly_host first. Errors give the cause, but not the output. */
+#ifndef FIREFLY_STUDIO_EXPORT_H
+#define FIREFLY_STUDIO_EXPORT_H
+
+#include "firefly/studio/files.h"
+#include "firefly/studio/play.h"
+
+/* A rig at one moment, and the camera that it is for. */
+typedef struct fly_take {
+    fly_camera camera;
+    fly_space space;
+    fly_rig *rig;
+    float phase; /* of the rig's own loop */
+} fly_take;
+
+#define FLY_SUN_RADII 10.0f /* where a directional light is put, if it must be somewhere */
+
+/* A glTF with a camera and KHR_lights_punctual. Add its frames in order; one alone makes a still file. */
+typedef struct fly_gltf fly_gltf;
+
+/* Whether the model's own file is passed on unchanged, its lights included, rather than converted as it is drawn. */
+FLY_API bool fly_gltf_keeps_file(const fly_scene *scene);
+
+/* Scene, play and host must outlive it. Each frame also takes the scene's present pose. */
+FLY_API fly_gltf *fly_gltf_create(const fly_scene *scene, const fly_host *host, fly_error *error);
+FLY_API void fly_gltf_add_take(fly_gltf *gltf, double seconds, const fly_take *take);
+
+FLY_API fly_gltf *fly_gltf_create_for_play(const fly_play *play, const fly_host *host, fly_error *error);
+FLY_API void fly_gltf_add_play_frame(fly_gltf *gltf, const fly_play_frame *frame);
+
+/* As FLY_GLB or FLY_GLTF, which both hold all that they need. Call it once. `needs_pointer` says whether strengths or
+ * colours change, which only tools that know KHR_animation_pointer will show. */
+FLY_API fly_result fly_gltf_write(fly_gltf *gltf, const char *path, fly_file_kind kind, bool *needs_pointer,
+                                  fly_error *error);
+FLY_API void fly_gltf_destroy(fly_gltf *gltf);
+
+/* An equirectangular Radiance picture, in the axes of that glTF. */
+FLY_API fly_result fly_environment_write(const fly_scene *scene, const fly_take *take, const char *path,
+                                         fly_error *error);
+
+/* A PyMOL script that sets the view and the lights; for several takes, a movie. */
+FLY_API fly_result fly_pymol_write(const fly_scene *scene, const fly_take *takes, int count, double frame_rate,
+                                   const char *path, fly_error *error);
+
+#endif

@@ -1,0 +1,152 @@
+"""glb, gltf, hdr and pml, as far as Firefly can check them alone. tests/hosts renders them in the tools."""
+
+import json
+import re
+import struct
+
+import numpy as np
+from gltf_builder import Gltf, paint
+from support import FRONT, QUADRANTS, QUICK, SMALL, Case, degrees_between, lumps, obj_text, quadrant_hues
+
+LIGHTS = "KHR_lights_punctual"
+
+
+class Exports(Case):
+    def glb(self, name):
+        data = (self.folder / name).read_bytes()
+        size = struct.unpack_from("<I", data, 12)[0]
+        return json.loads(data[20 : 20 + size]), data[28 + size :]
+
+    def source(self, lamp=None):
+        gltf = Gltf()
+        points, faces = lumps(12)
+        mesh = gltf.mesh(
+            {"POSITION": gltf.accessor(points)},
+            indices=gltf.accessor(faces.ravel(), "uint32"),
+            material=gltf.add("materials", **paint()),
+        )
+        gltf.node(name="Firefly key", mesh=mesh, translation=[1e6, 0.1, 3], extras={"firefly": "mine", "n": 2**40})
+        gltf.animate(0, "scale", [0, 1], [[1, 1, 1], [1, 2, 1]])
+        if lamp:
+            gltf.root["extensions"] = {LIGHTS: {"lights": [{"type": "directional", "intensity": lamp}]}}
+            gltf.node(extensions={LIGHTS: {"light": 0}})
+        return gltf
+
+    def strengths(self, name):
+        return [light["intensity"] for light in self.glb(name)[0]["extensions"][LIGHTS]["lights"]]
+
+    def test_a_gltf_is_kept_and_its_lights_are_replaced(self):
+        gltf = self.source()
+        self.firefly("fly", self.write("a.glb", gltf.binary()), *QUICK, "-o", "b.glb")
+        root, data = self.glb("b.glb")
+        self.assertTrue(data.startswith(gltf.data))
+        for key in ("nodes", "meshes", "materials", "accessors", "bufferViews", "animations"):
+            self.assertEqual(root[key][: len(gltf.root[key])], gltf.root[key])
+        self.assertEqual([animation["name"] for animation in root["animations"]], ["move", "Firefly"])
+        self.firefly("light", "b.glb", *QUICK, "--goal", "rim", "--camera-index", -1, "-o", "c.gltf")
+        self.firefly("fly", "c.gltf", *QUICK, "--camera-index", -1, "-o", "d.glb")
+        self.assertEqual(self.glb("d.glb"), (root, data))
+
+    def test_what_hangs_from_old_lights_survives(self):
+        self.firefly("light", self.write("a.glb", self.source().binary()), *QUICK, "-o", "b.gltf")
+        root = json.loads((self.folder / "b.gltf").read_text())
+        root["nodes"][-1]["children"] = [len(root["nodes"])]
+        root["nodes"].append({"name": "tag", "mesh": 0})
+        self.firefly("light", self.write("c.gltf", root), *QUICK, "-o", "d.glb")
+        info = self.report("info", "d.glb")
+        self.assertEqual((info["names"].count("tag"), info["light_count"], info["camera_count"]), (1, 5, 1))
+
+    def test_lights_and_camera_read_back_as_they_were_solved(self):
+        points, faces = lumps()
+        self.write("far.obj", obj_text(points * 40 + (5e5, 4e6, 0), faces))
+        for model in ("far.obj", self.write("a.glb", self.source().binary())):
+            report = self.report(
+                "light", model, "--up", "+Z", *QUICK, "--clay", "--resolution", "96,96", "-o", "b.glb", "-o", "b.png"
+            )
+            again = self.report("light", "b.glb", *SMALL, "--iterations", 0, "--scene-lights", "keep")
+            x, y, z = report["lights"][0]["to_light"]
+            self.assertLess(degrees_between(again["lights"][-5]["to_light"], (x, z, -y)), 0.1)
+            x, y, z = report["camera"]["position"]
+            np.testing.assert_allclose(again["camera"]["position"], (x, z, -y), rtol=0, atol=1e-3)
+
+    def test_each_tool_gets_its_units_and_a_note(self):
+        for tool, unit in (("three", np.pi), ("blender", 683 * np.pi), ("unity", np.pi), ("godot", 1)):
+            done = self.firefly("light", self.lumps(), *QUICK, "--for", tool, "-o", "a.glb", "--report", "-")
+            np.testing.assert_allclose(
+                self.strengths("a.glb"), [unit * x["intensity"] for x in json.loads(done.stdout)["lights"]], rtol=1e-4
+            )
+            self.assertIn("no ambient", done.stderr)
+
+    def test_the_models_own_lights_stay_and_are_counted(self):
+        for name, lamp in (("dim", 1e-3), ("lit", 1.0)):
+            self.firefly("light", self.write("a.glb", self.source(lamp).binary()), *QUICK, *FRONT, "-o", f"{name}.glb")
+        dim, lit = self.strengths("dim.glb"), self.strengths("lit.glb")
+        self.assertEqual((dim[0], lit[0], len(lit)), (1e-3, 1, 6))
+        self.assertLess(sum(lit[1:]), 0.8 * sum(dim[1:]))
+
+    def test_conversion_keeps_textures_and_clips(self):
+        self.write("quadrants.png", QUADRANTS)
+        self.write("card.mtl", "newmtl card\nKd 1 1 1\nmap_Kd quadrants.png\n")
+        corners = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+        self.firefly(
+            "light",
+            self.write("card.obj", f"mtllib card.mtl\n{corners}usemtl card\nf 1/1 2/2 3/3 4/4\n"),
+            *QUICK,
+            "-o",
+            "card.glb",
+        )
+        self.assertEqual(quadrant_hues(self.picture("card.glb", *FRONT, "--camera-index", -1)), ["r", "g", "b", "rg"])
+        self.firefly(
+            "light",
+            self.write("a.glb", self.source().binary()),
+            *QUICK,
+            "--clay",
+            "--animation",
+            "move",
+            "--frames",
+            12,
+            "-o",
+            "b.glb",
+        )
+        before, after = (self.report("info", name, "--animation-time", 0.5)["bounds"] for name in ("a.glb", "b.glb"))
+        np.testing.assert_allclose(after["max"], before["max"], rtol=0, atol=0.07)
+
+    def test_from_outside_the_folder_only_textures_are_embedded(self):
+        gltf = Gltf()
+        gltf.node(mesh=gltf.card(paint(baseColorTexture={"index": gltf.add("textures", source=0)})))
+        gltf.root["images"] = [{"uri": f"../{name}"} for name in ("used.png", "unused.png", "secret.txt")]
+        for name, content in (
+            ("used.png", QUADRANTS),
+            ("unused.png", QUADRANTS[::-1].copy()),
+            ("secret.txt", "hush" * 9),
+        ):
+            self.write(name, content)
+        self.write("model/data.bin", gltf.data)
+        self.firefly("light", self.write("model/a.gltf", gltf.text("data.bin")), *QUICK, "-o", "a.glb")
+        self.assertEqual(["uri" in image for image in self.glb("a.glb")[0]["images"]], [False, True, True])
+        (self.folder / "model/link.bin").symlink_to("../secret.txt")
+        root = json.loads(gltf.text("data.bin"))
+        for uri in ("../secret.txt", "link.bin", str(self.folder / "secret.txt")):
+            self.write("model/b.gltf", root | {"buffers": [*root["buffers"], {"uri": uri, "byteLength": 36}]})
+            self.assert_refused(["light", "model/b.gltf", *QUICK, "-o", "b.glb"], "outside its folder")
+        self.write("data.bin", gltf.data)
+        self.assert_refused(
+            ["light", self.write("model/c.gltf", gltf.text("../data.bin")), *QUICK, "--clay", "-o", "b.glb"], "outside"
+        )
+        self.assertNotIn("b.glb", self.files())
+
+    def test_each_export_of_a_run_is_what_it_would_be_alone(self):
+        names = ("a.hdr", "a.pml", "a.glb")
+        film = ("fly", self.lumps(), *QUICK, "--frames", 5)
+        self.firefly(*film, *(word for name in names for word in ("-o", name)))
+        for name in names:
+            self.firefly(*film, "-o", "alone-" + name)
+            self.assertEqual((self.folder / name).read_bytes(), (self.folder / f"alone-{name}").read_bytes())
+        self.assertTrue((self.folder / "a.hdr").read_bytes().startswith(b"#?RADIANCE"))
+        self.assertEqual(len(set(re.findall(r"mdo \d: (.*)", (self.folder / "a.pml").read_text()))), 5)
+
+    def test_refusals(self):
+        self.assert_refused(["light", "--for", "blendr"], "blender", status=2)
+        self.assert_refused(["light", "--goal", "all", "-o", "a.glb"], "one goal", status=2)
+        self.assert_refused(["stage", "a.json", "-o", "a.pml"], "glb or gltf", status=2)
+        self.assert_refused(["light", self.write("a.glb", self.source().binary()), "-o", "a.glb"], "replace an input")

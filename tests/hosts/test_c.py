@@ -1,0 +1,122 @@
+"""The C library and the .deb, installed in each way; and the core on other systems."""
+
+import functools
+import os
+import re
+import shutil
+
+from harness import ROOT, HostCase, example, lasting_folder, package, python_with, run
+
+SOLVED = "at 75% of the loop the key is at"
+
+
+@functools.cache
+def git_url():
+    """Of a repository with the working tree's files."""
+    folder = lasting_folder()
+    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name, follow_symlinks=False)
+    run("git", "init", "--initial-branch=main", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "All", cwd=folder)
+    return folder.as_uri()
+
+
+def manual(index):
+    return re.findall(r"```cmake\n(.*?)```", (ROOT / "docs/c-api.md").read_text(), re.DOTALL)[index]
+
+
+class Packages(HostCase):
+    def build_with(self, lines, *options):
+        shutil.copy(ROOT / "examples/solve.c", self.folder)
+        self.write(
+            "CMakeLists.txt",
+            f"cmake_minimum_required(VERSION 3.21)\nproject(app C)\nadd_executable(app solve.c)\n{lines}",
+        )
+        run("cmake", "-G", "Ninja", "-B", "out", *options, cwd=self.folder)
+        run("cmake", "--build", "out", cwd=self.folder)
+        self.assertIn(SOLVED, run(self.folder / "out/app"))
+
+    def test_cmake_installs_for_find_package_and_pkg_config(self):
+        prefix = self.folder / "prefix"
+        run("cmake", "--install", ROOT / "build", "--prefix", prefix)
+        self.build_with(manual(0), f"-DCMAKE_PREFIX_PATH={prefix}")
+        folder = next(prefix.rglob("firefly.pc")).parent
+        flags = run("pkg-config", "--cflags", "--libs", "firefly", env=os.environ | {"PKG_CONFIG_PATH": str(folder)})
+        run("cc", "solve.c", *flags.split(), cwd=self.folder)
+        self.assertIn(SOLVED, run("./a.out", cwd=self.folder, env={"LD_LIBRARY_PATH": str(folder.parent)}))
+
+    def test_fetch_content_needs_only_a_compiler(self):
+        self.build_with(
+            manual(1).replace("URL", git_url()), "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON", "-DCMAKE_BUILD_TYPE=Debug"
+        )
+
+    def test_pip_installs_from_git(self):
+        self.assertRegex(run(python_with(f"git+{git_url()}"), "-c", example("python"), cwd=self.folder), "^key")
+
+    def test_the_deb_has_the_programs_the_page_and_completion(self):
+        self.assertRegex(run("apt-get", "install", "--simulate", package("*.deb")), "Inst firefly|firefly is already")
+        run("dpkg-deb", "--extract", package("*.deb"), self.folder)
+        run(
+            "usr/bin/firefly",
+            "stage",
+            "usr/share/doc/firefly/examples/stage.json",
+            "--duration",
+            1,
+            "-o",
+            "a.png",
+            cwd=self.folder,
+        )
+        self.assertGreater(self.pixels("a.png").std(), 10)
+        self.assertTrue((self.folder / "usr/bin/firefly-view").exists())
+        self.assertIn(
+            "--camera-position X,Y,Z",
+            run("man", "--local-file", next(self.folder.glob("usr/share/man/man1/firefly.1*"))),
+        )
+        for words, expected in (
+            ("sta", "stage"),
+            ("fly --orb", "--orbit"),
+            ("light --goal dra", "dramatic"),
+            ("info --orb", ""),
+        ):
+            script = '. usr/share/bash-completion/completions/firefly; COMP_WORDS=(firefly "$@"); COMP_CWORD=$#; _firefly; echo "${COMPREPLY[*]}"'
+            self.assertEqual(run("bash", "-c", script, "bash", *words.split(), cwd=self.folder).strip(), expected)
+
+
+class OtherSystems(HostCase):
+    def test_the_windows_dll_exports_the_headers_and_needs_only_the_system(self):
+        dump = run("x86_64-w64-mingw32-objdump", "-p", ROOT / "build-windows/bin/firefly.dll")
+        headers = "".join(path.read_text() for path in (ROOT / "include/firefly").glob("*.h"))
+        self.assertEqual(
+            set(re.findall(r"\[ *\d+\] (\w+)\n", dump)), set(re.findall(r"\nFLY_API [^(\[]*?(fly_\w+)[(\[]", headers))
+        )
+        self.assertEqual(set(re.findall(r"DLL Name: (\S+)", dump)), {"KERNEL32.dll", "msvcrt.dll"})
+
+    def test_the_core_passes_its_tests_on_aarch64(self):
+        """cmocka is fetched with package lists of its own, so that the machine's architectures stay as they are."""
+        build = ROOT / "build-aarch64"
+        if not list(build.glob("usr/lib/*/libcmocka.so.0")):
+            (build / "lists/partial").mkdir(parents=True, exist_ok=True)
+            options = (
+                "APT::Architecture=arm64",
+                "APT::Architectures=arm64",
+                f"Dir::State::lists={build}/lists",
+                "Dir::Cache=/dev/null",
+                "Dir::State::status=/dev/null",
+            )
+            apt = ["apt-get", *(f"-o{option}" for option in options)]
+            run(*apt, "update")
+            run(*apt, "download", "libcmocka0", cwd=build)
+            run("dpkg-deb", "--extract", next(build.glob("*.deb")), build)
+        options = (
+            "-DFIREFLY_STUDIO=OFF",
+            "-DFIREFLY_TESTS=ON",
+            "-DFIREFLY_WERROR=ON",
+            f"-DCMOCKA={next(build.glob('usr/lib/*/libcmocka.so.0'))}",
+        )
+        run("cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "--toolchain", ROOT / "cmake/aarch64.cmake", *options)
+        run("cmake", "--build", build)
+        self.assertIn(
+            "100% tests passed", run("ctest", "--test-dir", build, "--output-on-failure", "--parallel", os.cpu_count())
+        )
