@@ -35,7 +35,7 @@ def package_files() -> dict[str, bytes]:
             )
             subprocess.run(["cmake", "--build", folder, "--target", "firefly-shared", "--parallel", "4"], check=True)
         for name in ("libfirefly.so", "libfirefly.dylib", "firefly.dll"):
-            files |= {name: path.read_bytes() for path in Path(folder).rglob(name)}
+            files |= {path.name: path.read_bytes() for path in Path(folder).rglob(name)}
     return files
 
 

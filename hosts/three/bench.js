@@ -1,4 +1,4 @@
-/** For bench/hosts.py: prints the milliseconds of each goal's solve. Its argument names a folder of raw arrays. */
+/** For bench/bindings.py: prints the milliseconds of each goal's solve. Its argument names a folder of raw arrays. */
 import { readFileSync } from "node:fs";
 import { Session } from "./dist/core.js";
 

@@ -41,7 +41,7 @@ class Exports(Case):
         root, data = self.glb("b.glb")
         self.assertTrue(data.startswith(gltf.data))
         for key in ("nodes", "meshes", "materials", "accessors", "bufferViews", "animations"):
-            self.assertEqual(root[key][: len(gltf.root[key])], gltf.root[key])
+            self.assertEqual(root[key][: len(gltf.root[key])], json.loads(gltf.text())[key])
         self.assertEqual([animation["name"] for animation in root["animations"]], ["move", "Firefly"])
         self.firefly("light", "b.glb", *QUICK, "--goal", "rim", "--camera-index", -1, "-o", "c.gltf")
         self.firefly("fly", "c.gltf", *QUICK, "--camera-index", -1, "-o", "d.glb")
@@ -79,7 +79,16 @@ class Exports(Case):
 
     def test_the_models_own_lights_stay_and_are_counted(self):
         for name, lamp in (("dim", 1e-3), ("lit", 1.0)):
-            self.firefly("light", self.write("a.glb", self.source(lamp).binary()), *QUICK, *FRONT, "-o", f"{name}.glb")
+            self.firefly(
+                "light",
+                self.write("a.glb", self.source(lamp).binary()),
+                *SMALL,
+                "--iterations",
+                0,
+                *FRONT,
+                "-o",
+                f"{name}.glb",
+            )
         dim, lit = self.strengths("dim.glb"), self.strengths("lit.glb")
         self.assertEqual((dim[0], lit[0], len(lit)), (1e-3, 1, 6))
         self.assertLess(sum(lit[1:]), 0.8 * sum(dim[1:]))
@@ -103,8 +112,8 @@ class Exports(Case):
             "--clay",
             "--animation",
             "move",
-            "--frames",
-            12,
+            "--duration",
+            1,
             "-o",
             "b.glb",
         )

@@ -81,7 +81,7 @@ static void walls_block_what_plain_rays_do(void **state)
     (void)state;
     fixture *model = make_lumps();
     fly_walls *walls = fly_walls_create(&model->geometry);
-    fly_random random = {7};
+    uint64_t random = 7;
     int blocked_count = 0;
     for (int i = 0; i < 600; i++) {
         const fly_ray ray = {fly_scale(fly_spiral_point(i, 600), 2.0f * fly_random_unit(&random)),

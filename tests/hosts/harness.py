@@ -24,7 +24,7 @@ SIZE = ("--resolution", f"{SIDE},{SIDE}")
 
 
 def run(*command, **options):
-    done = subprocess.run([str(part) for part in command], capture_output=True, text=True, timeout=900, **options)
+    done = subprocess.run([str(part) for part in command], capture_output=True, text=True, timeout=400, **options)
     if done.returncode:
         raise AssertionError(f"{command} failed:\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}")
     return done.stdout

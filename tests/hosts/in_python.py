@@ -4,11 +4,12 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import firefly
 import numpy as np
 from PIL import Image
 from support import CUBE_POINTS, CUBE_TRIANGLES, degrees_between, lumps
 from test_photos import KEY, ball, encoded, linear_profile
+
+import firefly
 
 POINTS, TRIANGLES = lumps(40)
 MESH = firefly.Mesh(POINTS, TRIANGLES)

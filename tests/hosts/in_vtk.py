@@ -2,8 +2,9 @@
 
 import json
 
-import firefly
 import vtk
+
+import firefly
 
 window, importer = vtk.vtkRenderWindow(), vtk.vtkGLTFImporter()
 window.SetSize(256, 256)
@@ -47,9 +48,16 @@ interactor.SetRenderWindow(window)
 interactor.Initialize()
 window.Render()
 keys = set()
-while len(keys) < 5:
-    interactor.ProcessEvents()
+
+
+def on_timer(*_):
     keys.add(lighting.lights[0].position)
+    if len(keys) >= 5:
+        interactor.TerminateApp()
+
+
+interactor.AddObserver("TimerEvent", on_timer)
+interactor.Start()
 assert renderer.GetActors().GetNumberOfItems() == 2
 lighting.stop()
 assert list(renderer.GetLights()) == former and renderer.GetActors().GetNumberOfItems() == 1
