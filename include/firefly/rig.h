@@ -79,6 +79,7 @@ typedef struct fly_light {
     fly_track colors;
     fly_area area;      /* of an area light, whose size is half its longer side, or a ring's radius */
     float roll_degrees; /* turns an area light anticlockwise, as the subject sees it */
+    bool bounces;       /* it also fills the subject's hollows, about as a path tracer would */
 } fly_light;
 
 typedef struct fly_rig {
@@ -97,6 +98,7 @@ typedef struct fly_placed_light {
     float spread;      /* tangent of the angular radius */
     fly_vec3 aim;      /* spot: unit */
     float cos_inner, cos_outer;
+    bool bounces;
 } fly_placed_light;
 
 /* A rig of zeroed lights, or NULL without memory. */

@@ -63,7 +63,7 @@ static json_t *write_light(const fly_light *light, const fly_scene *scene)
                                                  fly_json_float(light->roll_degrees)));
     }
     json_object_update_new(object,
-                           json_pack("{so* so*}", "reach", light->reach > 0.0f ? fly_json_float(light->reach) : NULL,
+                           json_pack("{so* so* so*}", "bounces", light->bounces ? json_true() : NULL, "reach", light->reach > 0.0f ? fly_json_float(light->reach) : NULL,
                                      "colors", write_track(&light->colors, unconverted)));
     return object;
 }
@@ -125,7 +125,7 @@ static bool read_light(const json_t *object, const fly_scene *scene, fly_light *
     static const char *const keys[] = {"role",         "type",    "frame",         "color",         "intensity",
                                        "size_degrees", "shadows", "reach",         "position",      "path",
                                        "colors",       "target",  "inner_degrees", "outer_degrees", "shape",
-                                       "roll_degrees", NULL};
+                                       "roll_degrees", "bounces", NULL};
     fly_members reader = {object, error, fly_json_check_keys(object, keys, error) != FLY_OK};
     *light = (fly_light){.color = fly_splat(1.0f), .intensity = 1.0f, .outer_degrees = 45.0f};
     light->role = (fly_role)fly_member_name(&reader, "role", fly_role_names, FLY_EXTRA);
@@ -137,6 +137,7 @@ static bool read_light(const json_t *object, const fly_scene *scene, fly_light *
     light->area = (fly_area)fly_member_name(&reader, "shape", fly_area_names, FLY_BOX);
     fly_member_number(&reader, "roll_degrees", &light->roll_degrees);
     light->casts_shadows = fly_member_flag(&reader, "shadows", true);
+    light->bounces = fly_member_flag(&reader, "bounces", false);
     converter how = converter_for(light, scene);
     read_triple(&reader, "color", unconverted, &light->color);
     read_triple(&reader, "position", how, &light->position);

@@ -166,6 +166,9 @@ bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
 {
     const fly_placed_light *light = &listed->light;
     const bool has_any = find_reached(patch, listed, visibility);
+    if (!has_any) {
+        memset(visibility, 0, patch->count * sizeof *visibility);
+    }
     if (!has_any || !light->casts_shadows) {
         return has_any;
     }

@@ -41,7 +41,7 @@ static const fly_color_block *add_lights(const fly_renderer *renderer, const fly
         fly_placed_light light = listed->light;
         light.casts_shadows |= !listed->is_on_cast || !listed->is_on_level; /* so that the visibility is read */
         if (renderer->changes[i] == moving &&
-            (!light.casts_shadows || fly_patch_shadow(patch, renderer->tracer, listed, visibility))) {
+            (!light.casts_shadows || fly_patch_shadow(patch, renderer->tracer, listed, visibility) || light.bounces)) {
             fly_shade(&(fly_shading){patch->samples, patch->block_count, patch->matte, &light, visibility, sum, out});
             sum = out;
         }
@@ -54,7 +54,7 @@ static void prepare_patch(const fly_renderer *renderer, fly_patch *patch)
     fly_patch_trace(patch, renderer->tracer, &renderer->lens);
     bool needs_openness = false;
     for (size_t i = 0; i < renderer->list.count; i++) {
-        needs_openness |= !renderer->lights[i].light.casts_shadows;
+        needs_openness |= !renderer->lights[i].light.casts_shadows || renderer->lights[i].light.bounces;
     }
     if (patch->count > 0 && needs_openness && renderer->list.reach > 0.0f) {
         fly_patch_occlude(patch, renderer->tracer, renderer->list.reach);

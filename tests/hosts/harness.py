@@ -26,7 +26,8 @@ SIZE = ("--resolution", f"{SIDE},{SIDE}")
 def run(*command, **options):
     done = subprocess.run([str(part) for part in command], capture_output=True, text=True, timeout=400, **options)
     if done.returncode:
-        raise AssertionError(f"{command} failed:\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}")
+        complaints = "".join(line for line in done.stderr.splitlines(True) if "deprecated" not in line)
+        raise AssertionError(f"{command} gave {done.returncode}:\n{done.stdout[-1500:]}\n{complaints[-3000:]}")
     return done.stdout
 
 
@@ -57,9 +58,9 @@ def example(language, index=0):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/hosts.md").read_text(), re.DOTALL)[index]
 
 
-def rig_of(lights, tone, occludes=False):
+def rig_of(lights, tone, is_traced=False):
     """From lights in the world: each has a type, a direction towards it, its colour times its value, size and shadows."""
-    reach = {} if occludes else {"reach": 0.001}
+    reach = {"bounces": True} if is_traced else {"reach": 0.001}
     return {
         "format": "firefly-rig",
         "version": 2,

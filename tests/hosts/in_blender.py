@@ -10,7 +10,7 @@ def start(model):
     for item in list(bpy.data.objects):
         bpy.data.objects.remove(item)
     scene = bpy.context.scene
-    scene.world = None
+    scene.world, scene.render.engine = None, "CYCLES"
     bpy.ops.import_scene.gltf(filepath=model, import_shading="SMOOTH")
     scene.camera = next(item for item in scene.objects if item.type == "CAMERA")
     scene.render.resolution_x = scene.render.resolution_y = SIDE
@@ -28,8 +28,8 @@ def remove_lamps():
 
 def render(path="theirs.png"):
     scene = bpy.context.scene
-    scene.render.engine, scene.render.film_transparent = "CYCLES", True
-    scene.cycles.samples, scene.cycles.use_denoising = 48, False
+    scene.render.film_transparent = True
+    scene.cycles.samples, scene.cycles.use_denoising = 128, False
     bpy.ops.render.render()
     bpy.data.images["Render Result"].save_render(path)
 

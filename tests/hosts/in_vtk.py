@@ -53,7 +53,7 @@ keys = set()
 def on_timer(*_):
     keys.add(lighting.lights[0].position)
     if len(keys) >= 5:
-        interactor.TerminateApp()
+        interactor.SetDone(True)  # TerminateApp crashes VTK 9.1 from within a timer
 
 
 interactor.AddObserver("TimerEvent", on_timer)

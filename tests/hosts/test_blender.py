@@ -22,6 +22,7 @@ class Blender(HostCase):
         home = {
             "BLENDER_USER_RESOURCES": str(self.folder),
             "HOME": str(self.folder),
+            "PWD": str(self.folder),
             "XDG_CONFIG_HOME": str(self.folder),
         }
         run(

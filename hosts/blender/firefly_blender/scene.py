@@ -170,7 +170,8 @@ def read(context: Any) -> tuple[Session, Camera]:
             middles += [TO_CORE @ instance.matrix_world @ Vector(np.mean(item.bound_box, 0))] * is_subject
     if not middles:
         raise FireflyError("Select the objects to light")
-    session = Session("blender", TONES.get(scene.view_settings.view_transform, "srgb"))
+    bounces = scene.render.engine == "CYCLES" and min(scene.cycles.diffuse_bounces, scene.cycles.max_bounces) > 0
+    session = Session("cycles" if bounces else "blender", TONES.get(scene.view_settings.view_transform, "srgb"))
     session.set_shapes(meshes)
     session.set_lamps(lamps)
     return session, camera_of(scene, sum(middles, Vector()) / len(middles))

@@ -9,9 +9,11 @@
 
 enum {
     RASTER = FLY_LACKS_OCCLUSION | FLY_LACKS_AREAS | FLY_LACKS_NEAR_LIGHTS,
+    TRACED = FLY_LACKS_SHADOWLESS | FLY_LACKS_PLAIN_LIGHT,
     GLTF = RASTER | FLY_LACKS_AMBIENT | FLY_LACKS_SOFTNESS | FLY_LACKS_CHANGING_COLOR,
 };
 
+#define BLENDER_LIMITS "in Blender every light casts shadows, and a ring is a disc"
 #define GLTF_LIMITS "glTF has no ambient light (a light from the camera stands in), no area lights and no softness"
 
 /* From each tool's source. The tests of hosts confirm all by rendering, but for Unity and Godot. */
@@ -19,13 +21,13 @@ static const fly_host hosts[] = {
     {"firefly", FLY_TONE_FIGURE, 0, 1.0f, 1.0f, FLY_INVERSE_SQUARE, ""},
     {"gltf-three", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS, FLY_PI, FLY_PI, FLY_INVERSE_SQUARE,
      GLTF_LIMITS "; three.js imports lights without shadows"},
-    {"gltf-blender", FLY_TONE_FILMIC, (GLTF & ~FLY_LACKS_OCCLUSION) | FLY_LACKS_SHADOWLESS, (LUMENS_PER_WATT * FLY_PI),
+    {"gltf-blender", FLY_TONE_FILMIC, (GLTF & ~FLY_LACKS_OCCLUSION) | TRACED, (LUMENS_PER_WATT * FLY_PI),
      (LUMENS_PER_WATT * FLY_PI), FLY_INVERSE_SQUARE, GLTF_LIMITS "; in Blender every light casts shadows"},
     {"gltf-unity", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS, FLY_PI, FLY_PI, FLY_BY_RANGE,
      GLTF_LIMITS "; Unity imports lights without shadows, and under URP they arrive pi times as strong"},
     {"gltf-godot", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS, 1.0f, 1.0f, FLY_INVERSE_DISTANCE,
      GLTF_LIMITS "; Godot imports lights without shadows"},
-    {"hdr", FLY_TONE_SRGB, FLY_LACKS_SHADOWLESS | FLY_LACKS_AREAS | FLY_LACKS_NEAR_LIGHTS, 1.0f, 1.0f, FLY_NO_FALLOFF,
+    {"hdr", FLY_TONE_SRGB, TRACED | FLY_LACKS_AREAS | FLY_LACKS_NEAR_LIGHTS, 1.0f, 1.0f, FLY_NO_FALLOFF,
      "an environment's lights are round and infinitely far, and all cast shadows"},
     {"pymol", FLY_TONE_DISPLAY,
      RASTER | FLY_LACKS_SHADOWLESS | FLY_LACKS_SOFTNESS | FLY_LACKS_CHANGING_COLOR | FLY_LACKS_COLOR |
@@ -36,7 +38,8 @@ static const fly_host hosts[] = {
     {"vtk", FLY_TONE_DISPLAY, RASTER | FLY_LACKS_AMBIENT | FLY_LACKS_SHADOWS | FLY_LACKS_SOFTNESS, 1.0f, 1.0f,
      FLY_NO_FALLOFF, "VTK has no ambient light (a light from the camera stands in), and by default no shadows"},
     {"blender", FLY_TONE_FILMIC, FLY_LACKS_SHADOWLESS, FLY_PI, (4.0f * FLY_PI * FLY_PI), FLY_INVERSE_SQUARE,
-     "in Blender every light casts shadows, and a ring is a disc"},
+     BLENDER_LIMITS},
+    {"cycles", FLY_TONE_FILMIC, TRACED, FLY_PI, (4.0f * FLY_PI * FLY_PI), FLY_INVERSE_SQUARE, BLENDER_LIMITS},
     {"three", FLY_TONE_SRGB, RASTER, FLY_PI, FLY_PI, FLY_INVERSE_SQUARE,
      "three.js has no ambient occlusion, and no area lights that cast shadows"},
     {"unity", FLY_TONE_SRGB, RASTER, 1.0f, 1.0f, FLY_BY_RANGE, "Unity has no live area lights or ambient occlusion"},
@@ -105,6 +108,7 @@ size_t fly_host_limit(unsigned lacks, fly_light *lights, size_t count)
         light->casts_shadows = light->type != FLY_LIGHT_AMBIENT && !(lacks & FLY_LACKS_SHADOWS) &&
                                (light->casts_shadows || lacks & FLY_LACKS_SHADOWLESS);
         light->size_degrees = lacks & FLY_LACKS_SOFTNESS ? HARD_DEGREES : light->size_degrees;
+        light->bounces |= (lacks & FLY_LACKS_PLAIN_LIGHT) != 0;
         light->reach = light->casts_shadows ? 0.0f : lacks & FLY_LACKS_OCCLUSION ? FLY_NO_REACH : light->reach;
     }
     /* A rig has one headlight at most. */

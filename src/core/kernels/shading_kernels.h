@@ -56,6 +56,24 @@ FLY_INLINE fly_wide add_ambient(fly_vec3 power, const fly_sample_block *block, i
     return fly_ambient(fly_real(1.0f), fly_real(0.0f), nv, roughness, open);
 }
 
+/* A hollow that can be seen opens towards the eye. The shares are fitted to Cycles on white clay. */
+FLY_INLINE void add_bounced(const fly_placed_light *light, const fly_sample_block *block, int lane, fly_wide3 *color)
+{
+    fly_wide caught = fly_real(0.3f);
+    if (light->type != FLY_LIGHT_AMBIENT) {
+        const bool is_near = light->type != FLY_LIGHT_DIRECTIONAL;
+        fly_wide3 to_light = fly_towards(light->position, fly_load_rows(block->position, lane), is_near ? 1.0f : 0.0f);
+        fly_wide per_length = fly_rsqrt(fly_at_least(fly_dot_wide(to_light, to_light), 1e-30f));
+        fly_wide lv = fly_dot_wide(to_light, fly_load_rows(block->to_eye, lane)) * per_length;
+        caught = fly_at_least(0.3f + 0.5f * lv, 0.0f) * per_length * per_length;
+    }
+    fly_wide3 albedo = fly_load_rows(block->diffuse, lane);
+    fly_wide open = fly_load(block->openness + lane);
+    color->x += light->power.x * fly_bounced(albedo.x, open, caught);
+    color->y += light->power.y * fly_bounced(albedo.y, open, caught);
+    color->z += light->power.z * fly_bounced(albedo.z, open, caught);
+}
+
 static float shade(const fly_shading *shading, const float *weights)
 {
     const fly_shading job = *shading; /* copies, so that stores cannot alias them */
@@ -69,6 +87,9 @@ static float shade(const fly_shading *shading, const float *weights)
             fly_wide arriving = light.type == FLY_LIGHT_AMBIENT
                                     ? add_ambient(light.power, block, lane, &color)
                                     : add_light(&light, job.matte, block, lane, fly_load(visibility + lane), &color);
+            if (light.bounces && light.type != FLY_LIGHT_SPOT) {
+                add_bounced(&light, block, lane, &color);
+            }
             fly_store_rows(job.after[b].rgb, lane, color);
             if (weights) {
                 fly_store(totals + lane, fly_load(totals + lane) + arriving * fly_load(weights + b * FLY_BLOCK + lane));

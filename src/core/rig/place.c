@@ -42,6 +42,7 @@ fly_placed_light fly_light_place(const fly_light *light, const fly_space *space,
         .position = into_space(light, space, position_at(light, phase)),
         .power = fly_scale(color_at(light, phase), light->intensity),
         .spread = tanf(fly_radians(light->size_degrees)),
+        .bounces = light->bounces,
     };
     if (light->type == FLY_LIGHT_DIRECTIONAL) {
         placed.position = fly_unit(placed.position);
