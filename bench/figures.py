@@ -239,7 +239,7 @@ def write_coin(file: Path, side: int = 420) -> None:
     heights = np.asarray(face) / 255
     for axis in (0, 1) * 4:
         heights = (np.roll(heights, 1, axis) + 2 * heights + np.roll(heights, -1, axis)) / 4
-    y, x = np.mgrid[1 : -1 : side * 1j, -1 : 1 : side * 1j]
+    x, y = np.meshgrid(np.linspace(-1, 1, side), np.linspace(1, -1, side))
     first = np.arange(side * side).reshape(side, side)[:-1, :-1][np.hypot(x, y)[:-1, :-1] < 0.99, None] + 1
     with file.open("w") as text_file:
         np.savetxt(text_file, np.stack([x, y, 0.01 * heights], -1).reshape(-1, 3), "v %.5f %.5f %.5f")

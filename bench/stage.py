@@ -96,7 +96,7 @@ def random_walk(level: str, seed: int) -> dict[str, Any]:
     ]
     characters = []
     for name, stops, (model, height) in zip("abc", paths, chance.sample(MODELS, 3), strict=True):
-        looks = (
+        looks: dict[str, object] = (
             {"model": str(data_folder() / model)}
             if model
             else {"skin": chance.choice(SKINS), "clothes": [chance.uniform(0.1, 0.9) for _ in range(3)]}

@@ -17,7 +17,7 @@ typedef struct cli_example {
 } cli_example;
 
 /* Fills in the rest from `plan` and `path`. It has the shape of a thread's function. */
-void *cli_example_study(void *example);
+void *cli_example_study(void *context);
 void cli_example_clear(cli_example *example);
 
 json_t *cli_example_describe(const cli_example *example);

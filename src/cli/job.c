@@ -79,9 +79,10 @@ static fly_tone host_tone(const cli_job *job)
 static void keep_lights(cli_job *job)
 {
     const fly_scene_facts *facts = fly_scene_describe(job->scene);
-    job->kept_light_count = job->host == job->plan->tool && facts->lights && fly_gltf_keeps_file(job->scene)
-                                ? facts->lights->light_count
-                                : 0;
+    job->kept_light_count =
+        job->host && job->host == job->plan->tool && facts->lights && fly_gltf_keeps_file(job->scene)
+            ? facts->lights->light_count
+            : 0;
     for (size_t i = 0; i < job->kept_light_count; i++) {
         job->kept_lamps[i] = facts->lamps[i];
         job->kept_lamps[i].power = fly_scale(facts->lamps[i].power, FLY_PI / job->host->unit);

@@ -62,9 +62,9 @@ static json_t *write_light(const fly_light *light, const fly_scene *scene)
         json_object_update_new(object, json_pack("{ss so}", "shape", fly_area_names[light->area], "roll_degrees",
                                                  fly_json_float(light->roll_degrees)));
     }
-    json_object_update_new(object,
-                           json_pack("{so* so* so*}", "bounces", light->bounces ? json_true() : NULL, "reach", light->reach > 0.0f ? fly_json_float(light->reach) : NULL,
-                                     "colors", write_track(&light->colors, unconverted)));
+    json_object_update_new(object, json_pack("{so* so* so*}", "bounces", light->bounces ? json_true() : NULL, "reach",
+                                             light->reach > 0.0f ? fly_json_float(light->reach) : NULL, "colors",
+                                             write_track(&light->colors, unconverted)));
     return object;
 }
 
@@ -122,10 +122,10 @@ static void read_track(fly_members *reader, const char *key, converter how, fly_
 
 static bool read_light(const json_t *object, const fly_scene *scene, fly_light *light, fly_error *error)
 {
-    static const char *const keys[] = {"role",         "type",    "frame",         "color",         "intensity",
-                                       "size_degrees", "shadows", "reach",         "position",      "path",
-                                       "colors",       "target",  "inner_degrees", "outer_degrees", "shape",
-                                       "roll_degrees", "bounces", NULL};
+    static const char *const keys[] = {
+        "role",          "type",          "frame",    "color",        "intensity", "size_degrees",
+        "shadows",       "reach",         "position", "path",         "colors",    "target",
+        "inner_degrees", "outer_degrees", "shape",    "roll_degrees", "bounces",   NULL};
     fly_members reader = {object, error, fly_json_check_keys(object, keys, error) != FLY_OK};
     *light = (fly_light){.color = fly_splat(1.0f), .intensity = 1.0f, .outer_degrees = 45.0f};
     light->role = (fly_role)fly_member_name(&reader, "role", fly_role_names, FLY_EXTRA);

@@ -21,14 +21,14 @@ typedef struct fly_performer {
 } fly_performer;
 
 /* Clear it whatever it returns. */
-fly_result fly_performer_load(fly_performer *performer, const fly_character *character, const fly_scene *level,
+fly_result fly_performer_load(fly_performer *own, const fly_character *character, const fly_scene *level,
                               const fly_play_options *options, fly_error *error);
-void fly_performer_clear(fly_performer *performer);
+void fly_performer_clear(fly_performer *own);
 
 /* Adds its meshes and parts to the scene's, and says where it is. */
-fly_result fly_performer_pose(fly_performer *performer, const fly_stance *stance, float seconds, fly_scene *together,
+fly_result fly_performer_pose(fly_performer *own, const fly_stance *stance, float seconds, fly_scene *together,
                               fly_actor *actor, fly_error *error);
 
-bool fly_performer_has_head_at(const fly_performer *performer, const fly_hit *hit);
+bool fly_performer_has_head_at(const fly_performer *own, const fly_hit *hit);
 
 #endif

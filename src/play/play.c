@@ -57,7 +57,8 @@ static fly_placed_light place_practical(const fly_scene *level, const fly_practi
                               is_near ? 0.05f : 0.02f,
                               fly_unit(fly_sub(fly_scene_from_file(level, given->target), position)),
                               cosf(0.6f * cone),
-                              cosf(cone), false};
+                              cosf(cone),
+                              false};
 }
 
 static void add_practical(fly_play *play, fly_placed_light lamp, float radius)

@@ -26,6 +26,7 @@ static GArray *read_list(fly_members *outer, const char *key, size_t most, size_
     for (guint i = 0; !outer->failed && i < json_array_size(list); i++) {
         fly_members in = {json_array_get(list, i), outer->error, false};
         g_array_set_size(items, i + 1);
+        g_assert(items->data);
         read(&in, script, items->data + i * size, i > 0 ? items->data + (i - 1) * size : NULL);
         const json_t *time = json_object_get(in.object, "time");
         fly_member_if(&in, "time", json_number_value(time) > last_time, "later than the one before");

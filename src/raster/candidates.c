@@ -106,7 +106,7 @@ static bool take_view(fly_gl *gl, const fly_batch *batch)
         return true;
     }
     free(room->places);
-    if (!(room->places = malloc(size))) {
+    if (!(room->places = malloc(size + 1))) {
         return false;
     }
     memcpy(room->places, batch->places, size);

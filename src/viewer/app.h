@@ -37,7 +37,7 @@ void view_show(view_app *app);   /* sends the wishes, and updates the controls *
 void view_commit(view_app *app); /* the same, as a step that can be undone */
 void view_undo(view_app *app, bool is_redo);
 void view_open(view_app *app, const char *path);
-void view_hear(void *app, const view_news *news);
+void view_hear(void *user, const view_news *news);
 void view_notify(view_app *app, const char *text);
 GdkTexture *view_texture(const view_news *news, GdkMemoryFormat format);
 

@@ -27,7 +27,7 @@ static void pose(view_workshop *shop)
     view_subject *subject = shop->subject;
     const fly_clip_facts *clip = fly_scene_describe(subject->scene)->clip;
     shop->frame.duration = clip ? clip->seconds : 0;
-    if (shop->frame.duration > 0 && shop->needs_pose) {
+    if (clip && clip->seconds > 0 && shop->needs_pose) {
         fly_director_work(subject->director, INFINITY); /* a search reads the scene as it paints */
         g_clear_pointer(&subject->tracer, fly_tracer_destroy);
         fly_scene_pose(subject->scene, (float)fmod(shop->seconds, clip->seconds), NULL);

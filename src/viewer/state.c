@@ -101,7 +101,7 @@ static void keep_report(view_app *app)
 {
     const char *path = app->plan->request->report;
     g_autofree char *report = path ? view_describe(app) : NULL;
-    if (g_strcmp0(report, app->report) != 0) {
+    if (path && g_strcmp0(report, app->report) != 0) {
         if (strcmp(path, "-") == 0) {
             fly_write_file(path, report, strlen(report), NULL);
         } else {

@@ -73,7 +73,7 @@ bool view_study(view_workshop *shop)
     }
     const bool is_posing = shop->frame.duration > 0 && shop->wishes.is_playing;
     if ((!shop->frame.is_settled || shop->frame.energy_count < 2) &&
-        now - shop->scored > SCORING_MICROSECONDS * (shop->scorer ? 1 : 3)) {
+        now - shop->scored > (gint64)SCORING_MICROSECONDS * (shop->scorer ? 1 : 3)) {
         score(shop);
         shop->scored = now;
     }

@@ -143,6 +143,7 @@ class ViewerCase(Case):
         try:
             self.do("windowmove", "--sync", self.window("dropper"), 0, 0)
             self.drag((30, 30), self.at(0.3, 0.3))
+            dropper.wait(60)
             return self.settled(**expected)
         finally:
             dropper.kill()

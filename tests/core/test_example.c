@@ -177,7 +177,7 @@ static void the_blend_runs_from_the_scenes_light_to_the_examples(void **state)
     const studio set = lit_from(-50, 20);
     const fly_look look = look_of(set);
     const fly_placed_light lamp = {.position = fly_direction(0.9f, 0.3f), .power = {1, 1, 1}};
-    for (int method = FLY_MATCH_FIT; method <= FLY_MATCH_PAPER; method++) {
+    for (fly_match_method method = FLY_MATCH_FIT; method <= FLY_MATCH_PAPER; method++) {
         const double tolerance = method == FLY_MATCH_FIT ? 8 : 20;
         fly_vec3 half = matched_key(lumps, &look, method, "example-blend=0.5", &lamp);
         assert_near(degrees_between(matched_key(lumps, &look, method, "example-blend=0", &lamp), lamp.position), 0,
@@ -195,7 +195,7 @@ static void objects_keep_their_own_examples_as_they_pass_a_lamp(void **state)
 {
     (void)state;
     const fly_placed_light lamp = {.type = FLY_LIGHT_POINT, .position = {0, 1, 3}, .power = {9, 9, 9}};
-    for (int method = FLY_MATCH_FIT; method <= FLY_MATCH_PAPER; method++) {
+    for (fly_match_method method = FLY_MATCH_FIT; method <= FLY_MATCH_PAPER; method++) {
         stagehand hands[2] = {hire(make_lumps(), NULL), hire(make_cluster(2), NULL)};
         fly_vec3 keys[2][2];
         for (int i = 0; i < 2; i++) {

@@ -54,7 +54,7 @@ static void matching_survives_each_failed_allocation(void **state)
     fixture *ball = make_ball();
     fly_solver_options options = fly_default_solver_options();
     options.iterations = 1;
-    for (int method = FLY_MATCH_FIT; method <= FLY_MATCH_PAPER; method++) {
+    for (fly_match_method method = FLY_MATCH_FIT; method <= FLY_MATCH_PAPER; method++) {
         fly_rig *rig = NULL;
         for (failing = 0; !rig; failing++) {
             fly_error error = {0};

@@ -1,5 +1,6 @@
 #include "fixtures.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #define FRAME (1.0 / 60)
@@ -295,6 +296,7 @@ static void bad_input_changes_nothing_and_any_cast_is_survived(void **state)
     (void)state;
     troupe *own = gather(6, 1);
     play(own, 1);
+    assert(own->lighting);
     const fly_stage_light before = own->lighting->lights[0];
     fly_stage_moment bad[] = {own->now, own->now, own->now, own->now};
     bad[0].seconds = NAN, bad[1].camera.position.x = NAN, bad[2].actor_count = MOST + 1;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const fly_sphere ball = {{0, 0, 0}, 1};
-static const fly_camera camera = {{0, 0, 5}, {0, 0, 0}, {0, 1, 0}, 30, 1, false};
+static const fly_camera camera = {.position = {0, 0, 5}, .up = {0, 1, 0}, .fov_y_degrees = 30, .aspect = 1};
 
 /* Scores a rig, or takes one step of a search. */
 static void exercise(const char *energy, const fly_rig *rig)

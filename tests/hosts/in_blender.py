@@ -29,7 +29,7 @@ def remove_lamps():
 def render(path="theirs.png"):
     scene = bpy.context.scene
     scene.render.film_transparent = True
-    scene.cycles.samples, scene.cycles.use_denoising = 128, False
+    scene.cycles.samples, scene.cycles.use_denoising = 256, False
     bpy.ops.render.render()
     bpy.data.images["Render Result"].save_render(path)
 

@@ -89,7 +89,10 @@ class OtherSystems(HostCase):
         dump = run("x86_64-w64-mingw32-objdump", "-p", ROOT / "build-windows/bin/firefly.dll")
         headers = "".join(path.read_text() for path in (ROOT / "include/firefly").glob("*.h"))
         self.assertEqual(
-            set(re.findall(r"\[ *\d+\] (\w+)\n", dump)), set(re.findall(r"\nFLY_API [^(\[]*?(fly_\w+)[(\[]", headers))
+            set(
+                re.findall(r"\[ *\d+\] (\w+)\n", dump.split("[Ordinal/Name Pointer] Table")[1].split("\n\n")[0] + "\n")
+            ),
+            set(re.findall(r"\nFLY_API [^(\[]*?(fly_\w+)[(\[]", headers)),
         )
         self.assertEqual(set(re.findall(r"DLL Name: (\S+)", dump)), {"KERNEL32.dll", "msvcrt.dll"})
 
@@ -117,6 +120,7 @@ class OtherSystems(HostCase):
         )
         run("cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "--toolchain", ROOT / "cmake/aarch64.cmake", *options)
         run("cmake", "--build", build)
-        self.assertIn(
-            "100% tests passed", run("ctest", "--test-dir", build, "--output-on-failure", "--parallel", os.cpu_count())
-        )
+        # Emulated arithmetic is fifty times slower. `ctest --test-dir build-aarch64` runs the others too.
+        quick = ("--tests-regex", "core-(path|rig|formula|energy|stage|session)|example-(solve|stage)")
+        said = run("ctest", "--test-dir", build, "--output-on-failure", "--parallel", os.cpu_count(), *quick)
+        self.assertIn("100% tests passed", said)

@@ -132,7 +132,10 @@ class Three(HostCase):
         self.firefly("light", self.lumps(), "-o", "<b>lumps.glb")
         names = [
             "<b>lumps.glb",
-            *(self.write(name, encoded(ball(np.array([side, 0, 0.6]))[0])) for name, side in (("left.png", -0.8), ("right.png", 0.8))),
+            *(
+                self.write(name, encoded(ball(np.array([side, 0, 0.6]))[0]))
+                for name, side in (("left.png", -0.8), ("right.png", 0.8))
+            ),
         ]
         said = json.loads(
             run(

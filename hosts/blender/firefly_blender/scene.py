@@ -66,7 +66,7 @@ def shader_of(owner: Any, kinds: set[str]) -> Any:
 
 def number_of(shader: Any, names: tuple[str, ...], usual: float) -> float:
     socket = next((shader.inputs[name] for name in names if name in shader.inputs), None)
-    return usual if socket is None or socket.is_linked else socket.default_value
+    return usual if socket is None or socket.is_linked else float(socket.default_value)
 
 
 def dress(mesh: Mesh, data: Any, loops: Any, material: Any) -> Mesh:

@@ -13,7 +13,14 @@ from .things import Camera, Material, Spheres
 
 FRAMES = 180
 # One highlight is enough, since a strong light is several. Fog and PyMOL's own powers would bend the shading.
-FIXED = {"depth_cue": 0, "ray_trace_fog": 0, "power": 1, "reflect_power": 1, "spec_count": 1, "spec_direct": 0}
+FIXED: dict[str, object] = {
+    "depth_cue": 0,
+    "ray_trace_fog": 0,
+    "power": 1,
+    "reflect_power": 1,
+    "spec_count": 1,
+    "spec_direct": 0,
+}
 movie = {"is_ours": False, "is_lit": False}
 
 

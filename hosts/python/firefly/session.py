@@ -15,6 +15,7 @@ from .things import Camera, Light, Look, Material, Mesh, Spheres, Vector
 Shapes = Mesh | Spheres | Iterable[Mesh | Spheres]
 Settings = Mapping[str, float | str] | str
 Doubles = NDArray[np.float64]
+SCALARS = ("intensity", "range", "inner_degrees", "outer_degrees", "shadows", "size_degrees", "radius", "distance")
 ROW_SIZE = 29
 
 
@@ -154,7 +155,7 @@ class Session:
                 (row[3] + x, row[4] + y, row[5] + z),
                 tuple(row[6:9]),
                 tuple(row[9:12]),
-                *row[12:20],
+                **dict(zip(SCALARS, row[12:20], strict=True)),
                 area=names("area")[int(row[20])],
                 half_width=tuple(row[21:24]),
                 half_height=tuple(row[24:27]),

@@ -18,7 +18,7 @@ fly_grid fly_grid_resample(fly_grid grid, const fly_grid *weights, fly_box box, 
 {
     fly_grid sums = fly_grid_create(grid.width, 1, arena), out = fly_grid_create(width, height, arena);
     float across = box.width / (float)width, down = box.height / (float)height;
-    for (int y = 0; y < out.height; y++) {
+    for (int y = 0; sums.values && y < out.height; y++) {
         float top = box.top + (float)y * down;
         memset(sums.values, 0, (size_t)sums.width * sizeof *sums.values);
         for (int row = fly_maxi((int)top, 0); (float)row < top + down && row < grid.height; row++) {
@@ -68,8 +68,8 @@ fly_grid fly_grid_blur_within(fly_grid grid, fly_grid weights, int radius, fly_a
     fly_grid sums = fly_grid_create(grid.width, grid.height, arena),
              totals = fly_grid_create(grid.width, grid.height, arena);
     fly_grid scratch = fly_grid_create(grid.width, grid.height, arena);
-    if (arena->failed) {
-        return scratch;
+    if (!sums.values || !totals.values || !scratch.values) {
+        return (fly_grid){0};
     }
     for (int i = 0; i < fly_grid_count(grid); i++) {
         totals.values[i] = weights.values ? weights.values[i] : 1.0f;

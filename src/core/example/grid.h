@@ -34,7 +34,7 @@ static inline float fly_grid_between(fly_grid grid, float x, float y)
 {
     x = fly_clampf(x - 0.5f, 0.0f, (float)grid.width - 1.001f);
     y = fly_clampf(y - 0.5f, 0.0f, (float)grid.height - 1.001f);
-    const float *top = grid.values + (int)y * grid.width + (int)x, *bottom = top + grid.width;
+    const float *top = grid.values + (size_t)y * (size_t)grid.width + (size_t)x, *bottom = top + grid.width;
     float across = x - (float)(int)x, upper = top[0] + (top[1] - top[0]) * across;
     return upper + (bottom[0] + (bottom[1] - bottom[0]) * across - upper) * (y - (float)(int)y);
 }

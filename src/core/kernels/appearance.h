@@ -53,8 +53,8 @@ FLY_INLINE fly_wide fly_ambient(fly_wide diffuse, fly_wide specular, fly_wide nv
     return albedo * open / (1.0f - 0.5f * albedo * (1.0f - open));
 }
 
-/* One channel of what a path tracer adds to a light of value 1. The hollow that hides 1 - open of the sky takes the light
- * in through the rest, and passes it to and fro. `caught` is how squarely it faces the light. */
+/* One channel of what a path tracer adds to a light of value 1. The hollow that hides 1 - open of the sky takes the
+ * light in through the rest, and passes it to and fro. `caught` is how squarely it faces the light. */
 FLY_INLINE fly_wide fly_bounced(fly_wide albedo, fly_wide open, fly_wide caught)
 {
     fly_wide walls = albedo * (1.0f - open);

@@ -69,8 +69,7 @@ static bool lay_example_over(const fly_look *look, const fly_surface *surface)
         fly_squares_add(&fit, terms, brightness[tile], surface->area_weights[tile]);
     }
     for (int i = 0; i < FLY_LOOK_SIDE * FLY_LOOK_SIDE; i++) {
-        own +=
-            (float)look->coverage[i / FLY_LOOK_SIDE][i % FLY_LOOK_SIDE] / (UINT8_MAX * FLY_LOOK_SIDE * FLY_LOOK_SIDE);
+        own += (float)((const uint8_t *)look->coverage)[i] / (UINT8_MAX * FLY_LOOK_SIDE * FLY_LOOK_SIDE);
     }
     float overlap = shared / (own + surface->coverage - shared), explained = fly_squares_solve(&fit, 1e-5f, unknowns);
     return overlap > LEAST_OVERLAP - 0.5f * surface->clutter && fabsf(logf(look->aspect / surface->aspect)) < 0.06f &&

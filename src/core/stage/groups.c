@@ -40,7 +40,7 @@ static void weigh(fly_stage *stage, int index)
         return;
     }
     const float distance = fly_distance(actor->head.center, stage->eye.center);
-    if (fly_is_cut(stage) ||
+    if (fly_is_cut(stage) || stage->now.actor_count <= LOOKS_PER_FRAME ||
         ((size_t)index + (size_t)stage->frame * LOOKS_PER_FRAME) % stage->now.actor_count < LOOKS_PER_FRAME) {
         player->is_hidden = fly_stage_is_blocked(
             stage, (fly_ray){actor->head.center, fly_to_camera(stage, actor->head.center), distance});

@@ -118,7 +118,8 @@ static void aim(const fly_stage *stage, fly_slot *slot, float radius)
                                       tanf(fly_radians(kinds[slot->duty].size_degrees)),
                                       axis,
                                       cosf(slot->half_angle),
-                                      cosf(outer), false};
+                                      cosf(outer),
+                                      false};
 }
 
 /* When another takes the lead, the light stays where it is, and is described afresh from the new head. */

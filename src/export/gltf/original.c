@@ -49,7 +49,7 @@ static void move_view(json_t *view, const size_t *places, const size_t *offsets,
     }
     if (view && buffer < count && offsets[buffer] > 0) {
         json_object_set_new(view, "byteOffset",
-                            json_integer((json_int_t)(offsets[buffer] + gltf_size(view, "byteOffset"))));
+                            json_integer((json_int_t)offsets[buffer] + (json_int_t)gltf_size(view, "byteOffset")));
     }
 }
 

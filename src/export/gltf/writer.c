@@ -125,7 +125,7 @@ int gltf_add_accessor(gltf_writer *out, const void *values, size_t count, int wi
     json_t *accessor = json_pack("{si si sI ss}", "bufferView",
                                  gltf_add_view(out, values, numbers * (component == GLTF_SHORT ? 2 : 4), target),
                                  "componentType", component, "count", (json_int_t)count, "type", types[width]);
-    if (component == GLTF_FLOAT && width % 2 == 1) {
+    if (component == GLTF_FLOAT && (width == 1 || width == 3)) {
         float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
         for (size_t i = 0; i < numbers; i++) {
             low[i % (size_t)width] = fly_minf(low[i % (size_t)width], ((const float *)values)[i]);
