@@ -234,8 +234,8 @@ def write_coin(file: Path, side: int = 420) -> None:
     face = Image.new("L", (side, side))
     pen = ImageDraw.Draw(face)
     pen.ellipse([8, 8, side - 8, side - 8], outline=255, width=12)
-    for text, y, size in (("FIREFLY", 0.3, 0.13), ("LVX", 0.52, 0.27), ("MMXXVII", 0.75, 0.09)):
-        pen.text((side / 2, y * side), text, 255, ImageFont.truetype("DejaVuSerif-Bold.ttf", int(size * side)), "mm")
+    for text, down, size in (("FIREFLY", 0.3, 0.13), ("LVX", 0.52, 0.27), ("MMXXVII", 0.75, 0.09)):
+        pen.text((side / 2, down * side), text, 255, ImageFont.truetype("DejaVuSerif-Bold.ttf", int(size * side)), "mm")
     heights = np.asarray(face) / 255
     for axis in (0, 1) * 4:
         heights = (np.roll(heights, 1, axis) + 2 * heights + np.roll(heights, -1, axis)) / 4

@@ -32,6 +32,9 @@ if(FIREFLY_STUDIO)
             FIREFLY=$<TARGET_FILE:firefly-cli> FIREFLY_SANITIZE=${FIREFLY_SANITIZE}
             LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/foreign-leaks.txt)
     endforeach()
+    if(FIREFLY_VIEWER)
+        set_tests_properties(cli-viewer PROPERTIES COST 100) # the longest goes first
+    endif()
     set_tests_properties(cli-data cli-figures PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 
     if(FIREFLY_FUZZER)
