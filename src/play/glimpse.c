@@ -118,7 +118,8 @@ void fly_glimpse_shade(const fly_play *play, const fly_pixels *pixels, const fly
 {
     float visibility[FLY_GLIMPSE_PIXELS];
     memcpy(colors, pixels->emission, sizeof pixels->emission);
-    for (const fly_listed_light *listed = lights->lights; listed < lights->lights + lights->count; listed++) {
+    for (size_t i = 0; i < lights->count; i++) {
+        const fly_listed_light *listed = &lights->lights[i];
         if (pixels->is_cast ? listed->is_on_cast : listed->is_on_level) {
             if (listed->light.casts_shadows) {
                 find_shadows(play, pixels, listed, visibility);
