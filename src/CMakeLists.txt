@@ -1,7 +1,8 @@
 # libfirefly-studio (readers, renderer, files) and the command line.
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(studio_needs REQUIRED IMPORTED_TARGET glib-2.0>=2.74 jansson>=2.13 vips>=8.12 assimp draco zlib)
+pkg_check_modules(studio_needs REQUIRED IMPORTED_TARGET gobject-2.0>=2.74 jansson>=2.13 spng assimp draco zlib)
+pkg_check_modules(vips REQUIRED vips>=8.12) # loaded when needed
 find_library(EMBREE embree3 REQUIRED)
 find_library(MESHOPTIMIZER meshoptimizer REQUIRED)
 find_library(NIFTI nifti2 REQUIRED)
@@ -22,13 +23,15 @@ add_library(firefly-studio STATIC
     render/bearing.c render/canvas.c render/dresses.c render/explain.c render/marker.c render/occlusion.c render/patch.c render/renderer.c render/rooms.c render/score.c
     render/sheet.c render/tracer.c render/view.c
     play/blocking.c play/glimpse.c play/performer.c play/play.c play/props.c play/review.c play/script.c
-    export/environment.c export/film.c export/goal_file.c export/json.c export/picture_file.c export/pymol.c
-    export/rig_file.c
+    export/environment.c export/film.c export/goal_file.c export/json.c export/picture_file.c export/png.c
+    export/pymol.c export/rig_file.c
     export/gltf/export.c export/gltf/finishes.c export/gltf/lights.c export/gltf/original.c export/gltf/shapes.c
     export/gltf/skeleton.c export/gltf/tracks.c export/gltf/writer.c)
 target_include_directories(firefly-studio PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(firefly-studio SYSTEM PUBLIC ${NIFTI_HEADERS})
-target_link_libraries(firefly-studio PUBLIC firefly-raster PkgConfig::studio_needs ${EMBREE} ${MESHOPTIMIZER} ${NIFTI} ${TEEM})
+target_include_directories(firefly-studio SYSTEM PUBLIC ${NIFTI_HEADERS} ${vips_INCLUDE_DIRS})
+target_compile_definitions(firefly-studio PRIVATE FLY_VIPS_LIBRARY="libvips.so.42")
+target_link_libraries(firefly-studio PUBLIC firefly-raster PkgConfig::studio_needs ${EMBREE} ${MESHOPTIMIZER} ${NIFTI} ${TEEM}
+                                            ${CMAKE_DL_LIBS})
 target_link_options(firefly-studio PUBLIC LINKER:--as-needed)
 
 # What the command line and the viewer share: options, and what they ask for.

@@ -8,7 +8,7 @@ void *cli_example_study(void *context)
 {
     cli_example *example = context;
     const cli_plan *plan = example->plan;
-    fly_pictures_start();
+    fly_vips(); /* its start is no part of the reading */
     gint64 start = g_get_monotonic_time();
     example->photo = fly_photo_read(example->path, plan->request->photo_mask,
                                     plan->request->photo_box ? plan->photo_box : NULL, &example->error);

@@ -72,11 +72,10 @@ fly_result cli_job_write_plot(const cli_job *job, const cli_output *output, fly_
     if (fly_has_extension(output->pattern, ".svg")) {
         return fly_write_file(path, svg->str, svg->len, error);
     }
-    fly_pictures_start();
     g_autoptr(fly_image) drawn = NULL, opaque = NULL;
-    bool is_drawn = vips_svgload_buffer(svg->str, svg->len, &drawn, NULL) == 0 &&
-                    vips_extract_band(drawn, &opaque, 0, "n", 3, NULL) == 0;
-    g_autofree void *pixels = is_drawn ? vips_image_write_to_memory(opaque, &(size_t){0}) : NULL;
+    bool is_drawn = fly_vips()->svgload_buffer(svg->str, svg->len, &drawn, NULL) == 0 &&
+                    fly_vips()->extract_band(drawn, &opaque, 0, "n", 3, NULL) == 0;
+    g_autofree void *pixels = is_drawn ? fly_vips()->image_write_to_memory(opaque, &(size_t){0}) : NULL;
     return pixels ? fly_picture_write(&(fly_picture){{.width = opaque->Xsize, .height = opaque->Ysize}, pixels}, path,
                                       output->kind, false, 0, error)
                   : fly_pictures_fail(error);

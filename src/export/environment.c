@@ -48,13 +48,13 @@ fly_result fly_environment_write(const fly_scene *scene, const fly_take *take, c
                      light.size_degrees, value);
         }
     }
-    fly_pictures_start();
     g_autoptr(fly_image) image =
-        vips_image_new_from_memory(pixels, count * sizeof *pixels, WIDTH, HEIGHT, 3, VIPS_FORMAT_FLOAT),
+        fly_vips()->image_new_from_memory(pixels, count * sizeof *pixels, WIDTH, HEIGHT, 3, VIPS_FORMAT_FLOAT),
                          coded = NULL;
     g_autofree void *bytes = NULL;
     size_t size;
-    return !image || vips_float2rad(image, &coded, NULL) || vips_radsave_buffer(coded, &bytes, &size, NULL)
+    return !image || fly_vips()->float2rad(image, &coded, NULL) ||
+                   fly_vips()->radsave_buffer(coded, &bytes, &size, NULL)
                ? fly_pictures_fail(error)
                : fly_write_file(path, bytes, size, error);
 }

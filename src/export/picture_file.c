@@ -1,4 +1,5 @@
-/* Still pictures, through libvips. */
+/* Still pictures. */
+#include "export/png.h"
 #include "firefly/studio/files.h"
 #include "scene/model.h"
 #include "scene/pictures.h"
@@ -20,18 +21,18 @@ fly_result fly_file_kind_of(const char *path, fly_file_kind *kind, fly_error *er
 static int encode(VipsImage *image, fly_file_kind kind, void **bytes, size_t *size)
 {
     switch (kind) {
-    case FLY_PNG:
-        return vips_pngsave_buffer(image, bytes, size, "profile", "srgb", "compression", 3, "filter",
-                                   VIPS_FOREIGN_PNG_FILTER_SUB, NULL);
     case FLY_JPEG:
-        return vips_jpegsave_buffer(image, bytes, size, "profile", "srgb", "Q", 94, "optimize_coding", TRUE, NULL);
+        return fly_vips()->jpegsave_buffer(image, bytes, size, "profile", "srgb", "Q", 94, "optimize_coding", TRUE,
+                                           NULL);
     case FLY_TIFF:
-        return vips_tiffsave_buffer(image, bytes, size, "profile", "srgb", "compression",
-                                    VIPS_FOREIGN_TIFF_COMPRESSION_LZW, "resunit", VIPS_FOREIGN_TIFF_RESUNIT_INCH, NULL);
+        return fly_vips()->tiffsave_buffer(image, bytes, size, "profile", "srgb", "compression",
+                                           VIPS_FOREIGN_TIFF_COMPRESSION_LZW, "resunit", VIPS_FOREIGN_TIFF_RESUNIT_INCH,
+                                           NULL);
     case FLY_WEBP:
-        return vips_webpsave_buffer(image, bytes, size, "profile", "srgb", "Q", 92, "smart_subsample", TRUE, NULL);
-    case FLY_GIF: return vips_gifsave_buffer(image, bytes, size, NULL);
-    default: vips_error("firefly", "%s", "this kind of file is not a still picture"); return -1;
+        return fly_vips()->webpsave_buffer(image, bytes, size, "profile", "srgb", "Q", 92, "smart_subsample", TRUE,
+                                           NULL);
+    case FLY_GIF: return fly_vips()->gifsave_buffer(image, bytes, size, NULL);
+    default: fly_vips()->error("firefly", "%s", "this kind of file is not a still picture"); return -1;
     }
 }
 
@@ -39,19 +40,25 @@ static int encode(VipsImage *image, fly_file_kind kind, void **bytes, size_t *si
 fly_result fly_picture_write(const fly_picture *picture, const char *path, fly_file_kind kind, bool keeps_depth,
                              double dpi, fly_error *error)
 {
-    fly_pictures_start();
-    fly_picture_format format = picture->format;
-    double per_millimetre = (dpi > 0 ? dpi : 72) / 25.4;
-    bool is_deep = format.is_deep && keeps_depth && (kind == FLY_PNG || kind == FLY_TIFF);
-    g_autoptr(fly_image) given =
-        vips_image_new_from_memory(picture->pixels, fly_picture_size(format), format.width, format.height,
-                                   format.has_alpha ? 4 : 3, format.is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
-    g_autoptr(fly_image) stored = NULL, tagged = NULL;
     g_autofree void *bytes = NULL;
     size_t size = 0;
-    if (!given || vips_cast(given, &stored, is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR, "shift", TRUE, NULL) ||
-        vips_copy(stored, &tagged, "interpretation", is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB,
-                  "xres", per_millimetre, "yres", per_millimetre, NULL) ||
+    dpi = dpi > 0 ? dpi : 72;
+    if (kind == FLY_PNG) {
+        bytes = fly_png_encode(picture, keeps_depth, dpi, &size);
+        return bytes ? fly_write_file(path, bytes, size, error) : fly_no_memory(error);
+    }
+    fly_picture_format format = picture->format;
+    double per_millimetre = dpi / 25.4;
+    bool is_deep = format.is_deep && keeps_depth && kind == FLY_TIFF;
+    g_autoptr(fly_image) given = fly_vips()->image_new_from_memory(
+        picture->pixels, fly_picture_size(format), format.width, format.height, format.has_alpha ? 4 : 3,
+        format.is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
+    g_autoptr(fly_image) stored = NULL, tagged = NULL;
+    if (!given ||
+        fly_vips()->cast(given, &stored, is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR, "shift", TRUE, NULL) ||
+        fly_vips()->copy(stored, &tagged, "interpretation",
+                         is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB, "xres", per_millimetre, "yres",
+                         per_millimetre, NULL) ||
         encode(tagged, kind, &bytes, &size)) {
         return fly_pictures_fail(error);
     }

@@ -6,12 +6,12 @@
 fly_result fly_canvas_write(const fly_picture *picture, fly_rectangle area, int size, const char *text,
                             fly_error *error)
 {
-    fly_pictures_start();
     g_autofree char *font = g_strdup_printf("sans %dpx", size), *valid = g_utf8_make_valid(text, -1),
                     *markup = g_markup_escape_text(valid, -1);
     g_autoptr(fly_image) letters = NULL;
-    g_autofree uint8_t *ink =
-        vips_text(&letters, markup, "font", font, NULL) == 0 ? vips_image_write_to_memory(letters, &(size_t){0}) : NULL;
+    g_autofree uint8_t *ink = fly_vips()->text(&letters, markup, "font", font, NULL) == 0
+                                  ? fly_vips()->image_write_to_memory(letters, &(size_t){0})
+                                  : NULL;
     if (!ink) {
         return fly_pictures_fail(error);
     }

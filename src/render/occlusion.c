@@ -4,12 +4,13 @@
 #include "render/patch.h"
 
 #include "core/kernels/rows.h"
+#include "core/rig/emitters.h"
 #include "scene/scene.h"
 
 #include <glib.h>
 #include <string.h>
 
-enum { TURNS = 9, BATCH = 1024, SKY_RAYS = 10, PENUMBRA_RAYS = 6, LONELY = 4 };
+enum { TURNS = 9, BATCH = 1024, SKY_RAYS = 8, PENUMBRA_RAYS = 6, LONELY = 4 };
 
 #define PARTLY 0.5f
 #define UNKNOWN (-1.0f) /* a fragment that faces away has no visibility to share */
@@ -64,28 +65,35 @@ static fly_vec3 normal_of(const fly_patch *patch, size_t i)
     return fly_rows_get(patch->samples[i / FLY_BLOCK].normal, i % FLY_BLOCK);
 }
 
-/* A normal plus a point of the unit sphere is a direction with the cosine's distribution. */
-void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach)
+/* A weak light's error shows less, by about the power that a tone curve has. */
+static int rays_for(float value, int most)
 {
+    return (int)fly_clampf(ceilf((float)most * powf(value, 0.6f)), 1.0f, (float)most);
+}
+
+/* A normal plus a point of the unit sphere is a direction with the cosine's distribution. */
+void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach, float value)
+{
+    const int rays = rays_for(value, SKY_RAYS);
     fly_vec3 sphere[SKY_RAYS][TURNS];
-    for (int i = 0; i < SKY_RAYS * TURNS; i++) {
-        sphere[i / TURNS][i % TURNS] = fly_spiral_point(i, SKY_RAYS * TURNS);
+    for (int i = 0; i < rays * TURNS; i++) {
+        sphere[i / TURNS][i % TURNS] = fly_spiral_point(i, rays * TURNS);
     }
     g_autofree float *open = g_new0(float, patch->count), *smoother = g_new(float, patch->count);
     ray_queue queue = {.tracer = tracer, .sums = open};
     for (size_t i = 0; i < patch->count; i++) {
         const fly_fragment *fragment = &patch->fragments[i];
         fly_vec3 normal = normal_of(patch, i);
-        for (int r = 0; r < SKY_RAYS * turns_taken(fragment); r++) {
-            fly_vec3 direction =
-                fly_along(sphere[r % SKY_RAYS][(fragment->turn + 2 * (r % SKY_RAYS) + 3 * (r / SKY_RAYS)) % TURNS],
-                          normal, 1.001f);
-            push(&queue, i, (fly_ray){fragment->origin, fly_scale(direction, 1.0f / fly_length(direction)), reach});
+        for (int turn = 0; turn < turns_taken(fragment); turn++) {
+            for (int r = 0; r < rays; r++) {
+                fly_vec3 direction = fly_along(sphere[r][(fragment->turn + 2 * r + 3 * turn) % TURNS], normal, 1.001f);
+                push(&queue, i, (fly_ray){fragment->origin, fly_scale(direction, 1.0f / fly_length(direction)), reach});
+            }
         }
     }
     flush(&queue);
     for (size_t i = 0; i < patch->count; i++) {
-        open[i] /= (float)(SKY_RAYS * turns_taken(&patch->fragments[i]));
+        open[i] /= (float)(rays * turns_taken(&patch->fragments[i]));
     }
     for (size_t i = 0; i < patch->count; i++) {
         smoother[i] = mean_of_links(&patch->fragments[i], open[i], open);
@@ -99,6 +107,7 @@ void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach)
 /* Points on a light's disc, which faces the subject. */
 typedef struct light_disc {
     bool is_distant;
+    int rays; /* of `inside` */
     fly_vec3 rim[TURNS], core[TURNS];
     fly_vec3 inside[PENUMBRA_RAYS][TURNS];
 } light_disc;
@@ -106,14 +115,15 @@ typedef struct light_disc {
 static light_disc disc_of(const fly_placed_light *light, fly_vec3 subject)
 {
     light_disc disc = {.is_distant = light->type == FLY_LIGHT_DIRECTIONAL};
+    disc.rays = rays_for(fly_largest(fly_arriving_at(light, subject)), PENUMBRA_RAYS);
     fly_vec3 right, up;
     fly_vec3 to_light = disc.is_distant ? light->position : fly_sub(light->position, subject);
     float radius = light->spread * fly_length(to_light);
     fly_tangents(fly_unit(to_light), &right, &up);
-    for (int i = 0; i < (PENUMBRA_RAYS + 1) * TURNS; i++) {
-        bool on_rim = i >= PENUMBRA_RAYS * TURNS;
+    for (int i = 0; i < (disc.rays + 1) * TURNS; i++) {
+        bool on_rim = i >= disc.rays * TURNS;
         float angle = (float)i * (on_rim ? 8.0f * FLY_PI / TURNS : FLY_GOLDEN_ANGLE);
-        float out = radius * (on_rim ? 0.97f : sqrtf(((float)i + 0.5f) / (PENUMBRA_RAYS * TURNS)));
+        float out = radius * (on_rim ? 0.97f : sqrtf(((float)i + 0.5f) / (float)(disc.rays * TURNS)));
         fly_vec3 point = fly_along(fly_along(light->position, right, out * cosf(angle)), up, out * sinf(angle));
         *(on_rim ? &disc.rim[i % TURNS] : &disc.inside[i / TURNS][i % TURNS]) =
             disc.is_distant ? fly_unit(point) : point;
@@ -213,14 +223,14 @@ bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
     }
     for (size_t k = 0; k < count; k++) {
         const fly_fragment *fragment = &patch->fragments[penumbra[k]];
-        for (int r = 0; r < PENUMBRA_RAYS; r++) {
+        for (int r = 0; r < disc.rays; r++) {
             push(&queue, penumbra[k],
                  fly_ray_towards(fragment->origin, disc.inside[r][(fragment->turn + r) % TURNS], disc.is_distant));
         }
     }
     flush(&queue);
     for (size_t k = 0; k < count; k++) {
-        second_look[penumbra[k]] *= 1.0f / PENUMBRA_RAYS;
+        second_look[penumbra[k]] *= 1.0f / (float)disc.rays;
     }
     for (size_t k = 0; k < count; k++) {
         visibility[penumbra[k]] = mean_of_links(&patch->fragments[penumbra[k]], second_look[penumbra[k]], second_look);

@@ -4,6 +4,7 @@
 
 enum { SPAN = FLY_PATCH_SPAN, CORNERS = SPAN + 1, EDGE_RAYS = 16, MOST_SURFACES = 4, MOST_LAYERS = 6, GLASS_RAYS = 4 };
 
+_Static_assert(MOST_SURFACES <= GLASS_RAYS, "add_layers takes both");
 _Static_assert(FLY_PATCH_PIXELS *MOST_SURFACES *MOST_LAYERS <= FLY_MOST_FRAGMENTS, "links have 16 bits");
 
 /* A Hammersley set, nearest the centre first, so that a surface is shaded near the middle of its pixel. */
@@ -15,6 +16,7 @@ static const uint8_t edge_offsets[EDGE_RAYS][2] = {{6, 6},   {9, 9},   {5, 10}, 
 typedef struct outline {
     fly_vec3 normal; /* before any normal map */
     float footprint;
+    uint32_t mesh;
 } outline;
 
 typedef struct patch_tracer {
@@ -23,6 +25,7 @@ typedef struct patch_tracer {
     const fly_scene *scene;
     const fly_lens *lens;
     size_t capacity;
+    bool merges; /* a strike joins a fragment like it in the same pixel */
     outline *outlines;
     uint16_t starts[FLY_PATCH_PIXELS + 1];
 } patch_tracer;
@@ -43,6 +46,14 @@ static void reserve(patch_tracer *job, size_t capacity)
     patch->colors = g_renew(fly_color_block, patch->colors, capacity / FLY_BLOCK);
 }
 
+/* Under 1 if another fragment lies on the same smooth surface as this place. */
+static float apart_from(const patch_tracer *job, size_t other, fly_vec3 origin, outline here)
+{
+    float gap =
+        fabsf(fly_dot(fly_sub(job->patch->fragments[other].origin, origin), here.normal)) / (1.5f * here.footprint);
+    return fly_maxf(gap, 5.0f * (1.0f - fly_dot(here.normal, job->outlines[other].normal)));
+}
+
 /* Adds what a ray strikes, and returns the share of `weight` that passes through it. Glass is thin: it tints and
  * reflects, but does not bend. */
 static fly_vec3 add_fragment(patch_tracer *job, int pixel, const fly_ray *ray, fly_strike strike, fly_vec3 weight)
@@ -52,7 +63,7 @@ static fly_vec3 add_fragment(patch_tracer *job, int pixel, const fly_ray *ray, f
     fly_vec3 to_eye = fly_scale(ray->direction, -1.0f), through = {0};
     float footprint = strike.hit.footprint = fly_lens_footprint(job->lens, strike.distance);
     fly_point point = fly_geometry_point(geometry, &strike.hit, to_eye);
-    outline own = {point.normal, footprint};
+    outline own = {point.normal, footprint, strike.hit.mesh};
     if (geometry->paint) {
         geometry->paint(geometry->paint_user, &strike.hit, &point);
     }
@@ -65,13 +76,21 @@ static fly_vec3 add_fragment(patch_tracer *job, int pixel, const fly_ray *ray, f
         /* Even clear glass scatters a little, and would be lost against a plain background if it did not. */
         point.material.color = fly_scale(point.material.color, 1.0f - 0.985f * glass);
     }
+    const fly_vec3 origin = fly_along(point.lifted, point.face_normal, 0.2f * footprint + 2e-6f);
+    /* The rays of a glass pixel mostly meet the same layers. */
+    for (size_t other = job->starts[pixel]; job->merges && other < patch->count; other++) {
+        if (job->outlines[other].mesh == own.mesh && apart_from(job, other, origin, own) < 1.0f) {
+            patch->fragments[other].weight = fly_along(patch->fragments[other].weight, weight, opacity.alpha);
+            return fly_mul(weight, through);
+        }
+    }
     if (patch->count == job->capacity) {
         reserve(job, MIN(2 * job->capacity, FLY_MOST_FRAGMENTS));
     }
     job->outlines[patch->count] = own;
     patch->matte &= point.material.specular == 0.0f && point.material.metallic == 0.0f;
     patch->fragments[patch->count] = (fly_fragment){
-        .origin = fly_along(point.lifted, point.face_normal, 0.2f * footprint + 2e-6f),
+        .origin = origin,
         .weight = fly_scale(weight, opacity.alpha),
         .pixel = (uint16_t)pixel,
         .is_level = strike.hit.mesh == FLY_SPHERES || geometry->meshes[strike.hit.mesh].is_scenery,
@@ -81,21 +100,34 @@ static fly_vec3 add_fragment(patch_tracer *job, int pixel, const fly_ray *ray, f
     return fly_mul(weight, through);
 }
 
-/* Follows a ray through see-through layers. What passes the last shows the background. */
-static void add_layers(patch_tracer *job, int pixel, fly_ray ray, fly_strike strike, float share)
+/* Follows up to GLASS_RAYS rays through see-through layers, together. What passes the last shows the background. */
+static void add_layers(patch_tracer *job, int pixel, fly_ray *rays, fly_strike *strikes, fly_vec3 *weights,
+                       size_t count)
 {
-    fly_vec3 weight = fly_splat(share);
-    for (int layer = 0; layer < MOST_LAYERS && strike.distance < INFINITY; layer++) {
-        weight = add_fragment(job, pixel, &ray, strike, weight);
-        if (fly_largest(weight) < 0.002f) {
-            return;
+    for (int layer = 0; count > 0; layer++) {
+        fly_ray onward[GLASS_RAYS];
+        float behind[GLASS_RAYS];
+        size_t left = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (layer == MOST_LAYERS || strikes[i].distance == INFINITY) {
+                job->patch->background[pixel] = fly_add(job->patch->background[pixel], weights[i]);
+                continue;
+            }
+            weights[left] = add_fragment(job, pixel, &rays[i], strikes[i], weights[i]);
+            if (fly_largest(weights[left]) >= 0.002f) {
+                rays[left] = onward[left] = rays[i];
+                behind[left] = strikes[i].distance * (1.0f + 1e-5f);
+                onward[left].origin = fly_along(rays[i].origin, rays[i].direction, behind[left]);
+                left++;
+            }
         }
-        float behind = strike.distance * (1.0f + 1e-5f);
-        fly_ray onward = {fly_along(ray.origin, ray.direction, behind), ray.direction, INFINITY};
-        fly_tracer_strike(job->tracer, &onward, 1, &strike);
-        strike.distance += behind;
+        if ((count = left) > 0) {
+            fly_tracer_strike(job->tracer, onward, count, strikes);
+        }
+        for (size_t i = 0; i < count; i++) {
+            strikes[i].distance += behind[i];
+        }
     }
-    job->patch->background[pixel] = fly_add(job->patch->background[pixel], weight);
 }
 
 /* Under 1 if two strikes within a pixel are on one smooth surface. */
@@ -139,9 +171,12 @@ static void add_edge_pixel(patch_tracer *job, int pixel)
         counts[nearest]++;
     }
     job->patch->background[pixel] = fly_splat((float)misses / EDGE_RAYS);
+    fly_vec3 weights[MOST_SURFACES];
     for (int s = 0; s < surface_count; s++) {
-        add_layers(job, pixel, rays[firsts[s]], strikes[firsts[s]], (float)counts[s] / EDGE_RAYS);
+        rays[s] = rays[firsts[s]], strikes[s] = strikes[firsts[s]];
+        weights[s] = fly_splat((float)counts[s] / EDGE_RAYS);
     }
+    add_layers(job, pixel, rays, strikes, weights, (size_t)surface_count);
 }
 
 /* Edges may lie behind glass, where the first strikes cannot show them. */
@@ -151,13 +186,15 @@ static void add_glass_pixel(patch_tracer *job, int pixel)
         {0.375f, 0.125f}, {0.875f, 0.375f}, {0.625f, 0.875f}, {0.125f, 0.625f}};
     fly_ray rays[GLASS_RAYS];
     fly_strike strikes[GLASS_RAYS];
+    fly_vec3 weights[GLASS_RAYS];
     for (int i = 0; i < GLASS_RAYS; i++) {
+        weights[i] = fly_splat(1.0f / GLASS_RAYS);
         rays[i] = ray_through(job, pixel, offsets[i][0], offsets[i][1]);
     }
     fly_tracer_strike(job->tracer, rays, GLASS_RAYS, strikes);
-    for (int i = 0; i < GLASS_RAYS; i++) {
-        add_layers(job, pixel, rays[i], strikes[i], 1.0f / GLASS_RAYS);
-    }
+    job->merges = true;
+    add_layers(job, pixel, rays, strikes, weights, GLASS_RAYS);
+    job->merges = false;
 }
 
 static void add_pixel(patch_tracer *job, int pixel, const fly_strike *center, const fly_strike *top_left)
@@ -169,12 +206,16 @@ static void add_pixel(patch_tracer *job, int pixel, const fly_strike *center, co
             return;
         }
     }
-    fly_opacity opacity =
-        center->distance < INFINITY ? fly_scene_opacity(job->scene, &center->hit) : (fly_opacity){.alpha = 1.0f};
+    if (center->distance == INFINITY) {
+        job->patch->background[pixel] = fly_splat(1.0f);
+        return;
+    }
+    const fly_opacity opacity = fly_scene_opacity(job->scene, &center->hit);
     if (opacity.alpha < 1.0f || opacity.transmission > 0.0f) {
         add_glass_pixel(job, pixel);
     } else {
-        add_layers(job, pixel, ray_through(job, pixel, 0.5f, 0.5f), *center, 1.0f);
+        const fly_ray ray = ray_through(job, pixel, 0.5f, 0.5f);
+        add_fragment(job, pixel, &ray, *center, fly_splat(1.0f));
     }
 }
 
@@ -185,9 +226,7 @@ static uint16_t find_link(const patch_tracer *job, size_t own, int pixel)
     uint16_t best = FLY_NO_LINK;
     float least = 1.0f;
     for (uint16_t other = job->starts[pixel]; other < job->starts[pixel + 1]; other++) {
-        float gap = fabsf(fly_dot(fly_sub(fragments[other].origin, fragments[own].origin), here.normal)) /
-                    (1.5f * here.footprint);
-        float apart = fly_maxf(gap, 5.0f * (1.0f - fly_dot(here.normal, job->outlines[other].normal)));
+        const float apart = apart_from(job, other, fragments[own].origin, here);
         best = apart < least ? other : best;
         least = fly_minf(apart, least);
     }
@@ -236,10 +275,10 @@ void fly_patch_trace(fly_patch *patch, const fly_tracer *tracer, const fly_lens 
     patch_tracer job = {.patch = patch, .tracer = tracer, .scene = fly_tracer_scene(tracer), .lens = lens};
     g_autofree fly_strike *corners = g_new(fly_strike, (size_t)CORNERS * CORNERS),
                           *centers = g_new(fly_strike, FLY_PATCH_PIXELS);
-    bool has_corner = strike_grid(&job, CORNERS, 0.0f, corners);
-    if (!strike_grid(&job, SPAN, 0.5f, centers) && !has_corner) {
+    if (!strike_grid(&job, CORNERS, 0.0f, corners)) {
         return;
     }
+    strike_grid(&job, SPAN, 0.5f, centers);
     patch->matte = true;
     patch->background = g_new0(fly_vec3, FLY_PATCH_PIXELS);
     reserve(&job, 4096);

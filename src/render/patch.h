@@ -35,8 +35,8 @@ typedef struct fly_patch {
 void fly_patch_trace(fly_patch *patch, const fly_tracer *tracer, const fly_lens *lens);
 void fly_patch_clear(fly_patch *patch);
 
-/* Sets the samples' openness. `reach` may be INFINITY. */
-void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach);
+/* Sets the samples' openness. `reach` may be INFINITY. `value` is that of all the light that it will dim. */
+void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach, float value);
 
 /* Each sample's visibility of a light, which is 0 off its layers. False if it reaches none. */
 bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fly_listed_light *listed,

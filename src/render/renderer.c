@@ -2,6 +2,7 @@
  * size; a film keeps them, with the still lights already added. */
 #include "core/base/error.h"
 #include "core/kernels/rows.h"
+#include "core/rig/emitters.h"
 #include "render/marker.h"
 #include "render/patch.h"
 #include "scene/color.h"
@@ -17,6 +18,7 @@ struct fly_renderer {
     const fly_rig *rig; /* NULL if it was given a list */
     fly_space space;
     fly_lens lens;
+    fly_vec3 low, high; /* the scene lies between these places in the picture */
     fly_render_options options;
     fly_picture picture;
 
@@ -49,15 +51,26 @@ static const fly_color_block *add_lights(const fly_renderer *renderer, const fly
     return sum;
 }
 
+static bool may_show_anything(const fly_renderer *renderer, const fly_patch *patch)
+{
+    return (float)(patch->left + FLY_PATCH_SPAN) > renderer->low.x &&
+           (float)(patch->left - FLY_APRON) < renderer->high.x &&
+           (float)(patch->top + FLY_PATCH_SPAN) > renderer->low.y && (float)(patch->top - FLY_APRON) < renderer->high.y;
+}
+
 static void prepare_patch(const fly_renderer *renderer, fly_patch *patch)
 {
-    fly_patch_trace(patch, renderer->tracer, &renderer->lens);
-    bool needs_openness = false;
-    for (size_t i = 0; i < renderer->list.count; i++) {
-        needs_openness |= !renderer->lights[i].light.casts_shadows || renderer->lights[i].light.bounces;
+    if (may_show_anything(renderer, patch)) {
+        fly_patch_trace(patch, renderer->tracer, &renderer->lens);
     }
-    if (patch->count > 0 && needs_openness && renderer->list.reach > 0.0f) {
-        fly_patch_occlude(patch, renderer->tracer, renderer->list.reach);
+    float dimmed = 0.0f;
+    for (size_t i = 0; i < renderer->list.count; i++) {
+        const fly_listed_light *listed = &renderer->lights[i];
+        const float share = !listed->light.casts_shadows ? 1.0f : listed->light.bounces ? 0.5f : 0.0f;
+        dimmed += share * fly_largest(fly_arriving_at(&listed->light, listed->subject));
+    }
+    if (patch->count > 0 && dimmed > 0.0f && renderer->list.reach > 0.0f) {
+        fly_patch_occlude(patch, renderer->tracer, renderer->list.reach, dimmed);
     }
     if (patch->count > 0) {
         add_lights(renderer, patch, false, patch->colors);
@@ -181,6 +194,19 @@ fly_light_list fly_list_rig(const fly_rig *rig, const fly_space *space, float ph
     return list;
 }
 
+static void frame_scene(fly_renderer *renderer)
+{
+    fly_vec3 ends[2];
+    fly_tracer_bounds(renderer->tracer, ends);
+    renderer->low = fly_splat(INFINITY), renderer->high = fly_splat(-INFINITY);
+    for (int k = 0; k < 8; k++) {
+        fly_vec3 at = fly_lens_project(&renderer->lens, fly_v3(ends[k & 1].x, ends[k >> 1 & 1].y, ends[k >> 2].z));
+        const bool is_ahead = at.z > 0.0f && fly_finite(at);
+        renderer->low = fly_min3(renderer->low, is_ahead ? at : fly_splat(-INFINITY));
+        renderer->high = fly_max3(renderer->high, is_ahead ? at : fly_splat(INFINITY));
+    }
+}
+
 static fly_renderer *create(fly_tracer *tracer, const fly_camera *camera, size_t most_lights,
                             const fly_render_options *options, fly_error *error)
 {
@@ -205,6 +231,7 @@ static fly_renderer *create(fly_tracer *tracer, const fly_camera *camera, size_t
         .lights = g_new0(fly_listed_light, most_lights + 1),
         .changes = g_new0(bool, most_lights),
     };
+    frame_scene(renderer);
     for (int i = 0; i < renderer->patch_count; i++) {
         renderer->patches[i] = (fly_patch){.left = i % across * FLY_PATCH_SIDE, .top = i / across * FLY_PATCH_SIDE};
     }

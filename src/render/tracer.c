@@ -44,6 +44,7 @@ static void filter_light(const struct RTCFilterFunctionNArguments *call)
 
 static void attach(const fly_tracer *tracer, RTCGeometry geometry, size_t id)
 {
+        rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
     rtcCommitGeometry(geometry);
     rtcAttachGeometryByID(tracer->bvh, geometry, (unsigned)id);
     rtcReleaseGeometry(geometry);
@@ -83,6 +84,7 @@ static fly_tracer *build(fly_tracer plan, fly_error *error)
                                        sizeof(fly_sphere), geometry->sphere_count);
             attach(tracer, spheres, geometry->mesh_count);
         }
+            rtcSetSceneBuildQuality(tracer->bvh, RTC_BUILD_QUALITY_LOW);
         rtcCommitScene(tracer->bvh);
     }
     enum RTCError fault = rtcGetDeviceError(tracer->device);
@@ -119,6 +121,17 @@ void fly_tracer_destroy(fly_tracer *tracer)
 const fly_scene *fly_tracer_scene(const fly_tracer *tracer)
 {
     return tracer->scene;
+}
+
+void fly_tracer_bounds(const fly_tracer *tracer, fly_vec3 ends[2])
+{
+    ends[0] = fly_splat(INFINITY), ends[1] = fly_splat(-INFINITY);
+    for (const fly_tracer *layer = tracer; layer; layer = layer->base) {
+        struct RTCBounds box;
+        rtcGetSceneBounds(layer->bvh, &box);
+        ends[0] = fly_min3(ends[0], fly_v3(box.lower_x, box.lower_y, box.lower_z));
+        ends[1] = fly_max3(ends[1], fly_v3(box.upper_x, box.upper_y, box.upper_z));
+    }
 }
 
 /* Returns how many rays it took. Embree must never see a NaN. */

@@ -15,6 +15,9 @@ fly_tracer *fly_tracer_create_over(const fly_tracer *base, const fly_scene *scen
 
 const fly_scene *fly_tracer_scene(const fly_tracer *tracer);
 
+/* The least and greatest corners of a box round everything. */
+void fly_tracer_bounds(const fly_tracer *tracer, fly_vec3 ends[2]);
+
 /* Both are fastest when neighbours in the list run close together. Glass stops a strike but blocks no light. */
 void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_strike *strikes);
 void fly_tracer_block(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked);

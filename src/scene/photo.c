@@ -26,10 +26,10 @@ static fly_result open_file(photo_file *file, const char *path, fly_error *error
     if (!header) {
         return FLY_ERROR_FILE;
     }
-    bool is_turned = vips_image_get_orientation_swap(header);
+    bool is_turned = fly_vips()->image_get_orientation_swap(header);
     file->width = is_turned ? header->Ysize : header->Xsize;
     file->height = is_turned ? header->Xsize : header->Ysize;
-    file->has_profile = vips_image_get_typeof(header, VIPS_META_ICC_NAME) != 0;
+    file->has_profile = fly_vips()->image_get_typeof(header, VIPS_META_ICC_NAME) != 0;
     return fly_check_limit((double)file->width * file->height, FLY_MAX_PHOTO_PIXELS, "pixels", error);
 }
 
@@ -41,14 +41,15 @@ static uint8_t *shrink(const photo_file *file, int width, int height, int *chann
     int status =
         fly_pictures_need_magick(file->source.bytes, file->source.size)
             ? !(stored = fly_pictures_open(file->source.bytes, file->source.size, file->source.path, NULL)) ||
-                  vips_thumbnail_image(stored, &small, width, "height", height, "size", VIPS_SIZE_FORCE, NULL)
-            : vips_thumbnail_buffer(file->source.bytes, file->source.size, &small, width, "height", height, "size",
-                                    VIPS_SIZE_FORCE, "option_string", "fail_on=truncated", profile, "srgb", NULL);
-    uint8_t *pixels = status || vips_colourspace(small, &rgb, VIPS_INTERPRETATION_sRGB, NULL) ||
-                              vips_extract_band(rgb, &narrow, 0, "n", MIN(rgb->Bands, 4), NULL) ||
-                              vips_check_format("photo", narrow, VIPS_FORMAT_UCHAR)
+                  fly_vips()->thumbnail_image(stored, &small, width, "height", height, "size", VIPS_SIZE_FORCE, NULL)
+            : fly_vips()->thumbnail_buffer(file->source.bytes, file->source.size, &small, width, "height", height,
+                                           "size", VIPS_SIZE_FORCE, "option_string", "fail_on=truncated", profile,
+                                           "srgb", NULL);
+    uint8_t *pixels = status || fly_vips()->colourspace(small, &rgb, VIPS_INTERPRETATION_sRGB, NULL) ||
+                              fly_vips()->extract_band(rgb, &narrow, 0, "n", MIN(rgb->Bands, 4), NULL) ||
+                              fly_vips()->check_format("photo", narrow, VIPS_FORMAT_UCHAR)
                           ? NULL
-                          : vips_image_write_to_memory(narrow, &(size_t){0});
+                          : fly_vips()->image_write_to_memory(narrow, &(size_t){0});
     *channels = pixels ? narrow->Bands : 0;
     if (!pixels) {
         fly_pictures_fail(error);

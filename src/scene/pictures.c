@@ -3,6 +3,7 @@
 #include "scene/model.h"
 #include "scene/source.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 static void ignore(const char *domain, GLogLevelFlags level, const char *message, void *user)
@@ -10,23 +11,31 @@ static void ignore(const char *domain, GLogLevelFlags level, const char *message
     (void)domain, (void)level, (void)message, (void)user;
 }
 
-static void *start(void *unused)
+static void *start(void *table)
 {
+    fly_vips_calls *calls = table;
+    void *library = dlopen(FLY_VIPS_LIBRARY, RTLD_LAZY | RTLD_GLOBAL);
+    if (!library) {
+        g_error("%s", dlerror());
+    }
+#define FIND(name) calls->name = (__typeof__(calls->name))dlsym(library, "vips_" #name);
+    FLY_VIPS_CALLS(FIND)
     g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore, NULL); /* what matters comes back as an error */
-    vips_init("firefly");
-    vips_cache_set_max(0);
-    return unused;
+    calls->init("firefly");
+    calls->cache_set_max(0);
+    return calls;
 }
 
-void fly_pictures_start(void)
+const fly_vips_calls *fly_vips(void)
 {
     static GOnce once = G_ONCE_INIT;
-    g_once(&once, start, NULL);
+    static fly_vips_calls calls;
+    return g_once(&once, start, &calls);
 }
 
 fly_result fly_pictures_fail(fly_error *error)
 {
-    g_autofree char *message = vips_error_buffer_copy();
+    g_autofree char *message = fly_vips()->error_buffer_copy();
     return fly_bad_file(error, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
@@ -35,9 +44,9 @@ static const char *loader_for(const void *bytes, size_t size)
 {
     static const char *const loaders[] = {"jpegload_buffer", "pngload_buffer", "webpload_buffer",
                                           "tiffload_buffer", "gifload_buffer", "heifload_buffer"};
-    fly_pictures_start();
     for (size_t i = 0; i < FLY_COUNT(loaders); i++) {
-        if (vips_type_find("VipsForeignLoad", loaders[i]) && vips_foreign_is_a_buffer(loaders[i], bytes, size)) {
+        if (fly_vips()->type_find("VipsForeignLoad", loaders[i]) &&
+            fly_vips()->foreign_is_a_buffer(loaders[i], bytes, size)) {
             return loaders[i];
         }
     }
@@ -54,12 +63,12 @@ VipsImage *fly_pictures_open(const void *bytes, size_t size, const char *path, f
     const char *loader = loader_for(bytes, size);
     VipsImage *image = NULL;
     if (loader) {
-        VipsBlob *blob = vips_blob_new(NULL, bytes, size);
-        if (vips_call(loader, blob, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_TRUNCATED,
-                      NULL)) {
+        VipsBlob *blob = fly_vips()->blob_new(NULL, bytes, size);
+        if (fly_vips()->call(loader, blob, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_TRUNCATED,
+                             NULL)) {
             fly_pictures_fail(error);
         }
-        vips_area_unref(VIPS_AREA(blob));
+        fly_vips()->area_unref((VipsArea *)blob);
         return image;
     }
     if (size >= 4 && memcmp(bytes, "\253KTX", 4) == 0) {
@@ -72,8 +81,8 @@ VipsImage *fly_pictures_open(const void *bytes, size_t size, const char *path, f
     }
     g_autofree char *typed = g_strconcat(path + strlen(path) - 3, ":", path, NULL);
     g_autoptr(fly_image) stored = NULL;
-    if (vips_call("magickload", typed, &stored, NULL) ||
-        vips_autorot(stored, &image, NULL)) { /* TGA rows often run upwards */
+    if (fly_vips()->call("magickload", typed, &stored, NULL) ||
+        fly_vips()->autorot(stored, &image, NULL)) { /* TGA rows often run upwards */
         fly_pictures_fail(error);
     }
     return image;

@@ -72,8 +72,9 @@ fly_texture *fly_texture_decode(const void *bytes, size_t size, const char *path
         fly_no_memory(error);
         return NULL;
     }
-    if (vips_colourspace(given, &rgb, VIPS_INTERPRETATION_sRGB, NULL) || vips_cast_uchar(rgb, &narrow, NULL) ||
-        vips_check_bands_atleast("texture", narrow, 3) || vips_sink_disc(narrow, take_rows, texture)) {
+    if (fly_vips()->colourspace(given, &rgb, VIPS_INTERPRETATION_sRGB, NULL) ||
+        fly_vips()->cast_uchar(rgb, &narrow, NULL) || fly_vips()->check_bands_atleast("texture", narrow, 3) ||
+        fly_vips()->sink_disc(narrow, take_rows, texture)) {
         fly_pictures_fail(error);
         return NULL;
     }

@@ -36,7 +36,7 @@ class Formats(Case):
             with self.subTest(name), Image.open(self.folder / name) as picture:
                 self.assertEqual(picture.size, (6100, 40))
                 self.assertAlmostEqual(float(picture.info["dpi"][0]), 600, delta=0.1)
-                self.assertIn(b"sRGB", picture.info["icc_profile"].replace(b"\0", b""))
+                self.assertTrue("srgb" in picture.info or b"sRGB" in picture.info["icc_profile"].replace(b"\0", b""))
                 self.assertRegex(self.probe(name)["pix_fmt"], "rgb48")
 
     def test_films_hold_exactly_one_loop(self):

@@ -29,15 +29,14 @@ static int add_image(gltf_writer *out, const fly_texture *texture, const fly_tex
         memset(texels + 4 * i, UINT8_MAX, texture ? 0 : 3);
         texels[4 * i + 3] = (uint8_t)lroundf(UINT8_MAX * rgba[alpha->has_alpha ? 3 : 0]);
     }
-    fly_pictures_start();
     g_autoptr(fly_image) whole =
-        vips_image_new_from_memory(texels, 4 * count, level->width, level->height, 4, VIPS_FORMAT_UCHAR),
+        fly_vips()->image_new_from_memory(texels, 4 * count, level->width, level->height, 4, VIPS_FORMAT_UCHAR),
                          kept = NULL;
     g_autofree void *bytes = NULL;
     size_t size;
-    if (!whole || vips_extract_band(whole, &kept, 0, "n", alpha || texture->has_alpha ? 4 : 3, NULL) ||
-        vips_pngsave_buffer(kept, &bytes, &size, "compression", 3, "filter", VIPS_FOREIGN_PNG_FILTER_SUB, "strip", TRUE,
-                            NULL)) {
+    if (!whole || fly_vips()->extract_band(whole, &kept, 0, "n", alpha || texture->has_alpha ? 4 : 3, NULL) ||
+        fly_vips()->pngsave_buffer(kept, &bytes, &size, "compression", 3, "filter", VIPS_FOREIGN_PNG_FILTER_SUB,
+                                   "strip", TRUE, NULL)) {
         g_error("cannot encode a texture");
     }
     return remember(
