@@ -12,6 +12,8 @@ import features
 import gl
 import hard
 import matching
+import peers
+import scaling
 import shape
 import sizes
 import speed
@@ -32,7 +34,10 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "times": lambda _: speed.print_times(),
     "gains": lambda _: speed.print_gains(),
     "memory": sizes.print_memory,
-    "loading": sizes.print_loading,
+    "stills": peers.print_stills,
+    "films": peers.print_films,
+    "triangles": scaling.print_triangles,
+    "threads": scaling.print_threads,
     "growth": sizes.print_growth,
 }
 

@@ -1,17 +1,24 @@
-"""Memory of the core, load times beside F3D's, and growth with the size of the model."""
+"""Memory of the core, and growth with the size of the model."""
 
 import json
 import subprocess
-import time
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
-from common import BIN, data_folder, firefly, print_heading, print_row, probe
+from common import BIN, print_heading, print_row, probe
 
-KINDS = (".obj", ".ply", ".stl", ".glb", ".gltf", ".fbx", ".pdb", ".cif", ".sdf", ".xyz", ".gz", ".nrrd")
-PICTURE = ("--resolution", "1000,600")
+
+def write_ply(path: Path, vertices: Any, faces: Any) -> Path:
+    """Vertices are places, and perhaps normals."""
+    names = ("x", "y", "z", "nx", "ny", "nz")[: vertices.shape[1]]
+    with path.open("wb") as file:
+        header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(vertices)}\n"
+        header += "".join(f"property float {name}\n" for name in names)
+        file.write(f"{header}element face {len(faces)}\nproperty list int int vertex_indices\nend_header\n".encode())
+        vertices.astype("<f4").tofile(file)
+        np.insert(faces, 0, 3, axis=1).astype("<i4").tofile(file)
+    return path
 
 
 def write_mesh(path: Path, triangles: int) -> Path:
@@ -22,13 +29,7 @@ def write_mesh(path: Path, triangles: int) -> Path:
     points *= 1 + 0.1 * np.sin(9 * points).prod(-1, keepdims=True)
     first = np.arange(side * side, dtype="<i4").reshape(side, side)[:-1, :-1].reshape(-1, 1)
     faces = np.hstack([first + (0, 1, side), first + (1, side + 1, side)]).reshape(-1, 3)
-    with path.open("wb") as file:
-        header = f"ply\nformat binary_little_endian 1.0\nelement vertex {side * side}\n"
-        header += "".join(f"property float {axis}\n" for axis in "xyz")
-        file.write(f"{header}element face {len(faces)}\nproperty list int int vertex_indices\nend_header\n".encode())
-        points.astype("<f4").tofile(file)
-        np.insert(faces, 0, 3, axis=1).astype("<i4").tofile(file)
-    return path
+    return write_ply(path, points.reshape(-1, 3), faces)
 
 
 def write_molecule(path: Path, atoms: int) -> Path:
@@ -48,30 +49,6 @@ def print_memory(folder: Path) -> None:
     print_heading("Memory that the core allocates for 300,000 triangles, in MB", "Goal", "Peak")
     for goal, peak in peaks.items():
         print_row(goal, f"{peak / 1e6:.1f}")
-
-
-def milliseconds(picture: Path, *command: object) -> str:
-    """The whole process, or a dash if it draws nothing."""
-    times = []
-    for _ in range(3):
-        picture.unlink(missing_ok=True)
-        start = time.perf_counter()
-        done = subprocess.run([str(part) for part in command], capture_output=True, check=False)
-        times.append(1000 * (time.perf_counter() - start))
-        if done.returncode != 0 or not picture.exists() or picture.stat().st_size < 5000:
-            return "-"
-    return f"{median(times):.0f}"
-
-
-def print_loading(folder: Path) -> None:
-    print_heading("Milliseconds from file to picture at 1000 x 600", "Model", "Firefly: load", "whole", "F3D: whole")
-    picture = folder / "picture.png"
-    for model in sorted(data_folder().rglob("*")):
-        if model.suffix in KINDS and "photos" not in model.parts:
-            load = median(firefly("light", model, "--iterations", 0)["milliseconds"]["load"] for _ in range(3))
-            ours = milliseconds(picture, BIN / "firefly", "light", model, *PICTURE, "-o", picture)
-            theirs = milliseconds(picture, "f3d", model, "--dry-run", "--resolution=1000,600", f"--output={picture}")
-            print_row(model.name, f"{load:.0f}", ours, theirs)
 
 
 def measured(model: Path) -> tuple[Any, float, float]:

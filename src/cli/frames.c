@@ -136,7 +136,7 @@ fly_result cli_job_render(cli_job *job, fly_error *error)
         .progress = cli_progress_start("Drawing"),
     };
     take.options.workers = fly_pool_workers(job->pool);
-    take.options.is_film = wants_frames && moves && !changes_view;
+    take.options.frame_count = moves && !changes_view ? reel.frame_count : 1;
     take.options.tail =
         (float)MIN(cli_number(request->tail, 0.2 * job->timing.frame_count) / job->timing.frame_count, 1);
     take.options.progress = show_progress;

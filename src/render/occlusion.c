@@ -176,8 +176,8 @@ bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
 {
     const fly_placed_light *light = &listed->light;
     const bool has_any = find_reached(patch, listed, visibility);
-    if (!has_any) {
-        memset(visibility, 0, patch->count * sizeof *visibility);
+    for (size_t i = 0; !has_any && i < patch->count; i++) {
+        visibility[i] = -0.0f;
     }
     if (!has_any || !light->casts_shadows) {
         return has_any;
@@ -216,7 +216,7 @@ bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
         bool needs_more =
             light->spread > 0.0f &&
             (is_close_up ? first_look[i] >= 0.0f : is_in_penumbra(&patch->fragments[i], first_look[i], first_look));
-        visibility[i] = fly_maxf(first_look[i], 0.0f);
+        visibility[i] = first_look[i] < 0.0f ? -0.0f : first_look[i];
         second_look[i] = needs_more ? 0.0f : first_look[i];
         penumbra[count] = (uint16_t)i;
         count += needs_more;

@@ -301,5 +301,6 @@ void fly_patch_clear(fly_patch *patch)
     g_free(patch->samples);
     g_free(patch->colors);
     g_free(patch->background);
+    g_free(patch->shadows);
     *patch = (fly_patch){.left = patch->left, .top = patch->top};
 }

@@ -28,6 +28,7 @@ typedef struct fly_patch {
     fly_sample_block *samples;
     fly_color_block *colors; /* emission, then the still lights */
     fly_vec3 *background;    /* each pixel's share of it */
+    float *shadows;          /* see stations.h */
     bool matte;
 } fly_patch;
 
@@ -38,7 +39,7 @@ void fly_patch_clear(fly_patch *patch);
 /* Sets the samples' openness. `reach` may be INFINITY. `value` is that of all the light that it will dim. */
 void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach, float value);
 
-/* Each sample's visibility of a light, which is 0 off its layers. False if it reaches none. */
+/* Each sample's visibility of a light, which is -0 off its layers and where it faces away. False if it reaches none. */
 bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fly_listed_light *listed,
                       float *visibility);
 

@@ -4,7 +4,7 @@
 #include "core/kernels/rows.h"
 #include "core/rig/emitters.h"
 #include "render/marker.h"
-#include "render/patch.h"
+#include "render/stations.h"
 #include "scene/color.h"
 
 #include <glib.h>
@@ -26,6 +26,7 @@ struct fly_renderer {
     fly_patch *patches;
     bool has_patches;
     atomic_int finished;
+    fly_stations stations;
     fly_light_list list;
     fly_listed_light *lights; /* the list's */
     bool *changes;            /* for each of those */
@@ -33,17 +34,22 @@ struct fly_renderer {
 };
 
 /* Adds the moving lights, or the still ones, to the patch's own colours. Returns where the sum is. */
-static const fly_color_block *add_lights(const fly_renderer *renderer, const fly_patch *patch, bool moving,
+static const fly_color_block *add_lights(const fly_renderer *renderer, fly_patch *patch, bool moving,
                                          fly_color_block *out)
 {
     g_autofree float *visibility = g_new(float, patch->block_count *FLY_BLOCK);
     const fly_color_block *sum = patch->colors;
-    for (size_t i = 0; i < renderer->list.count; i++) {
+    for (size_t i = 0, rank = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
         fly_placed_light light = listed->light;
         light.casts_shadows |= !listed->is_on_cast || !listed->is_on_level; /* so that the visibility is read */
-        if (renderer->changes[i] == moving &&
-            (!light.casts_shadows || fly_patch_shadow(patch, renderer->tracer, listed, visibility) || light.bounces)) {
+        bool is_lit = renderer->changes[i] == moving;
+        if (is_lit && light.casts_shadows && moving && renderer->stations.stride > 1) {
+            fly_stations_shadow(&renderer->stations, patch, renderer->tracer, i, rank++, visibility);
+        } else if (is_lit && light.casts_shadows) {
+            is_lit = fly_patch_shadow(patch, renderer->tracer, listed, visibility) || light.bounces;
+        }
+        if (is_lit) {
             fly_shade(&(fly_shading){patch->samples, patch->block_count, patch->matte, &light, visibility, sum, out});
             sum = out;
         }
@@ -122,7 +128,7 @@ static void store_patch(const fly_renderer *renderer, const fly_patch *patch, co
 }
 
 /* Fragments are toned before they are averaged, so that a bright highlight does not undo the anti-aliasing. */
-static void finish_patch(const fly_renderer *renderer, const fly_patch *patch)
+static void finish_patch(const fly_renderer *renderer, fly_patch *patch)
 {
     if (patch->count == 0) {
         store_patch(renderer, patch, NULL);
@@ -150,7 +156,7 @@ static void draw_patch(void *context, int item, int worker)
         prepare_patch(renderer, patch);
     }
     finish_patch(renderer, patch);
-    if (!renderer->options.is_film) {
+    if (renderer->options.frame_count < 2) {
         fly_patch_clear(patch);
     }
     int finished = atomic_fetch_add(&renderer->finished, 1) + 1;
@@ -163,10 +169,11 @@ const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
 {
     if (renderer->rig) {
         renderer->list = fly_list_rig(renderer->rig, &renderer->space, phase, renderer->lights, renderer->changes);
+        fly_stations_seek(&renderer->stations, renderer->rig, &renderer->space, phase);
     }
     atomic_store(&renderer->finished, 0);
     fly_workers_run(renderer->options.workers, draw_patch, renderer, renderer->patch_count);
-    renderer->has_patches = renderer->options.is_film;
+    renderer->has_patches = renderer->options.frame_count > 1;
     const fly_light *key = renderer->rig ? fly_rig_find(renderer->rig, FLY_KEY) : NULL;
     fly_marker marker = {renderer->tracer, &renderer->lens, &renderer->space, key, phase, renderer->options.tail};
     fly_marker_draw(&marker, &renderer->picture);
@@ -254,6 +261,7 @@ fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, 
     if (renderer) {
         renderer->rig = rig;
         renderer->space = *space;
+        renderer->stations = fly_stations_plan(rig, space, options->frame_count);
     }
     return renderer;
 }
@@ -279,6 +287,7 @@ void fly_renderer_destroy(fly_renderer *renderer)
     for (int i = 0; i < renderer->patch_count; i++) {
         fly_patch_clear(&renderer->patches[i]);
     }
+    fly_stations_clear(&renderer->stations);
     g_free(renderer->patches);
     g_free(renderer->lights);
     g_free(renderer->changes);

@@ -165,7 +165,7 @@ fly_result fly_score_rig(fly_tracer *tracer, const fly_camera *camera, const fly
     fly_picture_format format = {(int)lrintf(FLY_SCORE_SIDE * fly_clampf(camera->aspect, 0.125f, 8.0f)), FLY_SCORE_SIDE,
                                  .has_alpha = true};
     fly_renderer *renderer = fly_renderer_create(
-        tracer, camera, space, rig, &(fly_render_options){format, .is_film = count > 1, .workers = workers}, error);
+        tracer, camera, space, rig, &(fly_render_options){format, .frame_count = count, .workers = workers}, error);
     if (!renderer) {
         return FLY_ERROR_ARGUMENT;
     }

@@ -44,7 +44,7 @@ static void filter_light(const struct RTCFilterFunctionNArguments *call)
 
 static void attach(const fly_tracer *tracer, RTCGeometry geometry, size_t id)
 {
-        rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
+    rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
     rtcCommitGeometry(geometry);
     rtcAttachGeometryByID(tracer->bvh, geometry, (unsigned)id);
     rtcReleaseGeometry(geometry);
@@ -84,7 +84,7 @@ static fly_tracer *build(fly_tracer plan, fly_error *error)
                                        sizeof(fly_sphere), geometry->sphere_count);
             attach(tracer, spheres, geometry->mesh_count);
         }
-            rtcSetSceneBuildQuality(tracer->bvh, RTC_BUILD_QUALITY_LOW);
+        rtcSetSceneBuildQuality(tracer->bvh, RTC_BUILD_QUALITY_LOW);
         rtcCommitScene(tracer->bvh);
     }
     enum RTCError fault = rtcGetDeviceError(tracer->device);

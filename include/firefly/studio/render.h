@@ -67,7 +67,7 @@ typedef struct fly_render_options {
     fly_picture_format format;
     fly_vec3 background; /* linear; unused with alpha */
     float tail;          /* share of the loop that a moving key's tail spans; 0 hides its marker too */
-    bool is_film;        /* keep what does not move, so that later frames redo only the moving lights */
+    int frame_count;     /* of a film: above 1, what does not move is kept, and later frames redo only the rest */
     fly_workers workers;
     void (*progress)(void *user, float share); /* optional; within one picture, on the calling thread */
     void *user;
