@@ -44,12 +44,13 @@ static const fly_goal_text goals[] = {
         .name = "reveal",
         .summary = "The most shape shown: every change of shape gets contrast, for a quarter of the loop or more.",
         .energy = "alpha * (" SHOWN_IN_THE_LOOP WELL_EXPOSED ")" SMOOTH_PATH,
-        .settings = "alpha=0.98 clipping=40 spare=0.012 leeway=0.09 brightness=auto ambient=auto key-to-fill=4 "
+        .settings = "alpha=0.98 clipping=40 spare=0.012 leeway=0.09 brightness=auto ambient=auto key-to-fill=auto "
                     "key-to-back=auto lights=4 softness=15 "
                     "fill-angle=auto distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 "
                     "speed-range=auto iterations=48 tiles=1024 tile-samples=1",
         .still_energy = SHOWN_AT_ONCE WELL_EXPOSED " + avg_P(max(0.65 - light.z, 0))",
-        .still_settings = "directional=1 key-to-fill=auto off-axis=23 elevation=12 softness=18 tiles=2048",
+        .still_settings =
+            "directional=1 off-axis=23 elevation=9 softness=18 spare=0.016 leeway=0.13 iterations=32 tiles=2048",
     },
     {
         .name = "balanced",

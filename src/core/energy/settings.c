@@ -22,8 +22,8 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_LIGHTS] =
         NUMBER("lights", 3, 1, 5, true, false,
                "1 key, 2 with fill, 3 with a back light, 4 with its mirror image, 5 with a headlight too"),
-    [FLY_SET_KEY_TO_FILL] =
-        NUMBER("key-to-fill", 4, 0.1f, 1000, false, true, "ratio of intensities. Auto searches it if still"),
+    [FLY_SET_KEY_TO_FILL] = NUMBER("key-to-fill", 4, 0.1f, 1000, false, true,
+                                   "ratio of intensities. Auto suits the model, and searches it if still"),
     [FLY_SET_KEY_TO_BACK] = NUMBER("key-to-back", 3, 0.1f, 1000, false, true,
                                    "the same. Auto makes it a rim light, and searches it if still"),
     [FLY_SET_AMBIENT] =

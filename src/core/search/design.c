@@ -34,6 +34,23 @@ static bool is_searched(const fly_design *design, fly_setting setting)
     return design->motion == FLY_STILL && isnan(design->settings[setting]);
 }
 
+/* Shadows' edges can read as edges of the shape, which a formula cannot see. The risk grows as forms shadow each other,
+ * until they are too small to show an edge. An automatic fill answers it, with a softer key nearer the camera. */
+static float edginess_of(const fly_surface *surface)
+{
+    return fly_minf(0.06f + 3.0f * surface->clutter, fly_clampf(0.9f - 1.3f * surface->clutter, 0.25f, 0.62f));
+}
+
+/* Only for a goal that keeps its key off the axis at all. */
+static float most_off_axis(const fly_design *design, const fly_surface *surface)
+{
+    const float least = fly_maxf(design->settings[FLY_SET_OFF_AXIS], design->settings[FLY_SET_ELEVATION]);
+    const bool is_whole = surface->kind == FLY_SUBJECT_WHOLE && surface->camera.spot.radius == 0.0f;
+    return is_whole && is_searched(design, FLY_SET_KEY_TO_FILL) && design->settings[FLY_SET_OFF_AXIS] > 0.0f
+               ? fly_radians(fly_maxf(59.0f - 60.0f * edginess_of(surface), 1.1f * least))
+               : INFINITY;
+}
+
 /* The paper's start: between camera and subject, 30 degrees aside, raised by half the circle's radius. */
 static void design_key(fly_design *design, fly_pin pin)
 {
@@ -44,6 +61,10 @@ static void design_key(fly_design *design, fly_pin pin)
     float azimuth = settings[FLY_SET_START_AZIMUTH], raised = moves ? fly_degrees(atanf(0.5f * tanf(cone))) : 30.0f;
     fly_design_aim(design, FLY_KEY_AZIMUTH, pin, azimuth,
                    isnan(settings[FLY_SET_START_ELEVATION]) ? raised : settings[FLY_SET_START_ELEVATION]);
+    const float off_axis = hypotf(start[FLY_KEY_AZIMUTH], start[FLY_KEY_ELEVATION]);
+    for (int i = 0; !pin.pinned && off_axis > design->most_off_axis && i < 2; i++) {
+        start[FLY_KEY_AZIMUTH + i] *= design->most_off_axis / off_axis;
+    }
     start[FLY_CONE] = moves ? cone : 0.0f;
     bool starts_in_range =
         logf(FLY_START_DISTANCE) >= nearest && logf(FLY_START_DISTANCE) <= farthest && !design->is_directional;
@@ -68,7 +89,7 @@ static void design_key(fly_design *design, fly_pin pin)
 
 /* A fill that is not tied starts at the camera. From there it reaches every visible cavity, and adds next to nothing at
  * the outline, where the key's own falloff shows the shape. `side` is -1 if the key starts on the right. */
-static void design_fill(fly_design *design, fly_pin pin, float side, float clutter)
+static void design_fill(fly_design *design, fly_pin pin, float side, float edginess)
 {
     bool is_lit = design->settings[FLY_SET_LIGHTS] >= 2.0f;
     fly_design_aim(design, FLY_FILL_AZIMUTH, pin, 0.0f, 0.0f);
@@ -79,10 +100,13 @@ static void design_fill(fly_design *design, fly_pin pin, float side, float clutt
         fly_design_free_angle(design, FLY_FILL_AZIMUTH, -45.0f, 45.0f, 10.0f);
         fly_design_free_angle(design, FLY_FILL_ELEVATION, -45.0f, 20.0f, 8.0f);
     }
-    if (design->free_strength[FLY_FILL]) {
-        /* The more forms shadow each other, the more their shadows' edges need a fill. */
-        float least = logf(fly_minf(0.08f + 2.6f * clutter, 0.37f));
+    const float least = logf((design->motion == FLY_MOVING ? 0.7f : 1.0f) * edginess);
+    if (isnan(design->settings[FLY_SET_KEY_TO_FILL])) {
         design->start.values[FLY_LOG_FILL] = fly_maxf(design->start.values[FLY_LOG_FILL], least);
+        design->start.values[FLY_SOFTENING] = 50.0f * fly_maxf(edginess - 0.4f, 0.0f);
+    }
+    if (design->free_strength[FLY_FILL]) {
+        design->least_fill = edginess;
         fly_design_free(design, FLY_LOG_FILL, least, logf(0.85f), 0.35f);
     }
     design->settings[FLY_SET_FILL_ANGLE] *= side;
@@ -116,11 +140,10 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
     design->free_strength[FLY_BACK] =
         design->settings[FLY_SET_LIGHTS] >= 3.0f && is_searched(design, FLY_SET_KEY_TO_BACK);
     if (design->free_strength[FLY_BACK]) {
-        fly_design_free(design, FLY_LOG_BACK, logf(0.05f),
-                        logf(is_rim               ? 3.0f
-                             : surface->has_glass ? 0.35f
-                                                  : 0.7f),
-                        0.45f);
+        const float brightest_rim = fly_clampf(10.5f - 19.0f * edginess_of(surface), 0.25f, 6.0f);
+        const float most = is_rim ? brightest_rim : surface->has_glass ? 0.35f : 0.7f;
+        design->start.values[FLY_LOG_BACK] = fly_minf(design->start.values[FLY_LOG_BACK], logf(most));
+        fly_design_free(design, FLY_LOG_BACK, logf(0.05f), logf(most), 0.45f);
     }
     if (design->free_strength[FLY_BACK] && !pin.pinned) {
         fly_design_free_angle(design, FLY_BACK_AZIMUTH, 105.0f, 255.0f, 7.0f);
@@ -134,12 +157,13 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
 static void design_ambient(fly_design *design, const fly_surface *surface)
 {
     float usual = 0.04f + 0.4f * surface->mirroring + (design->is_indoors ? 0.16f : 0.0f);
-    float calming = 0.5f * fly_maxf(surface->clutter - 0.12f, 0.0f), automatic = usual + calming;
+    float calming = fly_maxf(0.4f * (surface->clutter - 0.12f), fly_maxf(edginess_of(surface) - 0.46f, 0.0f));
+    float automatic = usual + calming;
     design->start.values[FLY_LOG_AMBIENT] =
         logf(isnan(design->settings[FLY_SET_AMBIENT]) ? automatic : design->settings[FLY_SET_AMBIENT]);
     design->free_strength[FLY_AMBIENT] = is_searched(design, FLY_SET_AMBIENT);
     if (design->free_strength[FLY_AMBIENT]) {
-        fly_design_free(design, FLY_LOG_AMBIENT, logf(0.6f * usual + calming),
+        fly_design_free(design, FLY_LOG_AMBIENT, logf(0.6f * usual - 0.012f + calming),
                         logf((design->is_indoors ? 1.5f : 4.5f) * usual + calming), 0.3f);
     }
 }
@@ -251,7 +275,7 @@ static void design_others(fly_design *design, const fly_pin pins[FLY_AMBIENT], c
     if (design->settings[FLY_SET_LIGHTS] >= 2.0f && design->settings[FLY_SET_FILL_SHAPE] == 1 + FLY_REFLECTOR) {
         design_reflector(design, pins[FLY_FILL], side);
     } else {
-        design_fill(design, pins[FLY_FILL], side, surface->clutter);
+        design_fill(design, pins[FLY_FILL], side, edginess_of(surface));
     }
     design_back(design, pins[FLY_BACK], side, surface);
     design_ambient(design, surface);
@@ -279,6 +303,7 @@ void fly_design_create(fly_design *design, const fly_goal *goal, const fly_solve
     }
     fly_pin pins[FLY_AMBIENT];
     gather_pins(design, options, pins);
+    design->most_off_axis = brief ? INFINITY : most_off_axis(design, surface);
     design_key(design, pins[FLY_KEY]);
     if (brief) {
         fly_design_follow_brief(design, brief, pins, surface);

@@ -61,6 +61,8 @@ typedef struct fly_design {
 
     fly_bounds bounds; /* of the free variables */
     int free_variables[FLY_MAX_DIMENSIONS];
+    float most_off_axis;           /* of the key, in radians */
+    float least_fill;              /* over the key */
     bool free_strength[FLY_EXTRA]; /* by role */
 
     int wave_count;

@@ -59,10 +59,14 @@ float fly_still_fault(const fly_design *design, const fly_light *lights, const f
     float off_axis = arc_cosine(fly_unit(lights[0].position).z);
     float fault =
         design->key_is_pinned ? 0.0f : excess(fly_radians(design->settings[FLY_SET_OFF_AXIS]), off_axis) / BAD_ANGLE;
+    if (!design->key_is_pinned) {
+        fault += excess(off_axis, design->most_off_axis) / BAD_ANGLE;
+    }
     for (size_t i = 1; i < count; i++) {
         if (lights[i].role < FLY_EXTRA && design->free_strength[lights[i].role] &&
             !(design->is_indoors && lights[i].role == FLY_AMBIENT)) {
-            fault += excess(delivered[i] / fly_maxf(delivered[0], 0.1f * delivered[i] + 1e-30f), KEY_RIVALRY);
+            const float most = fly_maxf(KEY_RIVALRY, lights[i].role == FLY_FILL ? 1.4f * design->least_fill : 0.0f);
+            fault += excess(delivered[i] / fly_maxf(delivered[0], 0.1f * delivered[i] + 1e-30f), most);
         }
     }
     return fault;
