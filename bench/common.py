@@ -29,6 +29,15 @@ HELD_OUT = (
     "molecules/3o5r.pdb",
     "characters/robot.glb",
 )
+# The limits of `reveal` were set with both lists above in view, and never with this one.
+UNSEEN = (
+    "anatomy/head_ct.nrrd",
+    "molecules/1l2y.pdb",
+    "characters/cesiumman.glb",
+    "characters/fox.glb",
+    "objects/lamp.glb",
+    "objects/teaset/teaset.gltf",
+)
 
 
 def data_folder() -> Path:
@@ -50,7 +59,7 @@ def name_of(model: Path) -> str:
 
 
 def label(model: Path) -> str:
-    """A star marks a model that no default was tuned on."""
+    """A star marks a model that the search was not tuned on."""
     return name_of(model) + ("*" if str(model).endswith(HELD_OUT) else "")
 
 

@@ -11,6 +11,7 @@ import director
 import features
 import gl
 import hard
+import interfaces
 import matching
 import peers
 import scaling
@@ -32,6 +33,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "gl": gl.run,
     "bindings": bindings.run,
     "times": lambda _: speed.print_times(),
+    "kernel": lambda _: speed.print_kernel(),
+    "interfaces": interfaces.run,
     "gains": lambda _: speed.print_gains(),
     "memory": sizes.print_memory,
     "stills": peers.print_stills,

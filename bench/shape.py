@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import SQUARE, column_means, firefly, label, models, print_heading, print_row
+from common import SQUARE, UNSEEN, column_means, data_folder, firefly, models, name_of, print_heading, print_row
 from lightkit import score_lightkit
 
 LEAST_RATIO = 0.15
@@ -84,10 +84,10 @@ def design(command: str, model: Path, rig: Path, lightkit: Any) -> tuple[Any, li
     return found, [f"{command}: {name}" for name, holds in guards.items() if not holds]
 
 
-def run(folder: Path) -> None:
-    print_heading("Hidden shape", "Model", "LightKit", "`light`", "`fly`", "Stock circle", "Guards broken")
+def print_table(title: str, chosen: list[Path], folder: Path) -> None:
+    print_heading(title, "Model", "LightKit", "`light`", "`fly`", "Stock circle", "Guards broken")
     rows = []
-    for model in models():
+    for model in chosen:
         lightkit = score_lightkit(model, folder)
         still, still_faults = design("light", model, folder / "still.json", lightkit)
         moving, moving_faults = design("fly", model, folder / "moving.json", lightkit)
@@ -95,5 +95,10 @@ def run(folder: Path) -> None:
         ratios = [found["hidden_shape"] / lightkit["hidden_shape"] for found in (still, moving, circle)]
         rows.append([max(ratio, LEAST_RATIO) for ratio in ratios])
         faults = ", ".join(still_faults + moving_faults) or "none"
-        print_row(label(model), f"{lightkit['hidden_shape']:.1%}", *(f"{ratio:.3f}" for ratio in ratios), faults)
-    print_row("Geometric mean", "", *(f"**{mean:.2f}**" for mean in column_means(rows)), "")
+        print_row(name_of(model), f"{lightkit['hidden_shape']:.1%}", *(f"{ratio:.3f}" for ratio in ratios), faults)
+    print_row("Geometric mean", "", *(f"**{mean:.3f}**" for mean in column_means(rows)), "")
+
+
+def run(folder: Path) -> None:
+    print_table("Hidden shape", models(), folder)
+    print_table("On models that no default was tuned on", [data_folder() / name for name in UNSEEN], folder)

@@ -5,9 +5,12 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from common import BIN, SQUARE, column_means, firefly, label, print_heading, print_row, probe, speed_models
+from common import BIN, SQUARE, column_means, firefly, label, print_heading, print_row, probe, run_json, speed_models
 
 GOALS = ("reveal", "balanced", "even", "detail")
+OTHER_GOALS = ("dramatic", "threatening", "calm", "still-life", "raking", "rim")
+CLASSIC_GOALS = ("headlight", "three-point", "lightkit", "entropy", "perceptual", "wambecke")
+ALL_GOALS = GOALS + OTHER_GOALS + CLASSIC_GOALS
 EXACT_SEEDS = range(1, 9)
 TIMED_RUNS = 7
 # Exact searches take an hour. They are kept by their starting energy, which changes with the goal or the samples.
@@ -45,13 +48,26 @@ def print_gains() -> None:
 def print_times() -> None:
     """Each solve is the first in its process, with cold caches and fresh pages."""
     print_heading("Direct cost in seconds; solve (and search) in milliseconds", "Model", "Direct", *GOALS)
-    rows = []
+    rows, others = [], []
     for model in speed_models():
         direct = probe("direct", model)["seconds"]
         runs = [[fly(model, goal)["milliseconds"] for _ in range(TIMED_RUNS)] for goal in GOALS]
+        others.append([1000 * direct / fly(model, goal)["milliseconds"]["solve"] for goal in ALL_GOALS[len(GOALS) :]])
         times = [[median(run[part] for run in of_goal) for of_goal in runs] for part in ("solve", "search")]
         rows.append([1000 * direct / time for time in times[0] + times[1]])
         print_row(label(model), f"{direct:.1f}", *(f"{a:.1f} ({b:.1f})" for a, b in zip(*times, strict=True)))
     means = column_means(rows)
     pairs = zip(means[: len(GOALS)], means[len(GOALS) :], strict=True)
     print_row("Speed-up, geometric mean", "", *(f"**{solve:.0f}** ({search:.0f})" for solve, search in pairs))
+    print_heading(
+        "Speed-up of the other goals' solve, from one run on each model",
+        *(f"`{goal}`" for goal in ALL_GOALS[len(GOALS) :]),
+    )
+    print_row(*(f"{mean:.0f}" for mean in column_means(others)))
+
+
+def print_kernel() -> None:
+    found = run_json(BIN / "firefly-bench-kernel")
+    limits = (f"{found['operations']} operations alone", f"{found['bytes']} bytes alone")
+    print_heading(f"Nanoseconds for 16 samples and one light, with {found['width']}", "Shading", *limits)
+    print_row(*(f"{found[part]:.1f}" for part in ("shade", "compute", "move")))

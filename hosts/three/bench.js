@@ -1,24 +1,22 @@
-/** For bench/bindings.py: prints the milliseconds of each goal's solve. Its argument names a folder of raw arrays. */
+/** For bench/bindings.py: makes calls on a session, and prints the milliseconds of the last of each list. */
 import { readFileSync } from "node:fs";
 import { Session } from "./dist/core.js";
 
-const [folder, ...goals] = process.argv.slice(2);
-const read = (name, Kind) => new Kind(Uint8Array.from(readFileSync(`${folder}/${name}`)).buffer);
-const [points, normals, camera] = ["points", "normals", "camera"].map((name) => read(name, Float32Array));
-const triangles = read("triangles", Uint32Array);
-const material = new Float32Array([0.8, 0.8, 0.8, 0, 0.6, 1]);
-const session = new Session(new WebAssembly.Module(readFileSync(new URL("dist/firefly.wasm", import.meta.url))));
-session.call("add_mesh", points, normals, null, null, points.length / 3, triangles, triangles.length / 3, null, material, 0);
+const KINDS = { float32: Float32Array, uint32: Uint32Array, uint8: Uint8Array };
+const core = new WebAssembly.Module(readFileSync(new URL("dist/firefly.wasm", import.meta.url)));
+const load = (value) => (value?.file ? new KINDS[value.kind](Uint8Array.from(readFileSync(value.file)).buffer) : value);
 
-function time(goal) {
-  const [name, moving] = goal.split(":");
-  session.call("set_goal", name, null, Number(moving));
-  const runs = Array.from({ length: 7 }, () => {
+function time(job) {
+  const [session, calls] = [new Session(core), job.map((call) => call.map(load))];
+  calls.forEach((call) => session.call(...call));
+  const last = calls.at(-1);
+  const runs = Array.from({ length: 5 }, () => {
+    if (typeof last[1] === "number") last[1] += 1 / 60;
     const start = performance.now();
-    session.call("solve", camera);
+    session.call(...last);
     return performance.now() - start;
   });
-  return runs.sort((a, b) => a - b)[3];
+  return runs.sort((a, b) => a - b)[2];
 }
 
-console.log(JSON.stringify(goals.map(time)));
+console.log(JSON.stringify(JSON.parse(readFileSync(process.argv[2], "utf8")).map(time)));

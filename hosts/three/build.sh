@@ -5,13 +5,13 @@ cd "$(dirname "$0")"
 core=../../build-wasm
 features='-msimd128 -mbulk-memory -mnontrapping-fptoint -msign-ext'
 emcmake cmake -S ../.. -B $core -G Ninja --log-level=WARNING -DFIREFLY_STUDIO=OFF -DFIREFLY_THREADS=OFF \
-    -DCMAKE_C_FLAGS="$features" -DCMAKE_C_FLAGS_RELEASE='-Oz -fno-vectorize -fno-slp-vectorize -DNDEBUG' >/dev/null 2>&1
+    -DCMAKE_C_FLAGS="$features" -DCMAKE_C_FLAGS_RELEASE='-Oz -flto -fno-vectorize -fno-slp-vectorize -DNDEBUG' >/dev/null 2>&1
 cmake --build $core >/dev/null
 rm -rf dist
 npx tsc --emitDeclarationOnly
 npx tsc --removeComments --declaration false
 calls=$(grep -o 'fly_session_[a-z_]*(' ../../include/firefly/session.h | grep -v 'rig_light\|fit\|equal' | sort -u | sed 's/^/_/; s/($//' | paste -sd,)
-emcc -Oz -msimd128 $core/src/core/libfirefly.a -o dist/firefly.wasm --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
+emcc -Oz -flto -msimd128 $core/src/core/libfirefly.a -o dist/firefly.wasm --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
     -sTOTAL_STACK=1MB -sMALLOC=emmalloc -sEXPORTED_FUNCTIONS="_malloc,_free,$calls"
 wasm-opt --enable-{simd,bulk-memory,nontrapping-float-to-int,sign-ext} --flatten --rereloop -Oz -Oz dist/firefly.wasm -o dist/firefly.wasm
 cp ../../LICENSE dist

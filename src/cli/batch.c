@@ -7,6 +7,7 @@
 #include "scene/source.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,6 +83,10 @@ static int work(const cli_plan *plan, const char *model, const cli_outputs *outp
     cli_job job = {.plan = plan, .model = model, .outputs = outputs};
     g_autofree char *printable = g_strescape(cli_model_label(model), NULL);
     fly_error error;
+    /* Each patch of a picture frees what the next one needs. Handing that back to the system costs a tenth of the time.
+     */
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, out_of_memory, printable);
     fly_result result = (plan->request->command == CLI_ANALYZE ? analyze
                          : plan->request->command == CLI_STAGE ? cli_job_stage

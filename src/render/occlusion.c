@@ -147,6 +147,15 @@ static bool is_in_penumbra(const fly_fragment *fragment, float own, const float 
     return own >= 0.0f && (own == PARTLY || differing > 0 || agreeing < 2);
 }
 
+static bool may_reach(const fly_placed_light *light, fly_sphere bounds)
+{
+    const fly_vec3 offset = fly_sub(bounds.center, light->position);
+    const float distance = fly_length(offset);
+    return light->type != FLY_LIGHT_SPOT || distance <= bounds.radius ||
+           acosf(fly_clampf(fly_dot(offset, light->aim) / distance, -1.0f, 1.0f)) <=
+               acosf(light->cos_outer) + asinf(bounds.radius / distance);
+}
+
 /* Gives the openness of those on the light's layers that face it within its cone. Returns whether there are any. */
 static bool find_reached(const fly_patch *patch, const fly_listed_light *listed, float *visibility)
 {
@@ -175,8 +184,8 @@ bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
                       float *visibility)
 {
     const fly_placed_light *light = &listed->light;
-    const bool has_any = find_reached(patch, listed, visibility);
-    for (size_t i = 0; !has_any && i < patch->count; i++) {
+    const bool has_any = may_reach(light, patch->bounds) && find_reached(patch, listed, visibility);
+    for (size_t i = 0; !has_any && i < patch->block_count * FLY_BLOCK; i++) {
         visibility[i] = -0.0f;
     }
     if (!has_any || !light->casts_shadows) {

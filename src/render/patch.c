@@ -15,7 +15,7 @@ static const uint8_t edge_offsets[EDGE_RAYS][2] = {{6, 6},   {9, 9},   {5, 10}, 
 /* What links need to know of a fragment. */
 typedef struct outline {
     fly_vec3 normal; /* before any normal map */
-    float footprint;
+    float per_gap;   /* 1 / the widest step that is still one surface */
     uint32_t mesh;
 } outline;
 
@@ -49,8 +49,7 @@ static void reserve(patch_tracer *job, size_t capacity)
 /* Under 1 if another fragment lies on the same smooth surface as this place. */
 static float apart_from(const patch_tracer *job, size_t other, fly_vec3 origin, outline here)
 {
-    float gap =
-        fabsf(fly_dot(fly_sub(job->patch->fragments[other].origin, origin), here.normal)) / (1.5f * here.footprint);
+    float gap = fabsf(fly_dot(fly_sub(job->patch->fragments[other].origin, origin), here.normal)) * here.per_gap;
     return fly_maxf(gap, 5.0f * (1.0f - fly_dot(here.normal, job->outlines[other].normal)));
 }
 
@@ -63,7 +62,7 @@ static fly_vec3 add_fragment(patch_tracer *job, int pixel, const fly_ray *ray, f
     fly_vec3 to_eye = fly_scale(ray->direction, -1.0f), through = {0};
     float footprint = strike.hit.footprint = fly_lens_footprint(job->lens, strike.distance);
     fly_point point = fly_geometry_point(geometry, &strike.hit, to_eye);
-    outline own = {point.normal, footprint, strike.hit.mesh};
+    outline own = {point.normal, 1.0f / (1.5f * footprint), strike.hit.mesh};
     if (geometry->paint) {
         geometry->paint(geometry->paint_user, &strike.hit, &point);
     }
@@ -237,8 +236,10 @@ static void link_fragments(const patch_tracer *job)
 {
     for (size_t i = 0; i < job->patch->count; i++) {
         fly_fragment *fragment = &job->patch->fragments[i];
+        const int column = fragment->pixel % SPAN, row = fragment->pixel / SPAN;
+#pragma GCC unroll 9
         for (int k = 0; k < 9; k++) {
-            int x = fragment->pixel % SPAN + k % 3 - 1, y = fragment->pixel / SPAN + k / 3 - 1;
+            int x = column + k % 3 - 1, y = row + k / 3 - 1;
             uint16_t link =
                 k != 4 && x >= 0 && x < SPAN && y >= 0 && y < SPAN ? find_link(job, i, y * SPAN + x) : FLY_NO_LINK;
             if (link != FLY_NO_LINK) {
@@ -246,6 +247,15 @@ static void link_fragments(const patch_tracer *job)
             }
         }
     }
+}
+
+static fly_sphere bounds_of(const fly_patch *patch)
+{
+    fly_vec3 low = fly_splat(INFINITY), high = fly_splat(-INFINITY);
+    for (size_t i = 0; i < patch->count; i++) {
+        low = fly_min3(low, patch->fragments[i].origin), high = fly_max3(high, patch->fragments[i].origin);
+    }
+    return (fly_sphere){fly_mix(low, high, 0.5f), 0.5f * fly_distance(low, high)};
 }
 
 /* Strikes a grid of points, in squares of 4 x 4 for the packets. Returns whether anything was hit. */
@@ -287,6 +297,7 @@ void fly_patch_trace(fly_patch *patch, const fly_tracer *tracer, const fly_lens 
         job.starts[pixel + 1] = (uint16_t)patch->count;
     }
     link_fragments(&job);
+    patch->bounds = bounds_of(patch);
     patch->block_count = fly_round_up(patch->count, FLY_BLOCK) / FLY_BLOCK;
     for (size_t i = patch->count; i < patch->block_count * FLY_BLOCK; i++) {
         fly_sample_store(patch->samples, patch->colors, i, &(fly_point){.material = fly_clay()}, fly_splat(0.0f));

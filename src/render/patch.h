@@ -25,6 +25,7 @@ typedef struct fly_patch {
     int left, top; /* of its first pixel, the apron aside */
     size_t count, block_count;
     fly_fragment *fragments;
+    fly_sphere bounds; /* of their origins */
     fly_sample_block *samples;
     fly_color_block *colors; /* emission, then the still lights */
     fly_vec3 *background;    /* each pixel's share of it */

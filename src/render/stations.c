@@ -34,7 +34,8 @@ fly_stations fly_stations_plan(const fly_rig *rig, const fly_space *space, int f
             }
         }
     }
-    stations.stride = (int)fly_minf(LONGEST_STEP * (float)frame_count / (longest * LOOKS), LONGEST_STRIDE);
+    const float stride = fly_minf(LONGEST_STEP * (float)frame_count / (longest * LOOKS), LONGEST_STRIDE);
+    stations.stride = stations.light_count > 0 ? (int)stride : 1;
     return stations;
 }
 

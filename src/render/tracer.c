@@ -4,6 +4,7 @@
 #include "scene/scene.h"
 
 #include <embree3/rtcore.h>
+#include <string.h>
 
 enum { PACKET = 16 };
 
@@ -42,6 +43,11 @@ static void filter_light(const struct RTCFilterFunctionNArguments *call)
     filter(call, true);
 }
 
+static void pass_light(const struct RTCFilterFunctionNArguments *call)
+{
+    memset(call->valid, 0, call->N * sizeof *call->valid);
+}
+
 static void attach(const fly_tracer *tracer, RTCGeometry geometry, size_t id)
 {
     rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
@@ -58,10 +64,12 @@ static void add_mesh(const fly_tracer *tracer, size_t index)
                                sizeof(fly_vec3), mesh->vertex_count);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->indices, 0,
                                3 * sizeof(uint32_t), mesh->triangle_count);
-    if (!fly_finish_is_opaque(FLY_AT(tracer->scene->parts, fly_part, index)->finish)) {
+    const fly_finish *finish = FLY_AT(tracer->scene->parts, fly_part, index)->finish;
+    if (!fly_finish_is_opaque(finish)) {
+        const bool is_clear = finish->transmission > 0.5f && !finish->maps[FLY_TRANSMISSION_MAP].texture;
         rtcSetGeometryUserData(geometry, (void *)tracer->scene);
-        rtcSetGeometryIntersectFilterFunction(geometry, filter_sight);
-        rtcSetGeometryOccludedFilterFunction(geometry, filter_light);
+        rtcSetGeometryIntersectFilterFunction(geometry, finish->alpha_mode == FLY_OPAQUE ? NULL : filter_sight);
+        rtcSetGeometryOccludedFilterFunction(geometry, is_clear ? pass_light : filter_light);
     }
     attach(tracer, geometry, index);
 }

@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#define FLY_LANES 1
 #include "core/kernels/wide.h"
 
 #include "core/kernels/appearance.h"
@@ -22,8 +21,9 @@ float fly_srgb_from_linear(float linear)
 
 fly_vec3 fly_color_decode(const double rgb[3], double white)
 {
-    return fly_v3(fly_linear_from_srgb((float)(rgb[0] / white)), fly_linear_from_srgb((float)(rgb[1] / white)),
-                  fly_linear_from_srgb((float)(rgb[2] / white)));
+    const fly_wide encoded = {(float)(rgb[0] / white), (float)(rgb[1] / white), (float)(rgb[2] / white), 0.0f};
+    const fly_wide linear = fly_srgb_decode(fly_clamp(encoded, 0.0f, 1.0f));
+    return fly_v3(linear[0], linear[1], linear[2]);
 }
 
 fly_vec3 fly_color_from_hex(uint32_t hex)

@@ -16,13 +16,13 @@ typedef struct texel {
     float steps[2][2];
 } texel;
 
-static spot spot_of(const fly_scene *scene, const fly_hit *hit)
+static inline spot spot_of(const fly_scene *scene, const fly_hit *hit, bool with_edges)
 {
     const fly_mesh *mesh = FLY_AT(scene->meshes, fly_mesh, hit->mesh);
     spot at = {.hit = hit,
                .part = FLY_AT(scene->parts, fly_part, hit->mesh),
                .corners = mesh->indices + 3 * (size_t)hit->primitive};
-    for (int k = 0; k < 2; k++) {
+    for (int k = 0; with_edges && k < 2; k++) {
         at.edges[k] = fly_sub(fly_mesh_vertex(mesh, at.corners[k + 1]), fly_mesh_vertex(mesh, at.corners[0]));
     }
     return at;
@@ -61,15 +61,15 @@ static bool read_map(const spot *at, fly_map_slot slot, texel *found)
         found->steps[1][axis] = corners[2] - corners[0];
     }
     float uv_area = fabsf(found->steps[0][0] * found->steps[1][1] - found->steps[0][1] * found->steps[1][0]);
-    float area = at->hit->footprint * at->hit->footprint * uv_area / fly_length(fly_cross(at->edges[0], at->edges[1]));
+    float area = at->hit->footprint * at->hit->footprint * uv_area;
+    area = area > 0.0f ? area / fly_length(fly_cross(at->edges[0], at->edges[1])) : 0.0f;
     fly_texture_sample(map->texture, map->wrap, uv, area, found->rgba);
     return true;
 }
 
 static fly_vec3 linear_color(const texel *found)
 {
-    return fly_v3(fly_linear_from_srgb(found->rgba[0]), fly_linear_from_srgb(found->rgba[1]),
-                  fly_linear_from_srgb(found->rgba[2]));
+    return fly_color_decode((double[]){found->rgba[0], found->rgba[1], found->rgba[2]}, 1);
 }
 
 /* The map's x follows rising u and its y points up the picture, which is falling v. */
@@ -96,7 +96,11 @@ static void paint(const fly_scene *scene, const fly_hit *hit, fly_point *point)
         point->material.color = *FLY_AT(scene->sphere_colors, fly_vec3, hit->primitive);
         return;
     }
-    spot at = spot_of(scene, hit);
+    const fly_shape *shape = FLY_AT(scene->parts, fly_part, hit->mesh)->shape;
+    if (!shape->colors && !shape->uvs[0] && !shape->uvs[1]) {
+        return;
+    }
+    spot at = spot_of(scene, hit, true);
     fly_material *material = &point->material;
     texel found;
     material->color =
@@ -143,7 +147,7 @@ fly_opacity fly_scene_opacity(const fly_scene *scene, const fly_hit *hit)
     if (hit->mesh == FLY_SPHERES || fly_finish_is_opaque(FLY_AT(scene->parts, fly_part, hit->mesh)->finish)) {
         return (fly_opacity){.alpha = 1.0f};
     }
-    spot at = spot_of(scene, hit);
+    spot at = spot_of(scene, hit, hit->footprint > 0.0f);
     const fly_finish *finish = at.part->finish;
     fly_opacity opacity = {1.0f, finish->transmission, finish->tint};
     texel found;

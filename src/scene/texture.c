@@ -4,7 +4,9 @@
 #include "scene/pictures.h"
 #include "scene/source.h"
 
+#include <spng.h>
 #include <string.h>
+#include <turbojpeg.h>
 
 static void halve(const struct fly_texture_level *from, const struct fly_texture_level *to)
 {
@@ -53,13 +55,42 @@ static int take_rows(VipsRegion *region, VipsRect *area, void *user)
         for (int x = 0; x < area->width; x++, from += bands) {
             memcpy(to[x], from, 3);
             to[x][3] = bands > 3 ? from[3] : 255;
-            texture->has_alpha |= to[x][3] < 255;
         }
     }
     return 0;
 }
 
-fly_texture *fly_texture_decode(const void *bytes, size_t size, const char *path, fly_error *error)
+static fly_texture *decode_png(const void *bytes, size_t size)
+{
+    struct spng_ihdr header;
+    spng_ctx *decoder = spng_ctx_new(0);
+    const bool is_png = !spng_set_image_limits(decoder, FLY_LARGEST_TEXTURE, FLY_LARGEST_TEXTURE) &&
+                        !spng_set_png_buffer(decoder, bytes, size) && !spng_get_ihdr(decoder, &header);
+    fly_texture *texture = is_png ? allocate((int)header.width, (int)header.height) : NULL;
+    if (texture && spng_decode_image(decoder, texture->levels[0].texels, 4 * (size_t)header.width * header.height,
+                                     SPNG_FMT_RGBA8, SPNG_DECODE_TRNS)) {
+        g_clear_pointer(&texture, g_free);
+    }
+    spng_ctx_free(decoder);
+    return texture;
+}
+
+static fly_texture *decode_jpeg(const void *bytes, size_t size)
+{
+    int width = 0, height = 0;
+    tjhandle decoder = tjInitDecompress();
+    const bool is_jpeg = !tjDecompressHeader3(decoder, bytes, size, &width, &height, &(int){0}, &(int){0}) &&
+                         MIN(width, height) > 0 && MAX(width, height) <= FLY_LARGEST_TEXTURE;
+    fly_texture *texture = is_jpeg ? allocate(width, height) : NULL;
+    if (texture && tjDecompress2(decoder, bytes, size, *texture->levels[0].texels, width, 0, height, TJPF_RGBA,
+                                 TJFLAG_STOPONWARNING)) {
+        g_clear_pointer(&texture, g_free);
+    }
+    tjDestroy(decoder);
+    return texture;
+}
+
+static fly_texture *decode_any(const void *bytes, size_t size, const char *path, fly_error *error)
 {
     g_autoptr(fly_image) given = fly_pictures_open(bytes, size, path, error);
     if (!given ||
@@ -78,10 +109,28 @@ fly_texture *fly_texture_decode(const void *bytes, size_t size, const char *path
         fly_pictures_fail(error);
         return NULL;
     }
+    return g_steal_pointer(&texture);
+}
+
+/* glTF's own two formats do not wait for libvips to start, which would be a third of a whole run. */
+fly_texture *fly_texture_decode(const void *bytes, size_t size, const char *path, fly_error *error)
+{
+    fly_texture *texture = decode_png(bytes, size);
+    texture = texture ? texture : decode_jpeg(bytes, size);
+    texture = texture ? texture : decode_any(bytes, size, path, error);
+    if (!texture) {
+        return NULL;
+    }
+    const struct fly_texture_level *whole = texture->levels;
+    uint8_t least_alpha = UINT8_MAX;
+    for (size_t i = 0; i < (size_t)whole->width * (size_t)whole->height; i++) {
+        least_alpha &= whole->texels[i][3];
+    }
+    texture->has_alpha = least_alpha < UINT8_MAX;
     for (int i = 1; i < texture->level_count; i++) {
         halve(&texture->levels[i - 1], &texture->levels[i]);
     }
-    return g_steal_pointer(&texture);
+    return texture;
 }
 
 fly_texture *fly_texture_read(const char *path, fly_error *error)
@@ -111,14 +160,15 @@ void fly_texture_sample(const fly_texture *texture, const fly_wrap wrap[2], cons
     }
     float x = fly_clampf(uv[0] * (float)level->width - 0.5f, -1e9f, 1e9f), left = floorf(x);
     float y = fly_clampf(uv[1] * (float)level->height - 0.5f, -1e9f, 1e9f), top = floorf(y);
-    const float shares[2][2] = {{1.0f - (x - left), x - left}, {1.0f - (y - top), y - top}};
-    memset(rgba, 0, 4 * sizeof *rgba);
-    for (int k = 0; k < 4; k++) {
-        size_t row = (size_t)wrapped((int)top + k / 2, level->height, wrap[1]);
-        const uint8_t *texel =
-            level->texels[row * (size_t)level->width + (size_t)wrapped((int)left + k % 2, level->width, wrap[0])];
+    const int columns[2] = {wrapped((int)left, level->width, wrap[0]), wrapped((int)left + 1, level->width, wrap[0])};
+    float rows[2][4];
+    for (int k = 0; k < 2; k++) {
+        uint8_t(*row)[4] = level->texels + (size_t)wrapped((int)top + k, level->height, wrap[1]) * (size_t)level->width;
         for (int c = 0; c < 4; c++) {
-            rgba[c] += (float)texel[c] * shares[0][k % 2] * shares[1][k / 2] * (1.0f / 255.0f);
+            rows[k][c] = (float)row[columns[0]][c] + (float)(row[columns[1]][c] - row[columns[0]][c]) * (x - left);
         }
+    }
+    for (int c = 0; c < 4; c++) {
+        rgba[c] = (rows[0][c] + (rows[1][c] - rows[0][c]) * (y - top)) / 255.0f;
     }
 }

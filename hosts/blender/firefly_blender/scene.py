@@ -96,13 +96,15 @@ def meshes_of(instance: Any, is_scenery: bool) -> Iterator[Mesh]:
     data.calc_loop_triangles()
     corners = values_of(data.loop_triangles, "loops", 3, np.int32)
     slots = values_of(data.loop_triangles, "material_index", 1, np.int32)[:, 0]
-    points = values_of(data.vertices, "co", 3)[values_of(data.loops, "vertex_index", 1, np.int32)[:, 0]]
+    points = values_of(data.vertices, "co", 3).take(values_of(data.loops, "vertex_index", 1, np.int32)[:, 0], 0)
     if bpy.app.version < (4, 1):
         data.calc_normals_split()
     normals, materials = values_of(data.loops, "normal", 3), instance.object.material_slots
-    for slot in np.unique(slots):
-        loops, triangles = np.unique(corners[slots == slot], return_inverse=True)
-        mesh = Mesh(points[loops], triangles.reshape(-1, 3), normals[loops], is_scenery=is_scenery)
+    for slot in np.flatnonzero(np.bincount(slots)):
+        own, is_used = corners[slots == slot], np.zeros(len(points), bool)
+        is_used[own] = True
+        loops, numbers = np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32) - 1
+        mesh = Mesh(points.take(loops, 0), numbers[own], normals.take(loops, 0), is_scenery=is_scenery)
         mesh.transform = np.array(TO_CORE @ instance.matrix_world)
         yield dress(mesh, data, loops, materials[int(slot)].material if slot < len(materials) else None)
     instance.object.to_mesh_clear()
