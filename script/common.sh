@@ -32,7 +32,7 @@ need_studio() {
 
 need_tests() {
     need_studio libcmocka-dev python3 python3-numpy python3-pil fonts-dejavu-core parallel \
-        xvfb openbox xdotool xclip "$@"
+        xvfb xauth openbox xdotool xclip "$@"
 }
 
 need_node() {

@@ -12,7 +12,7 @@ find_path(NIFTI_HEADERS nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 add_library(firefly-studio STATIC
     scene/animate.c scene/cloud.c scene/color.c scene/deform.c scene/dress.c scene/isosurface.c scene/model.c
     scene/nearby.c scene/normals.c scene/paint.c scene/photo.c scene/pictures.c scene/polygon.c scene/pose.c scene/scene.c
-    scene/shape.c scene/source.c scene/spread.c scene/texture.c scene/volume.c
+    scene/shape.c scene/source.c scene/spread.c scene/texture.c scene/texture_file.c scene/volume.c
     scene/formats/fbx.c scene/formats/formats.c scene/formats/generated.c scene/formats/mtl.c scene/formats/nifti.c
     scene/formats/nrrd.c scene/formats/obj.c scene/formats/pdb.c scene/formats/ply.c scene/formats/ply_header.c
     scene/formats/sdf.c scene/formats/stl.c scene/formats/xyz.c
@@ -20,7 +20,8 @@ add_library(firefly-studio STATIC
     scene/gltf/materials.c scene/gltf/meshes.c scene/gltf/nodes.c
     scene/molecule/depict.c scene/molecule/gemmi.cpp scene/molecule/molecule.c scene/molecule/select.c
     scene/molecule/sticks.c scene/molecule/surface.c
-    render/bearing.c render/canvas.c render/dresses.c render/explain.c render/marker.c render/occlusion.c render/patch.c render/renderer.c render/rooms.c render/score.c
+    render/bearing.c render/canvas.c render/dresses.c render/explain.c render/marker.c render/occlusion.c render/patch.c
+    render/renderer.c render/rooms.c render/score.c render/shadows.c
     render/sheet.c render/stations.c render/tracer.c render/view.c
     play/blocking.c play/glimpse.c play/performer.c play/play.c play/props.c play/review.c play/script.c
     export/environment.c export/film.c export/goal_file.c export/json.c export/picture_file.c export/png.c
@@ -39,8 +40,8 @@ add_library(firefly-options STATIC cli/options.c cli/outputs.c cli/plan.c cli/re
 target_link_libraries(firefly-options PUBLIC firefly-studio)
 
 add_executable(firefly-cli
-    cli/batch.c cli/device.c cli/example.c cli/exports.c cli/frames.c cli/goals.c cli/help.c cli/job.c cli/live.c cli/main.c
-    cli/plot.c cli/reel.c cli/report.c cli/stage.c)
+    cli/batch.c cli/design.c cli/device.c cli/example.c cli/exports.c cli/frames.c cli/goals.c cli/help.c cli/job.c
+    cli/live.c cli/main.c cli/plot.c cli/reel.c cli/report.c cli/stage.c)
 target_link_libraries(firefly-cli PRIVATE firefly-options)
 set_target_properties(firefly-cli PROPERTIES OUTPUT_NAME firefly)
 

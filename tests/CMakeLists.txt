@@ -19,7 +19,7 @@ if(FIREFLY_STUDIO)
     # Debian's Python modules belong to Debian's Python, whatever comes first on the PATH.
     find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
     set(cli_tests commands outputs files pictures meshes gltf molecules volumes damage masks live photos stage device
-                  exports data figures)
+                  exports data figures manual)
     if(FIREFLY_VIEWER)
         add_executable(test-dropper cli/dropper.c)
         target_link_libraries(test-dropper PRIVATE PkgConfig::adwaita)

@@ -67,6 +67,8 @@ const fly_clip_facts *cli_job_clip(const cli_job *job);
 /* Whether any output shows more than the first moment of a loop in which something `moves`. */
 bool cli_job_wants_frames(const cli_job *job, bool moves);
 
+/* Solves each goal for the job's host. `tracer_time` counts towards a solve that borrows the tracer. */
+fly_result cli_job_design(cli_job *job, double tracer_time, fly_error *error);
 fly_solver_options cli_job_solver_options(const cli_job *job);
 
 /* Moves the clip to a moment of the loop. The tracer is dropped, and made anew only if that is asked for. */

@@ -339,6 +339,10 @@ static fly_result plan_exports(cli_plan *plan, fly_error *error)
 static fly_result check_combinations(const cli_request *request, fly_error *error)
 {
     bool steers_search = request->pins || request->exact || request->iterations.is_given || request->scene_lights;
+    /* In a batch of more, a stray picture fails by itself. */
+    const bool ends_with_picture = (request->command == CLI_LIGHT || request->command == CLI_FLY) &&
+                                   request->operands && g_strv_length(request->operands) == 2 &&
+                                   fly_is_photo_name(request->operands[1]);
     const struct {
         bool applies;
         const char *message;
@@ -350,6 +354,7 @@ static fly_result check_combinations(const cli_request *request, fly_error *erro
          "name a stage file, as in: firefly stage examples/stage.json -o stage.mp4"},
         {request->command == CLI_VIEW && cli_wants_all_goals(request),
          "the viewer shows all goals beside the model, so it takes no --goal all"},
+        {ends_with_picture, "a picture is no model: put --match before a photo to match, or -o before an output"},
         {request->goal && request->energy, "give --goal or --energy, not both"},
         {request->match && (request->goal || request->energy),
          "--match is a goal, so --goal and --energy do not go with it"},

@@ -86,9 +86,14 @@ static fly_result complain(int code, const char *argument, fly_error *error)
     for (size_t i = 0; i < cli_option_count; i++) {
         fly_suggest(&suggestion, cli_options[i].name ? cli_options[i].name : "");
     }
-    return fly_fail(error, FLY_ERROR_ARGUMENT, "unknown option --%s%s%s%s", typed,
-                    suggestion.best ? "; did you mean --" : "", suggestion.best ? suggestion.best : "",
-                    suggestion.best ? "?" : "");
+    static const char *const others[][2] = {
+        {"fps", "frame-rate"}, {"size", "resolution"}, {"width", "resolution"}, {"select", "focus"}, {"style", "goal"}};
+    for (size_t i = 0; i < FLY_COUNT(others); i++) {
+        suggestion.best = strcmp(typed, others[i][0]) == 0 ? others[i][1] : suggestion.best;
+    }
+    return suggestion.best
+               ? fly_fail(error, FLY_ERROR_ARGUMENT, "unknown option --%s; did you mean --%s?", typed, suggestion.best)
+               : fly_fail(error, FLY_ERROR_ARGUMENT, "unknown option --%s; --help lists them", typed);
 }
 
 static fly_result parse_options(int count, char **arguments, cli_request *request, fly_error *error)

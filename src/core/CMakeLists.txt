@@ -7,7 +7,8 @@ add_library(firefly-objects OBJECT
     energy/catalogue.c energy/compile.c energy/evaluate.c energy/goal.c energy/match.c energy/parse.c
     energy/print.c energy/settings.c energy/terms.c
     search/anneal.c search/brief.c search/chain.c search/descent.c search/design.c search/faults.c search/fit.c
-    search/follow.c search/judge.c search/layout.c search/meter.c search/polish.c search/setup.c search/solver.c
+    search/follow.c search/judge.c search/layout.c search/meter.c search/polish.c search/result.c
+    search/setup.c search/solver.c
     rig/emitters.c rig/path.c rig/place.c rig/rig.c rig/timing.c
     example/face.c example/grid.c example/illumination.c example/look.c example/mannequin.c example/object.c
     example/pose.c example/print.c example/reading.c example/scene.c example/scout.c example/subject.c

@@ -135,6 +135,17 @@ bool fly_has_extension(const char *path, const char *extension)
     return length >= wanted && g_ascii_strcasecmp(path + length - wanted, extension) == 0;
 }
 
+bool fly_is_photo_name(const char *path)
+{
+    static const char *const photos[] = {".jpg",  ".jpeg", ".png",  ".webp", ".heic", ".heif",
+                                         ".avif", ".tif",  ".tiff", ".gif",  ".bmp"};
+    bool is_photo = false;
+    for (size_t i = 0; i < FLY_COUNT(photos); i++) {
+        is_photo |= fly_has_extension(path, photos[i]);
+    }
+    return is_photo;
+}
+
 char *fly_next_line(fly_lines *lines)
 {
     char *line = lines->rest, *end = strchr(line, '\n');

@@ -28,6 +28,7 @@ char *fly_find_beside(const char *owner, const char *reference);
 
 /* Whether a file name ends so, in any case. */
 bool fly_has_extension(const char *path, const char *extension);
+bool fly_is_photo_name(const char *path);
 
 /* Cuts text into lines in place. */
 typedef struct fly_lines {

@@ -75,15 +75,9 @@ static void open_json(view_app *app, const char *path)
 
 void view_open(view_app *app, const char *path)
 {
-    static const char *const photos[] = {".jpg",  ".jpeg", ".png",  ".webp", ".heic", ".heif",
-                                         ".avif", ".tif",  ".tiff", ".gif",  ".bmp"};
-    bool is_photo = false;
-    for (size_t i = 0; i < FLY_COUNT(photos); i++) {
-        is_photo |= fly_has_extension(path, photos[i]);
-    }
     if (fly_has_extension(path, ".json")) {
         open_json(app, path);
-    } else if (is_photo) {
+    } else if (fly_is_photo_name(path)) {
         view_design_aim_at_file(&app->wishes.design, VIEW_PHOTO, path);
     } else {
         open_subject(app, path, false);

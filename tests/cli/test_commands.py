@@ -138,3 +138,7 @@ class Report(Case):
         )
         self.assertLess(moving["hidden_shape"], 0.6 * flat["hidden_shape"])
         self.assertTrue(50 < moving["mean_lightness"] < 80 and moving["lost"] < 0.03)
+
+    def test_guesses_from_other_programs_get_a_pointer(self):
+        self.assert_refused(("fly", "--fps", 24), "--frame-rate", status=2)
+        self.assert_refused(("light", self.lumps(), "portrait.JPG"), "--match", "-o", status=2)

@@ -94,6 +94,26 @@ class View(Case):
         )
         self.assertTrue(45 < dark < 0.6 * pale)
 
+    def test_a_film_blends_its_shadows_closely(self):
+        """Against the same moments of a film too short to blend."""
+        self.firefly("fly", self.lumps(), "-o", "rig.json")
+        film = ("fly", "lumps.obj", "--rig", "rig.json", "--resolution", "96,96", "--tail", 0)
+        self.firefly(*film, "--frames", 7, "-o", "traced{frame}.png")
+        self.firefly(*film, "--frames", 140, "-o", "blended{frame}.png")
+        gaps = np.abs([self.pixels(f"traced{i:04}.png") - self.pixels(f"blended{20 * i:04}.png") for i in range(7)])
+        self.assertTrue(0 < gaps.mean() < 0.5 and np.percentile(gaps, 99.9) < 12, (gaps.mean(), gaps.max()))
+
+    def test_bounced_light_fills_hollows_and_nothing_else(self):
+        def lit(model, bounces):
+            lights = [{"position": [1, 0.3, 0.5], "intensity": 0.7, "bounces": bounces}]
+            rig = self.write("rig.json", {"format": "firefly-rig", "version": 2, "lights": lights})
+            self.firefly("light", model, "--clay", "--rig", rig, *SMALL, "-o", "a.png", "-o", "saved.json")
+            self.assertIn(f'"version": {1 + bounces}', (self.folder / "saved.json").read_text())
+            return self.pixels("a.png")
+
+        hollows, ball = (lit(model, True) - lit(model, False) for model in (self.lumps(), self.write("a.xyz", BALL)))
+        self.assertTrue(hollows.min() == 0 and hollows.max() > 10 and not ball.any())
+
     def test_the_background(self):
         self.firefly("light", self.lumps(), *SMALL, "--background-color", "#336699", "-o", "a.png")
         self.assertEqual(list(self.pixels("a.png")[0, 0]), [0x33, 0x66, 0x99])

@@ -145,6 +145,35 @@ static void reduce_image(const machine *m, const fly_instruction *step)
     }
 }
 
+/* Neighbouring moments share most of their nodes, so a mean of records reads each of those once. */
+static void average_records(const machine *m, fly_value from, float *out)
+{
+    enum { RECENT = 2 * FLY_CORNERS };
+    const void *rows[FLY_CORNERS * (FLY_MAX_PATH_SAMPLES + 1)];
+    float weights[FLY_COUNT(rows)];
+    size_t count = 0;
+    for (size_t i = 0; i < m->moment_count; i++) {
+        const fly_blend blend = recorded(m, from, i, 1.0f / (float)m->moment_count);
+        for (int k = 0; k < FLY_CORNERS; k++) {
+            size_t place = count;
+            for (size_t known = count > RECENT ? count - RECENT : 0; known < count; known++) {
+                place = rows[known] == blend.rows[k] ? known : place;
+            }
+            weights[place] = blend.weights[k] + (place < count ? weights[place] : 0.0f);
+            rows[place] = blend.rows[k];
+            count += place == count;
+        }
+    }
+    for (size_t first = 0; first < count; first += FLY_CORNERS) {
+        fly_blend blend = fly_blend_of(rows[first], weights[first]);
+        for (size_t k = 1; k < FLY_CORNERS && first + k < count; k++) {
+            blend.rows[k] = rows[first + k], blend.weights[k] = weights[first + k];
+        }
+        m->program->kernels->blend(first == 0 ? FLY_TERM_NUMBER : FLY_TERM_ADD, out, &blend,
+                                   m->program->surface->tile_count);
+    }
+}
+
 static void reduce_path(const machine *m, const fly_instruction *step)
 {
     const fly_value from = step->operands[0];
@@ -159,6 +188,10 @@ static void reduce_path(const machine *m, const fly_instruction *step)
                                            : fly_maxf(total, values[i]);
         }
         *out = total * scale;
+        return;
+    }
+    if (join == FLY_TERM_ADD && from.store == FLY_STORE_RECORD) {
+        average_records(m, from, out);
         return;
     }
     for (size_t i = 0; i < m->moment_count; i++) {

@@ -38,7 +38,8 @@ static bool is_searched(const fly_design *design, fly_setting setting)
  * until they are too small to show an edge. An automatic fill answers it, with a softer key nearer the camera. */
 static float edginess_of(const fly_surface *surface)
 {
-    return fly_minf(0.06f + 3.0f * surface->clutter, fly_clampf(0.9f - 1.3f * surface->clutter, 0.25f, 0.62f));
+    const float most = surface->kind == FLY_SUBJECT_WHOLE ? 0.62f : 0.37f; /* a pocket needs its depth */
+    return fly_minf(0.06f + 3.0f * surface->clutter, fly_clampf(0.9f - 1.3f * surface->clutter, 0.25f, most));
 }
 
 /* Only for a goal that keeps its key off the axis at all. */

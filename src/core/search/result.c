@@ -1,0 +1,135 @@
+/* A solver's rigs, and their energy. */
+#include "core/base/error.h"
+#include "core/search/solver.h"
+
+static fly_rig *make_rig(const fly_judge *judge, const fly_choice *choice, fly_error *error)
+{
+    fly_rig *rig = fly_rig_create(FLY_DESIGN_LIGHTS + judge->scene_light_count);
+    if (!rig) {
+        fly_no_memory(error);
+        return NULL;
+    }
+    rig->tone = judge->response.tone;
+    rig->light_count = fly_design_rig(&judge->design, choice, rig->lights);
+    for (size_t i = 0; i < judge->scene_light_count; i++) {
+        rig->lights[rig->light_count++] = judge->scene_lights[i];
+    }
+    return rig;
+}
+
+static fly_rig *expose(fly_rig *rig, float stops)
+{
+    for (size_t i = 0; rig && i < rig->light_count; i++) {
+        rig->lights[i].intensity *= exp2f(stops);
+    }
+    return rig;
+}
+
+/* Tries sixths of a stop, from two stops under to one over, and keeps the goal's favourite. */
+static void expose_best(fly_judge *judge, fly_rig *rig)
+{
+    const bool was_exact = judge->response.is_exact;
+    float least = INFINITY, best = 0.0f;
+    fly_response_use(&judge->response, false, judge->design.reach);
+    expose(rig, 1.0f);
+    for (int step = 6; step > -12; step--) {
+        float energy = fly_judge_rig(judge, rig);
+        best = energy < least ? (float)step / 6.0f : best;
+        least = fly_minf(energy, least);
+        expose(rig, -1.0f / 6.0f);
+    }
+    expose(rig, 2.0f + best);
+    fly_response_use(&judge->response, was_exact, judge->design.reach);
+}
+
+/* A goal that keeps its key far off was metered there. The paper's circle is nearer, and gets its own exposure. */
+fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error)
+{
+    fly_judge *judge = &solver->judge;
+    fly_choice choice = judge->design.start;
+    float distance = judge->design.is_indoors ? fly_minf(FLY_START_DISTANCE, judge->design.settings[FLY_SET_DISTANCE])
+                                              : FLY_START_DISTANCE;
+    float nearer = judge->design.motion == FLY_MOVING ? logf(distance) - choice.values[FLY_LOG_DISTANCE] : 0.0f;
+    choice.values[FLY_LOG_DISTANCE] += nearer;
+    fly_rig *rig = make_rig(judge, &choice, error);
+    if (rig && nearer != 0.0f) {
+        for (size_t i = 0; i < fly_design_travelling_count(&judge->design); i++) {
+            rig->lights[i].intensity *= expf(2.0f * nearer);
+        }
+        expose_best(judge, rig);
+    }
+    return expose(rig, judge->design.settings[FLY_SET_EXPOSURE]);
+}
+
+static fly_score judge_alone(fly_solver *solver, const fly_choice *choice)
+{
+    if (!solver->trials) {
+        return fly_judge_choice(&solver->judge, choice, false, 0);
+    }
+    fly_judge_begin(&solver->judge, choice, false, solver->trials, 0);
+    fly_judge_collect(&solver->judge);
+    return fly_judge_end(&solver->judge, solver->trials, 0);
+}
+
+bool fly_solver_choice(fly_solver *solver, fly_choice *choice, fly_error *error)
+{
+    const fly_design *design = &solver->judge.design;
+    const fly_anneal *anneal = &solver->anneal;
+    if (solver->descent.surface) {
+        *choice = fly_descent_choice(&solver->descent, &solver->judge);
+        return true;
+    }
+    if (anneal->iteration > 0 && isinf(anneal->best.score.fault)) {
+        fly_error_set(error, FLY_ERROR_FORMULA, "the formula has no finite value for any rig; does it divide by 0?");
+        return false;
+    }
+    if (solver->polish && solver->polish->least_cost < INFINITY) {
+        *choice = fly_design_choose(design, solver->polish->best);
+        return true;
+    }
+    fly_coordinates point;
+    fly_anneal_best_point(anneal, point);
+    *choice = fly_design_choose(design, point);
+    if (solver->problem.carried && anneal->iteration > 0) {
+        fly_design_locate(design, solver->problem.carried, point);
+        fly_choice carried = fly_design_choose(design, point);
+        *choice = fly_score_is_better(anneal->best.score, judge_alone(solver, &carried)) ? *choice : carried;
+    }
+    return true;
+}
+
+fly_rig *fly_solver_rig_for(const fly_solver *solver, const fly_choice *choice, fly_error *error)
+{
+    return expose(make_rig(&solver->judge, choice, error), solver->judge.design.settings[FLY_SET_EXPOSURE]);
+}
+
+fly_rig *fly_solver_rig(fly_solver *solver, fly_error *error)
+{
+    fly_choice choice;
+    if (solver->anneal.iteration + solver->descent.iteration == 0) {
+        return fly_solver_first_rig(solver, error);
+    }
+    return fly_solver_choice(solver, &choice, error) ? fly_solver_rig_for(solver, &choice, error) : NULL;
+}
+
+fly_result fly_solver_score(fly_solver *solver, const fly_rig *rig, const fly_rays *rays, float *energy,
+                            fly_error *error)
+{
+    fly_result result = fly_rig_check(rig, error);
+    if (result != FLY_OK) {
+        return result;
+    }
+    fly_response *response = &solver->judge.response;
+    const fly_rays own = response->rays;
+    const bool was_exact = response->is_exact;
+    fly_darkroom *darkroom = response->darkroom;
+    response->rays = rays ? *rays : own;
+    response->darkroom = rays ? NULL : darkroom;
+    fly_response_use(response, rays || was_exact, fly_rig_reach(rig));
+    *energy = fly_judge_rig(&solver->judge, rig);
+    response->rays = own;
+    response->darkroom = darkroom;
+    fly_response_use(response, was_exact, solver->judge.design.reach);
+    return isfinite(*energy) ? FLY_OK
+                             : fly_fail(error, FLY_ERROR_FORMULA, "the formula has no finite value for this rig");
+}
