@@ -158,7 +158,8 @@ static void design_back(fly_design *design, fly_pin pin, float side, const fly_s
 static void design_ambient(fly_design *design, const fly_surface *surface)
 {
     float usual = 0.04f + 0.4f * surface->mirroring + (design->is_indoors ? 0.16f : 0.0f);
-    float calming = fly_maxf(0.4f * (surface->clutter - 0.12f), fly_maxf(edginess_of(surface) - 0.46f, 0.0f));
+    float for_edges = fly_maxf(edginess_of(surface) - (design->motion == FLY_MOVING ? 0.52f : 0.46f), 0.0f);
+    float calming = fly_maxf(0.4f * (surface->clutter - 0.12f), for_edges);
     float automatic = usual + calming;
     design->start.values[FLY_LOG_AMBIENT] =
         logf(isnan(design->settings[FLY_SET_AMBIENT]) ? automatic : design->settings[FLY_SET_AMBIENT]);
