@@ -24,10 +24,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(fly_image, g_object_unref)
     X(copy)                                                                                                            \
     X(error)                                                                                                           \
     X(error_buffer_copy)                                                                                               \
-    X(extract_band) X(float2rad) X(foreign_is_a_buffer) X(gifsave_buffer) X(image_get_orientation_swap)                \
-        X(image_get_typeof) X(image_new_from_memory) X(image_write_to_memory) X(init) X(jpegsave_buffer)               \
-            X(pngsave_buffer) X(radsave_buffer) X(sink_disc) X(svgload_buffer) X(text) X(thumbnail_buffer)             \
-                X(thumbnail_image) X(tiffsave_buffer) X(type_find) X(webpsave_buffer)
+    X(extract_band)                                                                                                    \
+    X(float2rad) X(foreign_is_a_buffer) X(gifsave_buffer) X(image_get_orientation_swap) X(image_get_typeof)            \
+        X(image_new_from_memory) X(image_write_to_memory) X(init) X(jpegsave_buffer) X(pngsave_buffer)                 \
+            X(radsave_buffer) X(sink_disc) X(svgload_buffer) X(text) X(thumbnail_buffer) X(thumbnail_image)            \
+                X(tiffsave_buffer) X(type_find) X(webpsave_buffer)
 
 typedef struct fly_vips_calls {
 #define FLY_DECLARE(name) __typeof__(vips_##name) *(name);

@@ -49,7 +49,8 @@ static const fly_goal_text goals[] = {
                     "fill-angle=auto distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 "
                     "speed-range=auto iterations=48 tiles=1024 tile-samples=1",
         .still_energy = SHOWN_AT_ONCE WELL_EXPOSED " + avg_P(max(0.65 - light.z, 0))",
-        .still_settings = "directional=1 off-axis=23 elevation=9 softness=18 spare=0.016 iterations=32 tiles=2048",
+        .still_settings =
+            "directional=1 off-axis=23 elevation=9 softness=18 spare=0.016 leeway=0.093 iterations=32 tiles=2048",
     },
     {
         .name = "balanced",
