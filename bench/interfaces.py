@@ -119,7 +119,9 @@ def run(folder: Path) -> None:
         print_row(name, *map(pair, zip(*rows, strict=True)))
 
     print_heading("Whole commands, small and large", "Command", "Milliseconds")
-    commands = {f"`light -o x.{kind}`": ("light", "-o", folder / f"x.{kind}") for kind in EXPORTS}
+    commands: dict[str, tuple[object, ...]] = {
+        f"`light -o x.{kind}`": ("light", "-o", folder / f"x.{kind}") for kind in EXPORTS
+    }
     commands |= {
         f"`fly -o x.{kind}`, 30 frames": ("fly", "--frames", 30, "-o", folder / f"x.{kind}")
         for kind in ("mp4", "gif", "webp", "glb")
