@@ -30,6 +30,7 @@ if(FIREFLY_STUDIO)
                  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
         set_property(TEST cli-${name} PROPERTY ENVIRONMENT
             FIREFLY=$<TARGET_FILE:firefly-cli> FIREFLY_SANITIZE=${FIREFLY_SANITIZE}
+            ASAN_OPTIONS=intercept_tls_get_addr=0 # or LeakSanitizer may crash on a library that was loaded late
             LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/foreign-leaks.txt)
     endforeach()
     if(FIREFLY_VIEWER)

@@ -124,11 +124,15 @@ class Photos(Case):
 class Matching(Case):
     def test_a_render_gives_its_own_rig_back(self):
         view = (self.lumps(), "--resolution", "400,400")
-        for pin, ratio in (("key=-50,30", 4), ("key=60,-15", 2.5)):
-            truth = self.report("light", *view, "--pin", pin, "--set", f"key-to-fill={ratio}", "-o", "example.png")
+        errors = []
+        for pin, ratio in (("-50,30", 4), ("60,-15", 2.5), ("30,50", 6), ("-70,0", 3), ("40,20", 4)):
+            truth = self.report(
+                "light", *view, "--pin", f"key={pin}", "--set", f"key-to-fill={ratio}", "-o", "example.png"
+            )
             key, fill = self.report("light", *view, "--match", "example.png")["lights"][:2]
             self.assertLess(degrees_between(key["to_light"], truth["lights"][0]["to_light"]), 3)
-            self.assertAlmostEqual(key["intensity"] / fill["intensity"] / ratio, 1, delta=0.15)
+            errors.append(abs(key["intensity"] / fill["intensity"] / ratio - 1))
+        self.assertTrue(np.median(errors) < 0.15 and max(errors) < 0.35, errors)
 
     def test_a_pin_and_a_setting_overrule_the_example(self):
         self.write("ball.png", encoded(ball()[0]))

@@ -54,7 +54,7 @@ void fly_design_follow_brief(fly_design *design, const fly_brief *brief, const f
     fly_design_aim(design, FLY_BACK_AZIMUTH, pins[FLY_BACK], behind.azimuth + (behind.azimuth < 0.0f ? 360.0f : 0.0f),
                    behind.elevation);
     set_strength(design, FLY_LOG_BACK, 1.0f / settings[FLY_SET_KEY_TO_BACK], rim > 0.0f ? rim : 0.3f,
-                 is_free ? NO_LIGHT : 1.0f, is_free ? 5.0f : 0.0f);
+                 is_free ? NO_LIGHT : 1.0f, is_free ? 7.0f : 0.0f);
     if (is_free && !pins[FLY_FILL].pinned) {
         fly_design_free_angle(design, FLY_FILL_AZIMUTH, -110.0f, 110.0f, 14.0f);
         fly_design_free_angle(design, FLY_FILL_ELEVATION, -80.0f, 80.0f, 10.0f);
