@@ -43,7 +43,7 @@ int main(void)
     const fly_geometry geometry = {.meshes = &mesh, .mesh_count = 1}, character_geometry = geometry;
     const fly_camera camera = {.position = {0, 0, 5}, .up = {0, 1, 0}, .fov_y_degrees = 30, .aspect = 1};
     const float *subject_to_world = NULL;
-    const fly_sphere head = {{0, 0, 0.25f}, 0.6f};
+    const fly_sphere head = {{0, 0, 0}, 0.6f};
     const fly_vec3 facing = {0, 0, 1};
     const fly_actor actors[] = {{head, facing, 2, 1, NULL}};
     const fly_placed_light lamps[] = {{.position = {0, 1, 0}, .power = {1, 1, 1}}};
