@@ -79,7 +79,7 @@ typedef struct fly_light {
     fly_track colors;
     fly_area area;      /* of an area light, whose size is half its longer side, or a ring's radius */
     float roll_degrees; /* turns an area light anticlockwise, as the subject sees it */
-    bool bounces;       /* it also fills the subject's hollows, about as a path tracer would */
+    bool bounces;       /* surfaces pass it on to each other, as in a path tracer */
 } fly_light;
 
 typedef struct fly_rig {

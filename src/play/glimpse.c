@@ -1,6 +1,7 @@
 #include "play/glimpse.h"
 
 #include "core/kernels/rows.h"
+#include "core/surface/point.h"
 #include "render/lens.h"
 #include "render/tracer.h"
 #include "scene/color.h"
@@ -11,10 +12,8 @@ enum { LINES = 1000, SKY_RAYS = 8, LIGHT_POINTS = 4 };
 
 static void add_pixel(const fly_play *play, fly_pixels *pixels, const fly_ray *ray, fly_hit hit)
 {
-    const fly_geometry *geometry = &play->together.geometry;
     const fly_vec3 to_eye = fly_scale(ray->direction, -1.0f);
-    fly_point point = fly_geometry_point(geometry, &hit, to_eye);
-    geometry->paint(geometry->paint_user, &hit, &point);
+    const fly_point point = fly_geometry_painted(&play->together.geometry, &hit, to_eye);
     const size_t index = pixels->count++;
     fly_sample_store(pixels->samples, pixels->emission, index, &point, to_eye);
     pixels->origins[index] = fly_along(point.lifted, point.face_normal, 2e-5f);

@@ -47,7 +47,7 @@ static void confine(const fly_gl_canvas *canvas, int scale)
 }
 
 static void add_lights(fly_gl_canvas *canvas, const fly_gl_surface *surface, const fly_gl_lighting *lighting,
-                       const fly_vec3 ambient[2], bool is_first)
+                       const fly_vec3 ambient[3], bool is_first)
 {
     fly_gl *gl = canvas->gl;
     const bool is_draft = canvas->shot.is_draft;
@@ -67,7 +67,8 @@ static void add_lights(fly_gl_canvas *canvas, const fly_gl_surface *surface, con
     fly_gl_lighting_use(gl, lighting, &canvas->maps);
     fly_gl_bind(FLY_UNIT_VISIBILITIES, GL_TEXTURE_2D, surface->visibilities);
     glUniform1i(fly_gl_uniform(gl, "stride"), surface->stride);
-    glUniform3fv(fly_gl_uniform(gl, "ambient"), 2, is_first ? &ambient->x : (const float[6]){0});
+    glUniform3fv(fly_gl_uniform(gl, "ambient"), 3, is_first ? &ambient->x : (const float[9]){0});
+    glUniform1i(fly_gl_uniform(gl, "tone"), (int)canvas->shot.lights.tone);
     glUniform1i(fly_gl_uniform(gl, "has_openness"), surface->reach > 0.0f && canvas->shot.lights.reach > 0.0f);
     glBlendFunc(GL_ONE, GL_ONE);
     (is_first ? glDisable : glEnable)(GL_BLEND);
@@ -80,12 +81,13 @@ static void light_layer(fly_gl_canvas *canvas, fly_gl_surface *surface)
     fly_gl *gl = canvas->gl;
     const fly_light_list *list = &canvas->shot.lights;
     const fly_listed_light *const end = list->lights + list->count;
-    fly_vec3 ambient[2] = {0};
+    fly_vec3 ambient[3] = {0};
     for (const fly_listed_light *listed = list->lights; listed < end; listed++) {
         const bool is_ambient = listed->light.type == FLY_LIGHT_AMBIENT;
         ambient[0] = fly_along(ambient[0], listed->light.power, is_ambient && listed->is_on_cast);
         ambient[1] = fly_along(ambient[1], listed->light.power, is_ambient && listed->is_on_level);
-        if (list->reach > 0.0f && (is_ambient || !listed->light.casts_shadows)) {
+        ambient[2] = fly_along(ambient[2], listed->light.power, is_ambient && listed->light.bounces);
+        if (list->reach > 0.0f && (is_ambient || !listed->light.casts_shadows || listed->light.bounces)) {
             fly_gl_surface_occlude(gl, surface, list->reach, canvas->shot.is_draft ? 2 : 8);
         }
     }

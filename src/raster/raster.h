@@ -62,7 +62,7 @@ static inline bool fly_gl_eyes_agree(const fly_gl_eye *a, const fly_gl_eye *b)
 typedef struct fly_gl_light {
     fly_vec4 position, power, aim;
     float cone[4];
-    int32_t first_map, map_count, first_row, unused;
+    int32_t first_map, map_count, first_row, bounces;
 } fly_gl_light;
 
 /* What a mesh has beyond the core's. Each member is optional. */

@@ -1,8 +1,6 @@
 /* Ambient occlusion for a patch. */
 #include "render/sampling.h"
 
-#include <glib.h>
-
 enum { SKY_RAYS = 8, LONELY = 4 };
 
 /* A fragment with few neighbours on its surface takes some of their turns itself. */
@@ -19,7 +17,7 @@ void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach, 
     for (int i = 0; i < rays * TURNS; i++) {
         sphere[i / TURNS][i % TURNS] = fly_spiral_point(i, rays * TURNS);
     }
-    g_autofree float *open = g_new0(float, patch->count), *smoother = g_new(float, patch->count);
+    g_autofree float *open = g_new0(float, patch->count);
     ray_queue queue = {.tracer = tracer, .sums = open};
     for (size_t i = 0; i < patch->count; i++) {
         const fly_fragment *fragment = &patch->fragments[i];
@@ -35,11 +33,8 @@ void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach, 
     for (size_t i = 0; i < patch->count; i++) {
         open[i] /= (float)(rays * turns_taken(&patch->fragments[i]));
     }
+    smooth_over_links(patch, open);
     for (size_t i = 0; i < patch->count; i++) {
-        smoother[i] = mean_of_links(&patch->fragments[i], open[i], open);
-    }
-    for (size_t i = 0; i < patch->count; i++) {
-        patch->samples[i / FLY_BLOCK].openness[i % FLY_BLOCK] =
-            mean_of_links(&patch->fragments[i], smoother[i], smoother);
+        patch->samples[i / FLY_BLOCK].openness[i % FLY_BLOCK] = open[i];
     }
 }

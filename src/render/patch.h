@@ -44,4 +44,8 @@ void fly_patch_occlude(fly_patch *patch, const fly_tracer *tracer, float reach, 
 bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fly_listed_light *listed,
                       float *visibility);
 
+/* Adds what these lights give by way of other surfaces. None may be ambient. */
+void fly_patch_bounce(const fly_patch *patch, const fly_tracer *tracer, const fly_placed_light *lights, size_t count,
+                      fly_color_block *colors);
+
 #endif

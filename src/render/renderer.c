@@ -38,21 +38,30 @@ static const fly_color_block *add_lights(const fly_renderer *renderer, fly_patch
                                          fly_color_block *out)
 {
     g_autofree float *visibility = g_new(float, patch->block_count *FLY_BLOCK);
+    g_autofree fly_placed_light *bouncing = g_new(fly_placed_light, renderer->list.count);
+    size_t bouncing_count = 0;
     const fly_color_block *sum = patch->colors;
     for (size_t i = 0, rank = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
         fly_placed_light light = listed->light;
         light.casts_shadows |= !listed->is_on_cast || !listed->is_on_level; /* so that the visibility is read */
         bool is_lit = renderer->changes[i] == moving;
+        if (is_lit && light.bounces && light.type != FLY_LIGHT_AMBIENT) {
+            light.bounces = false; /* it is traced, rather than estimated */
+            bouncing[bouncing_count++] = light;
+        }
         if (is_lit && light.casts_shadows && moving && renderer->stations.stride > 1) {
             fly_stations_shadow(&renderer->stations, patch, renderer->tracer, i, rank++, visibility);
         } else if (is_lit && light.casts_shadows) {
-            is_lit = fly_patch_shadow(patch, renderer->tracer, listed, visibility) || light.bounces;
+            is_lit = fly_patch_shadow(patch, renderer->tracer, listed, visibility) || listed->light.bounces;
         }
         if (is_lit) {
             fly_shade(&(fly_shading){patch->samples, patch->block_count, patch->matte, &light, visibility, sum, out});
             sum = out;
         }
+    }
+    if (bouncing_count > 0) {
+        fly_patch_bounce(patch, renderer->tracer, bouncing, bouncing_count, out);
     }
     return sum;
 }
@@ -72,8 +81,7 @@ static void prepare_patch(const fly_renderer *renderer, fly_patch *patch)
     float dimmed = 0.0f;
     for (size_t i = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
-        const float share = !listed->light.casts_shadows ? 1.0f : listed->light.bounces ? 0.5f : 0.0f;
-        dimmed += share * fly_largest(fly_arriving_at(&listed->light, listed->subject));
+        dimmed += listed->light.casts_shadows ? 0.0f : fly_largest(fly_arriving_at(&listed->light, listed->subject));
     }
     if (patch->count > 0 && dimmed > 0.0f && renderer->list.reach > 0.0f) {
         fly_patch_occlude(patch, renderer->tracer, renderer->list.reach, dimmed);

@@ -7,6 +7,8 @@
 #include "core/kernels/rows.h"
 #include "render/patch.h"
 
+#include <glib.h>
+
 enum { TURNS = 9, BATCH = 1024 };
 
 /* Traces rays in batches, and adds each clear one to its fragment's sum. */
@@ -46,6 +48,18 @@ static inline float mean_of_links(const fly_fragment *fragment, float own, const
         count += value >= 0.0f ? 1.0f : 0.0f;
     }
     return sum / count;
+}
+
+/* Twice, which reaches as far as the apron. */
+static inline void smooth_over_links(const fly_patch *patch, float *values)
+{
+    g_autofree float *smoother = g_new(float, patch->count);
+    for (size_t i = 0; i < patch->count; i++) {
+        smoother[i] = mean_of_links(&patch->fragments[i], values[i], values);
+    }
+    for (size_t i = 0; i < patch->count; i++) {
+        values[i] = mean_of_links(&patch->fragments[i], smoother[i], smoother);
+    }
 }
 
 static inline fly_vec3 normal_of(const fly_patch *patch, size_t i)

@@ -168,9 +168,9 @@ static struct RTCIntersectContext context_for(bool is_coherent)
     return context;
 }
 
-void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_strike *strikes)
+static void strike(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool is_coherent, fly_strike *strikes)
 {
-    struct RTCIntersectContext context = context_for(true);
+    struct RTCIntersectContext context = context_for(is_coherent);
     for (size_t first = 0; first < count; first += PACKET) {
         _Alignas(64) int valid[PACKET];
         struct RTCRayHit16 packet;
@@ -205,6 +205,16 @@ void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t cou
             };
         }
     }
+}
+
+void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_strike *strikes)
+{
+    strike(tracer, rays, count, true, strikes);
+}
+
+void fly_tracer_scatter(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_strike *strikes)
+{
+    strike(tracer, rays, count, false, strikes);
 }
 
 void fly_tracer_block(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked)

@@ -22,4 +22,7 @@ void fly_tracer_bounds(const fly_tracer *tracer, fly_vec3 ends[2]);
 void fly_tracer_strike(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_strike *strikes);
 void fly_tracer_block(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked);
 
+/* A strike, for rays that run every way. */
+void fly_tracer_scatter(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_strike *strikes);
+
 #endif

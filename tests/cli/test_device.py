@@ -15,8 +15,8 @@ def lightness(pixels):
 
 
 class Device(Case):
-    def assert_as_traced(self, model):
-        self.firefly("light", model, "-o", "rig.json")
+    def assert_as_traced(self, model, *options):
+        self.firefly("light", model, *options, "-o", "rig.json")
         view = ("--rig", "rig.json", "--resolution", "160,160", "--no-background")
         for device in ("cpu", "gpu"):
             self.firefly("light", model, *view, "--device", device, "-o", f"{device}.png")
@@ -29,6 +29,10 @@ class Device(Case):
         self.assert_as_traced(self.lumps())
         atoms = np.random.default_rng(3).normal(0, 2.5, (40, 3))
         self.assert_as_traced(self.write("atoms.xyz", "40\n\n" + "".join(f"C {x} {y} {z}\n" for x, y, z in atoms)))
+
+    def test_rigs_made_for_other_tools_look_as_the_tracer_has_them(self):
+        self.assert_as_traced(self.lumps(), "--tone", "display")
+        self.assert_as_traced(self.lumps(), "-o", "lit.hdr")
 
     def test_textures_are_the_right_way_up(self):
         gltf = Gltf()

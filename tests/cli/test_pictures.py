@@ -114,6 +114,17 @@ class View(Case):
         hollows, ball = (lit(model, True) - lit(model, False) for model in (self.lumps(), self.write("a.xyz", BALL)))
         self.assertTrue(hollows.min() == 0 and hollows.max() > 10 and not ball.any())
 
+    def test_a_lit_floor_lights_a_wall_by_its_form_factor(self):
+        """Half of what a small wall sees is a wide floor. The wall is edge-on to the light, and too small to matter."""
+        floor, wall = "v -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\n", "v -.1 .3 0\nv .1 .3 0\nv .1 .5 0\nv -.1 .5 0\n"
+        model = self.write("corner.obj", floor + wall + "f 1 2 3 4\nf 5 6 7 8\n")
+        lights = [{"position": [0, 1, 0], "frame": "world", "size_degrees": 0, "bounces": True}]
+        rig = self.write("rig.json", {"format": "firefly-rig", "version": 2, "tone": "srgb", "lights": lights})
+        view = ("--camera-position=0,.4,2", "--camera-focal-point=0,.4,0", "--camera-view-angle=40")
+        self.firefly("light", model, "--clay", "--rig", rig, *view, "--resolution", "101,101", "-o", "a.png")
+        on_wall, on_floor = ((self.pixels("a.png")[[50, 95], 50, 1] / 255 + 0.055) / 1.055) ** 2.4
+        self.assertAlmostEqual(on_wall / on_floor**2, 0.48, delta=0.05)
+
     def test_the_background(self):
         self.firefly("light", self.lumps(), *SMALL, "--background-color", "#336699", "-o", "a.png")
         self.assertEqual(list(self.pixels("a.png")[0, 0]), [0x33, 0x66, 0x99])

@@ -57,6 +57,13 @@ class Blender(HostCase):
         self.blender("start('lit.glb').frame_set(48)\nrender()")
         self.assert_alike("Blender, glb", own="f0002.png")
 
+    @unittest.skipUnless(DATA, "FIREFLY_DATA is not set")
+    def test_deep_folds_and_heaps_of_atoms_do_too(self):
+        for model in (DATA / "anatomy/brain.ply", DATA / "molecules/1crn.pdb"):
+            self.export(model, "--clay", "-o", "lit.glb", "--for", "blender")
+            self.blender("start('lit.glb')\nrender()")
+            self.assert_alike(f"Blender, {model.stem} glb")
+
     def test_an_environment_does_too(self):
         self.export(self.model(), "--clay", "-o", "lit.hdr", "-o", "lit.glb", "--for", "blender")
         self.blender("""

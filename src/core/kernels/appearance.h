@@ -53,8 +53,15 @@ FLY_INLINE fly_wide fly_ambient(fly_wide diffuse, fly_wide specular, fly_wide nv
     return albedo * open / (1.0f - 0.5f * albedo * (1.0f - open));
 }
 
+/* How squarely a hollow faces a light, given that it opens towards the eye. The shares are fitted to Cycles on white
+ * clay. For ambient light, l.v is 0. */
+FLY_INLINE fly_wide fly_caught(fly_wide lv)
+{
+    return fly_at_least(0.3f + 0.5f * lv, 0.0f);
+}
+
 /* One channel of what a path tracer adds to a light of value 1. The hollow that hides 1 - open of the sky takes the
- * light in through the rest, and passes it to and fro. `caught` is how squarely it faces the light. */
+ * light in through the rest, and passes it to and fro. */
 FLY_INLINE fly_wide fly_bounced(fly_wide albedo, fly_wide open, fly_wide caught)
 {
     fly_wide walls = albedo * (1.0f - open);

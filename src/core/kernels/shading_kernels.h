@@ -56,16 +56,15 @@ FLY_INLINE fly_wide add_ambient(fly_vec3 power, const fly_sample_block *block, i
     return fly_ambient(fly_real(1.0f), fly_real(0.0f), nv, roughness, open);
 }
 
-/* A hollow that can be seen opens towards the eye. The shares are fitted to Cycles on white clay. */
 FLY_INLINE void add_bounced(const fly_placed_light *light, const fly_sample_block *block, int lane, fly_wide3 *color)
 {
-    fly_wide caught = fly_real(0.3f);
+    fly_wide caught = fly_caught(fly_real(0.0f));
     if (light->type != FLY_LIGHT_AMBIENT) {
         const bool is_near = light->type != FLY_LIGHT_DIRECTIONAL;
         fly_wide3 to_light = fly_towards(light->position, fly_load_rows(block->position, lane), is_near ? 1.0f : 0.0f);
         fly_wide per_length = fly_rsqrt(fly_at_least(fly_dot_wide(to_light, to_light), 1e-30f));
         fly_wide lv = fly_dot_wide(to_light, fly_load_rows(block->to_eye, lane)) * per_length;
-        caught = fly_at_least(0.3f + 0.5f * lv, 0.0f) * per_length * per_length;
+        caught = fly_caught(lv) * per_length * per_length;
     }
     fly_wide3 albedo = fly_load_rows(block->diffuse, lane);
     fly_wide open = fly_load(block->openness + lane);

@@ -2,6 +2,7 @@
 #include "core/base/error.h"
 #include "core/stage/state.h"
 #include "core/surface/mesh.h"
+#include "core/surface/point.h"
 #include "core/surface/space.h"
 
 #define OUTERMOST 1.7f /* radii: a corner of a box */
@@ -44,15 +45,6 @@ static void strike(probe *probes, const fly_vec3 corners[3], fly_hit hit)
     }
 }
 
-static fly_point painted(const fly_geometry *geometry, const fly_hit *hit, fly_vec3 outwards)
-{
-    fly_point point = fly_geometry_point(geometry, hit, outwards);
-    if (geometry->paint) {
-        geometry->paint(geometry->paint_user, hit, &point);
-    }
-    return point;
-}
-
 static fly_hit corners_of(const fly_geometry *geometry, size_t mesh, size_t triangle, fly_vec3 corners[3])
 {
     for (size_t k = 0; k < 3; k++) {
@@ -71,7 +63,7 @@ float fly_geometry_albedo(const fly_geometry *geometry)
         for (size_t t = 0; t < geometry->meshes[m].triangle_count; t += stride) {
             fly_vec3 corners[3];
             const fly_hit hit = corners_of(geometry, m, t, corners);
-            const fly_vec3 color = painted(geometry, &hit, FLY_UP).material.color;
+            const fly_vec3 color = fly_geometry_painted(geometry, &hit, FLY_UP).material.color;
             const double area = (double)stride *
                                 fly_length(fly_cross(fly_sub(corners[1], corners[0]), fly_sub(corners[2], corners[0])));
             albedo += area * 0.5 * (fly_luminance(color) + fly_largest(color));
@@ -149,7 +141,7 @@ fly_result fly_figure_measure(const fly_geometry *geometry, fly_sphere head, fly
         count *= i % TAPS != 0;
         if (probes[i].reach > 0.0f) {
             probes[i].hit.position = fly_along(head.center, probes[i].direction, probes[i].reach * head.radius);
-            const fly_point point = painted(geometry, &probes[i].hit, probes[i].direction);
+            const fly_point point = fly_geometry_painted(geometry, &probes[i].hit, probes[i].direction);
             add_tap(&found.head[i / TAPS], &probes[i], &point, fly_level(facing), ++count);
             area += found.head[i / TAPS].area;
         }

@@ -103,3 +103,12 @@ fly_point fly_geometry_point(const fly_geometry *geometry, const fly_hit *hit, f
     }
     return (fly_point){position, blend_normals(normals, hit), face.normal, lifted, face.mesh->material, false};
 }
+
+fly_point fly_geometry_painted(const fly_geometry *geometry, const fly_hit *hit, fly_vec3 to_eye)
+{
+    fly_point point = fly_geometry_point(geometry, hit, to_eye);
+    if (geometry->paint) {
+        geometry->paint(geometry->paint_user, hit, &point);
+    }
+    return point;
+}

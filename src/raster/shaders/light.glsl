@@ -4,7 +4,7 @@ struct Light {
     vec4 power;    // w: spread
     vec4 aim;      // w: the radius of a light that is near
     vec4 cone;     // its two cosines; 1 if it is on the cast, and on the level
-    ivec4 maps;    // the first and how many; for a candidate, its first row
+    ivec4 maps;    // the first and how many; for a candidate, its first row; 1 if its light bounces
 };
 
 // As the Eye that it was drawn from. Its range ends with the room for a shadow's edge, and for the mesh's own error.
@@ -16,7 +16,7 @@ layout(std140) uniform Lights {
     Light lights[MOST_LIGHTS];
     Map maps[MOST_MAPS];
 };
-uniform int light_count;
+uniform int light_count, tone;
 uniform sampler2DArray depth_maps;
 uniform float map_side;
 uniform sampler2D shapes, colors, finishes, emissions, throughs, openness;
@@ -78,7 +78,7 @@ struct Look {
 
 Look look_at(ivec2 pixel, vec3 position, vec3 normal, float open) {
     vec4 color = texelFetch(colors, pixel, 0), finish = texelFetch(finishes, pixel, 0);
-    vec3 albedo = color.rgb * color.rgb;
+    vec3 albedo = tone == FLY_TONE_DISPLAY ? pow(color.rgb, vec3(2.0 / 2.2)) : color.rgb * color.rgb;
     float reflectance = 0.16 * finish.y;
     return Look(normal, to_eye_from(position), albedo * (1.0 - color.a) * (1.0 - reflectance), mix(vec3(reflectance), albedo, color.a), finish.x, open, finish.z > 0.5);
 }
@@ -87,6 +87,11 @@ vec3 reflected_ambient(Look look) {
     float nv = max(dot(look.normal, look.to_eye), 0.0);
     return vec3(fly_ambient(look.diffuse.r, look.specular.r, nv, look.roughness, look.openness), fly_ambient(look.diffuse.g, look.specular.g, nv, look.roughness, look.openness),
                 fly_ambient(look.diffuse.b, look.specular.b, nv, look.roughness, look.openness));
+}
+
+vec3 bounced(Look look, float lv) {
+    float caught = fly_caught(lv);
+    return vec3(fly_bounced(look.diffuse.r, look.openness, caught), fly_bounced(look.diffuse.g, look.openness, caught), fly_bounced(look.diffuse.b, look.openness, caught));
 }
 
 // What a white surface shows of it without shadows.

@@ -109,7 +109,7 @@ void main() {
 
 #ifdef SHADE
 uniform sampler2D visibilities;
-uniform vec3 ambient[2]; // on the cast, and on the level
+uniform vec3 ambient[3]; // on the cast, on the level, and what bounces
 uniform bool has_openness;
 out vec4 result;
 
@@ -118,10 +118,14 @@ void main() {
     vec4 shape = texelFetch(shapes, PIXEL, 0), seen = textureLod(visibilities, cell, 0.0);
     vec3 position = position_at(PLACE, shape.w);
     Look look = look_at(PIXEL, position, shape.xyz, has_openness ? textureLod(openness, cell, 0.0).r : 1.0);
-    vec3 sum = reflected_ambient(look) * (look.is_level ? ambient[1] : ambient[0]);
+    vec3 sum = reflected_ambient(look) * (look.is_level ? ambient[1] : ambient[0]) + bounced(look, 0.0) * ambient[2];
     for (int i = 0; i < light_count; i++, seen = seen.yzwx) {
-        for (bool faces = dot(way_to(i, position), shape.xyz) > 0.0; faces; faces = false) {
+        vec3 way = way_to(i, position);
+        for (bool faces = dot(way, shape.xyz) > 0.0; faces; faces = false) {
             sum += reflected(i, position, look, seen.x);
+        }
+        for (bool bounces = lights[i].maps.w > 0; bounces; bounces = false) {
+            sum += bounced(look, dot(normalize(way), look.to_eye)) * lights[i].power.rgb / dot(way, way);
         }
     }
     result = vec4(sum, 1.0);
@@ -130,7 +134,6 @@ void main() {
 
 #ifdef TONE
 uniform sampler2D light;
-uniform int tone;
 uniform bool has_emission, is_glass;
 layout(location = 0, index = 0) out vec4 result;
 layout(location = 0, index = 1) out vec4 kept; // of what is behind
