@@ -75,7 +75,7 @@ static float mean_luminance(const sitting *own, const fly_color_block *colors)
 static float wanted_lightness(const fly_stage *stage, int actor, const sitting *own)
 {
     const float usual = stage->tints[actor == stage->focus ? FLY_FOCUS : FLY_NON_FOCUS].lightness;
-    return fly_clampf(usual + 32.0f * (own->paleness - 0.6f), fly_minf(usual, actor == stage->focus ? 46.0f : 43.0f),
+    return fly_clampf(usual + 32.0f * (own->paleness - 0.6f), fly_minf(usual, actor == stage->focus ? 48.0f : 43.0f),
                       fly_maxf(usual, 61.0f));
 }
 
@@ -93,7 +93,7 @@ static float correction(const fly_stage *stage, const sitting *own, fly_color_bl
         lightness += own->weights[i] > 0.0f ? own->weights[i] * fly_lightness_of(luminance) : 0.0f;
     }
     const float ratio = (wanted + 16.0f) / (lightness + 16.0f),
-                least = (fly_minf(wanted, 45.0f) + 16.0f) / (lightness + 16.0f);
+                least = (fly_minf(wanted, 49.0f) + 16.0f) / (lightness + 16.0f);
     return fly_minf(ratio * ratio, fly_maxf(0.92f / peak, least * least));
 }
 
@@ -318,9 +318,10 @@ static void meter_once(fly_stage *stage, bool is_last)
                                           : slot->is_wanted ? wanted_level(stage, slot)
                                                             : slot->level,
                                           stage->focus >= 0 ? slot->ceiling : INFINITY);
+            const float floor = slot->duty == FLY_EYE_DUTY ? 0.8f : 0.4f; /* it must come up quickly from a glint */
             slot->level = slot->is_new
                               ? wanted
-                              : approach(stage, slot->level, wanted, 0.4f, TOP_RATE, is_shared ? 30.0f : EASING);
+                              : approach(stage, slot->level, wanted, floor, TOP_RATE, is_shared ? 30.0f : 14.0f);
         }
     }
     for (size_t i = 0; i < stage->practical_count; i++) {
