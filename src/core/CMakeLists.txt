@@ -10,8 +10,9 @@ add_library(firefly-objects OBJECT
     search/follow.c search/judge.c search/layout.c search/meter.c search/polish.c search/result.c
     search/setup.c search/solver.c
     rig/emitters.c rig/path.c rig/place.c rig/rig.c rig/timing.c
-    example/face.c example/grid.c example/illumination.c example/look.c example/mannequin.c example/object.c
-    example/pose.c example/print.c example/reading.c example/scene.c example/scout.c example/subject.c
+    example/balloon.c example/face.c example/grid.c example/illumination.c example/look.c example/mannequin.c
+    example/object.c example/pose.c example/print.c example/reading.c example/scene.c example/scout.c example/signs.c
+    example/subject.c
     director/blend.c director/courier.c director/cue.c director/director.c director/errand.c director/output.c
     director/snapshot.c director/standpoint.c
     stage/allocate.c stage/angles.c stage/areas.c stage/colors.c stage/figure.c stage/groups.c stage/hang.c
