@@ -145,7 +145,9 @@ bool fly_shadows_prepare(fly_response *response, fly_arena *arena)
 
 void fly_shadows_expect(fly_response *response, float nearest, float farthest)
 {
-    if (response->surface->kind == FLY_SUBJECT_PART) {
+    if (response->surface->kind == FLY_SUBJECT_WHOLE) {
+        response->shadows.nearness[1] = fly_minf(response->shadows.nearness[1], 0.5f / nearest + 0.5f / farthest);
+    } else if (response->surface->kind == FLY_SUBJECT_PART) {
         int gaps = farthest > 2.0f * nearest ? 3 : 1;
         response->shadows.shell_count = gaps + 2;
         for (int i = 0; i <= gaps; i++) {
@@ -163,7 +165,8 @@ void fly_shadows_find(fly_response *response, const fly_placed_light *light, int
     float nearness = nearness_of(light);
     if (response->surface->kind == FLY_SUBJECT_WHOLE) {
         /* From outside, distance changes shadows too little to be worth twice the nodes. */
-        nearness = response->shadows.nearness[(nearness > 0.09f) + (nearness > 0.38f)];
+        const float *shells = response->shadows.nearness;
+        nearness = shells[(nearness > 0.4f * shells[1]) + (nearness > 0.38f)];
     }
     fly_blend nodes = fly_cache_look_up(&response->shadows, light->position, nearness, false, worker);
     response->kernels->blend_visibility(visibility, &nodes, response->surface->block_count);

@@ -10,7 +10,8 @@ fly_vec3 fly_sky_direction(int index);
 
 bool fly_shadows_prepare(fly_response *response, fly_arena *arena);
 
-/* Before any is found: where the key will be, so that among scenery no shadow is blended from beyond a wall. */
+/* Before any is found: where the key will be. Shadows are cast from about there, and among scenery none is blended from
+ * beyond a wall. */
 void fly_shadows_expect(fly_response *response, float nearest, float farthest);
 
 /* Each sample's visibility of the light. */
