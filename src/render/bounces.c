@@ -56,9 +56,10 @@ static void gather(const fly_tracer *tracer, const trail *trails, size_t count, 
     for (const trail *own = trails; own < trails + count; own++) {
         fly_vec3 to_light, value = fly_light_on(light, own->origin, &to_light);
         values[lit] = fly_scale(fly_mul(value, own->weight), fly_dot(to_light, own->normal));
-        rays[lit] = fly_ray_towards(own->origin, light->position, light->type == FLY_LIGHT_DIRECTIONAL);
-        owners[lit] = own->fragment;
-        lit += fly_largest(values[lit]) > 0.0f;
+        if (fly_largest(values[lit]) > 0.0f) {
+            rays[lit] = fly_ray_towards(own->origin, light->position, light->type == FLY_LIGHT_DIRECTIONAL);
+            owners[lit++] = own->fragment;
+        }
     }
     fly_tracer_block(tracer, rays, lit, blocked);
     for (size_t i = 0; i < lit; i++) {

@@ -57,11 +57,11 @@ static layers make_layers(const fly_balloon *shape, const fly_reading *reading, 
 
 static void add_to_fits(fly_squares *fits, const layers *from, int i, int depth, float value, fly_vec3 normal)
 {
-    const float outwards[3] = {1.0f, from->own[RIGHTWARDS].values[i], from->own[UPWARDS].values[i]},
+    const float outwards[FLY_MOST_UNKNOWNS] = {1.0f, from->own[RIGHTWARDS].values[i], from->own[UPWARDS].values[i]},
                 logarithm = from->own[LOGARITHM].values[i];
     if (depth <= 2) {
-        const float bend[3] = {1.0f, outwards[1] - from->nearby[RIGHTWARDS].values[i],
-                               outwards[2] - from->nearby[UPWARDS].values[i]};
+        const float bend[FLY_MOST_UNKNOWNS] = {1.0f, outwards[1] - from->nearby[RIGHTWARDS].values[i],
+                                               outwards[2] - from->nearby[UPWARDS].values[i]};
         fly_squares_add(&fits[OUTLINE], outwards, value, depth == 1);
         fly_squares_add(&fits[LOG_OUTLINE], outwards, logarithm, depth == 1);
         fly_squares_add(&fits[BRIGHT_OUTLINE], outwards, fly_clampf((value - 0.65f) / 0.3f, 0.0f, 1.0f), 1.0f);
@@ -70,7 +70,7 @@ static void add_to_fits(fly_squares *fits, const layers *from, int i, int depth,
     fly_squares_add(&fits[NEAR_OUTLINE], outwards, value, depth == 2 || depth == 3);
     fly_squares_add(&fits[MIDDLE], outwards, value,
                     fly_clampf((normal.z - 0.75f) / 0.2f, 0.0f, 1.0f) * hypotf(normal.x, normal.y));
-    fly_squares_add(&fits[BRIGHT_PARTS], (float[]){1.0f, normal.x, normal.y},
+    fly_squares_add(&fits[BRIGHT_PARTS], (float[FLY_MOST_UNKNOWNS]){1.0f, normal.x, normal.y},
                     fly_clampf((value - 0.75f) / 0.25f, 0.0f, 1.0f), 1.0f);
 }
 
