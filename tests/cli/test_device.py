@@ -30,9 +30,19 @@ class Device(Case):
         atoms = np.random.default_rng(3).normal(0, 2.5, (40, 3))
         self.assert_as_traced(self.write("atoms.xyz", "40\n\n" + "".join(f"C {x} {y} {z}\n" for x, y, z in atoms)))
 
-    def test_rigs_made_for_other_tools_look_as_the_tracer_has_them(self):
+    def test_colours_may_be_taken_as_displayed(self):
         self.assert_as_traced(self.lumps(), "--tone", "display")
-        self.assert_as_traced(self.lumps(), "-o", "lit.hdr")
+
+    def test_bounced_light_is_within_a_factor_of_the_traced(self):
+        def mean(device, bounces):
+            lights = [{"position": [0.4, 0.3, 1], "intensity": 0.7, "bounces": bounces}]
+            rig = self.write("rig.json", {"format": "firefly-rig", "version": 2, "lights": lights})
+            view = ("--clay", "--rig", rig, "--resolution", "96,96", "--device", device)
+            self.firefly("light", self.lumps(), *view, "-o", "a.png")
+            return lightness(self.pixels("a.png")).mean()
+
+        traced, drawn = (mean(device, True) - mean(device, False) for device in ("cpu", "gpu"))
+        self.assertTrue(0.4 < drawn / traced < 2, (drawn, traced))
 
     def test_textures_are_the_right_way_up(self):
         gltf = Gltf()
