@@ -33,9 +33,8 @@ struct fly_renderer {
     uint8_t encoded[ENCODING_STEPS + 1];
 };
 
-/* Adds the moving lights, or the still ones, to the patch's own colours. Returns where the sum is. */
-static const fly_color_block *add_lights(const fly_renderer *renderer, fly_patch *patch, bool moving,
-                                         fly_color_block *out)
+/* Sets `out` to the patch's own colours plus the moving lights, or the still ones. */
+static void add_lights(const fly_renderer *renderer, fly_patch *patch, bool moving, fly_color_block *out)
 {
     g_autofree float *visibility = g_new(float, patch->block_count *FLY_BLOCK);
     g_autofree fly_placed_light *bouncing = g_new(fly_placed_light, renderer->list.count);
@@ -53,17 +52,19 @@ static const fly_color_block *add_lights(const fly_renderer *renderer, fly_patch
         if (is_lit && light.casts_shadows && moving && renderer->stations.stride > 1) {
             fly_stations_shadow(&renderer->stations, patch, renderer->tracer, i, rank++, visibility);
         } else if (is_lit && light.casts_shadows) {
-            is_lit = fly_patch_shadow(patch, renderer->tracer, listed, visibility) || listed->light.bounces;
+            is_lit = fly_patch_shadow(patch, renderer->tracer, listed, visibility);
         }
         if (is_lit) {
             fly_shade(&(fly_shading){patch->samples, patch->block_count, patch->matte, &light, visibility, sum, out});
             sum = out;
         }
     }
+    if (sum != out) {
+        memcpy(out, sum, patch->block_count * sizeof *out);
+    }
     if (bouncing_count > 0) {
         fly_patch_bounce(patch, renderer->tracer, bouncing, bouncing_count, out);
     }
-    return sum;
 }
 
 static bool may_show_anything(const fly_renderer *renderer, const fly_patch *patch)
@@ -144,9 +145,7 @@ static void finish_patch(const fly_renderer *renderer, fly_patch *patch)
     }
     g_autofree fly_color_block *colors = g_new(fly_color_block, patch->block_count);
     g_autofree fly_vec3 *sums = g_new0(fly_vec3, FLY_PATCH_PIXELS);
-    if (add_lights(renderer, patch, true, colors) != colors) {
-        memcpy(colors, patch->colors, patch->block_count * sizeof *colors);
-    }
+    add_lights(renderer, patch, true, colors);
     fly_tone_map(renderer->list.tone, colors, patch->block_count);
     for (size_t i = 0; i < patch->count; i++) {
         const fly_fragment *fragment = &patch->fragments[i];

@@ -1,6 +1,6 @@
-/* What soft shadows and ambient occlusion share. Sample points are fixed, never random: the nine pixels of any 3 x 3
- * square take nine different parts of one even pattern, and a filter over the same surface puts it together again.
- * So there is no noise in a picture and no flicker in a film. */
+/* What soft shadows, ambient occlusion and bounces share. Sample points are fixed, never random: the nine pixels of any
+ * 3 x 3 square take nine different parts of one even pattern, and a filter over the same surface puts it together
+ * again. So there is no noise in a picture and no flicker in a film. */
 #ifndef FLY_SAMPLING_H
 #define FLY_SAMPLING_H
 

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define FLY_PI 3.14159265358979f
+#define FLY_UP ((fly_vec3){0.0f, 1.0f, 0.0f})
 #define FLY_GOLDEN_ANGLE 2.39996323f
 #define FLY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -189,6 +190,11 @@ static inline fly_vec3 fly_spiral_point(int index, int count)
     float y = 1.0f - (2.0f * (float)index + 1.0f) / (float)count;
     float ring = sqrtf(1.0f - y * y), turn = FLY_GOLDEN_ANGLE * (float)index;
     return fly_v3(ring * sinf(turn), y, ring * cosf(turn));
+}
+
+static inline float fly_towards_value(float from, float to, float share)
+{
+    return from + (to - from) * share;
 }
 
 FLY_SMALL float fly_luminance(fly_vec3 rgb)

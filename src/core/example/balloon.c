@@ -17,6 +17,20 @@ static void inflate(const fly_balloon *shape)
     }
 }
 
+static int depth_at(const fly_balloon *shape, int i)
+{
+    const int width = shape->inside.width, x = i % width, y = i / width;
+    int depth = 4;
+    for (int dy = -3; dy <= 3; dy++) {
+        for (int dx = fly_maxi(dy, -dy) - 3; dx <= 3 - fly_maxi(dy, -dy); dx++) {
+            depth = fly_grid_at(shape->inside, x + dx, y + dy) > 0.0f
+                        ? depth
+                        : fly_mini(depth, fly_maxi(dx, -dx) + fly_maxi(dy, -dy));
+        }
+    }
+    return depth;
+}
+
 fly_balloon fly_balloon_create(const fly_print *print, fly_arena *arena)
 {
     fly_box box = fly_grid_bounds(print->mask);
@@ -43,6 +57,10 @@ fly_balloon fly_balloon_create(const fly_print *print, fly_arena *arena)
         }
     }
     shape.white = greys.total >= FLY_LEAST_CELLS ? fly_maxf(fly_histogram_quantile(&greys, 0.93f), 0.004f) : 0.0f;
+    shape.depths = fly_grid_create(width, height, arena);
+    for (int i = 0; !arena->failed && i < fly_grid_count(shape.depths); i++) {
+        shape.depths.values[i] = shape.inside.values[i] > 0.0f ? (float)depth_at(&shape, i) : 0.0f;
+    }
     inflate(&shape);
     return shape;
 }
@@ -52,18 +70,4 @@ fly_vec3 fly_balloon_normal(const fly_balloon *shape, int i)
     const float *u = shape->heights.values + i;
     float right = 0.5f * (u[-1] - u[1]), up = 0.5f * (u[shape->heights.width] - u[-shape->heights.width]);
     return fly_unit(fly_v3(right, up, 2.0f * sqrtf(fly_maxf(*u - 0.5f * sqrtf(right * right + up * up), 1e-3f))));
-}
-
-int fly_balloon_depth(const fly_balloon *shape, int i)
-{
-    const int width = shape->inside.width, x = i % width, y = i / width;
-    int depth = 4;
-    for (int dy = -3; dy <= 3; dy++) {
-        for (int dx = fly_maxi(dy, -dy) - 3; dx <= 3 - fly_maxi(dy, -dy); dx++) {
-            depth = fly_grid_at(shape->inside, x + dx, y + dy) > 0.0f
-                        ? depth
-                        : fly_mini(depth, fly_maxi(dx, -dx) + fly_maxi(dy, -dy));
-        }
-    }
-    return depth;
 }

@@ -154,7 +154,7 @@ fly_reading fly_read_object(const fly_print *print, fly_vec3 to_rim, fly_arena *
                 cells[reading.count] = i;
                 fly_vec3 color = fly_v3(shape.rgb[0].values[i], shape.rgb[1].values[i], shape.rgb[2].values[i]);
                 reading.glimpses[reading.count++] = (fly_glimpse){fly_balloon_normal(&shape, i), color, .albedo = 1.0f,
-                                                                  .is_outline = fly_balloon_depth(&shape, i) <= 2};
+                                                                  .is_outline = shape.depths.values[i] <= 2.0f};
             }
         }
     }
@@ -165,7 +165,7 @@ fly_reading fly_read_object(const fly_print *print, fly_vec3 to_rim, fly_arena *
 
     /* The more like its balloon the object looks, the more the fit is worth against the signs. */
     const float trust = fly_clampf((0.35f - fit.misfit) / 0.25f, 0.0f, 1.0f);
-    reading.to_light = leaning(found.side, fly_clampf(found.slant + (fit.slant - found.slant) * trust, 0.02f, 2.0f));
+    reading.to_light = leaning(found.side, fly_clampf(fly_towards_value(found.slant, fit.slant, trust), 0.02f, 2.0f));
     reading.power = trust > 0.3f ? fit.power : 2.2f;
     reading.explained = fly_clampf(1.0f - fit.misfit, 0.0f, 1.0f);
     reading.softness_degrees = fit_softness(samples, fit);

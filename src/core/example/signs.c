@@ -106,7 +106,7 @@ fly_signs fly_signs_read(const fly_balloon *shape, const fly_reading *reading, c
     }
     slopes sums = {.count = 1e-3f, .squares = 1e-9f};
     for (size_t k = 0; from.smooth.values && !arena->failed && k < reading->count; k++) {
-        const int i = cells[k], depth = fly_balloon_depth(shape, i);
+        const int i = cells[k], depth = (int)shape->depths.values[i];
         add_to_fits(fits, &from, i, depth, value_at(shape, i), reading->glimpses[k].normal);
         if (depth > 1) {
             add_to_slopes(&sums, &from, i);
@@ -120,7 +120,7 @@ fly_signs fly_signs_read(const fly_balloon *shape, const fly_reading *reading, c
         found.slant += weights[i].of_level * unknowns[0];
     }
     found.slant += 0.42f * fly_length(found.side);
-    found.side = fly_unit_or(found.side, fly_v3(0.0f, 1.0f, 0.0f));
+    found.side = fly_unit_or(found.side, FLY_UP);
     found.slant += 0.76f * fly_dot(sums.usual, found.side) / sums.count;
     return found;
 }

@@ -57,9 +57,9 @@ float fly_path_fault(const fly_design *design, const fly_path *path, const fly_m
 float fly_still_fault(const fly_design *design, const fly_light *lights, const float *delivered, size_t count)
 {
     float off_axis = arc_cosine(fly_unit(lights[0].position).z);
-    float fault =
-        design->key_is_pinned ? 0.0f : excess(fly_radians(design->settings[FLY_SET_OFF_AXIS]), off_axis) / BAD_ANGLE;
+    float fault = 0.0f;
     if (!design->key_is_pinned) {
+        fault += excess(fly_radians(design->settings[FLY_SET_OFF_AXIS]), off_axis) / BAD_ANGLE;
         fault += excess(off_axis, design->most_off_axis) / BAD_ANGLE;
     }
     for (size_t i = 1; i < count; i++) {

@@ -8,8 +8,6 @@
 #include "core/search/anneal.h"
 #include "firefly/stage.h"
 
-#define FLY_UP ((fly_vec3){0.0f, 1.0f, 0.0f})
-
 enum { FLY_FEW = 3 }; /* of a group, who get full attention at a cut */
 enum { FLY_NOBODY = -1, FLY_FOUND_AREAS = 16, FLY_SOURCES = FLY_MAX_STAGE_LIGHTS + FLY_MAX_LAMPS };
 
@@ -116,11 +114,6 @@ struct fly_stage {
 static inline float fly_ease(const fly_stage *stage, float per_second)
 {
     return 1.0f - expf(-per_second * stage->step);
-}
-
-static inline float fly_towards_value(float from, float to, float share)
-{
-    return from + (to - from) * share;
 }
 
 static inline bool fly_is_cut(const fly_stage *stage)
