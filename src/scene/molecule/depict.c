@@ -200,6 +200,22 @@ static fly_result apply_styles(const depicter *job, const fly_scene_options *opt
     return FLY_OK;
 }
 
+/* A ligand that is named keeps the colours of its other elements, as chemists expect. A bare ion has no
+ * carbon, and takes the colour itself. */
+static void spare_heteroatoms(const depicter *job)
+{
+    const fly_depiction *out = job->out;
+    for (size_t first = 0, end = 0; first < out->count; first = end) {
+        bool has_carbon = false;
+        for (; end < out->count && out->atoms[end].residue == out->atoms[first].residue; end++) {
+            has_carbon |= job->selected[end] && out->atoms[end].element == FLY_CARBON;
+        }
+        for (size_t i = first; has_carbon && residue_of(job, first)->kind == FLY_LIGAND && i < end; i++) {
+            job->selected[i] &= out->atoms[i].element == FLY_CARBON;
+        }
+    }
+}
+
 fly_result fly_molecule_depict(const fly_molecule *molecule, fly_depiction *depiction, fly_error *error)
 {
     const fly_scene_options *options = molecule->model->options;
@@ -215,6 +231,9 @@ fly_result fly_molecule_depict(const fly_molecule *molecule, fly_depiction *depi
         fly_vec3 color = {0};
         if (!value || (!by_element && fly_color_parse(value, &color, error) != FLY_OK)) {
             return FLY_ERROR_ARGUMENT;
+        }
+        if (!by_element && value != *given) {
+            spare_heteroatoms(&job);
         }
         for (size_t i = 0; i < depiction->count; i++) {
             if (selected[i]) {
