@@ -35,6 +35,7 @@ typedef struct fly_batch {
     const float (*places)[2]; /* 0 to 1 across and down the picture */
     fly_vec3 *colors;         /* out: for rig i at place k, colors[i * place_count + k] */
     float spacing[2];         /* the places lie on a grid with these steps */
+    fly_tone tone;            /* that will be applied: shade the materials that fly_tone_material gives for it */
 } fly_batch;
 
 /* Fills in one rig's colours from a whole picture of it, of any size. */

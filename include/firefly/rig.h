@@ -36,8 +36,9 @@ typedef enum fly_tone {
     FLY_TONE_FIGURE,  /* a grey is shown as linear^(1 / 1.4); hue is kept */
     FLY_TONE_NEUTRAL, /* Khronos PBR Neutral */
     FLY_TONE_SRGB,
-    FLY_TONE_FILMIC,  /* Blender's */
-    FLY_TONE_DISPLAY, /* none: values are shown as they are, as PyMOL and VTK do. Give colours as displayed, too */
+    FLY_TONE_FILMIC,   /* Blender's */
+    FLY_TONE_DISPLAY,  /* none: values are shown as they are, as PyMOL and VTK do. Give colours as displayed, too */
+    FLY_TONE_FAITHFUL, /* as crisp as `figure`, but a lit colour is shown as given. See fly_tone_material */
     FLY_TONE_COUNT
 } fly_tone;
 
@@ -107,6 +108,9 @@ FLY_API void fly_rig_destroy(fly_rig *rig);
 
 /* The calls below expect a rig that passes this check. Rigs from the solver do. */
 FLY_API fly_result fly_rig_check(const fly_rig *rig, fly_error *error);
+
+/* Each stop doubles every light. */
+FLY_API void fly_rig_expose(fly_rig *rig, float stops);
 
 FLY_API bool fly_light_moves(const fly_light *light);
 FLY_API bool fly_rig_moves(const fly_rig *rig);

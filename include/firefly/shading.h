@@ -22,6 +22,10 @@ typedef struct fly_color_block {
     float rgb[3][FLY_BLOCK];
 } fly_color_block;
 
+/* The material to shade for a tone curve. Under `faithful` its colours change, so that a light of 1 shows them as they
+ * were given; under the others it stays as it is. The solver and the studio's renderers call this themselves. */
+FLY_API fly_material fly_tone_material(fly_tone tone, fly_material material);
+
 /* Stores sample number `index`, fully open, and starts its colour at the material's emission. */
 FLY_API void fly_sample_store(fly_sample_block *samples, fly_color_block *colors, size_t index, const fly_point *point,
                               fly_vec3 to_eye);

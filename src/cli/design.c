@@ -42,16 +42,14 @@ fly_solver_options cli_job_solver_options(const cli_job *job)
 {
     const fly_scene_facts *facts = fly_scene_describe(job->scene);
     fly_solver_options options = job->plan->solver;
-    fly_tone usual = facts->is_textured && !job->plan->scene.clay ? FLY_TONE_NEUTRAL : FLY_TONE_FIGURE;
     options.tone = job->plan->tone >= 0  ? (fly_tone)job->plan->tone
                    : job->host           ? host_tone(job)
                    : job->results[0].rig ? job->results[0].rig->tone
-                                         : usual;
+                                         : FLY_TONE_FAITHFUL;
     options.workers = fly_pool_workers(job->pool);
     options.host = job->host;
     options.scene_lights = job->plan->keeps_scene_lights && job->kept_light_count == 0 ? facts->lights : NULL;
-    options.renderer =
-        job->device.gl && options.tone != FLY_TONE_DISPLAY ? fly_gl_candidates(job->device.gl) : options.renderer;
+    options.renderer = job->device.gl ? fly_gl_candidates(job->device.gl) : options.renderer;
     if (job->kept_light_count > 0) {
         options.lamps = job->kept_lamps;
         options.lamp_count = job->kept_light_count;
@@ -155,7 +153,8 @@ fly_result cli_job_design(cli_job *job, double tracer_time, fly_error *error)
     result = result == FLY_OK && adapts ? cli_job_direct(job, error) : result;
     if (result == FLY_OK && request->command == CLI_SCORE) {
         result = fly_score_rig(job->tracer, &job->view.camera, &job->space, job->results[0].rig,
-                               fly_pool_workers(job->pool), &job->score, error);
+                               job->plan->render.background, fly_pool_workers(job->pool), &job->score, &job->fidelity,
+                               error);
     }
     return result;
 }

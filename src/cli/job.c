@@ -95,7 +95,10 @@ static void forget_results(cli_job *job)
 static fly_result read_rig(cli_job *job, fly_error *error)
 {
     const char *path = job->plan->request->rig;
-    return !path || (job->results[0].rig = fly_rig_read(path, job->scene, error)) ? FLY_OK : FLY_ERROR_FILE;
+    if (path && (job->results[0].rig = fly_rig_read(path, job->scene, error))) {
+        fly_rig_expose(job->results[0].rig, fly_goal_get(job->plan->goals[0].goal, "exposure"));
+    }
+    return !path || job->results[0].rig ? FLY_OK : FLY_ERROR_FILE;
 }
 
 /* Each kind of export gets a rig of its own. The first comes last, since its rig stays for the pictures. */

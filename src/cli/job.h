@@ -36,6 +36,7 @@ typedef struct cli_job {
     GArray *energies; /* of float: at the start and after each iteration, for --plot */
     GArray *stations; /* of the director's rigs over one loop, if the lights adapt as things move; otherwise NULL */
     fly_shape_score score;
+    fly_fidelity fidelity;
     struct {
         double load, solve, search, render;
     } milliseconds;

@@ -26,6 +26,8 @@ static fly_result apply_settings(const cli_request *request, fly_goal *goal, fly
     for (char **setting = request->settings; result == FLY_OK && setting && *setting; setting++) {
         result = fly_goal_assign(goal, *setting, error);
     }
+    const float stops = fly_goal_get(goal, "exposure") + (float)request->exposure.values.x;
+    result = result == FLY_OK ? fly_goal_set(goal, "exposure", stops, error) : result;
     return result == FLY_OK ? fly_goal_check(goal, error) : result;
 }
 

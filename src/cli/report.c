@@ -131,6 +131,15 @@ static json_t *describe_design(const cli_job *job)
     return design;
 }
 
+static json_t *describe_score(const fly_shape_score *shape, const fly_fidelity *fidelity)
+{
+    return json_pack("{so so so so so so so so}", "hidden_shape", fly_json_float(shape->hidden_shape), "mean_lightness",
+                     fly_json_float(shape->mean_lightness), "lost", fly_json_float(shape->lost), "false_edges",
+                     fly_json_float(shape->false_edges), "color_error", fly_json_float(fidelity->color_error),
+                     "lost_outline", fly_json_float(fidelity->lost_outline), "burnt_outline",
+                     fly_json_float(fidelity->burnt_outline), "burnt", fly_json_float(fidelity->burnt));
+}
+
 fly_result cli_job_write_report(const cli_job *job, const char *path, fly_error *error)
 {
     g_autoptr(json_t) root = describe_model(job);
@@ -138,11 +147,7 @@ fly_result cli_job_write_report(const cli_job *job, const char *path, fly_error 
     json_object_update_new(root, command == CLI_INFO ? describe_contents(fly_scene_describe(job->scene))
                                                      : describe_design(job));
     if (command == CLI_SCORE) {
-        json_object_set_new(root, "score",
-                            json_pack("{so so so so}", "hidden_shape", fly_json_float(job->score.hidden_shape),
-                                      "mean_lightness", fly_json_float(job->score.mean_lightness), "lost",
-                                      fly_json_float(job->score.lost), "false_edges",
-                                      fly_json_float(job->score.false_edges)));
+        json_object_set_new(root, "score", describe_score(&job->score, &job->fidelity));
     }
     return fly_json_write(root, path, error);
 }
@@ -212,5 +217,8 @@ void cli_job_print_summary(const cli_job *job)
         cli_say("  picture  %.1f%% hidden shape, mean L* %.1f, %.1f%% lost, %.1f%% false edges",
                 100.0 * job->score.hidden_shape, (double)job->score.mean_lightness, 100.0 * job->score.lost,
                 100.0 * job->score.false_edges);
+        cli_say("           colour error %.1f, %.1f%% burnt; of the outline, %.1f%% lost and %.1f%% burnt",
+                (double)job->fidelity.color_error, 100.0 * job->fidelity.burnt, 100.0 * job->fidelity.lost_outline,
+                100.0 * job->fidelity.burnt_outline);
     }
 }

@@ -41,7 +41,7 @@ typedef struct cli_request {
     const char *goal, *energy, *rig, *tone, *scene_lights;
     char **settings, **pins;
     const char *match, *method, *photo_mask, *photo_box;
-    cli_numbers blend;
+    cli_numbers blend, exposure;
     cli_numbers seed, iterations, threads;
     bool exact;
     const char *device;

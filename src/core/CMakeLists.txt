@@ -1,5 +1,5 @@
 add_library(firefly-objects OBJECT
-    base/arena.c base/error.c base/number.c base/squares.c base/workers.c
+    base/arena.c base/error.c base/lab.c base/number.c base/squares.c base/workers.c
     kernels/dispatch.c kernels/shading.c
     surface/gbuffer.c surface/pairs.c surface/point.c surface/raster.c surface/scan.c surface/space.c surface/surface.c
     surface/surroundings.c surface/tiles.c surface/voxels.c

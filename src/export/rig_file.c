@@ -71,10 +71,12 @@ static json_t *write_light(const fly_light *light, const fly_scene *scene)
 fly_result fly_rig_write(const fly_rig *rig, const fly_scene *scene, const char *path, fly_error *error)
 {
     json_t *lights = json_array();
-    int version = rig->tone > FLY_TONE_SRGB ? 2 : 1; /* the least that holds the rig */
+    int version = rig->tone > FLY_TONE_DISPLAY ? 3
+                  : rig->tone > FLY_TONE_SRGB  ? 2
+                                               : 1; /* the least that holds the rig */
     for (size_t i = 0; i < rig->light_count; i++) {
         json_array_append_new(lights, write_light(&rig->lights[i], scene));
-        version = rig->lights[i].type == FLY_LIGHT_AREA || rig->lights[i].bounces ? 2 : version;
+        version = rig->lights[i].type == FLY_LIGHT_AREA || rig->lights[i].bounces ? MAX(version, 2) : version;
     }
     g_autoptr(json_t) root =
         json_pack("{ss si ss so so}", "format", FORMAT, "version", version, "tone", fly_tone_names[rig->tone],

@@ -13,7 +13,8 @@ enum { LINES = 1000, SKY_RAYS = 8, LIGHT_POINTS = 4 };
 static void add_pixel(const fly_play *play, fly_pixels *pixels, const fly_ray *ray, fly_hit hit)
 {
     const fly_vec3 to_eye = fly_scale(ray->direction, -1.0f);
-    const fly_point point = fly_geometry_painted(&play->together.geometry, &hit, to_eye);
+    fly_point point = fly_geometry_painted(&play->together.geometry, &hit, to_eye);
+    point.material = fly_tone_material(play->frame.lights.tone, point.material);
     const size_t index = pixels->count++;
     fly_sample_store(pixels->samples, pixels->emission, index, &point, to_eye);
     pixels->origins[index] = fly_along(point.lifted, point.face_normal, 2e-5f);

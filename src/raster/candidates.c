@@ -16,7 +16,8 @@ struct fly_gl_darkroom {
     float (*places)[2];
     size_t place_count;
     float grid[4]; /* from places to pixels */
-    int band;      /* rows for one rig */
+    fly_tone tone;
+    int band; /* rows for one rig */
     fly_vec3 *rows;
     fly_gl_lighting lighting;
 };
@@ -47,6 +48,7 @@ static void flush(fly_gl *gl, int duty)
     glUniform2i(fly_gl_uniform(gl, "rows"), room->band, height);
     glUniform4fv(fly_gl_uniform(gl, "grid"), 1, room->grid);
     glUniform1i(fly_gl_uniform(gl, "duty"), duty);
+    glUniform1i(fly_gl_uniform(gl, "tone"), (int)room->tone);
     /* A sphere curves away from its tangent plane, and so cannot shadow itself. Facets can. */
     glUniform1f(fly_gl_uniform(gl, "bias"), gl->mesh_count > 0 ? 0.6f : 0.03f);
     glDisable(GL_DEPTH_TEST);
@@ -149,7 +151,8 @@ static void render(void *user, const fly_batch *batch)
     if ((!gl->darkroom && !open_darkroom(gl)) || !gl->darkroom->rows || !take_view(gl, batch)) {
         return;
     }
-    const struct fly_gl_darkroom *room = gl->darkroom;
+    struct fly_gl_darkroom *room = gl->darkroom;
+    room->tone = batch->tone;
     const fly_sphere sharp = fly_gl_sharp_region(gl, batch->camera);
     const int duty = gl->subject.kind == FLY_SUBJECT_WHOLE ? SHADE_WITH_SKY : SHADE_WITH_OPENNESS;
     for (size_t first = 0, most = (size_t)(MOST_ROWS / room->band); first < batch->rig_count; first += most) {

@@ -21,7 +21,8 @@ static fly_ray ray_of(const trail *own, const fly_vec3 *sphere, int bounce)
 }
 
 /* Moves each trail on to the next surface. Returns how many are left. */
-static size_t follow(const fly_tracer *tracer, trail *trails, size_t count, const fly_vec3 *sphere, int bounce)
+static size_t follow(const fly_tracer *tracer, fly_tone tone, trail *trails, size_t count, const fly_vec3 *sphere,
+                     int bounce)
 {
     const fly_scene *scene = fly_tracer_scene(tracer);
     fly_ray rays[BATCH];
@@ -37,7 +38,8 @@ static size_t follow(const fly_tracer *tracer, trail *trails, size_t count, cons
             hit->footprint = 0.2f * strikes[i].distance;
             const fly_point point = fly_geometry_painted(&scene->geometry, hit, fly_scale(rays[i].direction, -1.0f));
             const fly_opacity opacity = fly_scene_opacity(scene, hit);
-            const fly_vec3 albedo = fly_scale(point.material.color, opacity.alpha * (1.0f - opacity.transmission));
+            const fly_vec3 albedo =
+                fly_scale(fly_tone_material(tone, point.material).color, opacity.alpha * (1.0f - opacity.transmission));
             trails[left++] = (trail){fly_along(point.lifted, point.face_normal, 1e-4f), point.normal,
                                      fly_mul(trails[i].weight, albedo), trails[i].fragment, trails[i].number};
         }
@@ -69,8 +71,8 @@ static void gather(const fly_tracer *tracer, const trail *trails, size_t count, 
     }
 }
 
-void fly_patch_bounce(const fly_patch *patch, const fly_tracer *tracer, const fly_placed_light *lights, size_t count,
-                      fly_color_block *colors)
+void fly_patch_bounce(const fly_patch *patch, const fly_tracer *tracer, fly_tone tone, const fly_placed_light *lights,
+                      size_t count, fly_color_block *colors)
 {
     fly_vec3 sphere[PATHS * TURNS];
     for (int i = 0; i < PATHS * TURNS; i++) {
@@ -89,7 +91,7 @@ void fly_patch_bounce(const fly_patch *patch, const fly_tracer *tracer, const fl
             }
         }
         for (int bounce = 0; bounce < MOST_BOUNCES && left > 0; bounce++) {
-            left = follow(tracer, trails, left, sphere, bounce);
+            left = follow(tracer, tone, trails, left, sphere, bounce);
             for (size_t i = 0; i < count; i++) {
                 gather(tracer, trails, left, &lights[i], sums);
             }

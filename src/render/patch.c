@@ -24,6 +24,7 @@ typedef struct patch_tracer {
     const fly_tracer *tracer;
     const fly_scene *scene;
     const fly_lens *lens;
+    fly_tone tone;
     size_t capacity;
     bool merges; /* a strike joins a fragment like it in the same pixel */
     outline *outlines;
@@ -66,11 +67,13 @@ static fly_vec3 add_fragment(patch_tracer *job, int pixel, const fly_ray *ray, f
     if (geometry->paint) {
         geometry->paint(geometry->paint_user, &strike.hit, &point);
     }
+    const fly_vec3 given_color = point.material.color;
+    point.material = fly_tone_material(job->tone, point.material);
     fly_opacity opacity = fly_scene_opacity(job->scene, &strike.hit);
     float glass = opacity.transmission * (1.0f - point.material.metallic);
     if (opacity.alpha < 1.0f || glass > 0.0f) {
         float edge_on = powf(1.0f - fly_minf(fabsf(fly_dot(point.normal, to_eye)), 1.0f), 5.0f);
-        through = fly_along(fly_splat(1.0f - opacity.alpha), fly_mul(point.material.color, opacity.tint),
+        through = fly_along(fly_splat(1.0f - opacity.alpha), fly_mul(given_color, opacity.tint),
                             opacity.alpha * glass * 0.96f * (1.0f - edge_on));
         /* Even clear glass scatters a little, and would be lost against a plain background if it did not. */
         point.material.color = fly_scale(point.material.color, 1.0f - 0.985f * glass);
@@ -280,9 +283,10 @@ static bool strike_grid(const patch_tracer *job, int side, float offset, fly_str
     return has_hit;
 }
 
-void fly_patch_trace(fly_patch *patch, const fly_tracer *tracer, const fly_lens *lens)
+void fly_patch_trace(fly_patch *patch, const fly_tracer *tracer, const fly_lens *lens, fly_tone tone)
 {
-    patch_tracer job = {.patch = patch, .tracer = tracer, .scene = fly_tracer_scene(tracer), .lens = lens};
+    patch_tracer job = {
+        .tone = tone, .patch = patch, .tracer = tracer, .scene = fly_tracer_scene(tracer), .lens = lens};
     g_autofree fly_strike *corners = g_new(fly_strike, (size_t)CORNERS * CORNERS),
                           *centers = g_new(fly_strike, FLY_PATCH_PIXELS);
     if (!strike_grid(&job, CORNERS, 0.0f, corners)) {

@@ -34,7 +34,7 @@ typedef struct fly_patch {
 } fly_patch;
 
 /* Fills a patch whose place is set. It has no arrays if it is empty. */
-void fly_patch_trace(fly_patch *patch, const fly_tracer *tracer, const fly_lens *lens);
+void fly_patch_trace(fly_patch *patch, const fly_tracer *tracer, const fly_lens *lens, fly_tone tone);
 void fly_patch_clear(fly_patch *patch);
 
 /* Sets the samples' openness. `reach` may be INFINITY. `value` is that of all the light that it will dim. */
@@ -45,7 +45,7 @@ bool fly_patch_shadow(const fly_patch *patch, const fly_tracer *tracer, const fl
                       float *visibility);
 
 /* Adds what these lights give by way of other surfaces. None may be ambient. */
-void fly_patch_bounce(const fly_patch *patch, const fly_tracer *tracer, const fly_placed_light *lights, size_t count,
-                      fly_color_block *colors);
+void fly_patch_bounce(const fly_patch *patch, const fly_tracer *tracer, fly_tone tone, const fly_placed_light *lights,
+                      size_t count, fly_color_block *colors);
 
 #endif

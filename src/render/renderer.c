@@ -63,7 +63,7 @@ static void add_lights(const fly_renderer *renderer, fly_patch *patch, bool movi
         memcpy(out, sum, patch->block_count * sizeof *out);
     }
     if (bouncing_count > 0) {
-        fly_patch_bounce(patch, renderer->tracer, bouncing, bouncing_count, out);
+        fly_patch_bounce(patch, renderer->tracer, renderer->list.tone, bouncing, bouncing_count, out);
     }
 }
 
@@ -77,7 +77,7 @@ static bool may_show_anything(const fly_renderer *renderer, const fly_patch *pat
 static void prepare_patch(const fly_renderer *renderer, fly_patch *patch)
 {
     if (may_show_anything(renderer, patch)) {
-        fly_patch_trace(patch, renderer->tracer, &renderer->lens);
+        fly_patch_trace(patch, renderer->tracer, &renderer->lens, renderer->list.tone);
     }
     float dimmed = 0.0f;
     for (size_t i = 0; i < renderer->list.count; i++) {

@@ -158,7 +158,8 @@ fly_shape_score fly_score_pictures(const fly_tracer *tracer, const fly_camera *c
 }
 
 fly_result fly_score_rig(fly_tracer *tracer, const fly_camera *camera, const fly_space *space, const fly_rig *rig,
-                         fly_workers workers, fly_shape_score *score, fly_error *error)
+                         fly_vec3 background, fly_workers workers, fly_shape_score *score, fly_fidelity *fidelity,
+                         fly_error *error)
 {
     int count = fly_rig_moves(rig) ? FLY_SCORE_FRAMES : 1;
     /* With alpha, the background does not leak into the subject's outline. */
@@ -176,7 +177,13 @@ fly_result fly_score_rig(fly_tracer *tracer, const fly_camera *camera, const fly
     }
     fly_renderer_destroy(renderer);
     *score = fly_score_pictures(tracer, camera, pictures, count);
+    *fidelity = (fly_fidelity){0};
     for (int f = 0; f < count; f++) {
+        const fly_fidelity own = fly_measure_fidelity(tracer, camera, &pictures[f], background);
+        fidelity->color_error += own.color_error / (float)count;
+        fidelity->lost_outline += own.lost_outline / (float)count;
+        fidelity->burnt_outline += own.burnt_outline / (float)count;
+        fidelity->burnt += own.burnt / (float)count;
         g_free(pictures[f].pixels);
     }
     return FLY_OK;

@@ -48,12 +48,9 @@ static fly_result study_photo(view_workshop *shop, fly_error *error)
 
 static void choose_options(view_workshop *shop, const fly_goal *goal)
 {
-    const fly_scene_facts *facts = fly_scene_describe(shop->subject->scene);
     fly_solver_options *options = &shop->options;
     *options = fly_default_solver_options();
-    options->tone = shop->plan->tone >= 0                           ? (fly_tone)shop->plan->tone
-                    : facts->is_textured && !shop->plan->scene.clay ? FLY_TONE_NEUTRAL
-                                                                    : FLY_TONE_FIGURE;
+    options->tone = shop->plan->tone >= 0 ? (fly_tone)shop->plan->tone : FLY_TONE_FAITHFUL;
     options->workers = fly_pool_workers(shop->pool);
     options->lamps_only_suggest = true;
     options->rays =
@@ -78,6 +75,9 @@ static fly_result aim(view_workshop *shop, fly_error *error)
         view_design_goal(design, design->aim == VIEW_PHOTO ? shop->look : NULL, shop->plan->method, NULL, error);
     if (!goal) {
         return FLY_ERROR_FORMULA;
+    }
+    if (rig) {
+        fly_rig_expose(rig, fly_goal_get(goal, "exposure"));
     }
     fly_goal_destroy(shop->goal);
     shop->goal = goal;

@@ -29,6 +29,9 @@ static void take_options(view_app *app)
     }
     g_autofree char *settings = request->settings ? g_strjoinv(" ", request->settings) : NULL;
     VIEW_SET_TEXT(design->changes, settings);
+    if (request->exposure.is_given) {
+        view_design_change(design, "exposure", request->exposure.values.x);
+    }
     if (request->blend.is_given) {
         view_design_change(design, "example-blend", request->blend.values.x);
     }

@@ -8,7 +8,7 @@ from typing import Any
 from .firefly import FireflyError, names
 from .firefly.session import Session, floats, triple
 
-VERSION = 2
+VERSION = 3
 
 
 def keys_of(track: Any) -> Any:

@@ -106,7 +106,18 @@ FLY_API void fly_renderer_destroy(fly_renderer *renderer);
 /* The picture belongs to the renderer, and holds until the next one is drawn. */
 FLY_API const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase);
 
-/* How well pictures show shape; docs/methods.md defines each figure. Shares run from 0 to 1. */
+/* How true a picture is; docs/methods.md defines each figure. Shares run from 0 to 1. */
+typedef struct fly_fidelity {
+    float color_error; /* CIEDE2000, of the colour that is worst off */
+    float lost_outline, burnt_outline, burnt;
+} fly_fidelity;
+
+/* Measures an 8-bit picture that this camera took. One with alpha is first laid over the background, which is linear.
+ */
+FLY_API fly_fidelity fly_measure_fidelity(const fly_tracer *tracer, const fly_camera *camera,
+                                          const fly_picture *picture, fly_vec3 background);
+
+/* How well pictures show shape. */
 typedef struct fly_shape_score {
     float hidden_shape;
     float mean_lightness; /* L* */
@@ -120,8 +131,10 @@ enum { FLY_SCORE_SIDE = 512, FLY_SCORE_FRAMES = 16 };
 FLY_API fly_shape_score fly_score_pictures(const fly_tracer *tracer, const fly_camera *camera,
                                            const fly_picture *pictures, int count);
 
-/* Draws a rig at the measure's size and scores it. The measure proper is for a scene of clay. */
+/* Draws a rig at the measure's size and scores it. Hidden shape proper is for a scene of clay. A loop's fidelity is the
+ * mean of its frames'. */
 FLY_API fly_result fly_score_rig(fly_tracer *tracer, const fly_camera *camera, const fly_space *space,
-                                 const fly_rig *rig, fly_workers workers, fly_shape_score *score, fly_error *error);
+                                 const fly_rig *rig, fly_vec3 background, fly_workers workers, fly_shape_score *score,
+                                 fly_fidelity *fidelity, fly_error *error);
 
 #endif

@@ -11,37 +11,50 @@ FLY_INLINE fly_wide fly_grazing(fly_wide cosine)
     return squared * squared * rest;
 }
 
-/* Fresnel reflectance of one channel. A material with no reflectance head-on has none at grazing angles. */
+/* Reflectance at grazing angles: 1, or KHR_materials_specular's factor where that scales a non-metal's 0.04 down. */
+FLY_INLINE fly_wide fly_edge_on(fly_wide head_on)
+{
+    return fly_min(25.0f * head_on, fly_real(1.0f));
+}
+
+/* Fresnel reflectance of one channel. */
 FLY_INLINE fly_wide fly_fresnel(fly_wide head_on, fly_wide grazing)
 {
-    return head_on + (fly_min(50.0f * head_on, fly_real(1.0f)) - head_on) * grazing;
+    return head_on + (fly_edge_on(head_on) - head_on) * grazing;
+}
+
+FLY_INLINE fly_wide fly_root(fly_wide x)
+{
+    return x * fly_rsqrt(fly_at_least(x, 1e-20f));
 }
 
 /* pi D V of glTF's GGX lobe, from the cosines between normal n, light l and eye v:
  *
  *     pi D = a^2 / ((n.h)^2 (a^2 - 1) + 1)^2,   (n.h)^2 = (n.l + n.v)^2 / (2 + 2 l.v),   a = roughness^2
- *     V = 0.5 / mix(2 n.l n.v, n.l + n.v, a)    (Hammon's form of the height-correlated Smith term)
+ *     V = 0.5 / (n.l sqrt(a^2 + (1 - a^2) (n.v)^2) + n.v sqrt(a^2 + (1 - a^2) (n.l)^2))
  *
  * The pi makes a white matte surface's value 1. A light of angular radius `spread` widens the lobe as roughness
- * would, which keeps its energy and gives polished metal a highlight of the light's own size.
- * The lobe fades out as the light goes behind the subject, where it would burn a white line along every outline. */
+ * would, which keeps its energy and gives polished metal a highlight of the light's own size. */
 FLY_INLINE fly_wide fly_highlight(fly_wide nl, fly_wide nv, fly_wide lv, fly_wide roughness, float spread)
 {
     fly_wide a = roughness * roughness;
-    fly_wide a2 = fly_clamp(a * a + 0.2f * spread * spread, 1e-4f, 1.0f);
+    fly_wide a2 = fly_clamp(a * a + 0.2f * spread * spread, 1e-4f, 1.0f), rest = 1.0f - a2;
     fly_wide sum = nl + nv, h2 = fly_at_least(2.0f + 2.0f * lv, 1e-4f);
-    fly_wide base = fly_min(sum * sum, h2) * (a2 - 1.0f) + h2;
-    fly_wide product = 2.0f * nl * nv;
-    fly_wide facing = fly_min(h2, fly_real(1.0f));
-    facing *= facing;
-    return 0.5f * a2 * h2 * h2 * facing * facing / (base * base * (product + (sum - product) * a + 1e-4f));
+    fly_wide base = h2 - fly_min(sum * sum, h2) * rest;
+    fly_wide masking = nl * fly_root(a2 + rest * nv * nv) + nv * fly_root(a2 + rest * nl * nl);
+    return 0.5f * a2 * h2 * h2 / (base * base * (masking + 1e-6f));
+}
+
+/* One channel of glTF's BRDF, times pi. `diffuse` is what the surface lets in head-on; it lets in less at a slant. */
+FLY_INLINE fly_wide fly_reflected(fly_wide diffuse, fly_wide specular, fly_wide lobe, fly_wide grazing)
+{
+    return diffuse * (1.0f - fly_edge_on(specular) * grazing) + lobe * fly_fresnel(specular, grazing);
 }
 
 /* The cosine between the eye and the half vector. */
 FLY_INLINE fly_wide fly_half_cosine(fly_wide lv)
 {
-    fly_wide squared = fly_at_least(0.5f + 0.5f * lv, 1e-6f);
-    return squared * fly_rsqrt(squared);
+    return fly_root(fly_at_least(0.5f + 0.5f * lv, 0.0f));
 }
 
 /* One channel under a uniform environment of value 1. What blocks the environment is lit too and returns half its
@@ -89,6 +102,20 @@ FLY_INLINE fly_wide fly_lightness(fly_wide x)
     return fly_below(x, 0.0922f, x * (8.0f / 0.0922f), 116.0f * fly_pow((x + 0.055f) * (1.0f / 1.055f), 0.8f) - 16.0f);
 }
 
+FLY_INLINE fly_wide fly_lab_root(fly_wide x)
+{
+    return fly_below(x, 0.008856f, 7.787f * x + 16.0f / 116.0f, fly_pow(x, 1.0f / 3.0f));
+}
+
+/* CIE L*a*b* of linear sRGB, with its own white. */
+FLY_INLINE fly_wide3 fly_lab(fly_wide3 color)
+{
+    fly_wide x = fly_lab_root(0.4339f * color.x + 0.3762f * color.y + 0.1899f * color.z);
+    fly_wide y = fly_lab_root(fly_luma(color.x, color.y, color.z));
+    fly_wide z = fly_lab_root(0.0177f * color.x + 0.1095f * color.y + 0.8728f * color.z);
+    return fly_three(116.0f * y - 16.0f, 500.0f * (x - y), 200.0f * (y - z));
+}
+
 /* The `figure` curve: the encoded value of a grey of this linear luminance. */
 FLY_INLINE fly_wide fly_figure(fly_wide luminance)
 {
@@ -101,20 +128,10 @@ FLY_INLINE fly_wide fly_saturation_left(fly_wide peak, fly_wide grey)
     return fly_below(peak, 1.0f, fly_real(1.0f), (1.0f - grey) / fly_at_least(peak - grey, 1e-6f));
 }
 
-/* Khronos PBR Neutral: take this off every channel, compress the peak, and fade towards white as it is compressed. */
+/* Khronos PBR Neutral: take this off every channel, and then apply the shoulder. */
 FLY_INLINE fly_wide fly_neutral_offset(fly_wide least)
 {
     return fly_below(least, 0.08f, least - 6.25f * least * least, fly_real(0.04f));
-}
-
-FLY_INLINE fly_wide fly_neutral_peak(fly_wide peak)
-{
-    return fly_below(peak, 0.76f, peak, 1.0f - 0.24f * 0.24f / fly_at_least(peak - 0.52f, 0.24f));
-}
-
-FLY_INLINE fly_wide fly_neutral_color_left(fly_wide peak, fly_wide new_peak)
-{
-    return 1.0f / (0.15f * (peak - new_peak) + 1.0f);
 }
 
 /* One channel of Blender's Filmic, encoded. It is a fit, within 0.015 for greys. */
@@ -136,6 +153,29 @@ FLY_INLINE fly_wide3 fly_fade_to_grey(fly_wide3 color, fly_wide scale, fly_wide 
     return fly_three(base + color.x * gain, base + color.y * gain, base + color.z * gain);
 }
 
+/* The shoulder of Khronos PBR Neutral: compress the peak above the knee, and fade towards white as it is compressed. */
+FLY_INLINE fly_wide3 fly_shoulder(fly_wide3 color, float knee)
+{
+    fly_wide peak = fly_at_least(fly_peak_of(color), 1e-12f);
+    float room = 1.0f - knee;
+    fly_wide new_peak = fly_below(peak, knee, peak, 1.0f - room * room / fly_at_least(peak + room - knee, room));
+    return fly_fade_to_grey(color, new_peak / peak, new_peak, 1.0f / (0.15f * (peak - new_peak) + 1.0f));
+}
+
+/* The `faithful` curve shows each channel to the power 1.5, so a colour is shaded as its 1.5th root. */
+FLY_INLINE fly_wide3 fly_faithful_root(fly_wide3 color)
+{
+    return fly_three(fly_pow(color.x, 1.0f / 1.5f), fly_pow(color.y, 1.0f / 1.5f), fly_pow(color.z, 1.0f / 1.5f));
+}
+
+/* Near white it is also dimmed a little, as paper is, so that its lit side stays under the shoulder. */
+FLY_INLINE fly_wide3 fly_faithful_albedo(fly_wide3 color)
+{
+    color = fly_faithful_root(color);
+    fly_wide mean = (color.x + color.y + color.z) * (1.0f / 3.0f), scale = 1.0f - 0.12f * mean * mean;
+    return fly_three(color.x * scale, color.y * scale, color.z * scale);
+}
+
 FLY_INLINE fly_wide3 fly_toned(fly_tone tone, fly_wide3 color)
 {
     if (tone == FLY_TONE_FIGURE) {
@@ -144,9 +184,10 @@ FLY_INLINE fly_wide3 fly_toned(fly_tone tone, fly_wide3 color)
         color = fly_fade_to_grey(color, scale, grey, fly_saturation_left(fly_peak_of(color) * scale, grey));
     } else if (tone == FLY_TONE_NEUTRAL) {
         fly_wide offset = fly_neutral_offset(fly_min(color.x, fly_min(color.y, color.z)));
-        color = fly_three(color.x - offset, color.y - offset, color.z - offset);
-        fly_wide peak = fly_at_least(fly_peak_of(color), 1e-12f), new_peak = fly_neutral_peak(peak);
-        color = fly_fade_to_grey(color, new_peak / peak, new_peak, fly_neutral_color_left(peak, new_peak));
+        color = fly_shoulder(fly_three(color.x - offset, color.y - offset, color.z - offset), 0.76f);
+    } else if (tone == FLY_TONE_FAITHFUL) {
+        color = fly_shoulder(color, 0.88f);
+        color = fly_three(color.x * fly_root(color.x), color.y * fly_root(color.y), color.z * fly_root(color.z));
     } else if (tone == FLY_TONE_FILMIC || tone == FLY_TONE_DISPLAY) {
         if (tone == FLY_TONE_FILMIC) {
             color = fly_three(fly_filmic(color.x), fly_filmic(color.y), fly_filmic(color.z));

@@ -1,6 +1,25 @@
 #include "core/base/vec.h"
 #include "core/kernels/kernels.h"
 #include "core/kernels/rows.h"
+#include "core/kernels/wide.h"
+
+#include "core/kernels/appearance.h"
+
+fly_material fly_tone_material(fly_tone tone, fly_material material)
+{
+    if (tone == FLY_TONE_FAITHFUL) {
+        const fly_vec3 color = material.color, emission = material.emission;
+        const fly_wide3 albedo =
+            fly_faithful_albedo(fly_three(fly_real(color.x), fly_real(color.y), fly_real(color.z)));
+        material.color = fly_v3(albedo.x[0], albedo.y[0], albedo.z[0]);
+        if (fly_largest(emission) > 0.0f) {
+            const fly_wide3 glow =
+                fly_faithful_root(fly_three(fly_real(emission.x), fly_real(emission.y), fly_real(emission.z)));
+            material.emission = fly_v3(glow.x[0], glow.y[0], glow.z[0]);
+        }
+    }
+    return material;
+}
 
 void fly_sample_store(fly_sample_block *samples, fly_color_block *colors, size_t index, const fly_point *point,
                       fly_vec3 to_eye)

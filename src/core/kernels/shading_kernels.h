@@ -26,13 +26,13 @@ FLY_INLINE fly_wide add_light(const fly_placed_light *light, bool matte, const f
     fly_wide3 reflected = fly_load_rows(block->diffuse, lane);
     if (!matte) {
         fly_wide3 to_eye = fly_load_rows(block->to_eye, lane), specular = fly_load_rows(block->specular, lane);
-        fly_wide nv = fly_at_least(fly_dot_wide(normal, to_eye), 0.1f);
+        fly_wide nv = fly_abs(fly_dot_wide(normal, to_eye));
         fly_wide lv = fly_dot_wide(to_light, to_eye) * per_length;
         fly_wide lobe = fly_highlight(nl, nv, lv, fly_load(block->roughness + lane), light->spread);
         fly_wide grazing = fly_grazing(fly_half_cosine(lv));
-        reflected.x += lobe * fly_fresnel(specular.x, grazing);
-        reflected.y += lobe * fly_fresnel(specular.y, grazing);
-        reflected.z += lobe * fly_fresnel(specular.z, grazing);
+        reflected.x = fly_reflected(reflected.x, specular.x, lobe, grazing);
+        reflected.y = fly_reflected(reflected.y, specular.y, lobe, grazing);
+        reflected.z = fly_reflected(reflected.z, specular.z, lobe, grazing);
     }
     fly_wide arriving = nl * visibility;
     color->x += reflected.x * arriving * light->power.x;

@@ -29,10 +29,15 @@ void fly_darkroom_add(fly_darkroom *room, const fly_placed_light *lights, size_t
 
 void fly_darkroom_develop(fly_darkroom *room)
 {
-    const fly_batch batch = {&room->surface->camera, room->rig_count,
-                             room->first_lights,     room->lights,
-                             place_count(room),      (const float(*)[2])room->surface->places,
-                             room->colors,           {room->surface->spacing[0], room->surface->spacing[1]}};
+    const fly_batch batch = {&room->surface->camera,
+                             room->rig_count,
+                             room->first_lights,
+                             room->lights,
+                             place_count(room),
+                             (const float(*)[2])room->surface->places,
+                             room->colors,
+                             {room->surface->spacing[0], room->surface->spacing[1]},
+                             room->surface->sampling.tone};
     if (batch.rig_count > 0) {
         memset(room->colors, 0, batch.rig_count * batch.place_count * sizeof *room->colors);
         room->renderer.render(room->renderer.user, &batch);

@@ -47,7 +47,10 @@ static inline fly_vec3 fly_light_on(const fly_placed_light *light, fly_vec3 plac
 /* About the power that undoes a tone curve. */
 static inline float fly_tone_power(fly_tone tone)
 {
-    return tone == FLY_TONE_FIGURE ? 1.4f : tone == FLY_TONE_DISPLAY ? 1.0f : tone == FLY_TONE_FILMIC ? 2.8f : 2.2f;
+    return tone == FLY_TONE_FIGURE || tone == FLY_TONE_FAITHFUL ? 1.4f
+           : tone == FLY_TONE_DISPLAY                           ? 1.0f
+           : tone == FLY_TONE_FILMIC                            ? 2.8f
+                                                                : 2.2f;
 }
 
 /* About how much of a distant light a rounded subject shows to the camera, relative to a headlight. */

@@ -9,7 +9,7 @@ const char *const fly_role_names[] = {"key", "fill", "back", "ambient", "extra",
 const char *const fly_light_type_names[] = {"directional", "point", "spot", "ambient", "area", NULL};
 const char *const fly_area_names[] = {"box", "strip", "ring", "reflector", NULL};
 const char *const fly_frame_names[] = {"camera", "subject", "world", NULL};
-const char *const fly_tone_names[] = {"figure", "neutral", "srgb", "filmic", "display", NULL};
+const char *const fly_tone_names[] = {"figure", "neutral", "srgb", "filmic", "display", "faithful", NULL};
 
 fly_rig *fly_rig_create(size_t light_count)
 {
@@ -116,6 +116,13 @@ fly_result fly_rig_check(const fly_rig *rig, fly_error *error)
         }
     }
     return FLY_OK;
+}
+
+void fly_rig_expose(fly_rig *rig, float stops)
+{
+    for (size_t i = 0; i < rig->light_count; i++) {
+        rig->lights[i].intensity *= exp2f(stops);
+    }
 }
 
 bool fly_light_moves(const fly_light *light)

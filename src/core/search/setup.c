@@ -99,6 +99,7 @@ static bool uses(const fly_goal *goal, fly_term term)
 fly_sampling fly_judge_sampling(const fly_goal *goal, const fly_solver_options *options)
 {
     return (fly_sampling){
+        .tone = options->tone,
         .most_tiles = (size_t)goal->settings[FLY_SET_TILES],
         .plane_count = goal->settings[FLY_SET_TILE_SAMPLES] > 1.0f || uses(goal, FLY_TERM_VARIANCE) ? 4 : 1,
         .with_pairs = uses(goal, FLY_TERM_CONTRAST) || uses(goal, FLY_TERM_SHAPE),

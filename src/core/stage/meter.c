@@ -37,7 +37,7 @@ static void seat(const fly_stage *stage, int index, sitting *own)
         if (weight > 0.0f) {
             const fly_point point = {
                 fly_along(actor->head.center, fly_turn_with(facing, sample->place), actor->head.radius), normal,
-                .material = sample->material};
+                .material = fly_tone_material(stage->options.tone, sample->material)};
             fly_sample_store(own->samples, own->emission, count, &point, to_camera);
             own->samples[count / FLY_BLOCK].openness[count % FLY_BLOCK] = 0.85f;
             own->paleness += weight * sqrtf(fly_luminance(sample->material.color));

@@ -37,6 +37,7 @@ static void take_sample(const sampler *job, size_t tile_index, int plane)
                   RAY_OFFSET * space->radius * (surface->kind == FLY_SUBJECT_ROOM ? FLY_ROOM_RADII : 1.0f));
     point.position = fly_space_from_world(space, point.position);
     point.normal = fly_space_turn_in(space, point.normal);
+    point.material = fly_tone_material(surface->sampling.tone, point.material);
     fly_sample_store(surface->samples, surface->emission, index, &point, fly_space_turn_in(space, to_eye));
 
     fly_probe_block *probe = &surface->probes[index / FLY_BLOCK];

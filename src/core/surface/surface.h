@@ -9,6 +9,7 @@
 enum { FLY_FACT_COUNT = FLY_TERM_SPOT_UNDO - FLY_TERM_SHAPE + 1 };
 
 typedef struct fly_sampling {
+    fly_tone tone;
     size_t most_tiles;
     int plane_count; /* samples in a tile: 1 or 4 */
     bool with_pairs; /* two more, for a shape pair */

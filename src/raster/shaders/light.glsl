@@ -78,7 +78,7 @@ struct Look {
 
 Look look_at(ivec2 pixel, vec3 position, vec3 normal, float open) {
     vec4 color = texelFetch(colors, pixel, 0), finish = texelFetch(finishes, pixel, 0);
-    vec3 albedo = tone == FLY_TONE_DISPLAY ? pow(color.rgb, vec3(2.0 / 2.2)) : color.rgb * color.rgb;
+    vec3 albedo = tone == FLY_TONE_DISPLAY ? pow(color.rgb, vec3(2.0 / 2.2)) : tone == FLY_TONE_FAITHFUL ? fly_faithful_albedo(color.rgb * color.rgb) : color.rgb * color.rgb;
     float reflectance = 0.16 * finish.y;
     return Look(normal, to_eye_from(position), albedo * (1.0 - color.a) * (1.0 - reflectance), mix(vec3(reflectance), albedo, color.a), finish.x, open, finish.z > 0.5);
 }
@@ -104,8 +104,9 @@ float arriving(int i, vec3 position, vec3 normal) {
 vec3 reflected(int i, vec3 position, Look look, float visibility) {
     vec3 to_light = normalize(way_to(i, position));
     float nl = max(dot(look.normal, to_light), 0.0), lv = dot(to_light, look.to_eye), grazing = fly_grazing(fly_half_cosine(lv));
-    float lobe = fly_highlight(nl, max(dot(look.normal, look.to_eye), 0.1), lv, look.roughness, lights[i].power.w);
-    vec3 fresnel = vec3(fly_fresnel(look.specular.r, grazing), fly_fresnel(look.specular.g, grazing), fly_fresnel(look.specular.b, grazing));
+    float lobe = fly_highlight(nl, abs(dot(look.normal, look.to_eye)), lv, look.roughness, lights[i].power.w);
+    vec3 brdf = vec3(fly_reflected(look.diffuse.r, look.specular.r, lobe, grazing), fly_reflected(look.diffuse.g, look.specular.g, lobe, grazing),
+                     fly_reflected(look.diffuse.b, look.specular.b, lobe, grazing));
     visibility = (lights[i].maps.y > 0 ? visibility : look.openness) * (look.is_level ? lights[i].cone.w : lights[i].cone.z);
-    return (look.diffuse + lobe * fresnel) * lights[i].power.rgb * visibility * arriving(i, position, look.normal);
+    return brdf * lights[i].power.rgb * visibility * arriving(i, position, look.normal);
 }

@@ -8,6 +8,7 @@
 #define FLY_TONE_NEUTRAL 1
 #define FLY_TONE_FILMIC 3
 #define FLY_TONE_DISPLAY 4
+#define FLY_TONE_FAITHFUL 5
 #define FLY_INLINE
 #define fly_real float
 #define fly_min min
