@@ -47,6 +47,11 @@ typedef struct fly_solver_options {
     fly_batch_renderer renderer;
 
     const fly_host *host; /* optional: the rig keeps within its limits. Set `tone` as well */
+
+    /* What is behind the subject, linear and as displayed. Only if it is known can a goal keep the outline clear of it.
+     */
+    bool has_background;
+    fly_vec3 background;
 } fly_solver_options;
 
 static inline fly_solver_options fly_default_solver_options(void)
@@ -89,8 +94,8 @@ FLY_API fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error);
 /* The best rig so far; before the first step, the one above. */
 FLY_API fly_rig *fly_solver_rig(fly_solver *solver, fly_error *error);
 
-/* Any rig, brought within the host's limits, and exposed to look as bright under the solver's tone curve as it did
- * under its own. The caller owns the result. */
+/* Any rig, brought within the host's limits, and exposed for the solver's tone curve as it was for
+ * its own. The caller owns the result. */
 FLY_API fly_rig *fly_solver_fit(fly_solver *solver, const fly_rig *rig, fly_error *error);
 
 /* The goal's energy for any rig, with exact shadows if `rays` is not NULL and with the solver's own otherwise. */

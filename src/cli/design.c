@@ -45,9 +45,11 @@ fly_solver_options cli_job_solver_options(const cli_job *job)
     options.tone = job->plan->tone >= 0  ? (fly_tone)job->plan->tone
                    : job->host           ? host_tone(job)
                    : job->results[0].rig ? job->results[0].rig->tone
-                                         : FLY_TONE_FAITHFUL;
+                                         : job->plan->usual_tone;
     options.workers = fly_pool_workers(job->pool);
     options.host = job->host;
+    options.has_background = true;
+    options.background = job->plan->render.background;
     options.scene_lights = job->plan->keeps_scene_lights && job->kept_light_count == 0 ? facts->lights : NULL;
     options.renderer = job->device.gl ? fly_gl_candidates(job->device.gl) : options.renderer;
     if (job->kept_light_count > 0) {

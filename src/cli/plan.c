@@ -135,6 +135,7 @@ static fly_result plan_search(cli_plan *plan, fly_error *error)
     plan->solver.exact = request->exact;
     plan->thread_count = (int)cli_number(request->threads, MIN(g_get_num_processors(), FLY_MAX_THREADS));
     plan->keeps_scene_lights = g_strcmp0(request->scene_lights, "keep") == 0;
+    plan->usual_tone = request->clay ? FLY_TONE_FIGURE : FLY_TONE_FAITHFUL; /* clay has no colour to keep */
     plan->tone = request->tone ? fly_find_name(fly_tone_names, request->tone, "tone curve", error) : -1;
     if ((request->tone && plan->tone < 0) ||
         (request->scene_lights && fly_find_name((const char *const[]){"keep", "off", NULL}, request->scene_lights,

@@ -22,7 +22,8 @@ typedef struct cli_plan {
     size_t goal_count;
     cli_goal goals[CLI_MOST_GOALS];
     fly_goal_text *goal_file;
-    int tone; /* negative if the model or the rig decides */
+    int tone; /* negative if the export or the rig decides, or else the usual one */
+    fly_tone usual_tone;
     int thread_count;
     float iso_level;
     bool keeps_scene_lights, uses_gpu;

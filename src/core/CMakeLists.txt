@@ -1,14 +1,16 @@
 add_library(firefly-objects OBJECT
     base/arena.c base/error.c base/lab.c base/number.c base/squares.c base/workers.c
     kernels/dispatch.c kernels/shading.c
-    surface/gbuffer.c surface/pairs.c surface/point.c surface/raster.c surface/scan.c surface/space.c surface/surface.c
+    surface/gbuffer.c surface/pairs.c surface/palette.c surface/pixel_sets.c surface/relief.c
+    surface/point.c surface/raster.c surface/scan.c surface/space.c surface/surface.c
     surface/surroundings.c surface/tiles.c surface/voxels.c
-    response/cache.c response/clearance.c response/darkroom.c response/response.c response/shadows.c
+    response/cache.c response/clearance.c response/darkroom.c response/lit_side.c response/response.c
+    response/shadows.c
     energy/catalogue.c energy/compile.c energy/evaluate.c energy/goal.c energy/match.c energy/parse.c
-    energy/print.c energy/settings.c energy/terms.c
+    energy/print.c energy/settings.c energy/shorthands.c energy/template.c energy/terms.c
     search/anneal.c search/brief.c search/chain.c search/descent.c search/design.c search/faults.c search/fit.c
-    search/follow.c search/judge.c search/layout.c search/meter.c search/polish.c search/result.c
-    search/setup.c search/solver.c
+    search/judge.c search/layout.c search/meter.c search/polish.c search/result.c
+    search/setup.c search/solver.c search/steady.c
     rig/emitters.c rig/path.c rig/place.c rig/rig.c rig/timing.c
     example/balloon.c example/face.c example/grid.c example/illumination.c example/look.c example/mannequin.c
     example/object.c example/pose.c example/print.c example/reading.c example/scene.c example/scout.c example/signs.c

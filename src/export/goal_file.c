@@ -43,19 +43,28 @@ static bool read_text(const json_t *object, const char *key, const char **text, 
     return !value || *text;
 }
 
+/* JSON's members have no order. Shorthands go first, then the lights that are added, and then the entries. */
+static int rank_of(const char *name)
+{
+    return !strchr(name, '.') ? 0 : g_str_has_suffix(name, ".role") ? 1 : 2;
+}
+
 static bool read_settings(const json_t *object, const char **assignments, fly_error *error)
 {
     json_t *settings = json_object_get(object, "settings"), *value;
     g_autoptr(GString) text = g_string_new(NULL);
     const char *name;
     bool is_right = !settings || json_is_object(settings);
-    json_object_foreach (settings, name, value) {
-        char number[G_ASCII_DTOSTR_BUF_SIZE];
-        const char *word = json_is_number(value)
-                               ? g_ascii_formatd(number, sizeof number, "%.9g", json_number_value(value))
-                               : json_string_value(value);
-        is_right &= word && !strpbrk(name, "= ") && !strchr(word, '=');
-        g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", name, word ? word : "");
+    for (int rank = 0; rank < 3; rank++) {
+        json_object_foreach (settings, name, value) {
+            char number[G_ASCII_DTOSTR_BUF_SIZE];
+            const char *word = json_is_number(value) ? g_ascii_formatd(number, sizeof number, "%.9g", json_number_value(value))
+                                                     : json_string_value(value);
+            is_right &= word && !strpbrk(name, "= ") && !strchr(word, '=');
+            if (rank_of(name) == rank) {
+                g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", name, word ? word : "");
+            }
+        }
     }
     if (!is_right) {
         fly_error_set(error, FLY_ERROR_FILE, "\"settings\" must be an object of names, each with a number or a word");
@@ -85,6 +94,17 @@ static bool read_goal(const json_t *root, fly_goal_text *text, fly_error *error)
     return is_read;
 }
 
+/* In version 1, a goal that named no brightness aimed for 0.3. */
+static void migrate(const json_t *root, fly_goal_text *text)
+{
+    if (json_number_value(json_object_get(root, "version")) < 2) {
+        g_autofree char *given = (char *)text->settings;
+        const json_t *settings = json_object_get(root, "settings");
+        const bool is_named = json_object_get(settings, "brightness") || json_object_get(settings, "gamma");
+        text->settings = is_named ? g_strdup(given) : g_strjoin(" ", "brightness=0.3", given, NULL);
+    }
+}
+
 fly_goal_text *fly_goal_read(const char *path, fly_error *error)
 {
     g_autoptr(json_t) root = fly_json_read(path, FORMAT, FLY_GOAL_FILE_VERSION, error);
@@ -92,6 +112,8 @@ fly_goal_text *fly_goal_read(const char *path, fly_error *error)
     if (!root || !read_goal(root, text, error)) {
         fly_error_prefix(error, "%s", path);
         g_clear_pointer(&text, fly_goal_text_destroy);
+    } else {
+        migrate(root, text);
     }
     return text;
 }

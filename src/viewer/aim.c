@@ -50,8 +50,10 @@ static void choose_options(view_workshop *shop, const fly_goal *goal)
 {
     fly_solver_options *options = &shop->options;
     *options = fly_default_solver_options();
-    options->tone = shop->plan->tone >= 0 ? (fly_tone)shop->plan->tone : FLY_TONE_FAITHFUL;
+    options->tone = shop->plan->tone >= 0 ? (fly_tone)shop->plan->tone : shop->plan->usual_tone;
     options->workers = fly_pool_workers(shop->pool);
+    options->has_background = true;
+    options->background = shop->plan->render.background;
     options->lamps_only_suggest = true;
     options->rays =
         shop->subject->view.geometry.subject.kind == FLY_SUBJECT_ROOM ? (fly_rays){test_rays, shop} : (fly_rays){0};

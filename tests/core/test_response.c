@@ -145,7 +145,7 @@ static void cached_records_give_the_energy_of_fresh_shading(void **state)
         fly_rig *rig = fly_solver_rig(solver, NULL);
         fly_coordinates point;
         fly_anneal_best_point(&solver->anneal, point);
-        fly_choice choice = fly_design_choose(&solver->judge.design, point);
+        fly_choice choice = fly_design_choose(&solver->judge.design, &solver->judge.design.free, point);
         float fresh;
         assert_true(solver->judge.caches_records);
         fly_solver_score(solver, rig, NULL, &fresh, NULL);

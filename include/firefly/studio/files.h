@@ -6,7 +6,7 @@
 #include "firefly/studio/render.h"
 
 #define FLY_RIG_FILE_VERSION 3
-#define FLY_GOAL_FILE_VERSION 1
+#define FLY_GOAL_FILE_VERSION 2
 
 /* In a file, lights of the world frame are in the model file's coordinates. The scene converts them; with NULL they
  * are left as they are. */

@@ -11,6 +11,17 @@ fly_vec3 fly_lab_from_linear(fly_vec3 color)
     return fly_v3(lab.x[0], lab.y[0], lab.z[0]);
 }
 
+float fly_brightness_of(float luminance)
+{
+    return fly_srgb_encode(fly_real(luminance))[0];
+}
+
+float fly_lightness_tolerance(float lightness)
+{
+    const float squared = (lightness - 50.0f) * (lightness - 50.0f);
+    return 1.0f + 0.015f * squared / sqrtf(20.0f + squared);
+}
+
 /* From 0 for a grey to 1 for a vivid colour. */
 static float vividness(float chroma)
 {
@@ -26,10 +37,9 @@ float fly_color_difference(fly_vec3 first, fly_vec3 second)
     const float first_hue = atan2f(first.z, stretch * first.y),
                 turn = remainderf(atan2f(second.z, stretch * second.y) - first_hue, 2.0f * FLY_PI);
     const float chroma = 0.5f * (chromas[0] + chromas[1]), hue = first_hue + 0.5f * turn;
-    const float from_middle = 0.5f * (first.x + second.x) - 50.0f, squared = from_middle * from_middle;
     const float by_hue = 1.0f - 0.17f * cosf(hue - fly_radians(30.0f)) + 0.24f * cosf(2.0f * hue) +
                          0.32f * cosf(3.0f * hue + fly_radians(6.0f)) - 0.2f * cosf(4.0f * hue - fly_radians(63.0f));
-    const fly_vec3 steps = {(second.x - first.x) / (1.0f + 0.015f * squared / sqrtf(20.0f + squared)),
+    const fly_vec3 steps = {(second.x - first.x) / fly_lightness_tolerance(0.5f * (first.x + second.x)),
                             (chromas[1] - chromas[0]) / (1.0f + 0.045f * chroma),
                             2.0f * sqrtf(chromas[0] * chromas[1]) * sinf(0.5f * turn) /
                                 (1.0f + 0.015f * chroma * by_hue)};

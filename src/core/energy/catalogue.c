@@ -5,14 +5,38 @@
 #include "core/energy/phrases.h"
 #include "firefly/goal.h"
 
-/* Few pixels may be lost to black or white, and the mean stays near gamma. What is black may look it. */
-#define WELL_EXPOSED                                                                                                   \
-    " + clipping * max(avg_P(avg_I(spot.undo * (ramp(brightness, 0.93, 1.02) + ramp(brightness, 0.145, 0.075) * "      \
-    "ramp(albedo, 0.03, 0.12)))) - spare, 0)^2"                                                                        \
-    " + max(abs(avg_P(avg_I(spot.undo * brightness)) - gamma) - leeway, 0)"
+/* What makes a picture untrue, each priced beyond what its measure allows: black where the paint is not; an outline
+ * that merges with the background or is a white line, and burning; edges where the shape has none; a subject that is
+ * far darker than its colours, as metal is with nothing to reflect; and one so pale that its shading is thin. */
+#define FAULTS                                                                                                         \
+    "clipping * max(avg_I(spot.undo * ramp(brightness, 0.145, 0.075) * ramp(albedo, 0.03, 0.12)) - spare, 0)"          \
+    " + outline * (max(outline.lost - spare, 0) + max(outline.burnt - spare, 0) + max(frame.burnt - spare, 0))"        \
+    " + edges * max(edges.false - 0.04, 0)"                                                                            \
+    " + max(0.55 - avg_I(brightness) / (avg_I(albedo^0.45) + 0.01), 0)"                                                \
+    " + 3 * max(avg_I(spot.undo * brightness) - 0.77, 0)"
+#define FAULT_PRICES "clipping=2 outline=4 edges=5 spare=0.012 "
+#define TRUE_COLOR " + color * max(color.error - 5, 0)"
+
+/* A rim must earn its price by saving the outline, which it cannot do against a pale background. */
+#define RIM_PRICE " + (rims + 0.3 * ramp(background.brightness, 0.2, 0.5)) * backs.strength"
+#define RING_BEHIND                                                                                                    \
+    "lights=3 back.shape=ring back.size=55 back.azimuth=180 back.elevation=0 back.distance=20 back.shadows=0 "         \
+    "back.strength=0..0.7..4 "
+
+/* Deeper reads darker. Where the small forms hide the large ones, as atoms do a virus's ball, the large ones must be
+ * shaded too: brightness rises with the light that would fall on them, by this slope or more. */
+#define DEPTH_CUE " + deep * avg_I(depth.relative * brightness) / gamma"
+#define ON_FORM "(form.x * light.x + form.y * light.y + form.z * light.z)"
+#define ROUNDNESS                                                                                                      \
+    " + round * ramp(avg_I(normal.x * form.x + normal.y * form.y + normal.z * form.z), 0.65, 0.55)"                    \
+    " * max(slope - (avg_I(brightness * " ON_FORM ") / avg_I(brightness) - avg_I(" ON_FORM "))"                        \
+    " / (avg_I(" ON_FORM "^2) - avg_I(" ON_FORM ")^2 + 0.002), 0)"
+
+/* Viewers expect light from the upper left, and a set of pictures agrees if it comes from there. */
+#define UPPER_LEFT " + side * max(light.x + 0.2, 0) + 2 * max(0.55 - light.z, 0)"
 
 #define SHOWN_IN_THE_LOOP "avg_I(shape * ramp(avg_P(ramp(contrast, 2, 9)), 0.5, 0))"
-#define SHOWN_AT_ONCE "avg_P(avg_I(shape * ramp(contrast, 9, 2)))"
+#define SHOWN_AT_ONCE "avg_I(shape * ramp(contrast, 9, 2))"
 
 /* (w - t)^2 - t^2 for a warmth w and its target t, which leaves a white key's energy as it was. */
 #define COLORED(target) " + color * avg_P(light.warmth * (light.warmth - 2 * (" target ")))"
@@ -36,67 +60,89 @@
 
 /* The classic methods say where lights go, and leave exposure to us. */
 #define EXPOSED_ALONE "alpha * avg_P(" AT_GAMMA ")" SMOOTH_PATH
-#define CLASSIC "brightness=auto distance=10 nearest=7 farthest=14 iterations=40 "
-#define CLASSIC_STILL "directional=1"
+#define CLASSIC "distance=10 nearest=7 farthest=14 iterations=40 "
+#define CLASSIC_STILL "key.distance=far"
 
 static const fly_goal_text goals[] = {
     {
         .name = "reveal",
         .summary = "The most shape shown: every change of shape gets contrast, for a quarter of the loop or more.",
-        .energy = "alpha * (" SHOWN_IN_THE_LOOP WELL_EXPOSED ")" SMOOTH_PATH,
-        .settings = "alpha=0.98 clipping=40 spare=0.012 leeway=0.09 brightness=auto ambient=auto key-to-fill=auto "
-                    "key-to-back=auto lights=4 softness=15 "
-                    "fill-angle=auto distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 "
-                    "speed-range=auto iterations=48 tiles=1024 tile-samples=1",
-        .still_energy = SHOWN_AT_ONCE WELL_EXPOSED " + avg_P(max(0.65 - light.z, 0))",
-        .still_settings =
-            "directional=1 off-axis=23 elevation=9 softness=18 spare=0.016 leeway=0.093 iterations=32 tiles=2048",
+        .energy = "alpha * (" SHOWN_IN_THE_LOOP " + avg_P(" FAULTS RIM_PRICE ")" METERED ")" SMOOTH_PATH,
+        .settings = FAULT_PRICES
+        "alpha=0.98 rims=0.1 key-to-fill=auto key-to-back=auto ambient=auto fill-angle=auto "
+        "softness=15 rival-share=0.9 distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 "
+        "speed-range=auto iterations=48 tiles=1024 tile-samples=1 " RING_BEHIND
+        "fill.strength=0.1..0.3..0.9 ambient.strength=0.01..0.08..0.8",
+        .still_energy = "avg_P(" SHOWN_AT_ONCE " + " FAULTS TRUE_COLOR RIM_PRICE DEPTH_CUE ROUNDNESS UPPER_LEFT ")",
+        .still_settings = "color=0.15 deep=0.1 round=0.5 slope=0.85 side=0.1 off-axis=26 softness=18 tiles=1152 "
+                          "key.azimuth=-80..-18..80 key.elevation=10..24..60 key.distance=2.5..12..30 "
+                          "fill.azimuth=-30..0..30 fill.elevation=-25..0..15 fill.strength=0.1..0.5..0.9",
+    },
+    {
+        .name = "soft",
+        .summary = "Mostly sky, so that deep reads as dark at every scale, with a broad key from the upper left.",
+        .energy = "alpha * avg_P(" SHOWN_AT_ONCE DEPTH_CUE UPPER_LEFT
+                  " + 3 * (outline.lost + frame.burnt))" METERED SMOOTH_PATH,
+        .settings =
+            "deep=0.5 side=0.5 lights=1 softness=25 ambient=1.7 distance=10 nearest=8 farthest=12.5 elevation=25 "
+            "start-azimuth=-40 start-elevation=35 iterations=24 tiles=768 tile-samples=1",
+        .still_settings = "key.azimuth=-60..-40..-20 key.elevation=25..35..55 key.distance=far",
     },
     {
         .name = "balanced",
         .summary = "Keeps the picture's mean brightness steady, and allows strong shadows (Eq. 7).",
         .energy = "alpha * max_P(abs(avg_I(brightness) - gamma))" SMOOTH_PATH,
         .settings = "iterations=150",
+        .still_settings = "key.distance=far iterations=24",
     },
     {
         .name = "even",
         .summary = "Keeps every part near one brightness, all the time (Eq. 8).",
         .energy = "alpha * avg_I(max_P(abs(brightness - gamma)))" SMOOTH_PATH,
+        .still_settings = "key.distance=far iterations=24",
     },
     {
         .name = "detail",
         .summary = "Gives every part local contrast at some moment, at a steady brightness (Eq. 10).",
         .energy =
             "alpha * (xi * avg_I(min_P(abs(variance - theta))) + avg_P(avg_I(abs(brightness - gamma))))" SMOOTH_PATH,
+        .still_settings =
+            "xi=60 off-axis=45 softness=8 fill-angle=auto lights=2 key.distance=far key.azimuth=-60..-40..60 "
+            "key.elevation=15..30..55 fill.azimuth=0 fill.elevation=0 iterations=32",
     },
     {
         .name = "dramatic",
         .summary = "Chiaroscuro: a hard key from the right, warmer as it sinks, against a cool fill (Eq. 11).",
         .energy = "alpha * (avg_P(" AT_GAMMA UNBURNT
                   " - stark * image_variance - side * min(light.x, 0.85) + max(0.1 - light.z, 0))" COLORED(
-                      "0.3 - 0.3 * " RISE) ")" SMOOTH_PATH,
+                      "0.2 - 0.2 * " RISE) ")" SMOOTH_PATH,
         .settings = "burn=1 stark=1 side=0.3 color=0.3 key-to-fill=14 key-to-back=2 ambient=0.03 start-azimuth=55 "
                     "start-elevation=20 "
-                    "elevation=15 key-warmth=auto fill-warmth=-0.15 brightness=0.36",
+                    "elevation=15 key-warmth=auto fill-warmth=-0.15 key.strength=0.85",
+        .still_settings = "key-to-fill=9 key-to-back=4 fill-angle=auto key.distance=far key.azimuth=25..40..48 "
+                          "key.elevation=15..22..30 "
+                          "fill.azimuth=-10 fill.elevation=0 iterations=32",
     },
     {
         .name = "threatening",
         .summary = "A low key from underneath, from steel to ember, with little fill and a strong back light (Eq. 12).",
         .energy = "alpha * (avg_P(" AT_GAMMA UNBURNT
                   " - stark * image_variance + low * abs(elevation + pi / 3) + max(0.2 - light.z, 0))" COLORED(
-                      "0.3 - 0.45 * " RISE) ")" SMOOTH_PATH,
+                      "0.2 - 0.3 * " RISE) ")" SMOOTH_PATH,
         .settings = "burn=1 stark=1 low=0.3 color=0.3 key-to-fill=8 key-to-back=1 ambient=0.05 start-azimuth=-10 "
                     "start-elevation=-50 "
-                    "elevation=-90 key-warmth=auto fill-warmth=-0.3 brightness=0.27",
+                    "elevation=-90 key-warmth=auto fill-warmth=-0.3 key.strength=0.7",
+        .still_settings = "iterations=32",
     },
     {
         .name = "calm",
         .summary = "A high key, level with the camera, and a fill nearly as strong (Eq. 13).",
         .energy = "alpha * (avg_P(" AT_GAMMA
-                  " + flat * image_variance + level * abs(elevation))" COLORED("0.2 - 0.1 * " RISE) ")" SMOOTH_PATH,
+                  " + flat * image_variance + level * abs(elevation))" COLORED("0.12 - 0.07 * " RISE) ")" SMOOTH_PATH,
         .settings =
             "flat=2 level=0.3 color=0.3 key-to-fill=1.2 key-to-back=4 ambient=0.3 softness=15 start-elevation=0 "
-            "elevation=-90 key-warmth=auto brightness=0.58 distance=6 nearest=4 farthest=10",
+            "elevation=-90 key-warmth=auto distance=6 nearest=4 farthest=10",
+        .still_settings = "iterations=32",
     },
     {
         .name = "still-life",
@@ -105,28 +151,32 @@ static const fly_goal_text goals[] = {
         .energy = "alpha * (across * " AZIMUTH_ENERGY " + " ELEVATION_ENERGY
                   " + avg_I(max_P(abs(brightness - gamma))) + max_P(" AT_GAMMA UNBURNT ")"
                   " + front * max_P(max(0.45 - light.z, 0)))" SMOOTH_PATH,
-        .settings = "across=0.5 front=3 burn=2 brightness=0.48 softness=10 elevation=20 ambient=0.15 start-azimuth=-15 "
+        .settings = "across=0.5 front=3 burn=2 softness=10 elevation=20 ambient=0.15 start-azimuth=-15 "
                     "start-elevation=35",
+        .still_settings = "key.distance=far iterations=32",
     },
     {
         .name = "raking",
         .summary = "For coins and inscriptions: a hard key low over the relief, from the upper left.",
-        .energy = "alpha * (" SHOWN_IN_THE_LOOP WELL_EXPOSED GRAZING ")" SMOOTH_PATH,
+        .energy = "alpha * (" SHOWN_IN_THE_LOOP " + avg_P(" FAULTS ")" METERED GRAZING ")" SMOOTH_PATH,
         .settings =
-            "alpha=0.98 clipping=40 spare=0.02 leeway=0.09 graze=1 height=0.45 side=0.5 brightness=auto ambient=auto "
-            "key-to-fill=16 lights=2 softness=4 fill-angle=auto distance=20 nearest=14 farthest=28 "
-            "start-azimuth=-60 start-elevation=40 path-samples=16 iterations=48 tiles=1024 tile-samples=1",
-        .still_energy = SHOWN_AT_ONCE WELL_EXPOSED GRAZING,
-        .still_settings = "directional=1 tiles=2048",
+            FAULT_PRICES "alpha=0.98 edges=0 outline=1 graze=1 height=0.45 side=0.5 ambient=auto "
+                         "key-to-fill=16 lights=2 softness=4 fill-angle=auto distance=20 nearest=14 farthest=28 "
+                         "start-azimuth=-60 start-elevation=40 path-samples=16 iterations=48 tiles=1024 tile-samples=1 "
+                         "ambient.strength=0.02..0.05..0.3",
+        .still_energy = "avg_P(" SHOWN_AT_ONCE " + " FAULTS ")" GRAZING,
+        .still_settings = "key.distance=far tiles=2048 iterations=32",
     },
     {
         .name = "rim",
         .summary = "Draws the outline with lights from behind, and leaves the front dim but readable.",
-        .energy = "alpha * avg_P(2 * " AT_GAMMA
-                  " - avg_I(brightness * (1 - normal.z)^2) / (avg_I((1 - normal.z)^2) + 1e-6)" UNBURNT
-                  " + max(light.z + 0.6, 0) + max(light.y - 0.6, 0))" SMOOTH_PATH,
-        .settings = "burn=2 brightness=0.28 key-to-fill=50 key-to-back=1 ambient=0.008 fill-angle=auto softness=8 "
-                    "start-azimuth=-140 start-elevation=20 distance=8 nearest=5 farthest=12",
+        .energy =
+            "alpha * avg_P(2 * " AT_GAMMA " - avg_I(brightness * (1 - normal.z)^2) / (avg_I((1 - normal.z)^2) + 1e-6)"
+            " + burn * (outline.burnt + 5 * frame.burnt) + max(light.z + 0.45, 0) + max(light.y - 0.6, 0))" SMOOTH_PATH,
+        .settings = "burn=2 key-to-fill=12 key-to-back=1 ambient=0.03 fill-angle=auto softness=20 "
+                    "start-azimuth=-125 start-elevation=20 distance=8 nearest=5 farthest=12 key.strength=0.6 "
+                    "back.azimuth=125 back.elevation=20 back.size=20",
+        .still_settings = "key.distance=far fill.azimuth=0 fill.elevation=10 iterations=32",
     },
     {
         .name = "headlight",

@@ -63,7 +63,9 @@ static float of_key(const machine *m, fly_term term, size_t moment)
 {
     if (term >= FLY_TERM_LIGHT_WARMTH) {
         assert(m->moments); /* these are compiled into the loop's stage alone */
-        return term == FLY_TERM_CURVATURE ? m->moments->bends[moment] : m->moments->warmths[moment];
+        return term == FLY_TERM_CURVATURE       ? m->moments->bends[moment]
+               : term == FLY_TERM_BACK_STRENGTH ? m->moments->back_strength
+                                                : m->moments->warmths[moment];
     }
     fly_vec3 direction = fly_unit(m->keys[moment]);
     switch (term) {

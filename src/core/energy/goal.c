@@ -1,6 +1,6 @@
 #include "core/base/number.h"
 #include "core/base/vec.h"
-#include "core/energy/settings.h"
+#include "core/energy/shorthands.h"
 #include "core/energy/terms.h"
 
 #include <stdlib.h>
@@ -93,7 +93,9 @@ static fly_result unknown_name(const fly_goal *goal, const char *name, fly_error
 float fly_goal_get(const fly_goal *goal, const char *name)
 {
     int parameter = find_parameter(goal, name), setting = find_setting(name);
-    return parameter >= 0 ? goal->parameters[parameter].value : setting >= 0 ? goal->settings[setting] : NAN;
+    return parameter >= 0 ? goal->parameters[parameter].value
+           : setting >= 0 ? goal->settings[setting]
+                          : fly_template_get(&goal->own_template, name);
 }
 
 fly_result fly_goal_set(fly_goal *goal, const char *name, float value, fly_error *error)
@@ -107,7 +109,8 @@ fly_result fly_goal_set(fly_goal *goal, const char *name, float value, fly_error
         return FLY_OK;
     }
     if (setting < 0) {
-        return unknown_name(goal, name, error);
+        return strchr(name, '.') ? fly_template_set(&goal->own_template, name, value, error)
+                                 : unknown_name(goal, name, error);
     }
     const fly_setting_info *info = fly_setting_at((size_t)setting);
     bool in_range = value >= info->low && value <= info->high && (!info->whole || value == floorf(value));
@@ -117,6 +120,7 @@ fly_result fly_goal_set(fly_goal *goal, const char *name, float value, fly_error
                         info->may_be_auto ? ", or auto" : "");
     }
     goal->settings[setting] = value;
+    fly_template_yield(&goal->own_template, (fly_setting)setting);
     return FLY_OK;
 }
 
@@ -157,6 +161,14 @@ bool fly_next_assignment(const char **cursor, fly_assignment *next, fly_error *e
     }
     memcpy(next->name, text, length);
     text = equals + 1 + strspn(equals + 1, BLANKS);
+    if (strchr(next->name, '.')) {
+        next->value = read_value(text, &next->value) > 0 ? next->value : NAN;
+        next->text = text;
+        next->length = strcspn(text, BLANKS);
+        next->is_faulty = false;
+        *cursor = text + next->length;
+        return true;
+    }
     const fly_setting_info *info = fly_setting_at((size_t)find_setting(next->name));
     const bool is_choice = info && info->choices;
     length = is_choice ? read_choice(info, text, &next->value, error) : read_value(text, &next->value);
@@ -175,7 +187,9 @@ static fly_result assign(fly_goal *goal, const char *text, const fly_goal *share
     fly_assignment next;
     while (fly_next_assignment(&text, &next, error)) {
         bool is_for_other = shared && find_parameter(goal, next.name) < 0 && find_parameter(shared, next.name) >= 0;
-        if (!is_for_other && fly_goal_set(goal, next.name, next.value, error) != FLY_OK) {
+        if (!is_for_other && (next.text && find_parameter(goal, next.name) < 0
+                                  ? fly_template_assign(&goal->own_template, next.name, next.text, next.length, error)
+                                  : fly_goal_set(goal, next.name, next.value, error)) != FLY_OK) {
             return FLY_ERROR_ARGUMENT;
         }
     }
@@ -195,6 +209,7 @@ static fly_goal *parse_goal(const char *energy, fly_motion motion, fly_error *er
         return NULL;
     }
     goal->motion = motion;
+    fly_template_clear(&goal->own_template);
     for (size_t i = 0; i < FLY_SETTING_COUNT; i++) {
         goal->settings[i] = fly_setting_at(i)->standard;
     }

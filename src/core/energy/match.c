@@ -14,8 +14,7 @@
 /* The key stays with the example's, and the shadow side is as much darker than the lit side. */
 #define SAME_LOOK                                                                                                      \
     "direction * (1 - light.x * example.light.x - light.y * example.light.y - light.z * example.light.z)"              \
-    " + min(20 * avg_I(" AWAY                                                                                          \
-    "), 1) * abs(" MEAN_WHERE(AWAY) " / (" MEAN_WHERE(TOWARDS) " + 1e-6) - example.shade) + " AT_GAMMA UNBURNT
+    " + min(20 * avg_I(" AWAY "), 1) * abs(" MEAN_WHERE(AWAY) " / (" MEAN_WHERE(TOWARDS) " + 1e-6) - example.shade)"
 
 /* On the example's own shape, every tile can match. The square root heeds small misses and forgives large ones. */
 #define SAME_PICTURE "avg_I(sqrt((brightness - example.brightness)^2 + 4e-4))"
@@ -27,23 +26,23 @@
     " + 0.05 * (illumination.entropy - example.entropy)^2 + 0.2 * (illumination.contrast - example.contrast)^2"
 
 #define SHARED                                                                                                         \
-    "brightness=auto key-to-fill=auto ambient=auto fill-angle=auto distance=10 nearest=7 farthest=14 elevation=-90 "   \
+    "key-to-fill=auto ambient=auto fill-angle=auto distance=10 nearest=7 farthest=14 elevation=-90 "                   \
     "sweep=24 "
 
 static const fly_goal_text fitted = {
     .name = "match",
-    .energy = "alpha * avg_P(" SAME_LOOK ")" SMOOTH_PATH,
-    .settings = SHARED "direction=10 burn=1 key-to-back=auto lights=4 iterations=32 tiles=1024",
+    .energy = "alpha * (avg_P(" SAME_LOOK ")" METERED ")" SMOOTH_PATH,
+    .settings = SHARED "direction=10 rival-share=100 key-to-back=auto lights=4 iterations=32 tiles=1024",
     .still_energy = "avg_P(example.likeness * " SAME_PICTURE " + (1 - example.likeness) * (" SAME_LOOK "))",
-    .still_settings = "directional=1 tiles=2048",
+    .still_settings = "key.distance=far tiles=2048",
 };
 
 static const fly_goal_text paper = {
     .name = "match",
     .energy = "alpha * avg_P(10 * (" SAME_ILLUMINATION ") + " AT_GAMMA ")" SMOOTH_PATH,
-    .settings = SHARED "lights=2 iterations=40 tiles=768 tile-samples=1",
+    .settings = SHARED "lights=2 rival-share=100 iterations=40 tiles=768 tile-samples=1",
     .still_energy = "avg_P(" SAME_ILLUMINATION ")",
-    .still_settings = "directional=1",
+    .still_settings = "key.distance=far",
 };
 
 static bool is_sound(const fly_look *look)

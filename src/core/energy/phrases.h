@@ -5,7 +5,8 @@
 #define SMOOTH_PATH " + (1 - alpha) * (max_P(curvature) - 1)" /* Eq. 4 and 9 */
 #define AT_GAMMA "abs(avg_I(brightness) - gamma)"
 
-/* Asked for variance or a bright outline, a search would otherwise burn the subject out. */
-#define UNBURNT " + burn * avg_I(ramp(brightness, 0.88, 1))"
+/* A moving key's distance sets the exposure. Asked for variance or a bright outline, it would come too near. */
+#define UNBURNT " + burn * max(incident.level - 1.1, 0)"
+#define METERED " + max(abs(avg_P(incident.level) - 1) - 0.02, 0)"
 
 #endif

@@ -47,6 +47,7 @@ typedef struct fly_moments {
     fly_vec3 keys[FLY_MAX_PATH_SAMPLES];
     float bends[FLY_MAX_PATH_SAMPLES];
     float warmths[FLY_MAX_PATH_SAMPLES];
+    float back_strength;
     fly_blend records[FLY_MAX_PATH_SAMPLES];
 } fly_moments;
 

@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-static const char *const lamp_shapes[] = {"disc", "box", "strip", "ring", NULL};
-static const char *const fill_shapes[] = {"disc", "box", "strip", "ring", "reflector", NULL};
-
 #define NUMBER(...)                                                                                                    \
     {                                                                                                                  \
         __VA_ARGS__, NULL                                                                                              \
@@ -16,18 +13,16 @@ static const char *const fill_shapes[] = {"disc", "box", "strip", "ring", "refle
 /* Give a new setting a hyphen, which no parameter of a stored formula can have. */
 static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_BRIGHTNESS] =
-        NUMBER("brightness", 0.3f, 0.02f, 0.95f, false, true,
-               "mean displayed luminance to aim for; gamma in formulas. Auto follows the model's colour"),
+        NUMBER("brightness", NAN, 0.02f, 0.95f, false, true,
+               "mean displayed luminance to aim for; gamma in formulas. Auto meters the incident light"),
     [FLY_SET_EXPOSURE] = NUMBER("exposure", 0, -10, 10, false, false, "stops added to every light after the search"),
     [FLY_SET_LIGHTS] =
         NUMBER("lights", 3, 1, 5, true, false,
                "1 key, 2 with fill, 3 with a back light, 4 with its mirror image, 5 with a headlight too"),
-    [FLY_SET_KEY_TO_FILL] = NUMBER("key-to-fill", 4, 0.1f, 1000, false, true,
-                                   "ratio of intensities. Auto suits the model, and searches it if still"),
-    [FLY_SET_KEY_TO_BACK] = NUMBER("key-to-back", 3, 0.1f, 1000, false, true,
-                                   "the same. Auto makes it a rim light, and searches it if still"),
-    [FLY_SET_AMBIENT] =
-        NUMBER("ambient", 0.1f, 0, 10, false, true, "as a share of the key. Auto gives metals and clutter more"),
+    [FLY_SET_KEY_TO_FILL] = NUMBER("key-to-fill", 4, 0.1f, 1000, false, true, "ratio of intensities. Auto searches it"),
+    [FLY_SET_KEY_TO_BACK] =
+        NUMBER("key-to-back", 3, 0.1f, 1000, false, true, "the same. Auto searches it, and may put the light out"),
+    [FLY_SET_AMBIENT] = NUMBER("ambient", 0.1f, 0, 10, false, true, "as a share of the key. Auto searches it"),
     [FLY_SET_FILL_ANGLE] = NUMBER("fill-angle", 90, -180, 180, false, true,
                                   "degrees from key to fill, round the camera's vertical. Auto unties it"),
     [FLY_SET_SOFTNESS] = NUMBER("softness", 5, 0, 45, false, false, "the key's angular radius in degrees"),
@@ -63,9 +58,9 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_KEY_WARMTH] =
         NUMBER("key-warmth", 0, -1, 1, false, true, "-1 blue, 0 white, 1 amber. Auto searches it along the path"),
     [FLY_SET_FILL_WARMTH] = NUMBER("fill-warmth", 0, -1, 1, false, false, "the same for fill and ambient light"),
-    [FLY_SET_KEY_SHAPE] = {"key-shape", 0, 0, 3, true, false, "disc, box, strip or ring", lamp_shapes},
-    [FLY_SET_FILL_SHAPE] = {"fill-shape", 0, 0, 4, true, false, "the same, or reflector", fill_shapes},
-    [FLY_SET_BACK_SHAPE] = {"back-shape", 0, 0, 3, true, false, "disc, box, strip or ring", lamp_shapes},
+    [FLY_SET_KEY_SHAPE] = {"key-shape", 0, 0, 3, true, false, "disc, box, strip or ring", fly_lamp_shape_names},
+    [FLY_SET_FILL_SHAPE] = {"fill-shape", 0, 0, 4, true, false, "the same, or reflector", fly_fill_shape_names},
+    [FLY_SET_BACK_SHAPE] = {"back-shape", 0, 0, 3, true, false, "disc, box, strip or ring", fly_lamp_shape_names},
     [FLY_SET_AREA_SIZE] =
         NUMBER("area-size", 30, 1, 60, false, false, "half the angle that a box, strip, ring or reflector spans"),
     [FLY_SET_HOLD_KEY] = NUMBER("hold-key", 0, 0, 1, true, false, "1 pins the key where it starts"),
@@ -82,6 +77,8 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
         NUMBER("cast-shadows", 1, 0, 1, true, false, "0 leaves out all shadows and ambient occlusion"),
     [FLY_SET_EXAMPLE_BLEND] = NUMBER("example-blend", NAN, 0, 1, false, true,
                                      "from the scene's light (0) to the example's (1). Auto is 0.5 if it has any"),
+    [FLY_SET_RIVAL_SHARE] = NUMBER("rival-share", 0.6f, 0, 100, false, false,
+                                   "the most that a searched light may deliver, over what the key does"),
 };
 
 const fly_setting_info *fly_setting_at(size_t index)

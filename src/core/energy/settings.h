@@ -2,6 +2,7 @@
 #ifndef FLY_SETTINGS_H
 #define FLY_SETTINGS_H
 
+#include "core/energy/template.h"
 #include "firefly/example.h"
 
 typedef enum fly_setting {
@@ -45,6 +46,7 @@ typedef enum fly_setting {
     FLY_SET_KEY_TO_HEAD,
     FLY_SET_CAST_SHADOWS,
     FLY_SET_EXAMPLE_BLEND,
+    FLY_SET_RIVAL_SHARE,
     FLY_SETTING_COUNT
 } fly_setting;
 
@@ -67,6 +69,7 @@ struct fly_goal {
     fly_motion motion;
     fly_formula *formula;
     float settings[FLY_SETTING_COUNT]; /* NAN for "auto" */
+    fly_template own_template;         /* the entries that were given beside those */
     int parameter_count;
     fly_parameter parameters[FLY_MAX_PARAMETERS];
     fly_look *look; /* the example, or NULL */
@@ -102,6 +105,8 @@ static inline float fly_look_softness(const fly_look *look)
 typedef struct fly_assignment {
     char name[FLY_NAME_SIZE];
     float value;
+    const char *text; /* if the name has a dot, as those of a template's entries do */
+    size_t length;
     bool is_faulty;
 } fly_assignment;
 

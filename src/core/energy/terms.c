@@ -40,6 +40,17 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_CONTRAST] = BLOCK("contrast", BOTH, "difference in L* across a change of shape in the tile"),
     [FLY_TERM_IMAGE_VARIANCE] = BLOCK("image_variance", PATH, "variance of brightness over the subject"),
     [FLY_TERM_ENTROPY] = BLOCK("entropy", PATH, "entropy of the subject's brightness in 30 bins, 0 to 1"),
+    [FLY_TERM_INCIDENT_LEVEL] =
+        BLOCK("incident.level", PATH, "light on the subject's lit side, over what the meter asks for"),
+    [FLY_TERM_COLOR_ERROR] =
+        BLOCK("color.error", PATH,
+              "how far the worst colour's lit side is from that colour, in CIEDE2000; 0 under figure and filmic"),
+    [FLY_TERM_FALSE_EDGES] =
+        BLOCK("edges.false", PATH, "share of neighbours that differ by 10 L* with no change of shape"),
+    [FLY_TERM_OUTLINE_LOST] = BLOCK("outline.lost", PATH, "share of the outline that merges with the background"),
+    [FLY_TERM_OUTLINE_BURNT] = BLOCK("outline.burnt", PATH, "share of the outline that is a white line"),
+    [FLY_TERM_FRAME_BURNT] = BLOCK("frame.burnt", PATH, "share of all surfaces, in focus or not, that is white"),
+    [FLY_TERM_BACKGROUND] = BLOCK("background.brightness", PATH, "its displayed luminance; 1 if it is not known"),
     [FLY_TERM_ILLUMINATION_X] =
         BLOCK("illumination.x", PATH, "unit direction in which the blurred picture brightens: to the right"),
     [FLY_TERM_ILLUMINATION_Y] = BLOCK("illumination.y", PATH, "upwards"),
@@ -50,6 +61,12 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_SHAPE] = BLOCK("shape", IMAGE, "how much change of shape a tile holds; its mean is 1"),
     [FLY_TERM_ALBEDO] = BLOCK("albedo", IMAGE, "luminance of a tile's own colour, 0 to 1"),
     [FLY_TERM_DEPTH] = BLOCK("depth", IMAGE, "distance behind the subject's centre, in radii, -1 to 1"),
+    [FLY_TERM_RELATIVE_DEPTH] =
+        BLOCK("depth.relative", IMAGE, "how far behind its surroundings, over all scales; its mean is 0"),
+    [FLY_TERM_FORM_X] =
+        BLOCK("form.x", IMAGE, "unit normal of the blurred depth, which shows only large forms: to the right"),
+    [FLY_TERM_FORM_Y] = BLOCK("form.y", IMAGE, "upwards"),
+    [FLY_TERM_FORM_Z] = BLOCK("form.z", IMAGE, "towards the camera"),
     [FLY_TERM_NORMAL_X] = BLOCK("normal.x", IMAGE, "a tile's unit normal: to the right"),
     [FLY_TERM_NORMAL_Y] = BLOCK("normal.y", IMAGE, "upwards"),
     [FLY_TERM_NORMAL_Z] = BLOCK("normal.z", IMAGE, "towards the camera"),
@@ -69,6 +86,7 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_DISTANCE] = BLOCK("distance", PATH, "from subject to key, in radii"),
     [FLY_TERM_HOST_BLOCK] = BLOCK("", BOTH, "a value for each tile, from the host's callback"),
     [FLY_TERM_LIGHT_WARMTH] = BLOCK("light.warmth", PATH, "the key's colour: -1 blue, 0 white, 1 amber"),
+    [FLY_TERM_BACK_STRENGTH] = BLOCK("backs.strength", PATH, "the back lights' intensities together, over the key's"),
     [FLY_TERM_CURVATURE] = BLOCK("curvature", PATH, "curvature times length / 2 pi: 1 for any circle or still light"),
 };
 

@@ -112,7 +112,7 @@ size_t fly_host_limit(unsigned lacks, fly_light *lights, size_t count)
         light->reach = light->casts_shadows ? 0.0f : lacks & FLY_LACKS_OCCLUSION ? FLY_NO_REACH : light->reach;
     }
     /* A rig has one headlight at most. */
-    fly_light *last = lights + count - 1;
+    fly_light *last = lights + (count > 0 ? count - 1 : 0);
     if (lacks & FLY_LACKS_AMBIENT && count > 1 && last->role == FLY_EXTRA && last[-1].role == FLY_EXTRA &&
         last->type == last[-1].type && fly_distance(last->position, last[-1].position) == 0.0f) {
         last[-1].intensity += last->intensity;

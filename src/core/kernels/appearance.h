@@ -162,18 +162,22 @@ FLY_INLINE fly_wide3 fly_shoulder(fly_wide3 color, float knee)
     return fly_fade_to_grey(color, new_peak / peak, new_peak, 1.0f / (0.15f * (peak - new_peak) + 1.0f));
 }
 
-/* The `faithful` curve shows each channel to the power 1.5, so a colour is shaded as its 1.5th root. */
-FLY_INLINE fly_wide3 fly_faithful_root(fly_wide3 color)
+/* The `faithful` curve is a shoulder, and then `figure` on each channel. A colour is shaded as the value that `figure`
+ * turns into it. */
+#define FLY_FAITHFUL_KNEE 0.88f
+
+FLY_INLINE fly_wide fly_figure_inverse(fly_wide shown)
 {
-    return fly_three(fly_pow(color.x, 1.0f / 1.5f), fly_pow(color.y, 1.0f / 1.5f), fly_pow(color.z, 1.0f / 1.5f));
+    return fly_pow(fly_srgb_encode(shown), 1.4f);
 }
 
-/* Near white it is also dimmed a little, as paper is, so that its lit side stays under the shoulder. */
-FLY_INLINE fly_wide3 fly_faithful_albedo(fly_wide3 color)
+/* One channel of that, as an albedo. Near white it is dimmed a little, as paper is, so that its lit side stays under
+ * the shoulder. A non-metal's sheen lies over its colour, so half of its reflectance is taken off beforehand, as
+ * Khronos PBR Neutral takes all of it off afterwards. */
+FLY_INLINE fly_wide fly_faithful_albedo(fly_wide value, float channel_sum, float reflectance)
 {
-    color = fly_faithful_root(color);
-    fly_wide mean = (color.x + color.y + color.z) * (1.0f / 3.0f), scale = 1.0f - 0.12f * mean * mean;
-    return fly_three(color.x * scale, color.y * scale, color.z * scale);
+    return value * (1.0f - (0.12f / 9.0f) * channel_sum * channel_sum) -
+           fly_min(fly_real(0.5f * reflectance), 0.4f * value);
 }
 
 FLY_INLINE fly_wide3 fly_toned(fly_tone tone, fly_wide3 color)
@@ -186,8 +190,9 @@ FLY_INLINE fly_wide3 fly_toned(fly_tone tone, fly_wide3 color)
         fly_wide offset = fly_neutral_offset(fly_min(color.x, fly_min(color.y, color.z)));
         color = fly_shoulder(fly_three(color.x - offset, color.y - offset, color.z - offset), 0.76f);
     } else if (tone == FLY_TONE_FAITHFUL) {
-        color = fly_shoulder(color, 0.88f);
-        color = fly_three(color.x * fly_root(color.x), color.y * fly_root(color.y), color.z * fly_root(color.z));
+        color = fly_shoulder(color, FLY_FAITHFUL_KNEE);
+        color = fly_three(fly_srgb_decode(fly_figure(color.x)), fly_srgb_decode(fly_figure(color.y)),
+                          fly_srgb_decode(fly_figure(color.z)));
     } else if (tone == FLY_TONE_FILMIC || tone == FLY_TONE_DISPLAY) {
         if (tone == FLY_TONE_FILMIC) {
             color = fly_three(fly_filmic(color.x), fly_filmic(color.y), fly_filmic(color.z));

@@ -1,5 +1,6 @@
 /* Compiled once for each FLY_LANES, with that width's instruction set. */
 #include "core/kernels/formula_kernels.h"
+#include "core/kernels/measure_kernels.h"
 #include "core/kernels/shading_kernels.h"
 #include "core/kernels/shadow_kernels.h"
 #include "core/kernels/triangle_kernels.h"
@@ -13,6 +14,9 @@ const fly_kernels TABLE(FLY_LANES) = {
     .tone_map = tone_map,
     .brightness = brightness,
     .tiles = tiles,
+    .false_edges = false_edges,
+    .outline = outline,
+    .burnt = burnt,
     .map = map,
     .reduce = reduce,
     .blend = blend,

@@ -97,14 +97,33 @@ typedef struct fly_tile_job {
     float *contrast;              /* out, or NULL if there are no pairs */
 } fly_tile_job;
 
+/* Samples that are scored beside the tiles. In a set of pairs, each one's partner is `count` places on. */
+typedef struct fly_sample_set {
+    size_t first, count;
+    float *weights, *scales; /* for each; the weights sum to 1 */
+} fly_sample_set;
+
+/* Keeps account of the light that falls on samples, as what a white matte surface would show. */
+typedef struct fly_incidence {
+    const float *before;
+    float *after;         /* before + this light. The two may be the same */
+    const float *weights; /* of the samples, in the mean */
+} fly_incidence;
+
 typedef struct fly_kernels {
     const char *name;
 
-    /* Returns the light that arrives, summed with `weights`, if those are given. */
-    float (*shade)(const fly_shading *job, const float *weights);
+    /* With `incidence`, returns the mean of the light that arrives. */
+    float (*shade)(const fly_shading *job, const fly_incidence *incidence);
     void (*tone_map)(fly_tone tone, fly_color_block *colors, size_t block_count);
     void (*brightness)(fly_tone tone, const fly_color_block *colors, size_t block_count, float *out);
     void (*tiles)(const fly_tile_job *job);
+
+    /* `shades` is each sample's brightness. */
+    float (*false_edges)(const fly_sample_set *pairs, const float *shades);
+    void (*outline)(const fly_sample_set *pairs, const fly_color_block *colors, const float *shades, fly_tone tone,
+                    fly_vec3 background, float *lost, float *burnt);
+    float (*burnt)(const float *shades, const float *weights, size_t count);
 
     void (*map)(fly_term term, float *out, const fly_operand operands[3], size_t count);
     float (*reduce)(fly_term term, const float *values, const float *weights, size_t count);

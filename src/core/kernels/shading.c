@@ -5,18 +5,25 @@
 
 #include "core/kernels/appearance.h"
 
+#define REFLECTANCE 0.04f /* of a non-metal, head-on */
+
+static fly_wide figure_inverse(fly_vec3 color)
+{
+    return fly_figure_inverse((fly_wide){color.x, color.y, color.z, 0.0f});
+}
+
 fly_material fly_tone_material(fly_tone tone, fly_material material)
 {
-    if (tone == FLY_TONE_FAITHFUL) {
-        const fly_vec3 color = material.color, emission = material.emission;
-        const fly_wide3 albedo =
-            fly_faithful_albedo(fly_three(fly_real(color.x), fly_real(color.y), fly_real(color.z)));
-        material.color = fly_v3(albedo.x[0], albedo.y[0], albedo.z[0]);
-        if (fly_largest(emission) > 0.0f) {
-            const fly_wide3 glow =
-                fly_faithful_root(fly_three(fly_real(emission.x), fly_real(emission.y), fly_real(emission.z)));
-            material.emission = fly_v3(glow.x[0], glow.y[0], glow.z[0]);
-        }
+    if (tone != FLY_TONE_FAITHFUL) {
+        return material;
+    }
+    fly_wide rgb = figure_inverse(material.color);
+    rgb = fly_faithful_albedo(rgb, rgb[0] + rgb[1] + rgb[2],
+                              REFLECTANCE * material.specular * (1.0f - material.metallic));
+    material.color = fly_v3(rgb[0], rgb[1], rgb[2]);
+    if (fly_largest(material.emission) > 0.0f) {
+        rgb = figure_inverse(material.emission);
+        material.emission = fly_v3(rgb[0], rgb[1], rgb[2]);
     }
     return material;
 }
@@ -27,7 +34,7 @@ void fly_sample_store(fly_sample_block *samples, fly_color_block *colors, size_t
     const fly_material *material = &point->material;
     fly_sample_block *block = &samples[index / FLY_BLOCK];
     size_t lane = index % FLY_BLOCK;
-    float reflectance = 0.04f * material->specular;
+    float reflectance = REFLECTANCE * material->specular;
     fly_rows_set(block->position, lane, point->position);
     fly_rows_set(block->normal, lane, point->normal);
     fly_rows_set(block->to_eye, lane, to_eye);

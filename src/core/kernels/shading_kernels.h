@@ -56,7 +56,9 @@ FLY_INLINE fly_wide add_ambient(fly_vec3 power, const fly_sample_block *block, i
     return fly_ambient(fly_real(1.0f), fly_real(0.0f), nv, roughness, open);
 }
 
-FLY_INLINE void add_bounced(const fly_placed_light *light, const fly_sample_block *block, int lane, fly_wide3 *color)
+/* Returns what arrives on the second pass and later. */
+FLY_INLINE fly_wide add_bounced(const fly_placed_light *light, const fly_sample_block *block, int lane,
+                                fly_wide3 *color)
 {
     fly_wide caught = fly_caught(fly_real(0.0f));
     if (light->type != FLY_LIGHT_AMBIENT) {
@@ -68,15 +70,20 @@ FLY_INLINE void add_bounced(const fly_placed_light *light, const fly_sample_bloc
     }
     fly_wide3 albedo = fly_load_rows(block->diffuse, lane);
     fly_wide open = fly_load(block->openness + lane);
-    color->x += light->power.x * fly_bounced(albedo.x, open, caught);
-    color->y += light->power.y * fly_bounced(albedo.y, open, caught);
-    color->z += light->power.z * fly_bounced(albedo.z, open, caught);
+    fly_wide3 returned = {fly_bounced(albedo.x, open, caught), fly_bounced(albedo.y, open, caught),
+                          fly_bounced(albedo.z, open, caught)};
+    color->x += light->power.x * returned.x;
+    color->y += light->power.y * returned.y;
+    color->z += light->power.z * returned.z;
+    return fly_luma(returned.x, returned.y, returned.z) / fly_at_least(fly_luma(albedo.x, albedo.y, albedo.z), 1e-3f);
 }
 
-static float shade(const fly_shading *shading, const float *weights)
+static float shade(const fly_shading *shading, const fly_incidence *incidence)
 {
     const fly_shading job = *shading; /* copies, so that stores cannot alias them */
     const fly_placed_light light = *job.light;
+    const fly_incidence account = incidence ? *incidence : (fly_incidence){0};
+    const float power = fly_luminance(light.power);
     float totals[FLY_BLOCK] = {0};
     for (size_t b = 0; b < job.block_count; b++) {
         const fly_sample_block *block = &job.samples[b];
@@ -87,15 +94,17 @@ static float shade(const fly_shading *shading, const float *weights)
                                     ? add_ambient(light.power, block, lane, &color)
                                     : add_light(&light, job.matte, block, lane, fly_load(visibility + lane), &color);
             if (light.bounces && light.type != FLY_LIGHT_SPOT) {
-                add_bounced(&light, block, lane, &color);
+                arriving += add_bounced(&light, block, lane, &color);
             }
             fly_store_rows(job.after[b].rgb, lane, color);
-            if (weights) {
-                fly_store(totals + lane, fly_load(totals + lane) + arriving * fly_load(weights + b * FLY_BLOCK + lane));
+            if (incidence) {
+                const size_t i = b * FLY_BLOCK + (size_t)lane;
+                fly_store(account.after + i, fly_load(account.before + i) + arriving * power);
+                fly_store(totals + lane, fly_load(totals + lane) + arriving * fly_load(account.weights + i));
             }
         }
     }
-    return fly_fold_sum(totals) * fly_luminance(light.power);
+    return fly_fold_sum(totals) * power;
 }
 
 static void tone_map(fly_tone tone, fly_color_block *colors, size_t block_count)
@@ -108,7 +117,8 @@ static void tone_map(fly_tone tone, fly_color_block *colors, size_t block_count)
     }
 }
 
-/* Brightness is the encoded value of a grey with the displayed luminance. `figure` gives that directly. */
+/* Brightness is the encoded value of a grey with the displayed luminance. `figure` gives that directly. Under
+ * `faithful` a channel is displayed as nearly its 1.5th power, which is exact for greys and saves six powers. */
 static void brightness(fly_tone tone, const fly_color_block *colors, size_t block_count, float *out)
 {
     for (size_t b = 0; b < block_count; b++) {
@@ -117,6 +127,11 @@ static void brightness(fly_tone tone, const fly_color_block *colors, size_t bloc
             fly_wide value;
             if (tone == FLY_TONE_FIGURE) {
                 value = fly_figure(fly_luma(color.x, color.y, color.z));
+            } else if (tone == FLY_TONE_FAITHFUL) {
+                color = fly_shoulder(color, FLY_FAITHFUL_KNEE);
+                value = fly_pow(
+                    fly_luma(color.x * fly_root(color.x), color.y * fly_root(color.y), color.z * fly_root(color.z)),
+                    1.0f / (1.5f * 1.4f));
             } else {
                 color = fly_toned(tone, color);
                 value = fly_srgb_encode(fly_luma(color.x, color.y, color.z));

@@ -15,8 +15,9 @@ fly_darkroom *fly_darkroom_create(const fly_surface *surface, fly_batch_renderer
         room->surface = surface;
         room->renderer = renderer;
         room->colors = fly_arena_reserve(arena, FLY_DARKROOM_RIGS * place_count(room), sizeof *room->colors);
+        room->spare = fly_arena_reserve(arena, surface->block_count, sizeof *room->spare);
     }
-    return room && room->colors ? room : NULL;
+    return !arena->failed ? room : NULL;
 }
 
 void fly_darkroom_add(fly_darkroom *room, const fly_placed_light *lights, size_t count)
@@ -24,6 +25,10 @@ void fly_darkroom_add(fly_darkroom *room, const fly_placed_light *lights, size_t
     for (size_t i = 0; i < count; i++) {
         room->lights[room->light_count++] = fly_placed_to_world(lights[i], &room->surface->space);
     }
+}
+
+void fly_darkroom_end_rig(fly_darkroom *room)
+{
     room->first_lights[++room->rig_count] = room->light_count;
 }
 

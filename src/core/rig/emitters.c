@@ -39,7 +39,7 @@ void fly_area_axes(fly_vec3 direction, fly_vec3 upright, float roll_degrees, fly
 static size_t lay_out(fly_area area, fly_detail detail, float places[][2], float *radius)
 {
     if (area == FLY_RING) {
-        size_t count = detail == FLY_FINE ? FLY_MAX_EMITTERS : FLY_MAX_COARSE_EMITTERS;
+        size_t count = detail == FLY_FINE ? FLY_MAX_EMITTERS : FLY_MAX_EMITTERS / 2;
         for (size_t i = 0; i < count; i++) {
             places[i][0] = sinf(2.0f * FLY_PI * (float)i / (float)count);
             places[i][1] = cosf(2.0f * FLY_PI * (float)i / (float)count);
@@ -70,7 +70,7 @@ size_t fly_emit(const fly_rig *rig, size_t index, const fly_space *space, float 
     upright = light->frame == FLY_FRAME_CAMERA ? upright : fly_space_turn_in(space, upright);
     fly_area_axes(fly_unit(whole.position), upright, light->roll_degrees, &across, &along);
     float places[FLY_MAX_EMITTERS][2], radius, size = whole.spread * fly_length(whole.position), share = 0.0f;
-    size_t count = lay_out(light->area, detail, places, &radius);
+    size_t count = lay_out(light->area, light->casts_shadows ? detail : FLY_FINE, places, &radius);
     /* A point at an angle t from the middle gives the subject's centre cos^3 t of what the middle would. */
     for (size_t i = 0; i < count; i++) {
         float slope = whole.spread * hypotf(places[i][0], places[i][1]);

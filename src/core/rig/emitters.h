@@ -5,10 +5,8 @@
 #include "core/base/vec.h"
 #include "firefly/rig.h"
 
-/* The solver scores an area light with half as many points as a picture is drawn with. */
+/* The solver scores an area light that casts shadows with half as many points as a picture is drawn with. */
 typedef enum fly_detail { FLY_COARSE, FLY_FINE } fly_detail;
-
-enum { FLY_MAX_COARSE_EMITTERS = 6 };
 
 static inline bool fly_is_reflector(const fly_light *light)
 {

@@ -3,8 +3,10 @@
 #include "core/base/squares.h"
 #include "core/rig/emitters.h"
 
-#define LEAST_OVERLAP 0.9f
-#define LEAST_EXPLAINED 0.3f
+#define LEAST_OVERLAP 0.85f
+#define LEAST_EXPLAINED 0.15f
+#define AMBIENT_TO_FILL 0.2f
+#define NO_LIGHT 0.002f /* of the key */
 #define LEAST_FILL 0.03f
 
 /* The key is the sum of the directions to the lamps, weighted by their light at the subject. What comes from the far
@@ -72,32 +74,113 @@ static bool lay_example_over(const fly_look *look, const fly_surface *surface)
         own += (float)((const uint8_t *)look->coverage)[i] / (UINT8_MAX * FLY_LOOK_SIDE * FLY_LOOK_SIDE);
     }
     float overlap = shared / (own + surface->coverage - shared), explained = fly_squares_solve(&fit, 1e-5f, unknowns);
-    return overlap > LEAST_OVERLAP - 0.5f * surface->clutter && fabsf(logf(look->aspect / surface->aspect)) < 0.06f &&
-           explained > LEAST_EXPLAINED - surface->clutter;
+    return overlap > LEAST_OVERLAP && fabsf(logf(look->aspect / surface->aspect)) < 0.06f &&
+           explained > LEAST_EXPLAINED;
 }
 
-fly_brief fly_brief_create(const fly_goal *goal, const fly_solver_options *options, const fly_surface *surface)
+static fly_entry free_about(float low, float start, float high)
 {
-    const fly_look *look = goal->look;
-    fly_brief brief = {.look = look, .method = goal->method, .blend = goal->settings[FLY_SET_EXAMPLE_BLEND]};
-    bool has_lamps = read_lamps(options, &surface->space, &brief.scene);
-    brief.blend = !has_lamps ? 1.0f : isnan(brief.blend) ? 0.5f : brief.blend;
-    const float blend = brief.blend, power = fly_tone_power(options->tone), linear = powf(look->shade, power);
-    if (goal->method == FLY_MATCH_PAPER) {
-        brief.start = (fly_plain_rig){brief.scene.to_light, has_lamps ? brief.scene.fill : 0.2f, fly_splat(1.0f),
-                                      fly_splat(1.0f)};
-        return brief;
+    return fly_free(fly_minf(low, start), start, fly_maxf(high, start));
+}
+
+/* On another shape the lights stand as they were read. The fill may be lowered, where this model would show paler
+ * shadows, and ambient light raised, where it is a metal and would show none. */
+static void copy_example(fly_brief *brief, const fly_goal *goal)
+{
+    const bool is_paper = brief->method == FLY_MATCH_PAPER;
+    const float fill = brief->start.fill, rim = is_paper ? 0.0f : brief->look->rim * brief->blend;
+    const fly_pin key = fly_pin_towards(brief->start.to_light),
+                  behind = fly_pin_towards(rim > 0.0f ? brief->look->to_rim : fly_v3(0.5f, 0.1f, -0.86f));
+    const float ambient = is_paper ? 0.02f : AMBIENT_TO_FILL * fill,
+                elevation = fly_clampf(key.elevation, -84.0f, 84.0f);
+    const bool is_held = goal->settings[FLY_SET_HOLD_KEY] > 0.0f;
+    fly_template_light *lights = brief->lights.lights;
+    fly_template_clear(&brief->lights);
+    lights[FLY_KEY_LIGHT].entries[FLY_AZIMUTH] =
+        is_held ? fly_fixed(key.azimuth)
+                : fly_free(fly_minf(key.azimuth - 50.0f, -100.0f), key.azimuth, fly_maxf(key.azimuth + 50.0f, 100.0f));
+    lights[FLY_KEY_LIGHT].entries[FLY_ELEVATION] =
+        is_held ? fly_fixed(elevation)
+                : fly_free(fly_maxf(goal->settings[FLY_SET_ELEVATION], -85.0f), elevation, 85.0f);
+    lights[FLY_FILL_LIGHT].entries[FLY_AZIMUTH] = lights[FLY_FILL_LIGHT].entries[FLY_ELEVATION] = fly_fixed(0.0f);
+    lights[FLY_FILL_LIGHT].entries[FLY_STRENGTH] = goal->motion == FLY_MOVING ? fly_fixed(fill)
+                                                   : is_paper ? free_about(FLY_LEAST_PAPER_FILL, fill, 1.0f)
+                                                              : fly_free(0.4f * fill, fill, fill);
+    lights[FLY_AMBIENT_LIGHT].entries[FLY_STRENGTH] =
+        is_paper || goal->motion == FLY_MOVING ? fly_fixed(ambient) : fly_free(ambient, ambient, 0.4f);
+    lights[FLY_BACK_LIGHT].entries[FLY_AZIMUTH] = fly_fixed(behind.azimuth + (behind.azimuth < 0.0f ? 360.0f : 0.0f));
+    lights[FLY_BACK_LIGHT].entries[FLY_ELEVATION] = fly_fixed(behind.elevation);
+    lights[FLY_BACK_LIGHT].entries[FLY_STRENGTH] = fly_fixed(rim);
+    lights[FLY_MIRROR_LIGHT].entries[FLY_STRENGTH] = fly_fixed(0.0f);
+}
+
+/* On the example's own shape every light can be found. */
+static void free_all(fly_brief *brief, const fly_goal *goal)
+{
+    static const struct {
+        int light;
+        fly_light_parameter parameter;
+        float low, high;
+    } ranges[] = {
+        {FLY_FILL_LIGHT, FLY_AZIMUTH, -110, 110},    {FLY_FILL_LIGHT, FLY_ELEVATION, -80, 80},
+        {FLY_FILL_LIGHT, FLY_STRENGTH, NO_LIGHT, 1}, {FLY_AMBIENT_LIGHT, FLY_STRENGTH, NO_LIGHT, 1},
+        {FLY_BACK_LIGHT, FLY_AZIMUTH, 105, 255},     {FLY_BACK_LIGHT, FLY_ELEVATION, -60, 70},
+        {FLY_BACK_LIGHT, FLY_STRENGTH, NO_LIGHT, 7}, {FLY_MIRROR_LIGHT, FLY_STRENGTH, NO_LIGHT, 7},
+    };
+    for (size_t i = 0; i < FLY_COUNT(ranges); i++) {
+        fly_entry *entry = &brief->lights.lights[ranges[i].light].entries[ranges[i].parameter];
+        const bool is_out = ranges[i].parameter == FLY_STRENGTH && entry->value == 0.0f;
+        *entry = free_about(ranges[i].low, is_out ? 0.3f : entry->value, ranges[i].high);
     }
-    fly_vec3 from = has_lamps ? brief.scene.to_light : look->to_light,
+    fly_entry *key = brief->lights.lights[FLY_KEY_LIGHT].entries;
+    key[FLY_STRENGTH] = fly_free(0.37f, 1.0f, 2.7f);
+    if (goal->settings[FLY_SET_SOFTNESS] == fly_look_softness(brief->look)) {
+        key[FLY_SIZE] = fly_free(2.0f, goal->settings[FLY_SET_SOFTNESS], 35.0f);
+    }
+}
+
+/* `faithful` curves each channel by itself, which would deepen a light's colour. */
+static fly_vec3 tint_under(fly_tone tone, fly_vec3 shown)
+{
+    const float power = tone == FLY_TONE_FAITHFUL ? fly_tone_power(tone) / fly_tone_power(FLY_TONE_SRGB) : 1.0f;
+    return fly_v3(powf(shown.x, power), powf(shown.y, power), powf(shown.z, power));
+}
+
+/* Between the scene's light and the example's. */
+static void blend_with_scene(fly_brief *brief, bool has_lamps, fly_tone tone)
+{
+    const fly_look *look = brief->look;
+    const float blend = brief->blend, power = fly_tone_power(tone), linear = powf(look->shade, power);
+    fly_vec3 from = has_lamps ? brief->scene.to_light : look->to_light,
              axis = fly_unit_or(fly_cross(from, look->to_light), fly_v3(0.0f, 1.0f, 0.0f));
     float fill = fly_clampf(linear / (FLY_FILL_CAUGHT * (1.0f - linear)), LEAST_FILL, 1.0f);
-    brief.start = (fly_plain_rig){
+    brief->start = (fly_plain_rig){
         .to_light = fly_turned(from, axis, blend * acosf(fly_clampf(fly_dot(from, look->to_light), -1.0f, 1.0f))),
-        .fill = powf(fill, blend) * powf(brief.scene.fill, 1.0f - blend),
-        .key_color = fly_mix(brief.scene.key_color, look->key_color, blend),
-        .fill_color = fly_mix(brief.scene.fill_color, look->fill_color, blend),
+        .fill = powf(fill, blend) * powf(brief->scene.fill, 1.0f - blend),
+        .key_color = fly_mix(brief->scene.key_color, tint_under(tone, look->key_color), blend),
+        .fill_color = fly_mix(brief->scene.fill_color, tint_under(tone, look->fill_color), blend),
     };
-    brief.shade = powf(1.0f / (1.0f + 1.0f / (FLY_FILL_CAUGHT * brief.start.fill)), 1.0f / power);
-    brief.is_same_shape = lay_example_over(look, surface) && blend == 1.0f;
-    return brief;
+    brief->shade = powf(1.0f / (1.0f + 1.0f / (FLY_FILL_CAUGHT * brief->start.fill)), 1.0f / power);
+}
+
+void fly_brief_create(fly_brief *brief, const fly_goal *goal, const fly_solver_options *options,
+                      const fly_surface *surface)
+{
+    const float blend = goal->settings[FLY_SET_EXAMPLE_BLEND];
+    const bool has_lamps = read_lamps(options, &surface->space, &brief->scene);
+    brief->look = goal->look;
+    brief->method = goal->method;
+    brief->blend = !has_lamps ? 1.0f : isnan(blend) ? 0.5f : blend;
+    if (goal->method == FLY_MATCH_PAPER) {
+        brief->start = (fly_plain_rig){brief->scene.to_light, has_lamps ? brief->scene.fill : 0.2f, fly_splat(1.0f),
+                                       fly_splat(1.0f)};
+    } else {
+        blend_with_scene(brief, has_lamps, options->tone);
+        brief->is_same_shape = lay_example_over(goal->look, surface) && brief->blend == 1.0f;
+    }
+    copy_example(brief, goal);
+    brief->is_fitted = brief->is_same_shape && goal->motion == FLY_STILL;
+    if (brief->is_fitted) {
+        free_all(brief, goal);
+    }
 }

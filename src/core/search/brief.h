@@ -22,6 +22,8 @@ typedef struct fly_brief {
     fly_plain_rig start;
     float shade;
     bool is_same_shape; /* the example shows this very model, from this side */
+    bool is_fitted;     /* so every light of a still rig is found from it */
+    fly_template lights;
 } fly_brief;
 
 static inline fly_pin fly_pin_towards(fly_vec3 direction)
@@ -30,7 +32,8 @@ static inline fly_pin fly_pin_towards(fly_vec3 direction)
     return (fly_pin){true, fly_degrees(atan2f(direction.x, direction.z)), fly_clampf(elevation, -90.0f, 90.0f)};
 }
 
-/* Also fills in the surface's example.brightness. The goal must have a look. */
-fly_brief fly_brief_create(const fly_goal *goal, const fly_solver_options *options, const fly_surface *surface);
+/* Also fills in the surface's example.brightness. The goal must have a look, and the brief be zeroed. */
+void fly_brief_create(fly_brief *brief, const fly_goal *goal, const fly_solver_options *options,
+                      const fly_surface *surface);
 
 #endif

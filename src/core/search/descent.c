@@ -2,7 +2,6 @@
 
 #include "core/base/random.h"
 #include "core/base/squares.h"
-#include "core/search/meter.h"
 
 #define KEY_CELL (2.0f * FLY_PI / FLY_KEY_AZIMUTHS)
 #define FILL_CELL (-logf(FLY_LEAST_PAPER_FILL) / (FLY_FILLS - 1))
@@ -105,6 +104,11 @@ static float energy_on(fly_judge *judge, float planes[MEASURES][4], fly_vec3 off
         judge, (fly_illumination){theta.x, theta.y, fly_length(side), measures[2], measures[3]});
 }
 
+static bool is_fill_free(const fly_design *design)
+{
+    return fly_design_entry(design, FLY_FILL_LIGHT, FLY_STRENGTH)->kind == FLY_FREE;
+}
+
 /* Within the surface, and with whatever the design holds still left where it starts. */
 static fly_descent_place confine(const fly_design *design, fly_descent_place place)
 {
@@ -112,7 +116,7 @@ static fly_descent_place confine(const fly_design *design, fly_descent_place pla
                    start = place_of(&design->start);
     place = fly_min3(fly_max3(place, fly_v3(-high.x, -high.y, 0.0f)), high);
     return fly_v3(design->key_is_pinned ? start.x : place.x, design->key_is_pinned ? start.y : place.y,
-                  isnan(design->settings[FLY_SET_KEY_TO_FILL]) ? place.z : fly_clampf(start.z, 0.0f, high.z));
+                  is_fill_free(design) ? place.z : fly_clampf(start.z, 0.0f, high.z));
 }
 
 void fly_descent_start(fly_descent *descent, fly_judge *judge, const fly_choice *from)
@@ -145,17 +149,7 @@ void fly_descent_step(fly_descent *descent, fly_judge *judge)
     descent->iteration++;
 }
 
-fly_choice fly_descent_choice(const fly_descent *descent, fly_judge *judge)
+fly_choice fly_descent_choice(const fly_descent *descent, const fly_design *design)
 {
-    fly_choice choice = choice_at(&judge->design, descent->place);
-    const fly_design *design = &judge->design;
-    if (!isnan(design->settings[FLY_SET_KEY_TO_FILL])) {
-        choice.values[FLY_LOG_FILL] = design->start.values[FLY_LOG_FILL];
-    }
-    fly_light lights[FLY_DESIGN_LIGHTS];
-    size_t count = fly_design_lights(design, &choice, fly_design_key(&choice), 0.0f, lights);
-    choice.values[FLY_LOG_EXPOSURE] =
-        logf(fly_meter_exposure((fly_meter){&judge->response, judge->fixed_light}, design, lights, count) *
-             design->own_light);
-    return choice;
+    return choice_at(design, descent->place);
 }

@@ -51,7 +51,6 @@ static inline bool fly_descent_is_done(const fly_descent *descent)
     return descent->iteration >= descent->iteration_count || descent->stride < 0.01f;
 }
 
-/* Metered afresh, since the measures do not depend on exposure. */
-fly_choice fly_descent_choice(const fly_descent *descent, fly_judge *judge);
+fly_choice fly_descent_choice(const fly_descent *descent, const fly_design *design);
 
 #endif

@@ -3,7 +3,6 @@
 #include "core/base/vec.h"
 
 #define BAD_ANGLE 0.35f     /* radians */
-#define KEY_RIVALRY 0.6f    /* no other light may deliver more than this share of what the key does */
 #define GREATEST_SPEED 1.8f /* over the mean */
 
 static float excess(float value, float limit)
@@ -54,20 +53,21 @@ float fly_path_fault(const fly_design *design, const fly_path *path, const fly_m
            (settings[FLY_SET_SPEED_RANGE] > 1.0f ? speed_fault(path, moments) : 0.0f);
 }
 
-float fly_still_fault(const fly_design *design, const fly_light *lights, const float *delivered, size_t count)
+float fly_rival_fault(const fly_design *design, const fly_light *lights, const float *delivered, size_t count)
 {
-    float off_axis = arc_cosine(fly_unit(lights[0].position).z);
     float fault = 0.0f;
-    if (!design->key_is_pinned) {
-        fault += excess(fly_radians(design->settings[FLY_SET_OFF_AXIS]), off_axis) / BAD_ANGLE;
-        fault += excess(off_axis, design->most_off_axis) / BAD_ANGLE;
-    }
     for (size_t i = 1; i < count; i++) {
-        if (lights[i].role < FLY_EXTRA && design->free_strength[lights[i].role] &&
-            !(design->is_indoors && lights[i].role == FLY_AMBIENT)) {
-            const float most = fly_maxf(KEY_RIVALRY, lights[i].role == FLY_FILL ? 1.4f * design->least_fill : 0.0f);
-            fault += excess(delivered[i] / fly_maxf(delivered[0], 0.1f * delivered[i] + 1e-30f), most);
+        if (design->free_strength[lights[i].role] && !(design->is_indoors && lights[i].role == FLY_AMBIENT)) {
+            fault += excess(delivered[i] / fly_maxf(delivered[0], 0.1f * delivered[i] + 1e-30f),
+                            design->settings[FLY_SET_RIVAL_SHARE]);
         }
     }
     return fault;
+}
+
+float fly_still_fault(const fly_design *design, const fly_light *lights, const float *delivered, size_t count)
+{
+    const float least = design->key_is_pinned ? 0.0f : fly_radians(design->settings[FLY_SET_OFF_AXIS]);
+    return excess(least, arc_cosine(fly_unit(lights[0].position).z)) / BAD_ANGLE +
+           fly_rival_fault(design, lights, delivered, count);
 }

@@ -9,6 +9,7 @@
 float fly_path_fault(const fly_design *design, const fly_path *path, const fly_moments *moments);
 
 /* `delivered` is the visible light from each of the lights. */
+float fly_rival_fault(const fly_design *design, const fly_light *lights, const float *delivered, size_t count);
 float fly_still_fault(const fly_design *design, const fly_light *lights, const float *delivered, size_t count);
 
 #endif

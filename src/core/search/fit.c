@@ -1,11 +1,20 @@
 /* A finished rig, for another host. */
 #include "core/base/error.h"
 #include "core/host/host.h"
-#include "core/search/meter.h"
 #include "core/search/solver.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#define MOST_STOPS 3.0f
+
+/* The light on the subject's lit side, over the level that the rig's own tone curve asks for. */
+static float relative_level(fly_response *response, const fly_rig *rig)
+{
+    fly_response_use(response, true, fly_rig_reach(rig));
+    const fly_shaded shaded =
+        fly_response_shade(response, response->dark, rig->lights, rig->light_count, 0.0f, NULL, 0);
+    return fly_read_incident(response->surface, response->kernels, shaded.incident).subject / fly_tone_level(rig->tone);
+}
 
 fly_rig *fly_solver_fit(fly_solver *solver, const fly_rig *given, fly_error *error)
 {
@@ -14,10 +23,8 @@ fly_rig *fly_solver_fit(fly_solver *solver, const fly_rig *given, fly_error *err
     }
     fly_judge *judge = &solver->judge;
     fly_response *response = &judge->response;
-    const fly_meter meter = {response, calloc(judge->surface.block_count, sizeof(fly_color_block))};
-    fly_rig *rig = meter.scratch ? fly_rig_create(given->light_count) : NULL;
+    fly_rig *rig = fly_rig_create(given->light_count);
     if (!rig) {
-        free(meter.scratch);
         fly_no_memory(error);
         return NULL;
     }
@@ -28,16 +35,11 @@ fly_rig *fly_solver_fit(fly_solver *solver, const fly_rig *given, fly_error *err
         fly_host_equalize(rig->lights, rig->light_count, &judge->surface.space);
     }
     const bool was_exact = response->is_exact;
-    response->tone = given->tone;
-    fly_response_use(response, true, fly_rig_reach(given));
-    const float brightness = fly_meter_brightness(meter, given->lights, given->light_count);
-    response->tone = rig->tone;
-    fly_response_use(response, true, fly_rig_reach(rig));
-    const float factor = fly_meter_lights(meter, rig->lights, rig->light_count, brightness);
+    /* Curves agree at their levels, and away from there each has its own power. */
+    const float wanted = powf(relative_level(response, given), fly_tone_power(rig->tone) / fly_tone_power(given->tone));
+    const float found = relative_level(response, rig);
     fly_response_use(response, was_exact, judge->design.reach);
-    for (size_t i = 0; i < rig->light_count; i++) {
-        rig->lights[i].intensity *= factor;
-    }
-    free(meter.scratch);
+    fly_rig_expose(rig,
+                   found > 0.0f && wanted > 0.0f ? fly_clampf(log2f(wanted / found), -MOST_STOPS, MOST_STOPS) : 0.0f);
     return rig;
 }

@@ -4,11 +4,13 @@
 
 #include "core/energy/program.h"
 #include "core/search/layout.h"
+#include "core/search/meter.h"
 
 /* One worker's buffers. */
 typedef struct fly_desk {
     float *frame_scratch, *loop_scratch;
-    float *records; /* one for each moment */
+    float *records;    /* one for each moment */
+    fly_light *lights; /* room for the template's */
 } fly_desk;
 
 /* A candidate whose pictures are taken, or are with the host's renderer. */
@@ -23,6 +25,7 @@ typedef struct fly_order {
     const fly_color_block *before;
     fly_vec3 key;
     float *record;
+    float level; /* of the incident light */
 } fly_order;
 
 typedef struct fly_judge {
@@ -34,9 +37,12 @@ typedef struct fly_judge {
     fly_desk *desks;
     fly_light *scene_lights;
     size_t scene_light_count;
-    fly_color_block *lamp_light;  /* emission and the host's lamps */
-    fly_color_block *given_light; /* those, and the scene's lights that join the rig */
-    fly_color_block *fixed_light; /* those, and the lights that a moving key leaves alone */
+    fly_shaded lamp_light;  /* emission and the host's lamps */
+    fly_shaded given_light; /* those, and the scene's lights that join the rig */
+    fly_shaded fixed_light; /* those, and the lights that a moving key leaves alone */
+    fly_exposure exposure;
+    bool reads_level;    /* the formula has incident.level */
+    float back_strength; /* of the fixed lights */
 
     /* On a path only the key's position changes from picture to picture, so records are cached by it. */
     bool caches_records;
@@ -51,6 +57,15 @@ fly_score fly_judge_choice(fly_judge *judge, const fly_choice *choice, bool roug
 void fly_judge_begin(fly_judge *judge, const fly_choice *choice, bool rough, fly_trial *trial, int worker);
 void fly_judge_collect(fly_judge *judge);
 fly_score fly_judge_end(fly_judge *judge, const fly_trial *trial, int worker);
+
+/* Scores the lights round a moving key, by a few moments of the choice's path, each metered by itself. */
+fly_score fly_judge_steady_lights(fly_judge *judge, const fly_choice *choice, int worker);
+
+/* Sets the choice's gain by the meter, with its key at this place. */
+void fly_judge_expose(fly_judge *judge, fly_choice *choice, fly_vec3 key);
+
+/* Shades the lights that a moving key leaves alone, as the design starts with them. */
+void fly_judge_fix_lights(fly_judge *judge);
 
 /* The `fill` of the cache of records; `user` is the judge. */
 void fly_judge_record_node(void *user, fly_vec3 direction, float nearness, void *record, int worker);

@@ -4,22 +4,19 @@
 #include "core/rig/emitters.h"
 #include "core/rig/warmth.h"
 
-#define FILL_SIZE 12.0f
-#define TIED_FILL_SIZE 25.0f
-#define BACK_SIZE 8.0f
 #define REFLECTOR_DISTANCE 2.5f
 #define REFLECTOR_ALBEDO 0.9f
 
 enum { COLOR_KEYS = 16 };
 
-static fly_vec3 direction_of(const fly_choice *choice, int azimuth_variable)
+static fly_vec3 key_direction(const fly_choice *choice)
 {
-    return fly_direction(choice->values[azimuth_variable], choice->values[azimuth_variable + 1]);
+    return fly_direction(choice->values[FLY_KEY_AZIMUTH], choice->values[FLY_KEY_ELEVATION]);
 }
 
 fly_vec3 fly_design_key(const fly_choice *choice)
 {
-    return fly_scale(direction_of(choice, FLY_KEY_AZIMUTH), expf(choice->values[FLY_LOG_DISTANCE]));
+    return fly_scale(key_direction(choice), expf(choice->values[FLY_LOG_DISTANCE]));
 }
 
 /* Each segment's time is its length times a dwell, and no two dwells differ by more than the range of speeds. */
@@ -41,7 +38,7 @@ static void time_path(const fly_design *design, const float *dwell, fly_track *p
 void fly_design_path(const fly_design *design, const fly_choice *choice, fly_track *path)
 {
     const float *values = choice->values;
-    fly_vec3 axis = direction_of(choice, FLY_KEY_AZIMUTH), right, up;
+    fly_vec3 axis = key_direction(choice), right, up;
     float distance = expf(values[FLY_LOG_DISTANCE]), radius = distance * sinf(values[FLY_CONE]);
     fly_vec3 center = fly_scale(axis, distance * cosf(values[FLY_CONE]));
     fly_tangents(axis, &right, &up);
@@ -71,51 +68,47 @@ void fly_design_path(const fly_design *design, const fly_choice *choice, fly_tra
 
 static bool changes_color(const fly_choice *choice)
 {
-    return choice->values[FLY_WARMTH + 1] != 0.0f || choice->values[FLY_WARMTH + 2] != 0.0f;
+    return choice->values[FLY_WARMTH_WAVE] != 0.0f || choice->values[FLY_WARMTH_WAVE + 1] != 0.0f;
 }
 
 float fly_design_warmth(const fly_choice *choice, float phase)
 {
-    const float *warmth = choice->values + FLY_WARMTH, angle = 2.0f * FLY_PI * phase;
-    return changes_color(choice)
-               ? fly_clampf(warmth[0] + warmth[1] * cosf(angle) + warmth[2] * sinf(angle), -1.0f, 1.0f)
-               : warmth[0];
+    const float mean = choice->values[FLY_VARIABLE(FLY_KEY_LIGHT, FLY_WARMTH)], angle = 2.0f * FLY_PI * phase;
+    const float *wave = choice->values + FLY_WARMTH_WAVE;
+    return changes_color(choice) ? fly_clampf(mean + wave[0] * cosf(angle) + wave[1] * sinf(angle), -1.0f, 1.0f) : mean;
 }
 
-static float total_light(const fly_design *design, const fly_choice *choice)
+/* Each light's parameters, in their entries' units. */
+typedef float parameters[FLY_SEARCHABLE_COUNT];
+
+/* The key's strength counts as 1, since the others are relative to it. */
+static void resolve(const fly_design *design, const fly_choice *choice, fly_vec3 key, parameters *resolved)
 {
-    const float *values = choice->values;
-    float fill = design->settings[FLY_SET_LIGHTS] >= 2.0f ? expf(values[FLY_LOG_FILL]) : 0.0f;
-    return fly_frontal_share(direction_of(choice, FLY_KEY_AZIMUTH)) + 1.2f * expf(values[FLY_LOG_AMBIENT]) +
-           0.8f * fill * fly_frontal_share(direction_of(choice, FLY_FILL_AZIMUTH));
+    static const float least[FLY_SEARCHABLE_COUNT] = {-INFINITY, -INFINITY, 1.1f, 0.0f, 0.0f, -1.0f};
+    static const float most[FLY_SEARCHABLE_COUNT] = {INFINITY, INFINITY, INFINITY, 100.0f, 60.0f, 1.0f};
+    for (int i = 0; i < design->lights.count; i++) {
+        for (int k = 0; k < FLY_SEARCHABLE_COUNT; k++) {
+            const fly_entry *entry = fly_design_entry(design, i, (fly_light_parameter)k);
+            const float variable = choice->values[FLY_VARIABLE(i, k)];
+            resolved[i][k] =
+                entry->kind == FLY_FIXED ? entry->value
+                : entry->kind == FLY_FREE
+                    ? fly_entry_value(entry, (fly_light_parameter)k, variable)
+                    : fly_clampf(entry->gain * resolved[entry->source][k] + entry->value, least[k], most[k]);
+        }
+        if (i == FLY_KEY_LIGHT) {
+            resolved[i][FLY_AZIMUTH] = fly_degrees(atan2f(key.x, key.z));
+            resolved[i][FLY_ELEVATION] = fly_degrees(atan2f(key.y, hypotf(key.x, key.z)));
+            resolved[i][FLY_DISTANCE] = resolved[i][FLY_DISTANCE] == INFINITY ? INFINITY : fly_length(key);
+            resolved[i][FLY_STRENGTH] = 1.0f;
+        }
+    }
 }
 
-static void set_light(fly_light *light, fly_role role, fly_light_type type, fly_vec3 position, float intensity,
-                      float size)
+static fly_vec3 position_of(const parameters own)
 {
-    *light = (fly_light){.role = role,
-                         .type = type,
-                         .position = position,
-                         .color = fly_splat(1.0f),
-                         .intensity = intensity,
-                         .size_degrees = size};
-    light->casts_shadows = type != FLY_LIGHT_AMBIENT;
-}
-
-static fly_vec3 turn_about_vertical(fly_vec3 p, float cosine, float sine)
-{
-    return fly_v3(p.x * cosine + p.z * sine, p.y, p.z * cosine - p.x * sine);
-}
-
-/* A second moving shadow would confuse, so this fill is broad and casts none. */
-static void tie_to_key(fly_light *fill, const fly_light *key, float degrees, float share)
-{
-    float cosine = cosf(fly_radians(degrees)), sine = sinf(fly_radians(degrees));
-    fill->type = key->type;
-    fill->casts_shadows = false;
-    fill->size_degrees = TIED_FILL_SIZE;
-    fill->intensity = key->intensity * share;
-    fill->position = turn_about_vertical(key->position, cosine, sine);
+    const fly_vec3 direction = fly_direction(fly_radians(own[FLY_AZIMUTH]), fly_radians(own[FLY_ELEVATION]));
+    return fly_scale(direction, own[FLY_DISTANCE] == INFINITY ? 1.0f : own[FLY_DISTANCE]);
 }
 
 /* It gives back what it catches, times the share of the subject's sky that it fills: that of a disc of the same area.
@@ -131,113 +124,101 @@ static void reflect_key(const fly_design *design, fly_light *card, const fly_lig
         REFLECTOR_ALBEDO * disc / (1.0f + disc) * fly_luminance(fly_caught_light(&placed, card->position));
 }
 
-/* Gives a light its colour, its shape and its share of the shadows. Indoors, none may be far away. */
-static void finish_light(const fly_design *design, fly_light *lights, int index, float key_warmth)
+static void make_light(const fly_design *design, const fly_entry *entries, const parameters own, float gain,
+                       fly_light *light)
 {
-    const float *settings = design->settings;
-    fly_light *light = &lights[index];
-    int shape = light->role < FLY_AMBIENT ? (int)settings[FLY_SET_KEY_SHAPE + light->role] : 0;
-    bool is_filling = light->role == FLY_FILL || light->role == FLY_AMBIENT;
-    float warmth = is_filling || isnan(settings[FLY_SET_BACK_WARMTH]) ? settings[FLY_SET_FILL_WARMTH]
-                                                                      : settings[FLY_SET_BACK_WARMTH];
-    light->color = fly_mul(fly_warm_color(index == 0 ? key_warmth : warmth), design->tints[is_filling]);
-    light->casts_shadows &= index < design->most_shadows;
-    light->reach = light->casts_shadows ? 0.0f : design->reach;
-    if ((design->is_indoors || shape > 0) && light->type == FLY_LIGHT_DIRECTIONAL) {
-        light->type = FLY_LIGHT_POINT;
-        light->position = fly_scale(light->position, settings[FLY_SET_DISTANCE]);
-    }
-    if (shape > 0) {
-        light->type = FLY_LIGHT_AREA;
-        light->area = (fly_area)(shape - 1);
-        light->size_degrees = settings[FLY_SET_AREA_SIZE];
-    }
-    if (fly_is_reflector(light)) {
-        reflect_key(design, light, &lights[0]);
-    }
+    const fly_role role = (fly_role)entries[FLY_ROLE].value;
+    const int shape = (int)entries[FLY_SHAPE].value;
+    const bool is_ambient = role == FLY_AMBIENT, casts_shadows = !is_ambient && entries[FLY_SHADOWS].value > 0.0f;
+    *light = (fly_light){
+        .role = role,
+        .type = is_ambient                      ? FLY_LIGHT_AMBIENT
+                : shape > 0                     ? FLY_LIGHT_AREA
+                : own[FLY_DISTANCE] == INFINITY ? FLY_LIGHT_DIRECTIONAL
+                                                : FLY_LIGHT_POINT,
+        .position = is_ambient ? fly_splat(0.0f) : position_of(own),
+        .color = fly_mul(fly_warm_color(own[FLY_WARMTH]), design->tints[role == FLY_FILL || is_ambient]),
+        .intensity = gain * own[FLY_STRENGTH],
+        .size_degrees = own[FLY_SIZE],
+        .casts_shadows = casts_shadows,
+        .reach = casts_shadows ? 0.0f : design->reach,
+        .area = (fly_area)fly_maxi(shape - 1, 0),
+    };
 }
 
-size_t fly_design_lights(const fly_design *design, const fly_choice *choice, fly_vec3 key, float phase,
-                         fly_light lights[FLY_DESIGN_LIGHTS])
+/* `sources`, if not NULL, gets each light's place in the template. */
+static size_t lay_out(const fly_design *design, const fly_choice *choice, fly_vec3 key, float phase,
+                      fly_light_group group, fly_light *lights, int *sources)
 {
-    const float *settings = design->settings, *values = choice->values;
-    float intensity = design->key_intensity, softness = settings[FLY_SET_SOFTNESS] + values[FLY_SOFTENING];
-    if (design->is_directional) {
-        /* Turning a light then leaves the exposure about right, so the search need not learn that. */
-        intensity *= expf(values[FLY_LOG_EXPOSURE]) * total_light(design, &design->start) / total_light(design, choice);
-        set_light(&lights[0], FLY_KEY, FLY_LIGHT_DIRECTIONAL, fly_unit(key), intensity, softness);
-    } else {
-        float falloff = settings[FLY_SET_DISTANCE] * settings[FLY_SET_DISTANCE] / fly_dot(key, key);
-        set_light(&lights[0], FLY_KEY, FLY_LIGHT_POINT, key, intensity * falloff, softness);
-    }
-    size_t count = 1;
-    if (settings[FLY_SET_LIGHTS] >= 2.0f) {
-        float share = expf(values[FLY_LOG_FILL]);
-        set_light(&lights[count++], FLY_FILL, FLY_LIGHT_DIRECTIONAL, direction_of(choice, FLY_FILL_AZIMUTH),
-                  intensity * share, FILL_SIZE);
-        if (design->fill_is_tied) {
-            tie_to_key(&lights[1], &lights[0], settings[FLY_SET_FILL_ANGLE], share);
-        } else if (design->fill_distance > 0.0f) {
-            lights[1].type = FLY_LIGHT_POINT;
-            lights[1].position = fly_scale(lights[1].position, design->fill_distance);
+    parameters resolved[FLY_MAX_TEMPLATE_LIGHTS];
+    resolve(design, choice, key, resolved);
+    resolved[FLY_KEY_LIGHT][FLY_WARMTH] = fly_design_warmth(choice, phase);
+    const float metered = design->settings[FLY_SET_DISTANCE];
+    const float falloff = design->meters_each ? 1.0f : metered * metered / fly_dot(key, key);
+    const float gain = expf(choice->values[FLY_LOG_GAIN] + choice->values[FLY_VARIABLE(FLY_KEY_LIGHT, FLY_STRENGTH)]);
+    size_t count = 0;
+    for (int i = 0; i < design->lights.count; i++) {
+        const fly_template_light *own = &design->lights.lights[i];
+        if (!own->is_lit || resolved[i][FLY_STRENGTH] == 0.0f ||
+            (group != FLY_ALL_LIGHTS && design->travels[i] != (group == FLY_TRAVELLING_LIGHTS))) {
+            continue;
         }
-    }
-    if (settings[FLY_SET_LIGHTS] >= 3.0f) {
-        set_light(&lights[count++], FLY_BACK, FLY_LIGHT_DIRECTIONAL, direction_of(choice, FLY_BACK_AZIMUTH),
-                  intensity * expf(values[FLY_LOG_BACK]), BACK_SIZE);
-    }
-    if (settings[FLY_SET_LIGHTS] >= 4.0f) {
-        lights[count] = lights[count - 1];
-        lights[count].intensity *= expf(values[FLY_LOG_MIRROR]);
-        lights[count++].position.x *= -1.0f;
-    }
-    if (settings[FLY_SET_LIGHTS] >= 5.0f) {
-        set_light(&lights[count++], FLY_EXTRA, FLY_LIGHT_DIRECTIONAL, fly_v3(0.0f, 0.0f, 1.0f),
-                  intensity / settings[FLY_SET_KEY_TO_HEAD], 0.0f);
-    }
-    if (settings[FLY_SET_AMBIENT] != 0.0f) {
-        set_light(&lights[count++], FLY_AMBIENT, FLY_LIGHT_AMBIENT, fly_splat(0.0f),
-                  intensity * expf(values[FLY_LOG_AMBIENT]), 0.0f);
-    }
-    for (size_t i = 0; i < count; i++) {
-        finish_light(design, lights, (int)i, fly_design_warmth(choice, phase));
-    }
-    return fly_host_limit(design->lacks, lights, count);
-}
-
-static size_t moving_lights(const fly_design *design, const fly_choice *choice, fly_light lights[FLY_DESIGN_LIGHTS])
-{
-    fly_track path = {0};
-    fly_design_path(design, choice, &path);
-    size_t count = fly_design_lights(design, choice, path.values[0], 0.0f, lights);
-    lights[0].path = path;
-    lights[0].colors.count = changes_color(choice) ? COLOR_KEYS : 0;
-    for (int k = 0; k < lights[0].colors.count; k++) {
-        lights[0].colors.values[k] =
-            fly_mul(fly_warm_color(fly_design_warmth(choice, (float)k / COLOR_KEYS)), design->tints[0]);
-    }
-    if (design->fill_is_tied) {
-        float angle = fly_radians(design->settings[FLY_SET_FILL_ANGLE]);
-        for (int k = 0; k < path.count; k++) {
-            path.values[k] = turn_about_vertical(path.values[k], cosf(angle), sinf(angle));
+        make_light(design, own->entries, resolved[i], gain * (design->falls_off[i] ? falloff : 1.0f), &lights[count]);
+        if (fly_is_reflector(&lights[count])) {
+            reflect_key(design, &lights[count], &lights[0]);
         }
-        lights[1].path = path;
+        if (sources) {
+            sources[count] = i;
+        }
+        count++;
     }
     return count;
 }
 
-size_t fly_design_rig(const fly_design *design, const fly_choice *choice, fly_light lights[FLY_DESIGN_LIGHTS])
+size_t fly_design_lights(const fly_design *design, const fly_choice *choice, fly_vec3 key, float phase,
+                         fly_light_group group, fly_light *lights)
 {
-    const size_t count = design->motion == FLY_STILL
-                             ? fly_design_lights(design, choice, fly_design_key(choice), 0.0f, lights)
-                             : moving_lights(design, choice, lights);
-    if (design->lacks & FLY_LACKS_STRENGTHS) {
+    size_t count = fly_host_limit(design->lacks, lights, lay_out(design, choice, key, phase, group, lights, NULL));
+    if (design->lacks & FLY_LACKS_STRENGTHS && group == FLY_ALL_LIGHTS) {
         fly_host_equalize(lights, count, NULL);
     }
     return count;
 }
 
-size_t fly_design_travelling_count(const fly_design *design)
+/* A reflector stays where it is. */
+static void add_tracks(const fly_design *design, const fly_choice *choice, const fly_track *path, const int *sources,
+                       fly_light *lights, size_t count)
 {
-    return design->fill_is_tied || design->has_reflector ? 2 : 1;
+    for (int k = 0; k < path->count; k++) {
+        parameters resolved[FLY_MAX_TEMPLATE_LIGHTS];
+        resolve(design, choice, path->values[k], resolved);
+        for (size_t i = 0; i < count; i++) {
+            if (design->travels[sources[i]] && !fly_is_reflector(&lights[i]) && lights[i].type != FLY_LIGHT_AMBIENT) {
+                lights[i].path = k == 0 ? *path : lights[i].path;
+                lights[i].path.values[k] = position_of(resolved[sources[i]]);
+            }
+        }
+    }
+    lights[0].colors.count = changes_color(choice) ? COLOR_KEYS : 0;
+    for (int k = 0; k < lights[0].colors.count; k++) {
+        lights[0].colors.values[k] =
+            fly_mul(fly_warm_color(fly_design_warmth(choice, (float)k / COLOR_KEYS)), design->tints[0]);
+    }
+}
+
+size_t fly_design_rig(const fly_design *design, const fly_choice *choice, fly_light *lights)
+{
+    if (design->motion == FLY_STILL) {
+        return fly_design_lights(design, choice, fly_design_key(choice), 0.0f, FLY_ALL_LIGHTS, lights);
+    }
+    fly_track path = {0};
+    int sources[FLY_MAX_TEMPLATE_LIGHTS];
+    fly_design_path(design, choice, &path);
+    size_t count = lay_out(design, choice, path.values[0], 0.0f, FLY_ALL_LIGHTS, lights, sources);
+    add_tracks(design, choice, &path, sources, lights, count);
+    count = fly_host_limit(design->lacks, lights, count);
+    if (design->lacks & FLY_LACKS_STRENGTHS) {
+        fly_host_equalize(lights, count, NULL);
+    }
+    return count;
 }

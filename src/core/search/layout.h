@@ -12,13 +12,13 @@ void fly_design_path(const fly_design *design, const fly_choice *choice, fly_tra
 /* Of the key, at a moment of the loop. */
 float fly_design_warmth(const fly_choice *choice, float phase);
 
-/* The rig with its key at one place and moment. The lights that change with the key come first. */
+typedef enum fly_light_group { FLY_ALL_LIGHTS, FLY_TRAVELLING_LIGHTS, FLY_STEADY_LIGHTS } fly_light_group;
+
+/* Some of the rig, with its key at one place and moment. `lights` has room for all of the template's. */
 size_t fly_design_lights(const fly_design *design, const fly_choice *choice, fly_vec3 key, float phase,
-                         fly_light lights[FLY_DESIGN_LIGHTS]);
+                         fly_light_group group, fly_light *lights);
 
-/* The same with its tracks. */
-size_t fly_design_rig(const fly_design *design, const fly_choice *choice, fly_light lights[FLY_DESIGN_LIGHTS]);
-
-size_t fly_design_travelling_count(const fly_design *design);
+/* All of it, with its tracks. */
+size_t fly_design_rig(const fly_design *design, const fly_choice *choice, fly_light *lights);
 
 #endif

@@ -1,144 +1,68 @@
 #include "core/search/meter.h"
 
-#include "core/base/vec.h"
+#define FRAME_OVER_SUBJECT 1.1f /* at most, of their lit sides */
+#define DEEPEST_CUT 0.5f        /* to spare the rest of the frame */
+#define MOST_INTENSITY 6.0f     /* of a light, over the level, however little of it arrives */
+#define MOST_IN_A_ROOM 40.0f    /* where walls lie further from the lights than the centre does */
+#define MOST_REFLECTED_GAIN 50.0f
 
-#include <string.h>
+/* Under a curve that clips, the lit side must leave room for the peak. A shoulder takes a peak of half as much again.
+ */
+static const struct {
+    float level, headroom;
+} tones[FLY_TONE_COUNT] = {
+    [FLY_TONE_FIGURE] = {0.85f, 1.15f}, [FLY_TONE_NEUTRAL] = {1.0f, 1.5f},   [FLY_TONE_SRGB] = {0.88f, 1.25f},
+    [FLY_TONE_FILMIC] = {1.1f, 1.8f},   [FLY_TONE_DISPLAY] = {0.92f, 1.15f}, [FLY_TONE_FAITHFUL] = {1.04f, 1.55f},
+};
 
-#define CLAY_BRIGHTNESS 0.68f
-#define HIGHLIGHT 0.93f /* the brightness that only HIGHLIGHT_SHARE of the subject may pass */
-#define HIGHLIGHT_SHARE 0.015f
-#define DEEPEST_CUT 0.78f /* of the mean brightness, to save highlights */
-#define CLEARLY_BRIGHTER 1.15f
-#define LEAST_OWN_LIGHT 0.15f /* however bright the lamps are, the rig has a say */
-
-/* Emission is left out: no exposure of the lights could dim it. */
-static const fly_color_block *shade(fly_meter meter, const fly_light *lights, size_t count)
+float fly_tone_level(fly_tone tone)
 {
-    memset(meter.scratch, 0, meter.response->surface->block_count * sizeof *meter.scratch);
-    return fly_response_shade(meter.response, meter.scratch, lights, count, 0.0f, NULL, 0);
+    return tones[tone].level;
 }
 
-/* The tiles' brightness with the colours scaled by `factor`. */
-static const float *expose(fly_meter meter, const fly_color_block *colors, float factor)
+float fly_exposure_gain(const fly_response *response, fly_exposure exposure, fly_meter_reading reading,
+                        const fly_light *lights, size_t count)
 {
-    const fly_operand operands[3] = {{(const float *)colors, 1}, {&factor, 0}, {&factor, 0}};
-    meter.response->kernels->map(FLY_TERM_MULTIPLY, (float *)meter.scratch, operands,
-                                 meter.response->surface->block_count * 3 * FLY_BLOCK);
-    return fly_response_picture(meter.response, meter.scratch, 0);
-}
-
-/* Where it can, it looks past the soft mask: lifting a cavity to full brightness would burn out the rest. */
-static const float *weights_of(const fly_surface *surface)
-{
-    return surface->sampling.with_rest ? surface->area_weights : surface->tile_weights;
-}
-
-static float mean_of(fly_meter meter, const float *tiles)
-{
-    const fly_surface *surface = meter.response->surface;
-    return meter.response->kernels->reduce(FLY_TERM_ADD, tiles, weights_of(surface), surface->tile_count);
-}
-
-float fly_meter_colors(fly_meter meter, const fly_color_block *colors)
-{
-    return mean_of(meter, expose(meter, colors, 1.0f));
-}
-
-/* `unit` is a first guess. The bounds stop a black or unlit subject from running the factor up. */
-static float factor_for(fly_meter meter, const fly_color_block *colors, float unit, float brightness)
-{
-    const float undoing = fly_tone_power(meter.response->tone);
-    const float power =
-        fly_clampf(1.6f, 0.7f * undoing, 1.15f * undoing); /* near enough to converge, in shade and highlights */
-    float factor = unit;
-    for (int round = 0; round < 6; round++) {
-        factor *= powf(brightness / fly_maxf(mean_of(meter, expose(meter, colors, factor)), 1e-3f), power);
-        factor = fly_clampf(factor, 1e-4f * unit, 200.0f * unit);
-    }
-    return factor;
-}
-
-float fly_meter_lights(fly_meter meter, const fly_light *lights, size_t count, float brightness)
-{
-    float strongest = 1e-30f;
+    float strongest = 1e-30f, per_level = 1.0f / fly_maxf(reading.subject, 1e-30f);
     for (size_t i = 0; i < count; i++) {
         strongest = fly_maxf(strongest, lights[i].intensity);
     }
-    return factor_for(meter, shade(meter, lights, count), 1.0f / strongest, brightness);
-}
-
-float fly_meter_brightness(fly_meter meter, const fly_light *lights, size_t count)
-{
-    return fly_meter_colors(meter, shade(meter, lights, count));
-}
-
-static bool burns_out(fly_meter meter, const float *tiles)
-{
-    const fly_surface *surface = meter.response->surface;
-    float share = 0.0f;
-    for (size_t i = 0; i < surface->tile_count; i++) {
-        share += weights_of(surface)[i] * fly_clampf((tiles[i] - HIGHLIGHT) * 20.0f + 0.5f, 0.0f, 1.0f);
+    if (exposure.is_incident) {
+        const float spared = fly_minf(FRAME_OVER_SUBJECT / fly_maxf(reading.frame, 1e-30f),
+                                      tones[response->tone].headroom / fly_maxf(reading.peak, 1e-30f));
+        per_level = fly_clampf(spared, reading.frame > reading.subject ? DEEPEST_CUT * per_level : 0.0f, per_level);
     }
-    return share > HIGHLIGHT_SHARE;
+    const float most = response->surface->kind == FLY_SUBJECT_ROOM ? MOST_IN_A_ROOM : MOST_INTENSITY;
+    return exposure.level * exposure.own_share * fly_minf(per_level, most / strongest);
 }
 
-/* A dark model is lifted until it can be read, but not until it looks pale. One with deep cavities is then darkened
- * until its open parts keep their detail. */
-static float choose_brightness(fly_meter meter, const fly_color_block *colors, float mood)
+float fly_mean_brightness(const fly_response *response, const fly_color_block *colors, float gain)
 {
-    float wanted = mood * CLAY_BRIGHTNESS * powf(fly_clampf(meter.response->surface->reflectance, 0.03f, 1.0f), 0.25f);
-    wanted *= meter.response->surface->kind == FLY_SUBJECT_ROOM ? 0.85f : 1.0f; /* it fills the frame */
-    float low = factor_for(meter, colors, 1.0f, DEEPEST_CUT * wanted), high = factor_for(meter, colors, 1.0f, wanted);
-    for (int round = 0; round < 8; round++) {
-        float middle = 0.5f * (low + high);
-        *(burns_out(meter, expose(meter, colors, middle)) ? &high : &low) = middle;
+    const fly_surface *surface = response->surface;
+    const fly_easel *easel = &response->easels[0];
+    const size_t count = surface->tile_count * (size_t)surface->sampling.plane_count;
+    for (size_t b = 0; b < count / FLY_BLOCK; b++) {
+        fly_color_block scaled;
+        const fly_blend blend = fly_blend_of(&colors[b], gain);
+        response->kernels->blend(FLY_TERM_NUMBER, (float *)&scaled, &blend, 3 * (size_t)FLY_BLOCK);
+        response->kernels->brightness(response->tone, &scaled, 1, easel->shades + b * FLY_BLOCK);
     }
-    return mean_of(meter, expose(meter, colors, high));
-}
-
-static float brightness_for(fly_meter meter, const fly_design *design, const fly_color_block *colors)
-{
-    float brightness = design->settings[FLY_SET_BRIGHTNESS];
-    return isnan(brightness) ? choose_brightness(meter, colors, design->mood) : brightness;
-}
-
-float fly_meter_exposure(fly_meter meter, const fly_design *design, const fly_light *lights, size_t count)
-{
-    const fly_color_block *colors = shade(meter, lights, count);
-    return factor_for(meter, colors, 1.0f, brightness_for(meter, design, colors));
-}
-
-static const fly_color_block *shade_design(fly_meter meter, const fly_design *design, fly_vec3 direction)
-{
-    fly_light lights[FLY_DESIGN_LIGHTS];
-    fly_vec3 key = fly_scale(fly_unit(direction), design->settings[FLY_SET_DISTANCE]);
-    return shade(meter, lights, fly_design_lights(design, &design->start, key, 0.0f, lights));
-}
-
-/* Scenery may hide the key where it starts. Metered there, it would burn the subject out from anywhere better. */
-static fly_vec3 metering_direction(fly_meter meter, const fly_design *design)
-{
-    const fly_vec3 start = fly_design_key(&design->start);
-    if (meter.response->surface->kind != FLY_SUBJECT_PART || design->key_is_pinned || fly_unit(start).z < 0.7f) {
-        return start;
+    float sum = 0.0f;
+    for (size_t first = 0; first < count; first += surface->tile_count) {
+        sum +=
+            response->kernels->reduce(FLY_TERM_ADD, easel->shades + first, response->mean_weights, surface->tile_count);
     }
-    fly_vec3 best = start;
-    float most = 0.0f;
-    for (int side = 1; side >= -1; side--) {
-        fly_vec3 trial = fly_v3(start.x * (float)side, start.y, start.z);
-        float brightness = fly_meter_colors(meter, shade_design(meter, design, trial));
-        best = brightness > CLEARLY_BRIGHTER * most ? trial : best;
-        most = brightness > CLEARLY_BRIGHTER * most ? brightness : most;
-    }
-    return best;
+    return sum / (float)surface->sampling.plane_count;
 }
 
-float fly_meter_design(fly_meter meter, fly_design *design, float share, float given)
+float fly_gain_for_brightness(const fly_response *response, const fly_color_block *colors, float brightness)
 {
-    const fly_color_block *colors = shade_design(meter, design, metering_direction(meter, design));
-    float brightness = brightness_for(meter, design, colors);
-    design->key_intensity = factor_for(meter, colors, 1.0f, share * brightness);
-    design->key_intensity *= design->own_light =
-        fly_maxf(1.0f - powf(given / brightness, fly_tone_power(meter.response->tone)), LEAST_OWN_LIGHT);
-    return brightness;
+    const float undoing = fly_tone_power(response->tone);
+    const float power = fly_clampf(1.6f, 0.7f * undoing, 1.15f * undoing); /* converges in shade and in highlights */
+    float gain = 1.0f;
+    for (int round = 0; round < 6; round++) {
+        gain *= powf(brightness / fly_maxf(fly_mean_brightness(response, colors, gain), 1e-3f), power);
+        gain = fly_clampf(gain, 1e-4f, MOST_REFLECTED_GAIN);
+    }
+    return gain;
 }

@@ -1,28 +1,27 @@
-/* Automatic exposure. */
+/* Exposure. It is metered on the light that falls on the subject, as with an incident meter, so a dark subject gets the
+ * light that a pale one does. Only a goal that names a brightness is metered on the picture. */
 #ifndef FLY_METER_H
 #define FLY_METER_H
 
+#include "core/response/lit_side.h"
 #include "core/response/response.h"
-#include "core/search/layout.h"
 
-typedef struct fly_meter {
-    fly_response *response;
-    fly_color_block *scratch; /* room for every sample */
-} fly_meter;
+typedef struct fly_exposure {
+    float level;      /* of the light on the subject's lit side */
+    float own_share;  /* of that, which the scene's lights leave to the rig */
+    bool is_incident; /* so the level yields where it would burn something in the frame */
+} fly_exposure;
 
-/* The factor on some lights' intensities that gives this mean brightness. */
-float fly_meter_lights(fly_meter meter, const fly_light *lights, size_t count, float brightness);
+/* The level at which a tone curve shows colours as they are given. */
+float fly_tone_level(fly_tone tone);
 
-/* The mean brightness of some lights, or of some colours. */
-float fly_meter_brightness(fly_meter meter, const fly_light *lights, size_t count);
-float fly_meter_colors(fly_meter meter, const fly_color_block *colors);
+/* The factor on some lights that exposes them, from their reading. */
+float fly_exposure_gain(const fly_response *response, fly_exposure exposure, fly_meter_reading reading,
+                        const fly_light *lights, size_t count);
 
-/* The factor on some lights of a design that exposes them as its goal asks. */
-float fly_meter_exposure(fly_meter meter, const fly_design *design, const fly_light *lights, size_t count);
-
-/* Sets the design's intensity so that, with the key at its starting direction and the metering distance, it gives
- * `share` of the goal's brightness, less what lamps of brightness `given` do. Returns the goal's brightness, which it
- * chooses if the goal does not. */
-float fly_meter_design(fly_meter meter, fly_design *design, float share, float given);
+/* The mean brightness of a picture, with its colours scaled by `gain`; and the gain that gives a brightness. Both use
+ * the first worker's buffers, but leave its colours. */
+float fly_mean_brightness(const fly_response *response, const fly_color_block *colors, float gain);
+float fly_gain_for_brightness(const fly_response *response, const fly_color_block *colors, float brightness);
 
 #endif

@@ -8,7 +8,12 @@
 #define SMALL_MISS 0.01f /* in brightness. Larger ones count in proportion, not squared */
 #define DOUBT 2e-5f      /* the cost of a squared step away from an ordinary rig */
 
-enum { STARTS = 5, STEPS = 14, DAMPINGS = 4, MOST_VARIABLES = 16 };
+enum { STARTS = 5, STEPS = 14, DAMPINGS = 4 };
+enum {
+    FILL_AZIMUTH = FLY_VARIABLE(FLY_FILL_LIGHT, FLY_AZIMUTH),
+    FILL_ELEVATION = FLY_VARIABLE(FLY_FILL_LIGHT, FLY_ELEVATION),
+    LOG_AMBIENT = FLY_VARIABLE(FLY_AMBIENT_LIGHT, FLY_STRENGTH),
+};
 
 /* Tiles are pooled into cells, so that bumps finer than the example's pixels cancel. */
 typedef struct fly_polish_trial {
@@ -21,7 +26,7 @@ fly_polish *fly_polish_create(fly_judge *judge, fly_arena *arena)
     const fly_surface *surface = &judge->surface;
     fly_polish *polish = fly_arena_zeroed(arena, 1, sizeof *polish);
     uint16_t *cells = fly_arena_reserve(arena, surface->tile_count, sizeof *cells);
-    trial *trials = fly_arena_reserve(arena, MOST_VARIABLES + 1, sizeof *trials);
+    trial *trials = fly_arena_reserve(arena, FLY_POLISH_VARIABLES + 1, sizeof *trials);
     if (arena->failed) {
         return NULL;
     }
@@ -38,12 +43,12 @@ fly_polish *fly_polish_create(fly_judge *judge, fly_arena *arena)
 /* Where the picture cannot tell, fill and ambient light are as usual. In steps from that; 0 for other variables. */
 static float oddness(const fly_design *design, const float *point, int i)
 {
-    int variable = design->free_variables[i];
-    float usual = variable == FLY_LOG_FILL         ? logf(0.25f)
-                  : variable == FLY_LOG_AMBIENT    ? logf(0.04f)
-                  : variable == FLY_FILL_ELEVATION ? 0.0f
-                                                   : point[i];
-    return (point[i] - usual) / design->bounds.axes[i].step;
+    int variable = design->free.variables[i];
+    float usual = variable == FLY_LOG_FILL     ? logf(0.25f)
+                  : variable == LOG_AMBIENT    ? logf(0.04f)
+                  : variable == FILL_ELEVATION ? 0.0f
+                                               : point[i];
+    return (point[i] - usual) / design->free.bounds.axes[i].step;
 }
 
 static void try_point(void *context, int item, int worker)
@@ -52,7 +57,7 @@ static void try_point(void *context, int item, int worker)
     trial *own = &polish->trials[item];
     const fly_design *design = &polish->judge->design;
     const fly_surface *surface = &polish->judge->surface;
-    const fly_choice choice = fly_design_choose(design, own->point);
+    const fly_choice choice = fly_design_choose(design, &design->free, own->point);
     const float *shown = fly_judge_picture(polish->judge, &choice, worker),
                 *example = fly_surface_fact(surface, FLY_TERM_EXAMPLE_BRIGHTNESS);
     memset(own->misses, 0, sizeof own->misses);
@@ -65,7 +70,7 @@ static void try_point(void *context, int item, int worker)
         own->cost +=
             2.0f * polish->shares[cell] * sqrtf(own->misses[cell] * own->misses[cell] + SMALL_MISS * SMALL_MISS);
     }
-    for (int i = 0; i < design->bounds.count; i++) {
+    for (int i = 0; i < design->free.bounds.count; i++) {
         own->cost += DOUBT * oddness(design, own->point, i) * oddness(design, own->point, i);
     }
 }
@@ -74,33 +79,33 @@ static void try_point(void *context, int item, int worker)
 static void restart(fly_polish *polish)
 {
     const fly_design *design = &polish->judge->design;
-    fly_choice choice = polish->start == STARTS - 1 ? design->start : fly_design_choose(design, polish->first);
+    fly_choice choice =
+        polish->start == STARTS - 1 ? design->start : fly_design_choose(design, &design->free, polish->first);
     if (polish->start > 0) {
-        choice.values[FLY_FILL_AZIMUTH] = fly_radians(45.0f * (float)(polish->start % 3 - 1));
-        choice.values[FLY_FILL_ELEVATION] = 0.0f;
+        choice.values[FILL_AZIMUTH] = fly_radians(45.0f * (float)(polish->start % 3 - 1));
+        choice.values[FILL_ELEVATION] = 0.0f;
         choice.values[FLY_LOG_FILL] = logf(0.25f);
-        choice.values[FLY_LOG_AMBIENT] = logf(0.04f);
+        choice.values[LOG_AMBIENT] = logf(0.04f);
     }
-    choice.values[FLY_SOFTENING] =
-        14.0f - design->settings[FLY_SET_SOFTNESS]; /* below some 9 degrees it has no slope */
-    fly_design_locate(design, &choice, polish->point);
+    choice.values[FLY_VARIABLE(FLY_KEY_LIGHT, FLY_SIZE)] = 14.0f; /* below some 9 degrees it has no slope */
+    fly_design_locate(&design->free, &choice, polish->point);
     polish->damping = 1e-3f;
 }
 
 /* The normal equations, in steps of each variable. The last trial is the point itself. */
-static void linearise(fly_polish *polish, int count, double rows[MOST_VARIABLES][MOST_VARIABLES + 1])
+static void linearise(fly_polish *polish, int count, double rows[FLY_POLISH_VARIABLES][FLY_POLISH_VARIABLES + 1])
 {
     const fly_design *design = &polish->judge->design;
     for (int i = 0; i <= count; i++) {
         memcpy(polish->trials[i].point, polish->point, sizeof polish->point);
-        polish->trials[i].point[i] += i < count ? NUDGE * design->bounds.axes[i].step : 0.0f;
+        polish->trials[i].point[i] += i < count ? NUDGE * design->free.bounds.axes[i].step : 0.0f;
     }
     fly_workers_run(polish->judge->response.workers, try_point, polish, count + 1);
     const trial *here = &polish->trials[count];
     polish->cost = here->cost;
     for (int cell = 0; cell < FLY_POLISH_CELLS; cell++) {
-        float slopes[MOST_VARIABLES + 1], miss = here->misses[cell],
-                                          weight = polish->shares[cell] / sqrtf(miss * miss + SMALL_MISS * SMALL_MISS);
+        float slopes[FLY_POLISH_VARIABLES + 1],
+            miss = here->misses[cell], weight = polish->shares[cell] / sqrtf(miss * miss + SMALL_MISS * SMALL_MISS);
         for (int i = 0; i <= count; i++) {
             slopes[i] = i < count ? (polish->trials[i].misses[cell] - miss) / NUDGE : -miss;
         }
@@ -111,7 +116,7 @@ static void linearise(fly_polish *polish, int count, double rows[MOST_VARIABLES]
         }
     }
     for (int i = 0; i < count; i++) {
-        const fly_axis *axis = &design->bounds.axes[i];
+        const fly_axis *axis = &design->free.bounds.axes[i];
         float odd = oddness(design, polish->point, i);
         rows[i][i] += odd != 0.0f ? DOUBT : 0.0f;
         rows[i][count] -= DOUBT * odd;
@@ -127,16 +132,17 @@ static float damping_of(const fly_polish *polish, int k)
 
 static void descend(fly_polish *polish)
 {
-    const fly_bounds *bounds = &polish->judge->design.bounds;
-    double rows[MOST_VARIABLES][MOST_VARIABLES + 1] = {0}, damped[MOST_VARIABLES][MOST_VARIABLES + 1];
+    const fly_bounds *bounds = &polish->judge->design.free.bounds;
+    double rows[FLY_POLISH_VARIABLES][FLY_POLISH_VARIABLES + 1] = {0},
+                                                             damped[FLY_POLISH_VARIABLES][FLY_POLISH_VARIABLES + 1];
     linearise(polish, bounds->count, rows);
     for (int k = 0; k < DAMPINGS; k++) {
-        float move[MOST_VARIABLES];
+        float move[FLY_POLISH_VARIABLES];
         memcpy(damped, rows, sizeof rows);
         for (int i = 0; i < bounds->count; i++) {
             damped[i][i] += damping_of(polish, k);
         }
-        fly_eliminate((double *)damped, bounds->count, MOST_VARIABLES + 1, move);
+        fly_eliminate((double *)damped, bounds->count, FLY_POLISH_VARIABLES + 1, move);
         for (int i = 0; i < bounds->count; i++) {
             const fly_axis *axis = &bounds->axes[i];
             polish->trials[k].point[i] =

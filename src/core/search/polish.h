@@ -5,7 +5,7 @@
 
 #include "core/search/judge.h"
 
-enum { FLY_POLISH_SIDE = 24, FLY_POLISH_CELLS = FLY_POLISH_SIDE * FLY_POLISH_SIDE };
+enum { FLY_POLISH_SIDE = 24, FLY_POLISH_CELLS = FLY_POLISH_SIDE * FLY_POLISH_SIDE, FLY_POLISH_VARIABLES = 16 };
 
 typedef struct fly_polish {
     fly_judge *judge;

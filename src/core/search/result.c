@@ -4,7 +4,7 @@
 
 static fly_rig *make_rig(const fly_judge *judge, const fly_choice *choice, fly_error *error)
 {
-    fly_rig *rig = fly_rig_create(FLY_DESIGN_LIGHTS + judge->scene_light_count);
+    fly_rig *rig = fly_rig_create((size_t)judge->design.lights.count + judge->scene_light_count);
     if (!rig) {
         fly_no_memory(error);
         return NULL;
@@ -19,10 +19,30 @@ static fly_rig *make_rig(const fly_judge *judge, const fly_choice *choice, fly_e
 
 static fly_rig *expose(fly_rig *rig, float stops)
 {
-    for (size_t i = 0; rig && i < rig->light_count; i++) {
-        rig->lights[i].intensity *= exp2f(stops);
+    if (rig) {
+        fly_rig_expose(rig, stops);
     }
     return rig;
+}
+
+/* Where the goal names a brightness, the level has only come near it. Unless the search was free to close that gap, the
+ * picture itself is metered. */
+static void meter(fly_judge *judge, fly_choice *choice)
+{
+    const fly_design *design = &judge->design;
+    if (!design->meters_each) {
+        return;
+    }
+    fly_judge_expose(judge, choice, fly_design_key(choice));
+    if (!isnan(design->settings[FLY_SET_BRIGHTNESS]) &&
+        fly_design_entry(design, FLY_KEY_LIGHT, FLY_STRENGTH)->kind != FLY_FREE) {
+        fly_light *lights = judge->desks[0].lights;
+        const fly_shaded own = fly_response_shade(&judge->response, judge->response.dark, lights,
+                                                  fly_design_rig(design, choice, lights), 0.0f, NULL, 0);
+        choice->values[FLY_LOG_GAIN] +=
+            logf(judge->exposure.own_share *
+                 fly_gain_for_brightness(&judge->response, own.colors, design->settings[FLY_SET_BRIGHTNESS]));
+    }
 }
 
 /* Tries sixths of a stop, from two stops under to one over, and keeps the goal's favourite. */
@@ -51,10 +71,12 @@ fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error)
                                               : FLY_START_DISTANCE;
     float nearer = judge->design.motion == FLY_MOVING ? logf(distance) - choice.values[FLY_LOG_DISTANCE] : 0.0f;
     choice.values[FLY_LOG_DISTANCE] += nearer;
+    meter(judge, &choice);
     fly_rig *rig = make_rig(judge, &choice, error);
     if (rig && nearer != 0.0f) {
-        for (size_t i = 0; i < fly_design_travelling_count(&judge->design); i++) {
-            rig->lights[i].intensity *= expf(2.0f * nearer);
+        for (size_t i = 0; i < rig->light_count; i++) {
+            rig->lights[i].intensity *=
+                rig->lights[i].path.count > 0 || fly_is_reflector(&rig->lights[i]) ? expf(2.0f * nearer) : 1.0f;
         }
         expose_best(judge, rig);
     }
@@ -71,12 +93,12 @@ static fly_score judge_alone(fly_solver *solver, const fly_choice *choice)
     return fly_judge_end(&solver->judge, solver->trials, 0);
 }
 
-bool fly_solver_choice(fly_solver *solver, fly_choice *choice, fly_error *error)
+static bool find_best(fly_solver *solver, fly_choice *choice, fly_error *error)
 {
     const fly_design *design = &solver->judge.design;
     const fly_anneal *anneal = &solver->anneal;
     if (solver->descent.surface) {
-        *choice = fly_descent_choice(&solver->descent, &solver->judge);
+        *choice = fly_descent_choice(&solver->descent, design);
         return true;
     }
     if (anneal->iteration > 0 && isinf(anneal->best.score.fault)) {
@@ -84,18 +106,27 @@ bool fly_solver_choice(fly_solver *solver, fly_choice *choice, fly_error *error)
         return false;
     }
     if (solver->polish && solver->polish->least_cost < INFINITY) {
-        *choice = fly_design_choose(design, solver->polish->best);
+        *choice = fly_design_choose(design, &design->free, solver->polish->best);
         return true;
     }
     fly_coordinates point;
     fly_anneal_best_point(anneal, point);
-    *choice = fly_design_choose(design, point);
+    *choice = fly_design_choose(design, &design->free, point);
     if (solver->problem.carried && anneal->iteration > 0) {
-        fly_design_locate(design, solver->problem.carried, point);
-        fly_choice carried = fly_design_choose(design, point);
+        fly_design_locate(&design->free, solver->problem.carried, point);
+        fly_choice carried = fly_design_choose(design, &design->free, point);
         *choice = fly_score_is_better(anneal->best.score, judge_alone(solver, &carried)) ? *choice : carried;
     }
     return true;
+}
+
+bool fly_solver_choice(fly_solver *solver, fly_choice *choice, fly_error *error)
+{
+    const bool is_found = find_best(solver, choice, error);
+    if (is_found) {
+        meter(&solver->judge, choice);
+    }
+    return is_found;
 }
 
 fly_rig *fly_solver_rig_for(const fly_solver *solver, const fly_choice *choice, fly_error *error)

@@ -4,23 +4,13 @@
 #include "core/energy/terms.h"
 #include "core/response/clearance.h"
 #include "core/response/shadows.h"
-#include "core/search/meter.h"
 
 #define SHELL_RATIO 1.2f
-#define LEAST_GAPS 8            /* a narrow range is there to set exposure finely */
-#define SHARED_BRIGHTNESS 0.65f /* what half of the light gives, through a tone curve */
+#define LEAST_GAPS 8          /* a narrow range is there to set exposure finely */
+#define SCENE_SHARE 0.5f      /* of the light, for the scene's lights that join the rig */
+#define LEAST_OWN_SHARE 0.15f /* however bright the lamps are, the rig has a say */
+#define CLEARLY_BRIGHTER 1.2f
 #define LARGEST_CACHE ((size_t)256 << 20)
-
-static void shade_fixed_lights(fly_judge *judge)
-{
-    fly_light lights[FLY_DESIGN_LIGHTS];
-    const fly_design *design = &judge->design;
-    size_t first = fly_design_travelling_count(design);
-    size_t count = fly_design_lights(design, &design->start, fly_design_key(&design->start), 0.0f, lights) - first;
-    memcpy(judge->fixed_light,
-           fly_response_shade(&judge->response, judge->given_light, lights + first, count, 0.0f, NULL, 0),
-           judge->surface.block_count * sizeof *judge->fixed_light);
-}
 
 static void prepare_record_cache(fly_judge *judge, fly_arena *arena)
 {
@@ -40,55 +30,147 @@ static void prepare_record_cache(fly_judge *judge, fly_arena *arena)
                             fly_cache_prepare(cache, arena);
 }
 
+/* The meter needs the lights before there is a program. */
 static bool prepare_desks(fly_judge *judge, fly_arena *arena)
 {
-    const fly_program *program = &judge->program;
     size_t worker_count = fly_worker_count(judge->response.workers);
-    judge->desks = fly_arena_reserve(arena, worker_count, sizeof *judge->desks);
+    judge->desks = fly_arena_zeroed(arena, worker_count, sizeof *judge->desks);
     for (size_t i = 0; judge->desks && i < worker_count; i++) {
-        judge->desks[i] = (fly_desk){
-            fly_arena_zeroed(arena, program->sizes[FLY_FRAME], sizeof(float)),
-            fly_arena_zeroed(arena, program->sizes[FLY_LOOP], sizeof(float)),
-            fly_arena_reserve(arena, program->sizes[FLY_STORE_RECORD] * program->most_moments, sizeof(float)),
-        };
+        judge->desks[i].lights = fly_arena_reserve(arena, (size_t)judge->design.lights.count, sizeof(fly_light));
     }
     return !arena->failed;
 }
 
-static bool adopt_scene_lights(fly_judge *judge, const fly_rig *given, float brightness, fly_arena *arena)
+static bool equip_desks(fly_judge *judge, fly_arena *arena)
+{
+    const fly_program *program = &judge->program;
+    for (fly_desk *desk = judge->desks; desk < judge->desks + fly_worker_count(judge->response.workers); desk++) {
+        desk->frame_scratch = fly_arena_zeroed(arena, program->sizes[FLY_FRAME], sizeof(float));
+        desk->loop_scratch = fly_arena_zeroed(arena, program->sizes[FLY_LOOP], sizeof(float));
+        desk->records =
+            fly_arena_reserve(arena, program->sizes[FLY_STORE_RECORD] * program->most_moments, sizeof(float));
+    }
+    return !arena->failed;
+}
+
+static fly_meter_reading read_meter(const fly_judge *judge, fly_shaded shaded)
+{
+    return fly_read_incident(&judge->surface, judge->response.kernels, shaded.incident);
+}
+
+static bool adopt_scene_lights(fly_judge *judge, const fly_rig *given, fly_arena *arena)
 {
     fly_response *response = &judge->response;
-    judge->scene_lights = fly_arena_reserve(arena, given->light_count, sizeof(fly_light));
-    if (!judge->scene_lights) {
+    const size_t count = judge->scene_light_count = given->light_count;
+    fly_light *lights = judge->scene_lights = fly_arena_reserve(arena, count, sizeof *lights);
+    if (!lights) {
         return false;
     }
-    judge->scene_light_count = given->light_count;
-    float factor =
-        fly_meter_lights((fly_meter){response, judge->fixed_light}, given->lights, given->light_count, brightness);
-    for (size_t i = 0; i < given->light_count; i++) {
-        judge->scene_lights[i] = given->lights[i];
-        judge->scene_lights[i].intensity *= factor;
+    judge->exposure.own_share *= 1.0f - SCENE_SHARE;
+    const fly_meter_reading reading =
+        read_meter(judge, fly_response_shade(response, response->dark, given->lights, count, 0.0f, NULL, 0));
+    const float gain = fly_exposure_gain(response, (fly_exposure){judge->exposure.level, SCENE_SHARE, true}, reading,
+                                         given->lights, count);
+    for (size_t i = 0; i < count; i++) {
+        lights[i] = given->lights[i];
+        lights[i].intensity *= gain;
     }
-    memcpy(judge->given_light,
-           fly_response_shade(response, judge->given_light, judge->scene_lights, given->light_count, 0.0f, NULL, 0),
-           judge->surface.block_count * sizeof *judge->given_light);
+    fly_shaded_copy(&judge->surface, judge->given_light,
+                    fly_response_shade(response, judge->given_light, lights, count, 0.0f, NULL, 0));
     return true;
 }
 
-/* Returns the brightness that the host's lamps give. */
-static float count_lamps(fly_judge *judge, const fly_solver_options *options)
+static void count_lamps(fly_judge *judge, const fly_solver_options *options)
 {
-    size_t size = judge->surface.block_count * sizeof *judge->given_light;
-    const fly_color_block *sum = judge->surface.emission;
+    fly_shaded sum = {judge->surface.emission, judge->response.dark.incident};
     const size_t count = options->lamps_only_suggest ? 0 : options->lamp_count;
     for (size_t i = 0; i < count; i++) {
         fly_placed_light lamp = fly_placed_from_world(options->lamps[i], &judge->surface.space);
         lamp.casts_shadows &= lamp.type != FLY_LIGHT_AMBIENT;
         sum = fly_response_add(&judge->response, sum, &lamp, 1, NULL, 0);
     }
-    memcpy(judge->given_light, sum, size);
-    memcpy(judge->lamp_light, sum, size);
-    return count > 0 ? fly_meter_colors((fly_meter){&judge->response, judge->fixed_light}, judge->lamp_light) : 0.0f;
+    fly_shaded_copy(&judge->surface, judge->lamp_light, sum);
+    fly_shaded_copy(&judge->surface, judge->given_light, sum);
+    judge->exposure.own_share =
+        count > 0 ? fly_maxf(1.0f - read_meter(judge, sum).subject / judge->exposure.level, LEAST_OWN_SHARE) : 1.0f;
+}
+
+/* Without emission or the scene's light. */
+static fly_shaded shade_start(fly_judge *judge, fly_vec3 key)
+{
+    fly_light *lights = judge->desks[0].lights;
+    const size_t count = fly_design_lights(&judge->design, &judge->design.start, key, 0.0f, FLY_ALL_LIGHTS, lights);
+    return fly_response_shade(&judge->response, judge->response.dark, lights, count, 0.0f, NULL, 0);
+}
+
+/* Scenery may hide the key where it starts. Metered there, it would burn the subject out from anywhere better. */
+static fly_vec3 metering_place(fly_judge *judge)
+{
+    const fly_design *design = &judge->design;
+    const fly_vec3 start = fly_unit(fly_design_key(&design->start));
+    fly_vec3 best = fly_scale(start, design->settings[FLY_SET_DISTANCE]);
+    if (judge->surface.kind != FLY_SUBJECT_PART || design->key_is_pinned || start.z < 0.7f) {
+        return best;
+    }
+    float most = 0.0f;
+    for (int side = 1; side >= -1; side--) {
+        const fly_vec3 trial =
+            fly_scale(fly_unit(fly_v3(start.x * (float)side, start.y, start.z)), design->settings[FLY_SET_DISTANCE]);
+        const float level = read_meter(judge, shade_start(judge, trial)).subject;
+        best = level > CLEARLY_BRIGHTER * most ? trial : best;
+        most = level > CLEARLY_BRIGHTER * most ? level : most;
+    }
+    return best;
+}
+
+/* The level at which the starting rig gives a mean brightness. */
+static float level_for(fly_judge *judge, float brightness)
+{
+    const fly_shaded start = shade_start(judge, metering_place(judge));
+    return fly_maxf(read_meter(judge, start).subject, 1e-3f) *
+           fly_gain_for_brightness(&judge->response, start.colors, brightness);
+}
+
+/* An example of the same shape may be of another colour. Its brightness is followed only as far as a photographer's
+ * exposure might stray, and beyond that the example itself is scaled. */
+static float level_for_example(fly_judge *judge, float usual)
+{
+    const fly_surface *surface = &judge->surface;
+    float *example = fly_surface_fact(surface, FLY_TERM_EXAMPLE_BRIGHTNESS);
+    const float mean = 1e-3f + judge->response.kernels->reduce(FLY_TERM_ADD, example, judge->response.mean_weights,
+                                                               surface->tile_count);
+    const float wanted = level_for(judge, mean), level = fly_clampf(wanted, 0.3f * usual, 1.3f * usual);
+    const float scale = powf(level / wanted, 1.0f / fly_tone_power(judge->response.tone));
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        example[i] *= scale;
+    }
+    return level;
+}
+
+static void set_basis(fly_judge *judge)
+{
+    const fly_design *design = &judge->design;
+    fly_light *lights = judge->desks[0].lights;
+    fly_response_set_basis(
+        &judge->response, lights,
+        fly_design_lights(design, &design->start, fly_design_key(&design->start), 0.0f, FLY_STEADY_LIGHTS, lights));
+}
+
+static fly_exposure choose_exposure(fly_judge *judge)
+{
+    const float brightness = judge->design.settings[FLY_SET_BRIGHTNESS], usual = fly_tone_level(judge->response.tone);
+    return !isnan(brightness)       ? (fly_exposure){level_for(judge, brightness), 1.0f, false}
+           : judge->brief.is_fitted ? (fly_exposure){level_for_example(judge, usual), 1.0f, false}
+                                    : (fly_exposure){usual, 1.0f, true};
+}
+
+/* The mean brightness that the meter gives the starting rig, if it were alone. */
+static float choose_gamma(fly_judge *judge)
+{
+    const float brightness = judge->design.settings[FLY_SET_BRIGHTNESS];
+    return isnan(brightness) ? fly_mean_brightness(&judge->response, shade_start(judge, metering_place(judge)).colors,
+                                                   1.0f / judge->exposure.own_share)
+                             : brightness;
 }
 
 static bool uses(const fly_goal *goal, fly_term term)
@@ -98,13 +180,20 @@ static bool uses(const fly_goal *goal, fly_term term)
 
 fly_sampling fly_judge_sampling(const fly_goal *goal, const fly_solver_options *options)
 {
+    const bool is_incident = isnan(goal->settings[FLY_SET_BRIGHTNESS]);
     return (fly_sampling){
         .tone = options->tone,
         .most_tiles = (size_t)goal->settings[FLY_SET_TILES],
         .plane_count = goal->settings[FLY_SET_TILE_SAMPLES] > 1.0f || uses(goal, FLY_TERM_VARIANCE) ? 4 : 1,
-        .with_pairs = uses(goal, FLY_TERM_CONTRAST) || uses(goal, FLY_TERM_SHAPE),
-        .with_rest = uses(goal, FLY_TERM_SPOT_UNDO) || isnan(goal->settings[FLY_SET_BRIGHTNESS]),
+        .with_pairs = uses(goal, FLY_TERM_CONTRAST) || uses(goal, FLY_TERM_SHAPE) || uses(goal, FLY_TERM_FALSE_EDGES),
+        .with_rest = uses(goal, FLY_TERM_SPOT_UNDO) || is_incident,
         .with_rays = options->rays.test != NULL,
+        .with_scenery = uses(goal, FLY_TERM_FRAME_BURNT) || is_incident,
+        .with_outline = fly_formula_uses(goal->formula, FLY_TERM_OUTLINE_LOST, FLY_TERM_OUTLINE_BURNT),
+        .with_smooth_pairs = uses(goal, FLY_TERM_FALSE_EDGES),
+        .with_palette =
+            uses(goal, FLY_TERM_COLOR_ERROR) && options->tone != FLY_TONE_FIGURE && options->tone != FLY_TONE_FILMIC,
+        .with_relief = fly_formula_uses(goal->formula, FLY_TERM_RELATIVE_DEPTH, FLY_TERM_FORM_Z),
     };
 }
 
@@ -120,21 +209,29 @@ fly_result fly_judge_design(fly_judge *judge, const fly_goal *goal, const fly_so
         .rays = options->rays,
         .darkroom = is_hosted ? fly_darkroom_create(&judge->surface, options->renderer, arena) : NULL,
         .with_histogram = fly_formula_uses(goal->formula, FLY_TERM_IMAGE_VARIANCE, FLY_TERM_ENTROPY),
+        .with_burnt = uses(goal, FLY_TERM_FRAME_BURNT),
+        .background = options->has_background ? options->background : fly_splat(-1.0f),
+        .mean_weights = uses(goal, FLY_TERM_SPOT_UNDO) ? judge->surface.area_weights : judge->surface.tile_weights,
     };
-    judge->lamp_light = fly_arena_reserve(arena, judge->surface.block_count, sizeof *judge->lamp_light);
-    judge->given_light = fly_arena_reserve(arena, judge->surface.block_count, sizeof *judge->given_light);
-    judge->fixed_light = fly_arena_reserve(arena, judge->surface.block_count, sizeof *judge->fixed_light);
+    judge->reads_level = uses(goal, FLY_TERM_INCIDENT_LEVEL);
+    judge->lamp_light = fly_shaded_create(&judge->surface, arena);
+    judge->given_light = fly_shaded_create(&judge->surface, arena);
+    judge->fixed_light = fly_shaded_create(&judge->surface, arena);
     if (!fly_response_prepare(&judge->response, arena)) {
         return fly_no_memory(error);
     }
-    judge->brief = goal->look ? fly_brief_create(goal, options, &judge->surface) : (fly_brief){0};
+    if (goal->look) {
+        fly_brief_create(&judge->brief, goal, options, &judge->surface);
+    }
     fly_design *design = &judge->design;
-    fly_design_create(design, goal, options, &judge->surface, fly_clearance(&judge->response),
-                      goal->look ? &judge->brief : NULL);
+    if (fly_design_create(design, goal, options, &judge->surface, fly_clearance(&judge->response),
+                          goal->look ? &judge->brief : NULL, error) != FLY_OK) {
+        return FLY_ERROR_ARGUMENT;
+    }
     fly_shadows_expect(&judge->response, design->settings[FLY_SET_NEAREST], design->settings[FLY_SET_FARTHEST]);
     /* Always metered on the cache, so that an exact search starts from the very same rig. */
     fly_response_use(&judge->response, false, design->reach);
-    return FLY_OK;
+    return prepare_desks(judge, arena) ? FLY_OK : fly_no_memory(error);
 }
 
 /* Weighing two squared distances comes to the same as aiming between the two points. */
@@ -163,30 +260,40 @@ fly_result fly_judge_meter(fly_judge *judge, const fly_goal *goal, const fly_sol
                            fly_error *error)
 {
     fly_response *response = &judge->response;
+    judge->exposure = choose_exposure(judge);
     response->is_exact = true;
-    float given = count_lamps(judge, options), own_share = options->scene_lights ? SHARED_BRIGHTNESS : 1.0f;
+    count_lamps(judge, options);
+    const bool has_room = !options->scene_lights || adopt_scene_lights(judge, options->scene_lights, arena);
     response->is_exact = false;
-    float brightness = fly_meter_design((fly_meter){response, judge->fixed_light}, &judge->design, own_share, given);
-    if (fly_formula_uses(goal->formula, FLY_TERM_ILLUMINATION_X, FLY_TERM_ILLUMINATION_CONTRAST) &&
-        !fly_response_add_plate(response, arena)) {
+    if (!has_room || (fly_formula_uses(goal->formula, FLY_TERM_ILLUMINATION_X, FLY_TERM_ILLUMINATION_CONTRAST) &&
+                      !fly_response_add_plate(response, arena))) {
         return fly_no_memory(error);
     }
-    float targets[FLY_TARGET_COUNT] = {brightness};
+    set_basis(judge);
+    fly_judge_expose(judge, &judge->design.start, metering_place(judge));
+    float targets[FLY_TARGET_COUNT] = {choose_gamma(judge)};
     if (goal->look) {
         set_targets(judge, targets);
     }
-    response->is_exact = true;
-    if ((options->scene_lights && !adopt_scene_lights(judge, options->scene_lights, brightness * own_share, arena)) ||
-        !fly_program_compile(&judge->program, goal, targets, &judge->surface, response->kernels, arena) ||
-        !prepare_desks(judge, arena)) {
-        return fly_no_memory(error);
+    return fly_program_compile(&judge->program, goal, targets, &judge->surface, response->kernels, arena) &&
+                   equip_desks(judge, arena)
+               ? FLY_OK
+               : fly_no_memory(error);
+}
+
+fly_result fly_judge_open(fly_judge *judge, const fly_solver_options *options, fly_arena *arena, fly_error *error)
+{
+    if (judge->design.steady.bounds.count > 0) {
+        fly_judge_expose(judge, &judge->design.start, metering_place(judge));
     }
-    response->is_exact = false;
     if (options->exact) {
-        fly_response_use(response, true, judge->design.reach);
-    } else if (goal->motion == FLY_MOVING) {
+        fly_response_use(&judge->response, true, judge->design.reach);
+        set_basis(judge);
+    } else if (judge->design.motion == FLY_MOVING) {
         prepare_record_cache(judge, arena);
     }
-    shade_fixed_lights(judge);
+    if (judge->design.motion == FLY_MOVING) {
+        fly_judge_fix_lights(judge);
+    }
     return arena->failed ? fly_no_memory(error) : FLY_OK;
 }

@@ -13,4 +13,7 @@ fly_result fly_judge_design(fly_judge *judge, const fly_goal *goal, const fly_so
 fly_result fly_judge_meter(fly_judge *judge, const fly_goal *goal, const fly_solver_options *options, fly_arena *arena,
                            fly_error *error);
 
+/* Once the steady lights are chosen: readies it for the search proper. */
+fly_result fly_judge_open(fly_judge *judge, const fly_solver_options *options, fly_arena *arena, fly_error *error);
+
 #endif

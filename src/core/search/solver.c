@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/search/setup.h"
+#include "core/search/steady.h"
 
 enum { LEAST_EXACT_ITERATIONS = 100 };
 
@@ -43,13 +44,17 @@ static fly_result check_options(const fly_solver_options *options, const fly_goa
     if ((unsigned)options->tone >= FLY_TONE_COUNT) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "unknown tone curve");
     }
+    if (options->has_background &&
+        !(fly_finite(options->background) && fly_largest(fly_scale(options->background, -1.0f)) <= 0.0f)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "a background's channels are finite, and 0 or more");
+    }
     for (int role = 0; role < FLY_AMBIENT; role++) {
         fly_pin pin = options->pins[role];
         if (pin.pinned && !(fabsf(pin.azimuth) <= 360.0f && fabsf(pin.elevation) <= 90.0f)) {
             return fly_fail(error, FLY_ERROR_ARGUMENT,
                             "a pin's azimuth is within 360 degrees and its elevation within 90");
         }
-        if (pin.pinned && (float)role >= goal->settings[FLY_SET_LIGHTS]) {
+        if (pin.pinned && (float)role >= goal->settings[FLY_SET_LIGHTS] && !goal->own_template.lights[role].is_lit) {
             return fly_fail(error, FLY_ERROR_ARGUMENT, "the %s light is pinned, but lights=%g leaves it out",
                             fly_role_names[role], (double)goal->settings[FLY_SET_LIGHTS]);
         }
@@ -131,16 +136,17 @@ static bool prepare_search(fly_solver *solver)
     const fly_problem *problem = &solver->problem;
     const fly_judge *judge = &solver->judge;
     int member_count = (int)problem->goal->settings[FLY_SET_CANDIDATES];
-    if (!fly_anneal_prepare(&solver->anneal, &judge->design.bounds, member_count,
+    if (!fly_anneal_prepare(&solver->anneal, &judge->design.free.bounds, member_count,
                             iterations_for(&solver->options, &judge->design), solver->options.seed, &solver->arena)) {
         return false;
     }
     if (problem->carried && problem->is_hurried) {
         fly_coordinates point;
-        fly_design_locate(&judge->design, problem->carried, point);
+        fly_design_locate(&judge->design.free, problem->carried, point);
         fly_anneal_resume(&solver->anneal, point);
     }
-    solver->polish = judge->design.is_fitted && solver->anneal.iteration_count > 0
+    solver->polish = judge->brief.is_fitted && judge->design.free.bounds.count <= FLY_POLISH_VARIABLES &&
+                             solver->anneal.iteration_count > 0
                          ? fly_polish_create(&solver->judge, &solver->arena)
                          : NULL;
     solver->trials =
@@ -164,7 +170,20 @@ fly_result fly_solver_prepare(fly_solver *solver, int part_count, fly_error *err
         return fly_judge_design(&solver->judge, goal, &solver->options, solver->surveyor.scan.kernels, &solver->arena,
                                 error);
     }
-    fly_result result = fly_judge_meter(&solver->judge, goal, &solver->options, &solver->arena, error);
+    if (!solver->is_metered) {
+        const fly_choice *carried = solver->problem.is_hurried ? solver->problem.carried : NULL;
+        solver->is_metered = true;
+        const fly_result result = fly_judge_meter(&solver->judge, goal, &solver->options, &solver->arena, error);
+        return result != FLY_OK || fly_steady_prepare(&solver->steady, &solver->judge, carried, solver->options.seed,
+                                                      &solver->arena)
+                   ? result
+                   : fly_no_memory(error);
+    }
+    if (!fly_anneal_is_done(&solver->steady)) {
+        fly_steady_step(&solver->steady, &solver->judge);
+        return FLY_OK;
+    }
+    fly_result result = fly_judge_open(&solver->judge, &solver->options, &solver->arena, error);
     solver->is_ready = result == FLY_OK && (fly_goal_descends(goal) ? prepare_descent(solver) : prepare_search(solver));
     return result == FLY_OK && !solver->is_ready ? fly_no_memory(error) : result;
 }
@@ -211,7 +230,7 @@ static void try_member(void *context, int item, int worker)
     bool rough = fly_anneal_is_rough(&solver->anneal);
     fly_coordinates point;
     fly_anneal_member_point(&solver->anneal, index, point);
-    fly_choice choice = fly_design_choose(&solver->judge.design, point);
+    fly_choice choice = fly_design_choose(&solver->judge.design, &solver->judge.design.free, point);
     if (solver->trials) {
         fly_judge_begin(&solver->judge, &choice, rough, &solver->trials[index], worker);
     } else {

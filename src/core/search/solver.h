@@ -25,6 +25,7 @@ typedef struct fly_problem {
 struct fly_solver {
     fly_arena arena;
     fly_judge judge;
+    fly_anneal steady; /* for the lights round a moving key, while it is being prepared */
     fly_anneal anneal;
     fly_descent descent; /* in its place, if that has a surface */
     fly_polish *polish;  /* after it, or NULL */
@@ -34,7 +35,7 @@ struct fly_solver {
     fly_problem problem;
     fly_solver_options options;
     fly_surveyor surveyor;
-    bool has_design, is_ready;
+    bool has_design, is_metered, is_ready;
 };
 
 fly_result fly_lamps_check(const fly_placed_light *lamps, size_t count, fly_error *error);
@@ -57,7 +58,8 @@ fly_result fly_solver_prepare(fly_solver *solver, int part_count, fly_error *err
 /* fly_solver_step, for only so many candidates. */
 bool fly_solver_try(fly_solver *solver, int member_count);
 
-/* The best so far, which is the carried choice unless the search has beaten that. False if none has a finite energy. */
+/* The best so far, which is the carried choice unless the search has beaten that, exposed. False if none has a finite
+ * energy. */
 bool fly_solver_choice(fly_solver *solver, fly_choice *choice, fly_error *error);
 
 fly_rig *fly_solver_rig_for(const fly_solver *solver, const fly_choice *choice, fly_error *error);

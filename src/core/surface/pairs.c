@@ -119,13 +119,26 @@ static bool is_edge(const fly_projection *view, span at)
            fabsf(fly_dot(step, fly_add(a->normal, b->normal))) > 2.0f * fly_view_pixel_size(view, a->depth);
 }
 
+static fly_join join_of(const fly_projection *view, span at)
+{
+    bool is_steep =
+        fabsf(at.cells[0]->depth - at.cells[1]->depth) > 3.0f * fly_view_pixel_size(view, at.cells[0]->depth);
+    return is_edge(view, at) ? FLY_EDGE : is_steep ? FLY_STEEP : FLY_SMOOTH;
+}
+
+fly_join fly_join_at(const fly_pair_finder *job, int x, int y, int down, float *turn)
+{
+    const span at = span_of(&job->levels[0], 0, (uint32_t)(2 * (y * job->levels[0].width + x) + down));
+    *turn = 1.0f - fly_dot(at.cells[0]->normal, at.cells[1]->normal);
+    return join_of(&job->scan->view, at);
+}
+
 /* The measure's finest level has twice the view's resolution, and is inferred. An edge has twice the pairs along it, a
  * steep slope four times the pairs, and a gentle turn none. */
 static float finer_pairs(const fly_projection *view, span at)
 {
-    bool is_steep =
-        fabsf(at.cells[0]->depth - at.cells[1]->depth) > 3.0f * fly_view_pixel_size(view, at.cells[0]->depth);
-    return is_edge(view, at) ? 2.0f : is_steep ? 4.0f : 0.0f;
+    static const float counts[] = {[FLY_SMOOTH] = 0.0f, [FLY_STEEP] = 4.0f, [FLY_EDGE] = 2.0f};
+    return counts[join_of(view, at)];
 }
 
 enum { FINER = LEVELS, KINDS = LEVELS + 1 };

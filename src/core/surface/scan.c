@@ -47,7 +47,9 @@ static bool fit_view(fly_scan *scan, float radius)
 
 fly_result fly_scan_begin(fly_scan *scan, bool for_shadows, fly_arena *arena, fly_error *error)
 {
-    if (!fit_view(scan, scan->kind == FLY_SUBJECT_ROOM ? INFINITY : 1.0f)) {
+    if (!fit_view(scan, scan->kind == FLY_SUBJECT_ROOM   ? INFINITY
+                        : scan->kind == FLY_SUBJECT_PART ? scan->extent
+                                                         : 1.0f)) {
         return fly_fail(error, FLY_ERROR_GEOMETRY, "the camera sees nothing: the model is outside its view");
     }
     scan->canvas_count = scan->gbuffer ? 1 : fly_mini((int)fly_worker_count(scan->workers), FLY_MOST_CANVASES);
@@ -59,6 +61,8 @@ fly_result fly_scan_begin(fly_scan *scan, bool for_shadows, fly_arena *arena, fl
             .surroundings = has_surroundings ? fly_arena_zeroed(arena, 1, sizeof(fly_surroundings)) : NULL,
         };
     }
+    scan->pixels = scan->kind == FLY_SUBJECT_WHOLE ? scan->canvases[0].pixels
+                                                   : fly_arena_reserve(arena, pixel_count(scan), sizeof(uint64_t));
     size_t mesh_count = scan->gbuffer ? 0 : scan->geometry->mesh_count;
     scan->first_primitives = fly_arena_zeroed(arena, mesh_count + 1, sizeof(uint32_t));
     if (arena->failed) {
@@ -163,8 +167,8 @@ fly_result fly_scan_finish(fly_scan *scan, float *depths, fly_error *error)
             merge(&scan->canvases[0], &scan->canvases[i], pixel_count(scan));
         }
     }
-    scan->pixels = scan->canvases[0].pixels;
     for (size_t i = 0, count = pixel_count(scan); i < count; i++) {
+        scan->pixels[i] = scan->canvases[0].pixels[i];
         depths[i] = fly_pixel_depth(scan->pixels[i]);
     }
     for (int y = 0; scan->kind != FLY_SUBJECT_WHOLE && y < scan->view.height; y++) {

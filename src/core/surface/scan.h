@@ -33,6 +33,7 @@ typedef struct fly_scan {
     fly_subject_kind kind;
     const fly_kernels *kernels;
     fly_workers workers;
+    float extent; /* of the view round a part, in radii */
 
     fly_projection view;        /* of the part of the frame where the subject can be */
     float frame[2];             /* the whole frame's size in those pixels */
@@ -43,11 +44,19 @@ typedef struct fly_scan {
     uint64_t *pixels; /* once finished: of the subject alone */
 } fly_scan;
 
-/* Set the first seven members, begin, draw until that returns true, and finish. `depths` gets every pixel's, with the
+/* Set the first eight members, begin, draw until that returns true, and finish. `depths` gets every pixel's, with the
  * scenery. */
 fly_result fly_scan_begin(fly_scan *scan, bool for_shadows, fly_arena *arena, fly_error *error);
 bool fly_scan_draw(fly_scan *scan, int part_count);
 fly_result fly_scan_finish(fly_scan *scan, float *depths, fly_error *error);
+
+/* A finished scan with its scenery. */
+static inline fly_scan fly_scan_with_scenery(const fly_scan *scan)
+{
+    fly_scan frame = *scan;
+    frame.pixels = scan->canvases[0].pixels;
+    return frame;
+}
 
 /* Only for covered pixels. The normal, before any paint, is in the subject's space. The point and its vectors are in
  * the world. */

@@ -3,50 +3,87 @@
 #include "core/base/error.h"
 #include "core/kernels/rows.h"
 #include "core/surface/gbuffer.h"
+#include "core/surface/pixel_sets.h"
+#include "core/surface/relief.h"
 #include "core/surface/space.h"
-#include "core/surface/tiles.h"
 #include "core/surface/voxels.h"
 
-#define RAY_OFFSET 3e-4f /* in radii */
+#define RAY_OFFSET 3e-4f    /* in radii */
+#define SCENERY_EXTENT 1.8f /* holds a frame that is fitted to the subject */
+
+enum { SCENERY, OUTLINE, SMOOTH_PAIRS, SET_COUNT };
 
 typedef struct sampler {
     fly_surface *surface;
-    const fly_scan *scan;
+    const fly_scan *scan, *frame; /* without and with the scenery */
     const fly_tile *tiles;
-    fly_material *materials; /* of each tile's first sample */
+    fly_pixel_set sets[SET_COUNT];
+    fly_material *materials; /* of each sample, as given */
     fly_arena *arena;
 } sampler;
 
-static void take_sample(const sampler *job, size_t tile_index, int plane)
+/* Returns whether it is a hole. */
+static bool take_sample(const sampler *job, size_t index, fly_pixel pixel, bool is_clay)
 {
     fly_surface *surface = job->surface;
     const fly_space *space = &surface->space;
-    const fly_tile *tile = &job->tiles[tile_index];
-    int side = plane - surface->sampling.plane_count;
-    bool in_pair = side >= 0 && tile->shape > 0.0f;
-    fly_pixel pixel = in_pair ? tile->pair.pixels[side] : tile->pixels[side < 0 ? plane : 0];
-
     fly_vec3 to_eye, smooth_normal;
-    fly_point point = fly_scan_point(job->scan, pixel.x, pixel.y, &to_eye, &smooth_normal);
+    fly_point point = fly_scan_point(job->frame, pixel.x, pixel.y, &to_eye, &smooth_normal);
     smooth_normal = fly_space_turn_in(space, smooth_normal);
-    size_t index = (size_t)plane * surface->tile_count + tile_index, lane = index % FLY_BLOCK;
     surface->places[index][0] = fly_scan_place(job->scan, 0, pixel.x);
     surface->places[index][1] = fly_scan_place(job->scan, 1, pixel.y);
     surface->ray_origins[index] =
         fly_along(point.lifted, point.face_normal,
                   RAY_OFFSET * space->radius * (surface->kind == FLY_SUBJECT_ROOM ? FLY_ROOM_RADII : 1.0f));
+    job->materials[index] = point.material;
     point.position = fly_space_from_world(space, point.position);
-    point.normal = fly_space_turn_in(space, point.normal);
-    point.material = fly_tone_material(surface->sampling.tone, point.material);
+    point.normal = is_clay ? smooth_normal : fly_space_turn_in(space, point.normal);
+    point.material = fly_tone_material(surface->sampling.tone, is_clay ? fly_clay() : point.material);
     fly_sample_store(surface->samples, surface->emission, index, &point, fly_space_turn_in(space, to_eye));
 
     fly_probe_block *probe = &surface->probes[index / FLY_BLOCK];
     float pixel_size = fly_view_pixel_size(&surface->view, surface->view.eye.z - point.position.z);
-    fly_rows_set(probe->in_view, lane, fly_along(point.position, smooth_normal, 0.3f * pixel_size));
-    fly_rows_set(probe->in_voxels, lane, fly_along(point.position, smooth_normal, 0.5f * FLY_VOXEL_SIZE));
-    if (plane == 0) {
-        job->materials[tile_index] = point.material;
-        surface->tile_weights[tile_index] = point.is_hole ? 1e-4f * tile->weight : tile->weight;
+    fly_rows_set(probe->in_view, index % FLY_BLOCK, fly_along(point.position, smooth_normal, 0.3f * pixel_size));
+    fly_rows_set(probe->in_voxels, index % FLY_BLOCK, fly_along(point.position, smooth_normal, 0.5f * FLY_VOXEL_SIZE));
+    return point.is_hole;
+}
+
+static int all_planes(fly_sampling sampling)
+{
+    return sampling.plane_count + (sampling.with_pairs ? 2 : 0);
+}
+
+static void sample_tile(const sampler *job, size_t index)
+{
+    fly_surface *surface = job->surface;
+    const fly_tile *tile = &job->tiles[index];
+    for (int plane = 0; plane < all_planes(surface->sampling); plane++) {
+        const int side = plane - surface->sampling.plane_count;
+        const fly_pixel pixel =
+            side >= 0 && tile->shape > 0.0f ? tile->pair.pixels[side] : tile->pixels[side < 0 ? plane : 0];
+        const bool is_hole = take_sample(job, (size_t)plane * surface->tile_count + index, pixel, false);
+        if (plane == 0) {
+            surface->tile_weights[index] = is_hole ? 1e-4f * tile->weight : tile->weight;
+        }
+    }
+}
+
+static fly_sample_set *set_of(fly_surface *surface, int kind)
+{
+    return kind == SCENERY ? &surface->scenery : kind == OUTLINE ? &surface->outline : &surface->smooth_pairs;
+}
+
+static void sample_set(const sampler *job, int kind)
+{
+    const fly_sample_set *set = set_of(job->surface, kind);
+    for (size_t i = 0; i < set->count; i++) {
+        const fly_pick *pick = &job->sets[kind].picks[i];
+        const bool is_hole = take_sample(job, set->first + i, pick->pixels[0], kind == SMOOTH_PAIRS);
+        if (kind != SCENERY) {
+            take_sample(job, set->first + set->count + i, pick->pixels[1], kind == SMOOTH_PAIRS);
+        }
+        set->weights[i] = is_hole ? 0.0f : pick->weight;
+        set->scales[i] = pick->scale;
     }
 }
 
@@ -65,13 +102,12 @@ static void describe_tile(const sampler *job, size_t tile)
         xx += g.x * g.x, xy += g.x * g.y, yy += g.y * g.y;
         normal = fly_add(normal, n);
         position = fly_add(position, fly_rows_get(block->position, lane));
-        albedo += fly_luminance(fly_add(fly_rows_get(block->diffuse, lane), fly_rows_get(block->specular, lane)));
+        albedo += fly_luminance(job->materials[index].color);
     }
     float gap = sqrtf((xx - yy) * (xx - yy) + 4.0f * xy * xy);
     fly_vec3 axis = xx > yy ? fly_v3(xx - yy + gap, 2.0f * xy, 0.0f) : fly_v3(2.0f * xy, yy - xx + gap, 0.0f);
     axis = fly_unit_or(fly_scale(axis, axis.y < 0.0f ? -1.0f : 1.0f), fly_v3(0.0f, 1.0f, 0.0f));
     normal = fly_unit(normal);
-    fly_surface_fact(surface, FLY_TERM_EXAMPLE_BRIGHTNESS)[tile] = 0.0f;
     surface->pair_scales[tile] = job->tiles[tile].pair.scale;
     fly_surface_fact(surface, FLY_TERM_SHAPE)[tile] = job->tiles[tile].shape;
     fly_surface_fact(surface, FLY_TERM_ALBEDO)[tile] = albedo / (float)count;
@@ -86,12 +122,8 @@ static void describe_tile(const sampler *job, size_t tile)
     fly_surface_fact(surface, FLY_TERM_TENSOR_GAP)[tile] = gap / (float)count;
 }
 
-static int all_planes(fly_sampling sampling)
-{
-    return sampling.plane_count + (sampling.with_pairs ? 2 : 0);
-}
-
-/* Item 0 makes what casts shadows, and is alone in using the arena; each other item fills a block of tiles. */
+/* Item 0 makes what casts shadows, and is alone in using the arena. The next fill a set each, and the rest a block of
+ * tiles. */
 static void sample(void *context, int item, int worker)
 {
     (void)worker;
@@ -102,10 +134,12 @@ static void sample(void *context, int item, int worker)
         surface->occluders = voxels ? fly_voxels_to_points(voxels, job->arena, &surface->occluder_block_count) : NULL;
         return;
     }
-    for (size_t tile = (size_t)(item - 1) * FLY_BLOCK; tile < (size_t)item * FLY_BLOCK; tile++) {
-        for (int plane = 0; plane < all_planes(surface->sampling); plane++) {
-            take_sample(job, tile, plane);
-        }
+    if (item <= SET_COUNT) {
+        sample_set(job, item - 1);
+        return;
+    }
+    for (size_t first = (size_t)(item - 1 - SET_COUNT) * FLY_BLOCK, tile = first; tile < first + FLY_BLOCK; tile++) {
+        sample_tile(job, tile);
         describe_tile(job, tile);
     }
 }
@@ -119,7 +153,6 @@ static void share_weights(const fly_surface *surface, const fly_tile *tiles)
         given += tiles[i].weight;
     }
     size_t planes = (size_t)surface->sampling.plane_count;
-    memset(surface->sample_weights, 0, surface->block_count * FLY_BLOCK * sizeof *surface->sample_weights);
     for (size_t tile = 0; tile < surface->tile_count; tile++) {
         surface->tile_weights[tile] *= given / left;
         for (size_t plane = 0; plane < planes; plane++) {
@@ -140,27 +173,19 @@ static void undo_spot(const fly_surface *surface, const fly_tile *tiles)
     }
 }
 
-/* `coverage` gets the share of the frame that the subject fills. */
-static float clutter_of(const fly_scan *scan, float *coverage)
+static void weigh_frame(const fly_surface *surface, float scenery_share)
 {
-    int covered = 0, broken = 0, seen = 0;
-    for (int y = 0; y < scan->view.height; y += 2) {
-        const uint64_t *row = scan->pixels + (size_t)y * (size_t)scan->view.width;
-        for (int x = 1; x + 1 < scan->view.width; x++) {
-            float depth = fly_pixel_depth(row[x]);
-            float bend = fabsf(fly_pixel_depth(row[x - 1]) - 2.0f * depth + fly_pixel_depth(row[x + 1]));
-            seen += depth < INFINITY;
-            covered += bend < INFINITY;
-            broken += bend < INFINITY && bend > fly_view_pixel_size(&scan->view, depth);
-        }
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        surface->frame_weights[i] = (1.0f - scenery_share) * surface->area_weights[i];
     }
-    *coverage = 2.0f * (float)seen / (scan->frame[0] * scan->frame[1]);
-    return (float)broken / (float)fly_maxi(covered, 1);
+    for (size_t i = 0; i < surface->scenery.count; i++) {
+        surface->frame_weights[surface->scenery.first + i] = scenery_share * surface->scenery.weights[i];
+    }
 }
 
 static void find_box(fly_surface *surface, const fly_scan *scan)
 {
-    int low[2] = {FLY_VIEW_SIZE, FLY_VIEW_SIZE}, high[2] = {0, 0};
+    int low[2] = {FLY_VIEW_SIZE, FLY_VIEW_SIZE}, high[2] = {0, 0}, covered = 0;
     for (int y = 0; y < scan->view.height; y++) {
         int left = 0, right = scan->view.width - 1;
         while (left <= right && fly_scan_depth(scan, left, y) == INFINITY) {
@@ -168,6 +193,9 @@ static void find_box(fly_surface *surface, const fly_scan *scan)
         }
         while (left < right && fly_scan_depth(scan, right, y) == INFINITY) {
             right--;
+        }
+        for (int x = left; x <= right; x++) {
+            covered += fly_scan_depth(scan, x, y) < INFINITY;
         }
         if (left <= right) {
             low[0] = fly_mini(low[0], left), high[0] = fly_maxi(high[0], right);
@@ -180,30 +208,50 @@ static void find_box(fly_surface *surface, const fly_scan *scan)
         surface->box[axis][1] = (float)(high[axis] - low[axis] + 1) / scan->frame[axis];
     }
     surface->aspect = (float)(high[0] - low[0] + 1) / (float)(high[1] - low[1] + 1);
+    surface->coverage = (float)covered / (float)((high[0] - low[0] + 1) * (high[1] - low[1] + 1));
 }
 
-static void summarise(fly_surface *surface, const fly_material *materials)
+static bool is_matte(const fly_surface *surface)
 {
-    for (size_t i = 0; i < surface->tile_count; i++) {
-        fly_vec3 color = materials[i].color;
-        surface->reflectance += surface->area_weights[i] * 0.5f * (fly_luminance(color) + fly_largest(color));
-        surface->mirroring += surface->area_weights[i] * materials[i].metallic *
-                              fly_clampf((0.95f - materials[i].roughness) / 0.35f, 0.0f, 1.0f);
+    bool matte = true;
+    for (size_t i = 0; matte && i < surface->block_count * FLY_BLOCK; i++) {
+        matte = fly_largest(fly_rows_get(surface->samples[i / FLY_BLOCK].specular, i % FLY_BLOCK)) == 0.0f;
     }
-    surface->matte = true;
-    for (size_t i = 0; surface->matte && i < surface->block_count * FLY_BLOCK; i++) {
-        surface->matte = fly_largest(fly_rows_get(surface->samples[i / FLY_BLOCK].specular, i % FLY_BLOCK)) == 0.0f;
-    }
+    return matte;
 }
 
-static fly_result sample_tiles(sampler *job, fly_workers workers, fly_arena *scratch, fly_error *error)
+/* The sets are sized by the goal's number of tiles. Returns the scenery's share of the frame. */
+static float pick_sets(sampler *job, const fly_pair_finder *pairs, fly_arena *scratch)
+{
+    const fly_sampling sampling = job->surface->sampling;
+    const size_t quarter = (size_t)fly_maxi((int)sampling.most_tiles / 4, 128);
+    float scenery_share = 0.0f;
+    if (sampling.with_scenery && job->surface->kind == FLY_SUBJECT_PART) {
+        job->sets[SCENERY] = fly_pick_scenery(job->scan, job->frame, quarter, &scenery_share, scratch);
+    }
+    if (sampling.with_outline) {
+        job->sets[OUTLINE] = fly_pick_outline(job->frame, quarter + quarter / 4, scratch);
+    }
+    if (sampling.with_smooth_pairs) {
+        job->sets[SMOOTH_PAIRS] = fly_pick_smooth_pairs(job->scan, pairs, quarter - quarter / 4, scratch);
+    }
+    return scenery_share;
+}
+
+static void reserve_samples(sampler *job, fly_arena *scratch)
 {
     fly_surface *surface = job->surface;
     fly_arena *arena = job->arena;
     size_t tiles = surface->tile_count, samples = tiles * (size_t)all_planes(surface->sampling);
+    for (int kind = 0; kind < SET_COUNT; kind++) {
+        const size_t count = job->sets[kind].count;
+        *set_of(surface, kind) = (fly_sample_set){samples, count, fly_arena_reserve(arena, count, sizeof(float)),
+                                                  fly_arena_reserve(arena, count, sizeof(float))};
+        samples += kind == SCENERY ? count : 2 * count;
+    }
     surface->block_count = samples / FLY_BLOCK;
     for (int i = 0; i < FLY_FACT_COUNT; i++) {
-        surface->facts[i] = fly_arena_reserve(arena, tiles, sizeof(float));
+        surface->facts[i] = fly_arena_zeroed(arena, tiles, sizeof(float));
     }
     surface->tile_weights = fly_arena_reserve(arena, tiles, sizeof(float));
     surface->pair_scales = fly_arena_reserve(arena, tiles, sizeof(float));
@@ -211,26 +259,41 @@ static fly_result sample_tiles(sampler *job, fly_workers workers, fly_arena *scr
     surface->emission = fly_arena_reserve(arena, surface->block_count, sizeof *surface->emission);
     surface->probes = fly_arena_reserve(arena, surface->block_count, sizeof *surface->probes);
     surface->ray_origins = fly_arena_reserve(arena, samples, sizeof *surface->ray_origins);
-    surface->sample_weights = fly_arena_reserve(arena, samples, sizeof(float));
+    surface->sample_weights = fly_arena_zeroed(arena, samples, sizeof(float));
+    surface->frame_weights = fly_arena_zeroed(arena, samples, sizeof(float));
     surface->area_weights = fly_arena_reserve(arena, tiles, sizeof(float));
     surface->places = fly_arena_reserve(arena, samples, sizeof *surface->places);
-    const fly_surroundings *around = job->scan->canvases[0].surroundings;
-    surface->surroundings = around ? fly_arena_reserve(arena, 1, sizeof *around) : NULL;
-    job->materials = fly_arena_reserve(scratch, tiles, sizeof *job->materials);
-    if (arena->failed || !job->materials) {
+    surface->surroundings =
+        job->scan->canvases[0].surroundings ? fly_arena_reserve(arena, 1, sizeof *surface->surroundings) : NULL;
+    job->materials = fly_arena_reserve(scratch, samples, sizeof *job->materials);
+}
+
+static fly_result sample_all(fly_surveyor *surveyor, fly_arena *arena, fly_error *error)
+{
+    fly_surface *surface = surveyor->surface;
+    fly_arena *scratch = &surveyor->scratch;
+    const fly_scan *scan = &surveyor->scan, frame = fly_scan_with_scenery(scan);
+    sampler job = {surface, scan, &frame, surveyor->tiling->tiles, .arena = arena};
+    surface->tile_count = surveyor->tiling->count;
+    const float scenery_share = pick_sets(&job, surveyor->tiling->pairs, scratch);
+    reserve_samples(&job, scratch);
+    if (arena->failed || scratch->failed) {
         return fly_no_memory(error);
     }
-    fly_workers_run(workers, sample, job, 1 + (int)(tiles / FLY_BLOCK));
-    share_weights(surface, job->tiles);
-    undo_spot(surface, job->tiles);
-    summarise(surface, job->materials);
-    surface->clutter = clutter_of(job->scan, &surface->coverage);
-    find_box(surface, job->scan);
-    surface->coverage /= surface->box[0][1] * surface->box[1][1];
-    if (around) {
-        *surface->surroundings = *around;
+    fly_workers_run(scan->workers, sample, &job, 1 + SET_COUNT + (int)(surface->tile_count / FLY_BLOCK));
+    share_weights(surface, job.tiles);
+    undo_spot(surface, job.tiles);
+    weigh_frame(surface, scenery_share);
+    find_box(surface, scan);
+    surface->matte = is_matte(surface);
+    if (surface->surroundings) {
+        *surface->surroundings = *scan->canvases[0].surroundings;
     }
-    return arena->failed ? fly_no_memory(error) : FLY_OK;
+    const bool is_whole =
+        (!surface->sampling.with_relief || fly_describe_relief(surface, scan, job.tiles, scratch)) &&
+        (!surface->sampling.with_palette || fly_palette_create(&surface->palette, job.materials, surface->frame_weights,
+                                                               surface->block_count * FLY_BLOCK, arena));
+    return is_whole && !arena->failed ? FLY_OK : fly_no_memory(error);
 }
 
 static fly_result measure(fly_surveyor *surveyor, fly_arena *arena, fly_error *error)
@@ -244,12 +307,10 @@ static fly_result measure(fly_surveyor *surveyor, fly_arena *arena, fly_error *e
     if (result != FLY_OK) {
         return result;
     }
-    for (size_t i = 0; !gbuffer && i < scan->geometry->mesh_count; i++) {
-        surface->has_glass |= scan->geometry->meshes[i].see_through;
-    }
     scan->kind = surface->kind = !gbuffer                                         ? fly_geometry_kind(scan->geometry)
                                  : gbuffer->mask || gbuffer->bounds.radius > 0.0f ? FLY_SUBJECT_PART
                                                                                   : FLY_SUBJECT_WHOLE;
+    scan->extent = surface->sampling.with_scenery ? SCENERY_EXTENT : 1.0f;
     scan->camera = &surface->camera;
     scan->space = &surface->space;
     result = fly_scan_begin(scan, surface->kind == FLY_SUBJECT_WHOLE || !surface->sampling.with_rays,
@@ -266,13 +327,13 @@ fly_result fly_survey_step(fly_surveyor *surveyor, int part_count, fly_arena *ar
     if (surveyor->stage == FLY_DRAWING && !fly_scan_draw(scan, part_count)) {
         return FLY_OK;
     }
-    sampler job = {.surface = surface, .scan = scan, .tiles = surveyor->tiles, .arena = arena};
     switch (surveyor->stage++) {
     case FLY_MEASURING: return measure(surveyor, arena, error);
     case FLY_DRAWING: return fly_scan_finish(scan, surface->depths, error);
     case FLY_TILING:
-        return fly_choose_tiles(scan, surface->sampling, scan->workers, &surveyor->scratch, &surveyor->tiles,
-                                &surface->tile_count, error);
-    default: return sample_tiles(&job, scan->workers, &surveyor->scratch, error);
+        surveyor->tiling = fly_arena_reserve(&surveyor->scratch, 1, sizeof *surveyor->tiling);
+        return surveyor->tiling ? fly_choose_tiles(scan, surface->sampling, &surveyor->scratch, surveyor->tiling, error)
+                                : fly_no_memory(error);
+    default: return sample_all(surveyor, arena, error);
     }
 }

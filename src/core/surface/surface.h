@@ -3,6 +3,7 @@
 #ifndef FLY_SURFACE_H
 #define FLY_SURFACE_H
 
+#include "core/surface/palette.h"
 #include "core/surface/scan.h"
 
 /* The building blocks from FLY_TERM_SHAPE to FLY_TERM_SPOT_UNDO, which no light changes. */
@@ -15,6 +16,7 @@ typedef struct fly_sampling {
     bool with_pairs; /* two more, for a shape pair */
     bool with_rest;  /* some tiles outside the soft mask */
     bool with_rays;  /* the host can find shadows from scenery */
+    bool with_scenery, with_outline, with_smooth_pairs, with_palette, with_relief;
 } fly_sampling;
 
 typedef struct fly_surface {
@@ -28,14 +30,17 @@ typedef struct fly_surface {
     float *area_weights; /* the same without the soft mask */
     float *pair_scales;
 
-    /* Sample s of tile t has the number s * tile_count + t. */
+    /* Sample s of tile t has the number s * tile_count + t. The sets follow. */
+    fly_sample_set scenery, outline, smooth_pairs; /* the last are of clay, so that paint makes no edges */
+    fly_palette palette;
     size_t block_count;
     fly_sample_block *samples;
     fly_color_block *emission;
     fly_probe_block *probes;
     fly_vec3 *ray_origins; /* in the world */
     float (*places)[2];    /* in the camera's picture */
-    float *sample_weights; /* sum to 1; a pair's samples have none */
+    float *sample_weights; /* sum to 1; a pair's samples have none, nor have the sets' */
+    float *frame_weights;  /* sum to 1 over each tile's first sample and the scenery */
 
     fly_projection view;
     float *depths;              /* of its pixels */
@@ -48,10 +53,6 @@ typedef struct fly_surface {
     float aspect, coverage; /* of that: its width over its height, and the share that the subject fills */
 
     bool matte;
-    bool has_glass;    /* which is not sampled */
-    float reflectance; /* mean, halfway between luminance and the strongest channel */
-    float mirroring;   /* the share that is metal, less any so rough that it scatters light as paint does */
-    float clutter;     /* the share of its pixels where depth jumps or folds sharply: high for a heap of atoms */
 } fly_surface;
 
 /* Makes a surface in a few steps, so that a host without threads can spread them over frames. */
@@ -59,7 +60,7 @@ typedef struct fly_surveyor {
     fly_surface *surface;
     fly_scan scan;
     fly_arena scratch; /* free this when done, or to give up */
-    struct fly_tile *tiles;
+    struct fly_tiling *tiling;
     enum { FLY_MEASURING, FLY_DRAWING, FLY_TILING, FLY_SAMPLING, FLY_SURVEYED } stage;
 } fly_surveyor;
 

@@ -123,8 +123,8 @@ static void normalise(fly_tile *tiles, size_t count)
     }
 }
 
-fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_workers workers, fly_arena *arena,
-                            fly_tile **tiles, size_t *count, fly_error *error)
+fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_arena *arena, fly_tiling *tiling,
+                            fly_error *error)
 {
     const size_t most = sampling.most_tiles;
     fly_tile_grid grid = {.shift = sampling.with_pairs && sampling.plane_count == 1 ? 1 : 2};
@@ -133,7 +133,7 @@ fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_wor
     fly_tile *chosen = fly_arena_reserve(arena, fly_round_up(most, FLY_BLOCK), sizeof *chosen);
     ballot *all = fly_arena_reserve(arena, 1, sizeof *all);
     const fly_pair_finder *pairs =
-        sampling.with_pairs && grid.tiles ? fly_find_shape_pairs(scan, &grid, workers, arena) : NULL;
+        sampling.with_pairs && grid.tiles ? fly_find_shape_pairs(scan, &grid, scan->workers, arena) : NULL;
     if (!grid.tiles || !chosen || !all || (sampling.with_pairs && !pairs)) {
         return fly_no_memory(error);
     }
@@ -162,7 +162,6 @@ fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_wor
         chosen[made] = chosen[0];
         chosen[made].weight = 0.0f;
     }
-    *tiles = chosen;
-    *count = made;
+    *tiling = (fly_tiling){chosen, made, pairs};
     return FLY_OK;
 }

@@ -38,8 +38,17 @@ fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid 
                                       fly_arena *arena);
 fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *job, uint32_t pick);
 
-/* The tiles are padded to whole blocks with tiles of no weight. */
-fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_workers workers, fly_arena *arena,
-                            fly_tile **tiles, size_t *count, fly_error *error);
+/* How a covered pixel meets the covered one to its right, or below it. `turn` gets 1 less the cosine between them. */
+typedef enum fly_join { FLY_SMOOTH, FLY_STEEP, FLY_EDGE } fly_join;
+fly_join fly_join_at(const fly_pair_finder *job, int x, int y, int down, float *turn);
+
+typedef struct fly_tiling {
+    fly_tile *tiles;
+    size_t count;                 /* padded to whole blocks with tiles of no weight */
+    const fly_pair_finder *pairs; /* if the sampling has them */
+} fly_tiling;
+
+fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_arena *arena, fly_tiling *tiling,
+                            fly_error *error);
 
 #endif

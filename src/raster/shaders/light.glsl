@@ -76,10 +76,19 @@ struct Look {
     bool is_level;
 };
 
+vec3 figure_inverse(vec3 color) {
+    return vec3(fly_figure_inverse(color.r), fly_figure_inverse(color.g), fly_figure_inverse(color.b));
+}
+
 Look look_at(ivec2 pixel, vec3 position, vec3 normal, float open) {
     vec4 color = texelFetch(colors, pixel, 0), finish = texelFetch(finishes, pixel, 0);
-    vec3 albedo = tone == FLY_TONE_DISPLAY ? pow(color.rgb, vec3(2.0 / 2.2)) : tone == FLY_TONE_FAITHFUL ? fly_faithful_albedo(color.rgb * color.rgb) : color.rgb * color.rgb;
+    vec3 albedo = tone == FLY_TONE_DISPLAY ? pow(color.rgb, vec3(2.0 / 2.2)) : color.rgb * color.rgb;
     float reflectance = 0.16 * finish.y;
+    if (tone == FLY_TONE_FAITHFUL) {
+        albedo = figure_inverse(albedo);
+        float sum = albedo.r + albedo.g + albedo.b, sheen = reflectance * (1.0 - color.a);
+        albedo = vec3(fly_faithful_albedo(albedo.r, sum, sheen), fly_faithful_albedo(albedo.g, sum, sheen), fly_faithful_albedo(albedo.b, sum, sheen));
+    }
     return Look(normal, to_eye_from(position), albedo * (1.0 - color.a) * (1.0 - reflectance), mix(vec3(reflectance), albedo, color.a), finish.x, open, finish.z > 0.5);
 }
 

@@ -140,7 +140,7 @@ layout(location = 0, index = 1) out vec4 kept; // of what is behind
 
 void main() {
     vec3 emission = has_emission ? texelFetch(emissions, PIXEL, 0).rgb : vec3(0.0);
-    vec3 color = texelFetch(light, PIXEL, 0).rgb + (has_emission && tone == FLY_TONE_FAITHFUL ? fly_faithful_root(emission) : emission);
+    vec3 color = texelFetch(light, PIXEL, 0).rgb + (has_emission && tone == FLY_TONE_FAITHFUL ? figure_inverse(emission) : emission);
     vec3 through = is_glass ? texelFetch(throughs, PIXEL, 0).rgb : vec3(0.0);
     kept = vec4(through, fly_luma(through.r, through.g, through.b));
     result = vec4(fly_toned(tone, color) * (is_glass ? texelFetch(finishes, PIXEL, 0).a : 1.0), 1.0 - kept.a);

@@ -1,0 +1,213 @@
+#include "core/energy/template.h"
+
+#include "core/base/error.h"
+#include "core/base/number.h"
+#include "core/base/vec.h"
+
+#include <string.h>
+
+enum { ENTRY_SIZE = 4 * FLY_NAME_SIZE };
+
+const char *const fly_lamp_shape_names[] = {"disc", "box", "strip", "ring", NULL};
+const char *const fly_fill_shape_names[] = {"disc", "box", "strip", "ring", "reflector", NULL};
+
+static const char *const standard_names[FLY_STANDARD_LIGHTS] = {"key", "fill", "back", "back2", "head", "ambient"};
+static const char *const parameter_names[] = {"azimuth", "elevation", "distance", "strength", "size",
+                                              "warmth",  "shape",     "shadows",  "role",     NULL};
+static const float limits[FLY_LIGHT_PARAMETER_COUNT][2] = {
+    {-360, 360},         {-90, 90}, {1.2f, 100},          {0, 100}, {0, 60}, {-1, 1},
+    {0, FLY_AREA_COUNT}, {0, 1},    {FLY_FILL, FLY_EXTRA}};
+
+void fly_template_clear(fly_template *own)
+{
+    memset(own, 0, sizeof *own);
+    own->count = FLY_STANDARD_LIGHTS;
+    for (int i = 0; i < FLY_STANDARD_LIGHTS; i++) {
+        memcpy(own->lights[i].name, standard_names[i], strlen(standard_names[i]));
+    }
+}
+
+typedef struct address {
+    char name[FLY_NAME_SIZE]; /* of the light */
+    int light, parameter;     /* the light is one past the last if the address adds it */
+} address;
+
+static bool find_entry(const fly_template *own, const char *name, address *at, fly_error *error)
+{
+    const size_t length = strcspn(name, ".");
+    const char *names[FLY_MAX_TEMPLATE_LIGHTS + 1] = {0};
+    for (int i = 0; i < own->count; i++) {
+        names[i] = own->lights[i].name;
+    }
+    *at = (address){0};
+    memcpy(at->name, name, length < sizeof at->name ? length : sizeof at->name - 1);
+    at->parameter =
+        fly_find_name(parameter_names, name + length + (name[length] == '.'), "parameter of a light", error);
+    if (at->parameter < 0) {
+        return false;
+    }
+    at->light = fly_find_name(names, at->name, "light", at->parameter == FLY_ROLE ? NULL : error);
+    at->light = at->light < 0 && at->parameter == FLY_ROLE ? own->count : at->light;
+    return at->light >= 0;
+}
+
+static bool is_within_limits(int parameter, float value)
+{
+    return value >= limits[parameter][0] && value <= limits[parameter][1] &&
+           (parameter < FLY_SEARCHABLE_COUNT || value == floorf(value));
+}
+
+/* What is wrong with an entry in this place, or NULL. */
+static const char *fault_of(const address *at, fly_entry entry)
+{
+    if (at->parameter == FLY_ROLE && at->light < FLY_STANDARD_LIGHTS) {
+        return "a standard light keeps its role";
+    }
+    if (at->light == FLY_MAX_TEMPLATE_LIGHTS) {
+        return "a template has at most 64 lights";
+    }
+    if (entry.kind != FLY_FIXED && at->parameter >= FLY_SEARCHABLE_COUNT) {
+        return "this can be neither searched nor tied";
+    }
+    if (entry.kind == FLY_TIED && entry.source >= at->light) {
+        return "a light can be tied only to an earlier one";
+    }
+    if (entry.kind == FLY_FREE && !(entry.low < entry.high && entry.low <= entry.value && entry.value <= entry.high)) {
+        return "a range rises, as LOW..HIGH or LOW..START..HIGH";
+    }
+    if (at->light == FLY_KEY_LIGHT && at->parameter == FLY_STRENGTH &&
+        (entry.kind == FLY_FREE ? entry.low : entry.value) == 0.0f) {
+        return "the key cannot go out";
+    }
+    return at->light == FLY_KEY_LIGHT && at->parameter == FLY_SHAPE && entry.value == 1 + FLY_REFLECTOR
+               ? "the key cannot reflect itself"
+               : NULL;
+}
+
+static fly_result store(fly_template *own, const address *at, fly_entry entry, fly_error *error)
+{
+    const char *fault = fault_of(at, entry), *parameter = parameter_names[at->parameter];
+    const bool is_far = at->parameter == FLY_DISTANCE && entry.value == INFINITY;
+    if (fault) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "%s.%s: %s", at->name, parameter, fault);
+    }
+    if (entry.kind == FLY_FREE
+            ? !is_within_limits(at->parameter, entry.low) || !is_within_limits(at->parameter, entry.high)
+        : entry.kind == FLY_TIED ? !isfinite(entry.gain + entry.value)
+                                 : !is_far && !is_within_limits(at->parameter, entry.value)) {
+        return at->parameter == FLY_ROLE
+                   ? fly_fail(error, FLY_ERROR_ARGUMENT, "%s.role must be fill, back, ambient or extra", at->name)
+                   : fly_fail(error, FLY_ERROR_ARGUMENT, "%s.%s must be from %g to %g", at->name, parameter,
+                              (double)limits[at->parameter][0], (double)limits[at->parameter][1]);
+    }
+    fly_template_light *light = &own->lights[at->light];
+    own->count += at->light == own->count;
+    memcpy(light->name, at->name, sizeof light->name);
+    light->is_lit = true;
+    light->entries[at->parameter] = entry;
+    return FLY_OK;
+}
+
+/* All of the text. */
+static bool read_number(const char *text, float *value)
+{
+    const size_t sign = *text == '-' || *text == '+', length = fly_number_read(text + sign, value);
+    *value = *text == '-' ? -*value : *value;
+    return length > 0 && !text[sign + length];
+}
+
+/* LOW..HIGH or LOW..START..HIGH. Strengths and distances are ratios, so their middle is the geometric one. */
+static bool read_range(char *text, int parameter, fly_entry *entry)
+{
+    float numbers[3] = {0};
+    int count = 0;
+    for (char *next = text; next; text = next) {
+        if ((next = strstr(text, ".."))) {
+            *next = '\0';
+            next += 2;
+        }
+        if (count == 3 || !read_number(text, &numbers[count++])) {
+            return false;
+        }
+    }
+    const float low = numbers[0], high = numbers[count - 1];
+    const bool is_ratio = (parameter == FLY_STRENGTH || parameter == FLY_DISTANCE) && low > 0.0f;
+    *entry = fly_free(low, count == 3 ? numbers[1] : is_ratio ? sqrtf(low * high) : 0.5f * (low + high), high);
+    return true;
+}
+
+/* [-|GAIN*]LIGHT.PARAMETER[+OFFSET|-OFFSET] */
+static bool read_tie(const fly_template *own, char *text, int parameter, fly_entry *entry)
+{
+    char *star = strchr(text, '*'), *source = star ? star + 1 : text + (*text == '-');
+    char *dot = strchr(source, '.'), *offset = dot ? strpbrk(dot, "+-") : NULL;
+    *entry = fly_tied(0, source > text ? -1.0f : 1.0f, 0.0f);
+    if (star) {
+        *star = '\0';
+    }
+    if ((star && !read_number(text, &entry->gain)) || (offset && !read_number(offset, &entry->value))) {
+        return false;
+    }
+    if (offset) {
+        *offset = '\0';
+    }
+    address at;
+    if (!find_entry(own, source, &at, NULL)) {
+        return false;
+    }
+    entry->source = at.light;
+    return at.parameter == parameter;
+}
+
+fly_result fly_template_assign(fly_template *own, const char *name, const char *text, size_t length, fly_error *error)
+{
+    address at;
+    if (!find_entry(own, name, &at, error)) {
+        return FLY_ERROR_ARGUMENT;
+    }
+    char word[ENTRY_SIZE] = {0};
+    memcpy(word, text, length < sizeof word ? length : 0);
+    if (at.parameter == FLY_SHAPE || at.parameter == FLY_ROLE) {
+        const int choice = fly_find_name(at.parameter == FLY_ROLE ? fly_role_names : fly_fill_shape_names, word,
+                                         parameter_names[at.parameter], error);
+        return choice < 0 ? FLY_ERROR_ARGUMENT : store(own, &at, fly_fixed((float)choice), error);
+    }
+    fly_entry entry = fly_fixed(0.0f);
+    if (at.parameter == FLY_DISTANCE && strcmp(word, "far") == 0) {
+        entry.value = INFINITY;
+    } else if (strstr(word, "..") ? !read_range(word, at.parameter, &entry)
+                                  : !read_number(word, &entry.value) && !read_tie(own, word, at.parameter, &entry)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT,
+                        "%s: \"%.*s\" is not a number, a range such as 0.1..0.5, or a tie such as 2*key.%s+1", name,
+                        (int)length, text, parameter_names[at.parameter]);
+    }
+    return store(own, &at, entry, error);
+}
+
+fly_result fly_template_set(fly_template *own, const char *name, float value, fly_error *error)
+{
+    address at;
+    return find_entry(own, name, &at, error) ? store(own, &at, fly_fixed(value), error) : FLY_ERROR_ARGUMENT;
+}
+
+float fly_template_get(const fly_template *own, const char *name)
+{
+    address at;
+    const bool is_known = find_entry(own, name, &at, NULL) && at.light < own->count;
+    return is_known && own->lights[at.light].entries[at.parameter].kind == FLY_FIXED
+               ? own->lights[at.light].entries[at.parameter].value
+               : NAN;
+}
+
+void fly_template_overlay(fly_template *own, const fly_template *over)
+{
+    own->count = fly_maxi(own->count, over->count);
+    for (int i = 0; i < over->count; i++) {
+        fly_template_light *light = &own->lights[i];
+        light->is_lit |= over->lights[i].is_lit;
+        for (int k = 0; k < FLY_LIGHT_PARAMETER_COUNT; k++) {
+            light->entries[k] =
+                over->lights[i].entries[k].kind != FLY_UNSET ? over->lights[i].entries[k] : light->entries[k];
+        }
+    }
+}
