@@ -20,7 +20,8 @@ add_library(firefly-studio STATIC
     scene/gltf/materials.c scene/gltf/meshes.c scene/gltf/nodes.c
     scene/molecule/depict.c scene/molecule/gemmi.cpp scene/molecule/molecule.c scene/molecule/select.c
     scene/molecule/sticks.c scene/molecule/surface.c
-    render/bearing.c render/bounces.c render/canvas.c render/dresses.c render/explain.c render/fidelity.c render/marker.c
+    render/bearing.c render/bounces.c render/canvas.c render/color_error.c render/dresses.c render/explain.c render/fidelity.c
+    render/marker.c
     render/occlusion.c render/patch.c render/renderer.c render/rooms.c render/score.c render/shadows.c
     render/sheet.c render/stations.c render/tracer.c render/view.c
     play/blocking.c play/glimpse.c play/performer.c play/play.c play/props.c play/review.c play/script.c

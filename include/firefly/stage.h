@@ -1,5 +1,5 @@
 /* Lights a whole scene with several characters, on a budget of lights. It is after ELE (Seif El-Nasr and Horswill,
- * 2004), but meters each character's own materials, and is steered by a style and five sliders.
+ * 2004), but meters the light that falls on each face, and is steered by a style and five sliders.
  *
  *     fly_stage *stage = fly_stage_create(&options, &error);
  *     each frame:
@@ -125,6 +125,7 @@ typedef struct fly_stage_options {
         rays; /* against the level, without the characters. Without them there are no walls, and no area is found */
     bool has_layers; /* the host can keep a light to the cast or to the level. That keeps pools of light from following
                         people */
+    float exposure;  /* stops added to the light that the meter asks for */
 } fly_stage_options;
 
 static inline fly_stage_options fly_default_stage_options(void)

@@ -140,9 +140,13 @@ static fly_result present(showing *show, const cli_job *job, fly_error *error)
 fly_result cli_job_stage(cli_job *job, volatile bool *is_reading, fly_error *error)
 {
     const cli_plan *plan = job->plan;
-    const fly_play_options options = {
-        plan->view.aspect, plan->thread_count, (const char *const *)plan->request->settings, cli_job_warn, job,
-        plan->hosts[0]};
+    const fly_play_options options = {plan->view.aspect,
+                                      plan->thread_count,
+                                      (const char *const *)plan->request->settings,
+                                      cli_job_warn,
+                                      job,
+                                      plan->hosts[0],
+                                      (float)plan->request->exposure.values.x};
     showing show = {.plan = plan, .device = &job->device, .play = fly_play_load(job->model, &options, error)};
     *is_reading = false;
     if (!show.play) {

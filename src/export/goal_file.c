@@ -58,8 +58,9 @@ static bool read_settings(const json_t *object, const char **assignments, fly_er
     for (int rank = 0; rank < 3; rank++) {
         json_object_foreach (settings, name, value) {
             char number[G_ASCII_DTOSTR_BUF_SIZE];
-            const char *word = json_is_number(value) ? g_ascii_formatd(number, sizeof number, "%.9g", json_number_value(value))
-                                                     : json_string_value(value);
+            const char *word = json_is_number(value)
+                                   ? g_ascii_formatd(number, sizeof number, "%.9g", json_number_value(value))
+                                   : json_string_value(value);
             is_right &= word && !strpbrk(name, "= ") && !strchr(word, '=');
             if (rank_of(name) == rank) {
                 g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", name, word ? word : "");

@@ -1,7 +1,9 @@
 #include "play/glimpse.h"
 
 #include "core/kernels/rows.h"
+#include "core/rig/tones.h"
 #include "core/surface/point.h"
+#include "render/color_error.h"
 #include "render/lens.h"
 #include "render/tracer.h"
 #include "scene/color.h"
@@ -14,8 +16,11 @@ static void add_pixel(const fly_play *play, fly_pixels *pixels, const fly_ray *r
 {
     const fly_vec3 to_eye = fly_scale(ray->direction, -1.0f);
     fly_point point = fly_geometry_painted(&play->together.geometry, &hit, to_eye);
-    point.material = fly_tone_material(play->frame.lights.tone, point.material);
     const size_t index = pixels->count++;
+    pixels->base_colors[index] = point.material.color;
+    fly_sample_store(pixels->clay, pixels->emission, index,
+                     &(fly_point){point.position, point.normal, .material = fly_clay()}, to_eye);
+    point.material = fly_tone_material(play->frame.lights.tone, point.material);
     fly_sample_store(pixels->samples, pixels->emission, index, &point, to_eye);
     pixels->origins[index] = fly_along(point.lifted, point.face_normal, 2e-5f);
     fly_ray rays[SKY_RAYS];
@@ -29,6 +34,31 @@ static void add_pixel(const fly_play *play, fly_pixels *pixels, const fly_ray *r
     fly_tracer_block(play->frame.tracer, rays, SKY_RAYS, blocked);
     for (int i = 0; i < SKY_RAYS; i++) {
         pixels->samples[index / FLY_BLOCK].openness[index % FLY_BLOCK] -= (float)blocked[i] / SKY_RAYS;
+    }
+    pixels->clay[index / FLY_BLOCK].openness[index % FLY_BLOCK] =
+        pixels->samples[index / FLY_BLOCK].openness[index % FLY_BLOCK];
+}
+
+static bool are_alike(fly_vec3 a, fly_vec3 b)
+{
+    return fly_distance(a, b) <= 0.15f * fly_length(fly_add(a, b));
+}
+
+/* Skin is the commonest colour of the head's lower half. The pixels run from the top down. */
+static void find_skin(fly_pixels *pixels)
+{
+    fly_vec3 skin = {0};
+    size_t most = 0;
+    for (size_t trial = pixels->count / 2; trial < pixels->count; trial += 4) {
+        size_t alike = 0;
+        for (size_t i = pixels->count / 2; i < pixels->count; i++) {
+            alike += are_alike(pixels->base_colors[i], pixels->base_colors[trial]);
+        }
+        skin = alike > most ? pixels->base_colors[trial] : skin;
+        most = MAX(alike, most);
+    }
+    for (size_t i = 0; i < pixels->count; i++) {
+        pixels->is_skin[i] = are_alike(pixels->base_colors[i], skin);
     }
 }
 
@@ -75,6 +105,7 @@ bool fly_glimpse_head(const fly_play *play, int character, fly_pixels *pixels)
         return false;
     }
     sample_box(play, &lens, fly_sub(middle, half), fly_add(middle, half), &play->performers[character], pixels);
+    find_skin(pixels);
     return (float)pixels->count > 0.25f * FLY_PI / (1.25f * 1.25f) * FLY_GLIMPSE_PIXELS / 3.0f;
 }
 
@@ -113,25 +144,49 @@ static size_t blocks_of(const fly_pixels *pixels)
     return fly_round_up(pixels->count, FLY_BLOCK) / FLY_BLOCK;
 }
 
+void fly_glimpse_add_light(const fly_pixels *pixels, const fly_placed_light *light, const float *visibility,
+                           fly_lit_pixels *lit)
+{
+    fly_shade(&(fly_shading){pixels->samples, blocks_of(pixels), false, light, visibility, lit->colors, lit->colors});
+    fly_shade(&(fly_shading){pixels->clay, blocks_of(pixels), true, light, visibility, lit->incident, lit->incident});
+}
+
 void fly_glimpse_shade(const fly_play *play, const fly_pixels *pixels, const fly_light_list *lights,
-                       fly_color_block *colors)
+                       fly_lit_pixels *lit)
 {
     float visibility[FLY_GLIMPSE_PIXELS];
-    memcpy(colors, pixels->emission, sizeof pixels->emission);
+    memcpy(lit->colors, pixels->emission, sizeof pixels->emission);
+    memset(lit->incident, 0, sizeof lit->incident);
     for (size_t i = 0; i < lights->count; i++) {
         const fly_listed_light *listed = &lights->lights[i];
         if (pixels->is_cast ? listed->is_on_cast : listed->is_on_level) {
             if (listed->light.casts_shadows) {
                 find_shadows(play, pixels, listed, visibility);
             }
-            fly_shade(
-                &(fly_shading){pixels->samples, blocks_of(pixels), false, &listed->light, visibility, colors, colors});
+            fly_glimpse_add_light(pixels, &listed->light, visibility, lit);
         }
     }
 }
 
-fly_lightness fly_glimpse_lightness(const fly_pixels *pixels, fly_tone tone, fly_color_block *colors)
+static void measure_skin(const fly_pixels *pixels, fly_tone tone, const fly_lit_pixels *lit, fly_lightness *found)
 {
+    fly_shown_color shown[FLY_GLIMPSE_PIXELS], incident[FLY_GLIMPSE_PIXELS];
+    size_t count = 0;
+    for (size_t i = 0; i < pixels->count; i++) {
+        shown[count] =
+            (fly_shown_color){pixels->base_colors[i], fly_rows_get(lit->colors[i / FLY_BLOCK].rgb, i % FLY_BLOCK)};
+        incident[count] = (fly_shown_color){.shown = fly_rows_get(lit->incident[i / FLY_BLOCK].rgb, i % FLY_BLOCK)};
+        count += pixels->is_skin[i];
+    }
+    if (count > 0) {
+        found->color_error = fly_color_error(shown, count);
+        found->incident = fly_luminance(fly_lit_side_of(incident, count).shown) / fly_tone_level(tone);
+    }
+}
+
+fly_lightness fly_glimpse_lightness(const fly_pixels *pixels, fly_tone tone, fly_lit_pixels *lit)
+{
+    fly_color_block *colors = lit->colors;
     fly_tone_map(tone, colors, blocks_of(pixels));
     fly_lightness found = {0};
     for (size_t i = 0; i < pixels->count; i++) {
@@ -142,5 +197,6 @@ fly_lightness fly_glimpse_lightness(const fly_pixels *pixels, fly_tone tone, fly
         found.clipped += lightness > 99.0f ? share : 0.0f;
     }
     found.deviation = sqrtf(fly_maxf(found.deviation - found.mean * found.mean, 0.0f));
+    measure_skin(pixels, tone, lit, &found);
     return found;
 }

@@ -94,6 +94,7 @@ static fly_result set_stage(fly_play *play, fly_error *error)
     options.budget = (int)script->budget;
     options.most_actors = MAX((int)script->characters->len, 1);
     options.tone = play->script.tone = play->options.host ? play->options.host->tone : script->tone;
+    options.exposure = play->options.exposure;
     options.has_layers = !play->options.host;
     options.level_albedo = fly_geometry_albedo(&play->level->geometry);
     options.rays = fly_tracer_rays(play->level_tracer);

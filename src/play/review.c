@@ -12,7 +12,7 @@ typedef struct mean {
 } mean;
 
 typedef struct portrait {
-    mean lightness, clipped;
+    mean lightness, clipped, incident, color_error;
     float darkest, lightest;
 } portrait;
 
@@ -68,38 +68,37 @@ static json_t *json_of(mean own)
 
 static bool is_well_lit(fly_lightness head)
 {
-    return head.mean >= 35.0f && head.mean <= 75.0f;
+    return head.incident >= 0.6f && head.incident <= 1.6f && head.color_error <= 8.0f;
 }
 
 /* The rig passes through walls, as it must to follow a camera indoors. It is tried at every half stop. */
-static void score_three_point(fly_review *review, const fly_color_block *given)
+static void score_three_point(fly_review *review, const fly_lit_pixels *given)
 {
     static const float lamps[3][3] = {{-35.0f, 30.0f, 1.0f}, {55.0f, 5.0f, 1.0f / 3.0f}, {140.0f, 30.0f, 1.0f / 1.5f}};
     const fly_play_frame *frame = &review->play->frame;
     fly_space eye = {0};
     fly_space_face(&eye, &frame->camera, NULL);
     for (int gain = 0; gain < GAINS; gain++) {
-        fly_color_block colors[FLY_GLIMPSE_BLOCKS];
+        fly_lit_pixels lit = *given;
         for (int i = 0; i < 3; i++) {
             const fly_placed_light light = {
                 .position = fly_space_turn_out(&eye, fly_direction(fly_radians(lamps[i][0]), fly_radians(lamps[i][1]))),
                 .power = fly_splat(lamps[i][2] * exp2f(0.5f * (float)gain - 3.0f)),
                 .spread = 0.18f};
-            fly_shade(&(fly_shading){review->pixels.samples, FLY_GLIMPSE_BLOCKS, false, &light, NULL,
-                                     i ? colors : given, colors});
+            fly_glimpse_add_light(&review->pixels, &light, NULL, &lit);
         }
-        review->lit_by_rig[gain] += is_well_lit(fly_glimpse_lightness(&review->pixels, frame->lights.tone, colors));
+        review->lit_by_rig[gain] += is_well_lit(fly_glimpse_lightness(&review->pixels, frame->lights.tone, &lit));
     }
 }
 
 static fly_lightness look(fly_review *review, const fly_light_list *lights, bool tries_rig)
 {
-    fly_color_block colors[FLY_GLIMPSE_BLOCKS];
-    fly_glimpse_shade(review->play, &review->pixels, lights, colors);
+    fly_lit_pixels lit;
+    fly_glimpse_shade(review->play, &review->pixels, lights, &lit);
     if (tries_rig) {
-        score_three_point(review, colors);
+        score_three_point(review, &lit);
     }
-    return fly_glimpse_lightness(&review->pixels, lights->tone, colors);
+    return fly_glimpse_lightness(&review->pixels, lights->tone, &lit);
 }
 
 static void score_focus(fly_review *review, bool is_steady)
@@ -136,6 +135,8 @@ static void score_portraits(fly_review *review)
             own->lightest = fly_maxf(own->lightest, head.mean);
             add_to(&own->lightness, head.mean);
             add_to(&own->clipped, head.clipped);
+            add_to(&own->incident, head.incident);
+            add_to(&own->color_error, head.color_error);
         }
     }
 }
@@ -230,11 +231,12 @@ static json_t *describe_characters(const fly_review *review)
     for (size_t i = 0; i < review->play->facts.character_count; i++) {
         const portrait *own = &review->portraits[i];
         const bool was_seen = own->lightness.count > 0;
-        json_array_append_new(list, json_pack("{ss so so so so}", "name", review->play->facts.names[i], "lightness",
-                                              json_of(own->lightness), "darkest",
+        json_array_append_new(list, json_pack("{ss so so so so so so}", "name", review->play->facts.names[i],
+                                              "lightness", json_of(own->lightness), "darkest",
                                               fly_json_float(was_seen ? own->darkest : NAN), "lightest",
                                               fly_json_float(was_seen ? own->lightest : NAN), "clipped",
-                                              json_of(own->clipped)));
+                                              json_of(own->clipped), "incident", json_of(own->incident), "color_error",
+                                              json_of(own->color_error)));
     }
     return list;
 }

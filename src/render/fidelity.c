@@ -2,6 +2,7 @@
 #include "core/base/lab.h"
 #include "core/surface/mesh.h"
 #include "core/surface/point.h"
+#include "render/color_error.h"
 #include "render/lens.h"
 #include "render/tracer.h"
 #include "scene/color.h"
@@ -15,9 +16,9 @@ enum { OUTLINE_WIDTH = 2, FURTHER_IN = 6 };
 
 typedef struct pixel {
     bool is_surface, is_subject;
-    bool has_color;       /* an opaque non-metal that does not glow */
-    fly_vec3 base, shown; /* linear */
-    fly_vec3 lab;         /* of what is shown */
+    bool has_color; /* an opaque non-metal that does not glow */
+    fly_shown_color color;
+    fly_vec3 lab; /* of what is shown */
 } pixel;
 
 typedef struct frame {
@@ -41,7 +42,7 @@ static void describe(const fly_scene *scene, const fly_ray *ray, const fly_hit *
     own->is_subject = fly_hit_is_subject(&scene->geometry, hit);
     own->has_color = material.metallic < 0.5f && opacity.alpha == 1.0f && opacity.transmission == 0.0f &&
                      fly_largest(material.emission) == 0.0f;
-    own->base = material.color;
+    own->color.base = material.color;
 }
 
 static void trace(const fly_tracer *tracer, const fly_camera *camera, const fly_picture *picture, fly_vec3 background,
@@ -61,8 +62,8 @@ static void trace(const fly_tracer *tracer, const fly_camera *camera, const fly_
             if (strikes[x].distance < INFINITY) {
                 strikes[x].hit.footprint = fly_lens_footprint(&lens, strikes[x].distance);
                 describe(fly_tracer_scene(tracer), &rays[x], &strikes[x].hit, own);
-                own->shown = color_at(picture, index, background);
-                own->lab = fly_lab_from_linear(own->shown);
+                own->color.shown = color_at(picture, index, background);
+                own->lab = fly_lab_from_linear(own->color.shown);
             }
         }
     }
@@ -113,33 +114,14 @@ static void measure_outline(const frame *view, fly_vec3 background, fly_fidelity
     found->burnt_outline = (float)(burnt / MAX(count, 1));
 }
 
-static int by_lightness(const void *a, const void *b)
-{
-    const float first = ((const pixel *)a)->lab.x, second = ((const pixel *)b)->lab.x;
-    return (first > second) - (first < second);
-}
-
 static int by_base_color(const void *a, const void *b)
 {
-    return memcmp((const char *)&((const pixel *)a)->base, (const char *)&((const pixel *)b)->base, sizeof(fly_vec3));
-}
-
-/* Sorts the pixels. */
-static float lit_side_error(pixel *pixels, size_t count)
-{
-    qsort(pixels, count, sizeof *pixels, by_lightness);
-    const size_t first = count * 60 / 100, end = MAX(count * 85 / 100, first + 1);
-    fly_vec3 base = {0}, shown = {0};
-    for (size_t i = first; i < end; i++) {
-        const float share = 1.0f / (float)(i - first + 1);
-        base = fly_mix(base, pixels[i].base, share);
-        shown = fly_mix(shown, pixels[i].shown, share);
-    }
-    return fly_color_difference(fly_lab_from_linear(base), fly_lab_from_linear(shown));
+    return memcmp((const char *)&((const fly_shown_color *)a)->base, (const char *)&((const fly_shown_color *)b)->base,
+                  sizeof(fly_vec3));
 }
 
 /* Sorts the pixels by colour, and gathers those of the rare colours at the front. */
-static float worst_color_error(pixel *pixels, size_t count, size_t least)
+static float worst_color_error(fly_shown_color *pixels, size_t count, size_t least)
 {
     qsort(pixels, count, sizeof *pixels, by_base_color);
     float worst = 0.0f;
@@ -149,13 +131,13 @@ static float worst_color_error(pixel *pixels, size_t count, size_t least)
             end++;
         }
         if (end - first >= least) {
-            worst = fly_maxf(worst, lit_side_error(pixels + first, end - first));
+            worst = fly_maxf(worst, fly_color_error(pixels + first, end - first));
         } else {
             memmove(pixels + rare, pixels + first, (end - first) * sizeof *pixels);
             rare += end - first;
         }
     }
-    return rare >= least ? fly_maxf(worst, lit_side_error(pixels, rare)) : worst;
+    return rare >= least ? fly_maxf(worst, fly_color_error(pixels, rare)) : worst;
 }
 
 fly_fidelity fly_measure_fidelity(const fly_tracer *tracer, const fly_camera *camera, const fly_picture *picture,
@@ -163,6 +145,7 @@ fly_fidelity fly_measure_fidelity(const fly_tracer *tracer, const fly_camera *ca
 {
     const size_t size = (size_t)picture->format.width * (size_t)picture->format.height;
     g_autofree pixel *pixels = g_new0(pixel, size);
+    g_autofree fly_shown_color *colors = g_new(fly_shown_color, size);
     const frame view = {picture->format.width, picture->format.height, pixels};
     fly_fidelity found = {0};
     trace(tracer, camera, picture, background, &view);
@@ -172,10 +155,10 @@ fly_fidelity fly_measure_fidelity(const fly_tracer *tracer, const fly_camera *ca
         surfaces += pixels[i].is_surface;
         burnt += pixels[i].lab.x > 99.0f;
         if (pixels[i].has_color) {
-            pixels[colored++] = pixels[i];
+            colors[colored++] = pixels[i].color;
         }
     }
     found.burnt = (float)burnt / (float)MAX(surfaces, 1);
-    found.color_error = worst_color_error(pixels, colored, (size_t)(LEAST_COLOR_SHARE * (float)surfaces) + 1);
+    found.color_error = worst_color_error(colors, colored, (size_t)(LEAST_COLOR_SHARE * (float)surfaces) + 1);
     return found;
 }

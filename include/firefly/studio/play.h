@@ -19,6 +19,7 @@ typedef struct fly_play_options {
     void (*warn)(void *user, const char *message);
     void *user;
     const fly_host *host; /* optional: for its tone curve, and without layers of light */
+    float exposure;       /* in stops */
 } fly_play_options;
 
 typedef struct fly_play_facts {

@@ -344,7 +344,8 @@ fly_result fly_director_set_goal(fly_director *director, const fly_goal *goal, c
         return fly_fail(error, FLY_ERROR_ARGUMENT, "a director takes the scene's lights from fly_director_set_lamps");
     }
     if (goal->own_template.count > FLY_STANDARD_LIGHTS) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "lights that adapt are the six standard ones, so the goal cannot add \"%s\"",
+        return fly_fail(error, FLY_ERROR_ARGUMENT,
+                        "lights that adapt are the six standard ones, so the goal cannot add \"%s\"",
                         goal->own_template.lights[FLY_STANDARD_LIGHTS].name);
     }
     own.workers = director->options.workers;

@@ -42,15 +42,6 @@ static inline fly_vec3 fly_light_on(const fly_placed_light *light, fly_vec3 plac
 /* What a subject's shadow side gets of a fill at the camera, with the ambient light that goes with it. */
 #define FLY_FILL_CAUGHT 0.8f
 
-/* About the power that undoes a tone curve. */
-static inline float fly_tone_power(fly_tone tone)
-{
-    return tone == FLY_TONE_FIGURE || tone == FLY_TONE_FAITHFUL ? 1.4f
-           : tone == FLY_TONE_DISPLAY                           ? 1.0f
-           : tone == FLY_TONE_FILMIC                            ? 2.8f
-                                                                : 2.2f;
-}
-
 /* About how much of a distant light a rounded subject shows to the camera, relative to a headlight. */
 static inline float fly_frontal_share(fly_vec3 direction)
 {

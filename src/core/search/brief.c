@@ -2,6 +2,7 @@
 
 #include "core/base/squares.h"
 #include "core/rig/emitters.h"
+#include "core/rig/tones.h"
 
 #define LEAST_OVERLAP 0.85f
 #define LEAST_EXPLAINED 0.15f

@@ -6,20 +6,6 @@
 #define MOST_IN_A_ROOM 40.0f    /* where walls lie further from the lights than the centre does */
 #define MOST_REFLECTED_GAIN 50.0f
 
-/* Under a curve that clips, the lit side must leave room for the peak. A shoulder takes a peak of half as much again.
- */
-static const struct {
-    float level, headroom;
-} tones[FLY_TONE_COUNT] = {
-    [FLY_TONE_FIGURE] = {0.85f, 1.15f}, [FLY_TONE_NEUTRAL] = {1.0f, 1.5f},   [FLY_TONE_SRGB] = {0.88f, 1.25f},
-    [FLY_TONE_FILMIC] = {1.1f, 1.8f},   [FLY_TONE_DISPLAY] = {0.92f, 1.15f}, [FLY_TONE_FAITHFUL] = {1.04f, 1.55f},
-};
-
-float fly_tone_level(fly_tone tone)
-{
-    return tones[tone].level;
-}
-
 float fly_exposure_gain(const fly_response *response, fly_exposure exposure, fly_meter_reading reading,
                         const fly_light *lights, size_t count)
 {
@@ -29,7 +15,7 @@ float fly_exposure_gain(const fly_response *response, fly_exposure exposure, fly
     }
     if (exposure.is_incident) {
         const float spared = fly_minf(FRAME_OVER_SUBJECT / fly_maxf(reading.frame, 1e-30f),
-                                      tones[response->tone].headroom / fly_maxf(reading.peak, 1e-30f));
+                                      fly_tone_headroom(response->tone) / fly_maxf(reading.peak, 1e-30f));
         per_level = fly_clampf(spared, reading.frame > reading.subject ? DEEPEST_CUT * per_level : 0.0f, per_level);
     }
     const float most = response->surface->kind == FLY_SUBJECT_ROOM ? MOST_IN_A_ROOM : MOST_INTENSITY;

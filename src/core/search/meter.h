@@ -5,15 +5,13 @@
 
 #include "core/response/lit_side.h"
 #include "core/response/response.h"
+#include "core/rig/tones.h"
 
 typedef struct fly_exposure {
     float level;      /* of the light on the subject's lit side */
     float own_share;  /* of that, which the scene's lights leave to the rig */
     bool is_incident; /* so the level yields where it would burn something in the frame */
 } fly_exposure;
-
-/* The level at which a tone curve shows colours as they are given. */
-float fly_tone_level(fly_tone tone);
 
 /* The factor on some lights that exposes them, from their reading. */
 float fly_exposure_gain(const fly_response *response, fly_exposure exposure, fly_meter_reading reading,

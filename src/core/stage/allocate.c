@@ -68,7 +68,7 @@ static void collect_bids(auction *sale)
         const float darkness = fly_clampf(1.0f - fly_figure_of(stage, actor)->body_albedo / 0.15f, 0.0f, 1.0f);
         offer(sale, FLY_EYE_DUTY, actor, player->weight,
               fly_v3((actor == stage->focus ? 0.7f : 0.1f) + 1.5f * player->need, 0.0f, 0.0f));
-        offer(sale, FLY_BODY_DUTY, actor, player->weight, fly_v3(0.35f * darkness, 0.0f, 0.0f));
+        offer(sale, FLY_BODY_DUTY, actor, player->weight, fly_v3(0.2f * darkness + 0.5f * player->need, 0.0f, 0.0f));
     }
     for (int i = 0; i < FLY_MAX_AREAS; i++) {
         static const fly_vec3 gains[FLY_CLASS_COUNT] = {{1.0f, 0.5f, 0.0f}, {0.3f, 0.05f, 0.0f}, {0.3f, 0.0f, 0.0f}};

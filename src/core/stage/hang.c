@@ -152,11 +152,12 @@ static fly_vec3 local_color(const fly_stage *stage, int actor)
 /* Fill and back light take some of the background's colour. With realism, all take some of the practicals'. */
 static fly_vec3 tint_of(const fly_stage *stage, const fly_slot *slot)
 {
+    const float realism = stage->mood.values[FLY_REALISM];
     const bool is_prescribed = stage->mood.palette_count > 0 || !isnan(stage->mood.values[FLY_SATURATION]);
     const fly_vec3 own = fly_mix(stage->colors[slot->kind], stage->colors[FLY_BACKGROUND],
                                  slot->duty == FLY_FILL_DUTY || slot->duty == FLY_BACK_DUTY ? 0.6f : 0.0f);
-    const fly_vec3 color = fly_mix(own, fly_mul(own, local_color(stage, slot->subject)),
-                                   is_prescribed ? 0.0f : 0.8f * stage->mood.values[FLY_REALISM]);
+    const fly_vec3 color =
+        fly_mix(own, fly_mul(own, local_color(stage, slot->subject)), is_prescribed ? 0.0f : 0.8f * realism * realism);
     return fly_scale(color, 1.0f / fly_luminance(color));
 }
 

@@ -16,9 +16,10 @@ fly_stage *fly_stage_create(const fly_stage_options *options, fly_error *error)
         memcpy(&own, options, options->struct_size < sizeof own ? options->struct_size : sizeof own);
     }
     if (own.budget < 1 || own.budget > FLY_MAX_STAGE_LIGHTS || own.most_actors < 1 ||
-        own.most_actors > FLY_MAX_ACTORS || (unsigned)own.tone >= FLY_TONE_COUNT) {
+        own.most_actors > FLY_MAX_ACTORS || (unsigned)own.tone >= FLY_TONE_COUNT || !(fabsf(own.exposure) <= 10.0f)) {
         fly_error_set(error, FLY_ERROR_ARGUMENT,
-                      "a stage has a budget of 1 to %d lights, 1 to %d actors, and a known tone curve",
+                      "a stage has a budget of 1 to %d lights, 1 to %d actors, a known tone curve, and an exposure "
+                      "within 10 stops",
                       FLY_MAX_STAGE_LIGHTS, FLY_MAX_ACTORS);
         return NULL;
     }

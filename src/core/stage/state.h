@@ -11,7 +11,9 @@
 enum { FLY_FEW = 3 }; /* of a group, who get full attention at a cut */
 enum { FLY_NOBODY = -1, FLY_FOUND_AREAS = 16, FLY_SOURCES = FLY_MAX_STAGE_LIGHTS + FLY_MAX_LAMPS };
 
-/* The mean linear luminance of a head, by where it comes from. */
+#define FLY_MIDDLING_SKIN 53.5f /* its L* */
+
+/* The mean light on a head, by where it comes from. */
 typedef struct fly_metered {
     float given;  /* practicals, and spill from others' lights */
     float shared; /* its group's lights, at a gain of 1 */

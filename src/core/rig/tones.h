@@ -1,0 +1,35 @@
+/* What a meter must know of each tone curve. */
+#ifndef FLY_TONES_H
+#define FLY_TONES_H
+
+#include "firefly/rig.h"
+
+/* About the power that undoes it. */
+static inline float fly_tone_power(fly_tone tone)
+{
+    static const float powers[FLY_TONE_COUNT] = {
+        [FLY_TONE_FIGURE] = 1.4f, [FLY_TONE_NEUTRAL] = 2.2f, [FLY_TONE_SRGB] = 2.2f,
+        [FLY_TONE_FILMIC] = 2.8f, [FLY_TONE_DISPLAY] = 1.0f, [FLY_TONE_FAITHFUL] = 1.4f};
+    return powers[tone];
+}
+
+/* The light on a lit side that shows colours most nearly as given. Under a curve that clips it leaves room for the
+ * peak. */
+static inline float fly_tone_level(fly_tone tone)
+{
+    static const float levels[FLY_TONE_COUNT] = {
+        [FLY_TONE_FIGURE] = 0.85f, [FLY_TONE_NEUTRAL] = 1.0f,  [FLY_TONE_SRGB] = 0.88f,
+        [FLY_TONE_FILMIC] = 1.1f,  [FLY_TONE_DISPLAY] = 0.92f, [FLY_TONE_FAITHFUL] = 1.04f};
+    return levels[tone];
+}
+
+/* The brightest light that it takes, over that level. */
+static inline float fly_tone_headroom(fly_tone tone)
+{
+    static const float ratios[FLY_TONE_COUNT] = {
+        [FLY_TONE_FIGURE] = 1.15f, [FLY_TONE_NEUTRAL] = 1.5f,  [FLY_TONE_SRGB] = 1.25f,
+        [FLY_TONE_FILMIC] = 1.8f,  [FLY_TONE_DISPLAY] = 1.15f, [FLY_TONE_FAITHFUL] = 1.55f};
+    return ratios[tone];
+}
+
+#endif
