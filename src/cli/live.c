@@ -36,12 +36,49 @@ static float mix(float a, float b, float share)
     return a + (b - a) * share;
 }
 
-/* A director's rigs for one goal have the same lights, with the same keys. */
+const fly_light *cli_counterpart(const fly_rig *rig, const fly_rig *roster, size_t index)
+{
+    const fly_role role = roster->lights[index].role;
+    size_t rank = 0;
+    for (size_t i = 0; i < index; i++) {
+        rank += roster->lights[i].role == role;
+    }
+    for (size_t i = 0; i < rig->light_count; i++) {
+        if (rig->lights[i].role == role && rank-- == 0) {
+            return &rig->lights[i];
+        }
+    }
+    return NULL;
+}
+
+/* A light that only some views need, such as a rim, stands dark in the others, where it was last lit. */
+static void give_all_the_same_lights(station *stations, guint count)
+{
+    fly_rig *roster = cli_copy_rig(stations[0].rig, FLY_DIRECTOR_LIGHTS);
+    for (const station *own = stations; own < stations + count; own++) {
+        for (size_t i = 0; i < own->rig->light_count; i++) {
+            if (!cli_counterpart(roster, own->rig, i)) {
+                roster->lights[roster->light_count++] = own->rig->lights[i];
+            }
+        }
+    }
+    for (station *own = stations; own < stations + count; own++) {
+        for (size_t i = 0; i < roster->light_count; i++) {
+            const fly_light *light = cli_counterpart(own->rig, roster, i);
+            roster->lights[i].intensity = 0.0f;
+            roster->lights[i] = light ? *light : roster->lights[i];
+        }
+        fly_rig_destroy(own->rig);
+        own->rig = cli_copy_rig(roster, 0);
+    }
+    fly_rig_destroy(roster);
+}
+
 static void mix_station(station *into, const station *other, float share)
 {
     into->subject.center = fly_mix(into->subject.center, other->subject.center, share);
     into->subject.radius = mix(into->subject.radius, other->subject.radius, share);
-    for (size_t i = 0; i < MIN(into->rig->light_count, other->rig->light_count); i++) {
+    for (size_t i = 0; i < into->rig->light_count; i++) {
         fly_light *light = &into->rig->lights[i];
         const fly_light *target = &other->rig->lights[i];
         light->position = fly_mix(light->position, target->position, share);
@@ -151,6 +188,7 @@ fly_result cli_job_direct(cli_job *job, fly_error *error)
         return result;
     }
     station *stations = (station *)job->stations->data;
+    give_all_the_same_lights(stations, job->stations->len);
     for (int i = 0; i < overlap; i++) {
         float t = (float)(i + 1) / (float)overlap;
         mix_station(&stations[count + overlap + i], &stations[overlap + i], t * t * (3.0f - 2.0f * t));

@@ -7,6 +7,9 @@
 /* Runs a director over one loop, and keeps what it gives as the job's stations. */
 fly_result cli_job_direct(cli_job *job, fly_error *error);
 
+/* The light of `rig` that has the role of the roster's light, and as many of that role before it. Or NULL. */
+const fly_light *cli_counterpart(const fly_rig *rig, const fly_rig *roster, size_t index);
+
 /* With room for more lights. */
 fly_rig *cli_copy_rig(const fly_rig *rig, size_t spare_lights);
 

@@ -37,19 +37,14 @@ static json_t *describe_contents(const fly_scene_facts *facts)
 static json_t *describe_track(const cli_job *job, size_t goal, const fly_light *light)
 {
     const fly_rig *solved = job->results[goal].rig;
-    size_t rank = 0;
-    for (const fly_light *other = solved->lights; other < light; other++) {
-        rank += other->role == light->role;
-    }
     json_t *track = json_array();
     for (int frame = 0; frame < job->timing.frame_count; frame++) {
         g_auto(cli_shot) shot = cli_job_shot(job, goal, (double)frame / job->timing.frame_count);
-        for (size_t i = 0, seen = 0; i < shot.rig->light_count; i++) {
-            if (shot.rig->lights[i].role == light->role && seen++ == rank) {
-                fly_vec3 position = fly_light_place(&shot.rig->lights[i], &shot.space, shot.phase).position;
-                position = fly_scale(position, light->type == FLY_LIGHT_DIRECTIONAL ? FLY_SUN_RADII : 1.0f);
-                json_array_append_new(track, place_in_file(job, fly_space_to_world(&shot.space, position)));
-            }
+        const fly_light *own = cli_counterpart(shot.rig, solved, (size_t)(light - solved->lights));
+        if (own) {
+            fly_vec3 position = fly_light_place(own, &shot.space, shot.phase).position;
+            position = fly_scale(position, light->type == FLY_LIGHT_DIRECTIONAL ? FLY_SUN_RADII : 1.0f);
+            json_array_append_new(track, place_in_file(job, fly_space_to_world(&shot.space, position)));
         }
     }
     return track;

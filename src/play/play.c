@@ -1,5 +1,6 @@
 #include "play/play.h"
 
+#include "core/rig/tones.h"
 #include "core/energy/settings.h"
 #include "play/props.h"
 #include "render/tracer.h"
@@ -63,6 +64,8 @@ static fly_placed_light place_practical(const fly_scene *level, const fly_practi
 
 static void add_practical(fly_play *play, fly_placed_light lamp, float radius)
 {
+    const fly_vec3 tint = fly_tone_tint(play->script.tone, lamp.power);
+    lamp.power = fly_scale(tint, fly_luminance(lamp.power) / fly_maxf(fly_luminance(tint), 1e-30f));
     const fly_listed_light listed = {
         lamp,
         fly_along(lamp.position, fly_v3(0.0f, -1.0f, 0.0f),
@@ -76,6 +79,7 @@ static fly_result set_stage(fly_play *play, fly_error *error)
 {
     const fly_script *script = &play->script;
     const fly_scene_facts *facts = &play->level->facts;
+    play->script.tone = play->options.host ? play->options.host->tone : script->tone;
     for (size_t i = 0; script->keeps_level_lights && facts->lights && i < facts->lights->light_count; i++) {
         add_practical(play, facts->lamps[i], 0.0f);
     }
@@ -93,7 +97,7 @@ static fly_result set_stage(fly_play *play, fly_error *error)
     fly_stage_options options = fly_default_stage_options();
     options.budget = (int)script->budget;
     options.most_actors = MAX((int)script->characters->len, 1);
-    options.tone = play->script.tone = play->options.host ? play->options.host->tone : script->tone;
+    options.tone = script->tone;
     options.exposure = play->options.exposure;
     options.has_layers = !play->options.host;
     options.level_albedo = fly_geometry_albedo(&play->level->geometry);

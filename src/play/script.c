@@ -345,7 +345,7 @@ fly_result fly_script_read(fly_script *script, const char *path, fly_error *erro
     read_range(&in, "duration", 0.01f, 86400, &script->duration);
     read_range(&in, "budget", 1, FLY_MAX_STAGE_LIGHTS, &script->budget);
     fly_member_if(&in, "budget", script->budget == floorf(script->budget), "a whole number");
-    script->tone = (fly_tone)fly_member_name(&in, "tone", fly_tone_names, FLY_TONE_NEUTRAL);
+    script->tone = (fly_tone)fly_member_name(&in, "tone", fly_tone_names, FLY_TONE_FAITHFUL);
     return in.failed ? FLY_ERROR_FILE : FLY_OK;
 }
 

@@ -33,6 +33,11 @@ class Rigs(Case):
         stored, again = (json.loads(path.read_text()) for path in (STORED / "rig-2.json", self.folder / "again.json"))
         self.assertEqual(again, stored)
 
+    def test_version_3_opens_whole(self):
+        self.firefly("light", self.lumps(), "--rig", STORED / "rig-3.json", *SMALL, "-o", "again.json")
+        stored, again = (json.loads(path.read_text()) for path in (STORED / "rig-3.json", self.folder / "again.json"))
+        self.assertEqual(again, stored)
+
     def test_a_world_light_is_in_the_files_units(self):
         self.write("wall.obj", obj_text(SQUARE * 50 + (1000, 0, 0), SQUARE_TRIANGLES))
         lamp = {"type": "point", "frame": "world", "position": [1000, 0, 50], "intensity": 0.5}
@@ -46,7 +51,7 @@ class Rigs(Case):
         head = {"format": "firefly-rig", "version": 1}
         for content, words in [
             ("{\n  oops", "line 2"),
-            (head | {"version": 3}, "version 3"),
+            (head | {"version": 4}, "version 4"),
             ({"format": "firefly-goal", "version": 1}, "firefly-rig"),
             (head, "no lights"),
             (head | {"lights": [{"position": [0, 0, 1], "intensty": 1}]}, '"intensity"?'),
@@ -69,12 +74,31 @@ class Goals(Case):
 
     def test_version_1_opens_whole(self):
         self.firefly("goals", STORED / "goal-1.json", "-o", "again.json")
-        self.assertEqual(
-            *(json.loads(path.read_text()) for path in (STORED / "goal-1.json", self.folder / "again.json"))
-        )
+        stored, again = (json.loads(path.read_text()) for path in (STORED / "goal-1.json", self.folder / "again.json"))
+        self.assertEqual(again, stored | {"version": 2})
         report = self.report("light", self.lumps(), "--goal", STORED / "goal-1.json", "--camera-direction", "0,0,-1")
         self.assertAlmostEqual(report["lights"][0]["to_light"][0], 0.5, delta=0.01)
         self.assertEqual([light["role"] for light in report["lights"]], ["key", "ambient"])
+
+    def test_version_1_keeps_its_default_brightness(self):
+        goal = {"format": "firefly-goal", "energy": "avg_P(abs(avg_I(brightness) - gamma))"}
+        for color in ("white", "#777777"):
+            for version, is_kept in ((1, True), (2, False)):
+                self.write("goal.json", goal | {"version": version})
+                self.firefly("light", self.lumps(), "--color", color, "--goal", "goal.json", "-o", "rig.json")
+                mean = ("--energy", "avg_P(avg_I(brightness))")
+                score = self.report("score", "lumps.obj", "--color", color, "--rig", "rig.json", *mean)
+                self.assertEqual(abs(score["energy"]["final"] - 0.3) < 0.02, is_kept)
+
+    def test_version_2_opens_whole(self):
+        self.firefly("goals", STORED / "goal-2.json", "-o", "again.json")
+        stored, again = (json.loads(path.read_text()) for path in (STORED / "goal-2.json", self.folder / "again.json"))
+        self.assertEqual(again, stored)
+        view = (self.lumps(), "--camera-direction", "0,0,-1")
+        key, _, twin = self.report("light", *view, "--goal", STORED / "goal-2.json")["lights"]
+        self.assertAlmostEqual(key["to_light"][0], -0.5, delta=0.01)
+        np.testing.assert_allclose(twin["to_light"], np.multiply(key["to_light"], (-1, 1, 1)), atol=1e-5)
+        self.assertAlmostEqual(twin["intensity"], key["intensity"] / 4, places=5)
 
     def test_mistakes_are_named(self):
         head = {"format": "firefly-goal", "version": 1}

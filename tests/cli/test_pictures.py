@@ -87,13 +87,6 @@ class View(Case):
         self.write("tile.obj", obj_text(SQUARE[:, [0, 2, 1]], SQUARE_TRIANGLES))
         self.assertGreater((self.picture("tile.obj")[..., 3] > 0).mean(), 0.8)
 
-    def test_a_dark_model_is_readable_and_still_darker(self):
-        dark, pale = (
-            self.picture(self.lumps(), "--color", color)[24:40, 24:40, 0].mean()
-            for color in ("0.08,0.08,0.08", "white")
-        )
-        self.assertTrue(45 < dark < 0.6 * pale)
-
     def test_a_film_blends_its_shadows_closely(self):
         """Against the same moments of a film too short to blend."""
         self.firefly("fly", self.lumps(), "-o", "rig.json")

@@ -21,7 +21,8 @@ class Stage(Case):
         report = self.report("stage", EXAMPLE, "--frame-rate", 24)
         lit = report["focus_lit"]
         self.assertGreaterEqual(lit["stage"], 0.99)
-        self.assertLess(max(lit["level"], lit["three_point"]), 0.9)
+        self.assertLess(lit["level"], 0.5)
+        self.assertGreaterEqual(lit["stage"], lit["three_point"])
         self.assertGreater(report["focus_frames"], 250)
         self.assertEqual(report["lights"], {"budget": 12, "most": 12, "behind_walls": 0})
         self.assertTrue(5 < report["continuity"]["key_degrees_a_second"] < 60)

@@ -96,7 +96,7 @@ static void anchored_lights_stay_and_the_others_adapt(void **state)
 {
     (void)state;
     stagehand hand = hire(make_lumps(), NULL);
-    set_goal(hand.director, "reveal", FLY_STILL, NULL);
+    set_goal(hand.director, "reveal", FLY_STILL, "back.strength=0.5 back.shape=disc back.azimuth=150");
     settle(&hand);
     const fly_lighting before = *hand.lighting;
     assert_int_equal(fly_director_anchor(hand.director, FLY_KEY, FLY_FIXED_TO_WORLD, NULL), FLY_OK);
@@ -104,7 +104,7 @@ static void anchored_lights_stay_and_the_others_adapt(void **state)
     orbit_to(&hand, FLY_PI);
     settle(&hand);
     assert_near(fly_distance(hand.lighting->lights[0].direction, before.lights[0].direction), 0, 1e-4);
-    assert_near(hand.lighting->lights[0].intensity, before.lights[0].intensity, 1e-5);
+    assert_near(hand.lighting->lights[0].intensity, before.lights[0].intensity, 1e-5 * before.lights[0].intensity);
     fly_vec3 back = light_with(&before, FLY_BACK_ID)->direction;
     assert_near(fly_distance(light_with(hand.lighting, FLY_BACK_ID)->direction, fly_v3(-back.x, back.y, -back.z)), 0,
                 1e-4);

@@ -55,7 +55,7 @@ static void compare(const fixture *model, const fly_formula *tree, uint64_t *ran
     char text[4096];
     static world w;
     fly_formula_print(tree, text, sizeof text);
-    fly_goal *goal = goal_of(text, "tiles=16 path-samples=5", FLY_MOVING);
+    fly_goal *goal = goal_of(text, "tiles=16 path-samples=5 brightness=0.3", FLY_MOVING);
     fly_solver *solver = fly_solver_create(&model->geometry, &model->camera, goal, NULL, NULL);
     fly_judge *judge = &solver->judge;
     w.surface = &judge->surface;

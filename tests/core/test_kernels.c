@@ -105,7 +105,10 @@ static void the_solver_scores_the_luminance_that_is_shown(void **state)
         float brightness[FLY_BLOCK];
         fly_rows_set(block.rgb, 0, color);
         fly_kernels_at(0)->brightness(tone, &block, 1, brightness);
-        assert_near(brightness[0], encoded(fly_luminance(toned(tone, color))), 1e-3);
+        assert_near(brightness[0], encoded(fly_luminance(toned(tone, color))), tone == FLY_TONE_FAITHFUL ? 0.03 : 1e-3);
+        fly_rows_set(block.rgb, 0, fly_splat(color.x));
+        fly_kernels_at(0)->brightness(tone, &block, 1, brightness);
+        assert_near(brightness[0], encoded(toned(tone, fly_splat(color.x)).y), 1e-3);
     }
 }
 

@@ -6,15 +6,15 @@
 #include "firefly/goal.h"
 
 /* What makes a picture untrue, each priced beyond what its measure allows: black where the paint is not; an outline
- * that merges with the background or is a white line, and burning; edges where the shape has none; a subject that is
+ * that merges with the background or is a white line, and burning; a subject that is
  * far darker than its colours, as metal is with nothing to reflect; and one so pale that its shading is thin. */
 #define FAULTS                                                                                                         \
     "clipping * max(avg_I(spot.undo * ramp(brightness, 0.145, 0.075) * ramp(albedo, 0.03, 0.12)) - spare, 0)"          \
     " + outline * (max(outline.lost - spare, 0) + max(outline.burnt - spare, 0) + max(frame.burnt - spare, 0))"        \
-    " + edges * max(edges.false - 0.04, 0)"                                                                            \
     " + max(0.55 - avg_I(brightness) / (avg_I(albedo^0.45) + 0.01), 0)"                                                \
     " + 3 * max(avg_I(spot.undo * brightness) - 0.77, 0)"
-#define FAULT_PRICES "clipping=2 outline=4 edges=5 spare=0.012 "
+#define FAULT_PRICES "clipping=2 outline=4 spare=0.012 "
+#define FALSE_EDGES " + edges * max(edges.false - 0.04, 0)"
 #define TRUE_COLOR " + color * max(color.error - 5, 0)"
 
 /* A rim must earn its price by saving the outline, which it cannot do against a pale background. */
@@ -70,11 +70,11 @@ static const fly_goal_text goals[] = {
         .energy = "alpha * (" SHOWN_IN_THE_LOOP " + avg_P(" FAULTS RIM_PRICE ")" METERED ")" SMOOTH_PATH,
         .settings = FAULT_PRICES
         "alpha=0.98 rims=0.1 key-to-fill=auto key-to-back=auto ambient=auto fill-angle=auto "
-        "softness=15 rival-share=0.9 distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 "
-        "speed-range=auto iterations=48 tiles=1024 tile-samples=1 " RING_BEHIND
-        "fill.strength=0.1..0.3..0.9 ambient.strength=0.01..0.08..0.8",
-        .still_energy = "avg_P(" SHOWN_AT_ONCE " + " FAULTS TRUE_COLOR RIM_PRICE DEPTH_CUE ROUNDNESS UPPER_LEFT ")",
-        .still_settings = "color=0.15 deep=0.1 round=0.5 slope=0.85 side=0.1 off-axis=26 softness=18 tiles=1152 "
+        "softness=12 rival-share=0.9 distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 "
+        "speed-range=auto iterations=48 tiles=768 tile-samples=1 " RING_BEHIND
+        "fill.azimuth=0 fill.elevation=0 fill.strength=0.1..0.25..0.9 ambient.strength=0.01..0.03..0.8",
+        .still_energy = "avg_P(" SHOWN_AT_ONCE " + " FAULTS FALSE_EDGES TRUE_COLOR RIM_PRICE DEPTH_CUE ROUNDNESS UPPER_LEFT ")",
+        .still_settings = "edges=5 color=0.15 deep=0.1 round=0.5 slope=0.85 side=0.1 off-axis=26 softness=18 tiles=1152 "
                           "key.azimuth=-80..-18..80 key.elevation=10..24..60 key.distance=2.5..12..30 "
                           "fill.azimuth=-30..0..30 fill.elevation=-25..0..15 fill.strength=0.1..0.5..0.9",
     },
@@ -160,7 +160,7 @@ static const fly_goal_text goals[] = {
         .summary = "For coins and inscriptions: a hard key low over the relief, from the upper left.",
         .energy = "alpha * (" SHOWN_IN_THE_LOOP " + avg_P(" FAULTS ")" METERED GRAZING ")" SMOOTH_PATH,
         .settings =
-            FAULT_PRICES "alpha=0.98 edges=0 outline=1 graze=1 height=0.45 side=0.5 ambient=auto "
+            FAULT_PRICES "alpha=0.98 outline=1 graze=1 height=0.45 side=0.5 ambient=auto "
                          "key-to-fill=16 lights=2 softness=4 fill-angle=auto distance=20 nearest=14 farthest=28 "
                          "start-azimuth=-60 start-elevation=40 path-samples=16 iterations=48 tiles=1024 tile-samples=1 "
                          "ambient.strength=0.02..0.05..0.3",

@@ -1,6 +1,6 @@
 /* The material model and the tone curves, in the common subset of C and GLSL. The includer defines the number type
  * fly_wide, its triple fly_wide3, FLY_INLINE, and fly_three, fly_real, fly_min, fly_max, fly_at_least, fly_clamp,
- * fly_below, fly_rsqrt, fly_pow. */
+ * fly_below, fly_root, fly_pow. */
 #ifndef FLY_APPEARANCE_H
 #define FLY_APPEARANCE_H
 
@@ -21,11 +21,6 @@ FLY_INLINE fly_wide fly_edge_on(fly_wide head_on)
 FLY_INLINE fly_wide fly_fresnel(fly_wide head_on, fly_wide grazing)
 {
     return head_on + (fly_edge_on(head_on) - head_on) * grazing;
-}
-
-FLY_INLINE fly_wide fly_root(fly_wide x)
-{
-    return x * fly_rsqrt(fly_at_least(x, 1e-20f));
 }
 
 /* pi D V of glTF's GGX lobe, from the cosines between normal n, light l and eye v:

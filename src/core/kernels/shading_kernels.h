@@ -124,20 +124,21 @@ static void brightness(fly_tone tone, const fly_color_block *colors, size_t bloc
     for (size_t b = 0; b < block_count; b++) {
         FLY_EACH_LANE (lane) {
             fly_wide3 color = fly_load_rows(colors[b].rgb, lane);
-            fly_wide value;
-            if (tone == FLY_TONE_FIGURE) {
-                value = fly_figure(fly_luma(color.x, color.y, color.z));
-            } else if (tone == FLY_TONE_FAITHFUL) {
+            if (tone == FLY_TONE_FAITHFUL) {
                 color = fly_shoulder(color, FLY_FAITHFUL_KNEE);
-                value = fly_pow(
-                    fly_luma(color.x * fly_root(color.x), color.y * fly_root(color.y), color.z * fly_root(color.z)),
-                    1.0f / (1.5f * 1.4f));
-            } else {
+                color = fly_three(color.x * fly_root(color.x), color.y * fly_root(color.y), color.z * fly_root(color.z));
+            } else if (tone != FLY_TONE_FIGURE) {
                 color = fly_toned(tone, color);
-                value = fly_srgb_encode(fly_luma(color.x, color.y, color.z));
             }
-            fly_store(out + b * FLY_BLOCK + lane, value);
+            fly_store(out + b * FLY_BLOCK + lane, fly_luma(color.x, color.y, color.z));
         }
+    }
+    /* In a loop of its own, since the processor overlaps short chains of work better than long ones. */
+    for (size_t i = 0; i < block_count * FLY_BLOCK; i += FLY_LANES) {
+        const fly_wide value = fly_load(out + i);
+        fly_store(out + i, tone == FLY_TONE_FIGURE     ? fly_figure(value)
+                           : tone == FLY_TONE_FAITHFUL ? fly_pow(value, 1.0f / (1.5f * 1.4f))
+                                                       : fly_srgb_encode(value));
     }
 }
 

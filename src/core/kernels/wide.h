@@ -135,6 +135,13 @@ FLY_INLINE fly_wide fly_rsqrt(fly_wide x)
     return y * (1.5f - half * y * y);
 }
 
+/* The square root to 0.07%, by one step with Kadlec's constants. */
+FLY_INLINE fly_wide fly_root(fly_wide x)
+{
+    fly_wide y = (fly_wide)(0x5F1FFFF9 - ((fly_mask)x >> 1)), guess = x * y;
+    return 0.703952253f * guess * (2.38924456f - guess * y);
+}
+
 /* For x > 0. With the mantissa m within a factor of sqrt 2 of 1, ln m = 2 atanh((m - 1) / (m + 1)). */
 FLY_INLINE fly_wide fly_log2(fly_wide x)
 {

@@ -2,6 +2,7 @@
 #ifndef FLY_TONES_H
 #define FLY_TONES_H
 
+#include "core/base/vec.h"
 #include "firefly/rig.h"
 
 /* About the power that undoes it. */
@@ -30,6 +31,13 @@ static inline float fly_tone_headroom(fly_tone tone)
         [FLY_TONE_FIGURE] = 1.15f, [FLY_TONE_NEUTRAL] = 1.5f,  [FLY_TONE_SRGB] = 1.25f,
         [FLY_TONE_FILMIC] = 1.8f,  [FLY_TONE_DISPLAY] = 1.15f, [FLY_TONE_FAITHFUL] = 1.55f};
     return ratios[tone];
+}
+
+/* The colour of a light that shows as `shown`. `faithful` curves each channel by itself, which deepens it. */
+static inline fly_vec3 fly_tone_tint(fly_tone tone, fly_vec3 shown)
+{
+    const float power = tone == FLY_TONE_FAITHFUL ? fly_tone_power(tone) / fly_tone_power(FLY_TONE_SRGB) : 1.0f;
+    return fly_v3(powf(shown.x, power), powf(shown.y, power), powf(shown.z, power));
 }
 
 #endif

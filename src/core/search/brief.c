@@ -140,13 +140,6 @@ static void free_all(fly_brief *brief, const fly_goal *goal)
     }
 }
 
-/* `faithful` curves each channel by itself, which would deepen a light's colour. */
-static fly_vec3 tint_under(fly_tone tone, fly_vec3 shown)
-{
-    const float power = tone == FLY_TONE_FAITHFUL ? fly_tone_power(tone) / fly_tone_power(FLY_TONE_SRGB) : 1.0f;
-    return fly_v3(powf(shown.x, power), powf(shown.y, power), powf(shown.z, power));
-}
-
 /* Between the scene's light and the example's. */
 static void blend_with_scene(fly_brief *brief, bool has_lamps, fly_tone tone)
 {
@@ -158,8 +151,8 @@ static void blend_with_scene(fly_brief *brief, bool has_lamps, fly_tone tone)
     brief->start = (fly_plain_rig){
         .to_light = fly_turned(from, axis, blend * acosf(fly_clampf(fly_dot(from, look->to_light), -1.0f, 1.0f))),
         .fill = powf(fill, blend) * powf(brief->scene.fill, 1.0f - blend),
-        .key_color = fly_mix(brief->scene.key_color, tint_under(tone, look->key_color), blend),
-        .fill_color = fly_mix(brief->scene.fill_color, tint_under(tone, look->fill_color), blend),
+        .key_color = fly_mix(brief->scene.key_color, fly_tone_tint(tone, look->key_color), blend),
+        .fill_color = fly_mix(brief->scene.fill_color, fly_tone_tint(tone, look->fill_color), blend),
     };
     brief->shade = powf(1.0f / (1.0f + 1.0f / (FLY_FILL_CAUGHT * brief->start.fill)), 1.0f / power);
 }

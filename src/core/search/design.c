@@ -194,19 +194,19 @@ static void trace_ties(fly_design *design, int index)
         index == FLY_KEY_LIGHT || (distance->kind == FLY_TIED && design->falls_off[distance->source]);
 }
 
-/* Lights are kept in the order key, fill, ambient, and then as listed. */
+/* Lights are kept in the order key, fill, ambient, and then as listed. One that is out still takes up its place, so
+ * the caps also hold while a director fades from one goal's lights to another's. */
 static void cap_lights(fly_design *design, const fly_solver_options *options)
 {
     const bool has_shadows = design->settings[FLY_SET_CAST_SHADOWS] > 0.0f;
-    int lit = 0, shadowed = 0;
     for (int rank = 0; rank < design->lights.count; rank++) {
         const int index = rank == 2 ? FLY_AMBIENT_LIGHT : rank > 2 && rank <= FLY_AMBIENT_LIGHT ? rank - 1 : rank;
         fly_template_light *light = &design->lights.lights[index];
         const fly_entry *strength = &light->entries[FLY_STRENGTH];
-        light->is_lit &= !(strength->kind == FLY_FIXED && strength->value == 0.0f) && lit != options->most_lights;
-        lit += light->is_lit;
-        light->entries[FLY_SHADOWS].value *= (float)(has_shadows && shadowed != options->most_shadows);
-        shadowed += light->is_lit && light->entries[FLY_SHADOWS].value > 0.0f;
+        light->is_lit &= !(strength->kind == FLY_FIXED && strength->value == 0.0f) &&
+                         (options->most_lights < 0 || rank < options->most_lights);
+        light->entries[FLY_SHADOWS].value *=
+            (float)(has_shadows && (options->most_shadows < 0 || index < options->most_shadows));
     }
     design->reach = has_shadows ? design->reach : FLY_NO_REACH;
 }

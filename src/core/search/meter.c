@@ -1,7 +1,7 @@
 #include "core/search/meter.h"
 
 #define FRAME_OVER_SUBJECT 1.1f /* at most, of their lit sides */
-#define DEEPEST_CUT 0.5f        /* to spare the rest of the frame */
+#define DEEPEST_CUT 0.35f       /* to spare the rest of the frame */
 #define MOST_INTENSITY 6.0f     /* of a light, over the level, however little of it arrives */
 #define MOST_IN_A_ROOM 40.0f    /* where walls lie further from the lights than the centre does */
 #define MOST_REFLECTED_GAIN 50.0f

@@ -100,7 +100,9 @@ static fly_shaded shade_start(fly_judge *judge, fly_vec3 key)
 {
     fly_light *lights = judge->desks[0].lights;
     const size_t count = fly_design_lights(&judge->design, &judge->design.start, key, 0.0f, FLY_ALL_LIGHTS, lights);
-    return fly_response_shade(&judge->response, judge->response.dark, lights, count, 0.0f, NULL, 0);
+    float delivered[FLY_MAX_TEMPLATE_LIGHTS];
+    return fly_response_shade(&judge->response, judge->response.dark, lights, count, 0.0f,
+                              judge->response.darkroom ? NULL : delivered, 0);
 }
 
 /* Scenery may hide the key where it starts. Metered there, it would burn the subject out from anywhere better. */
@@ -181,15 +183,18 @@ static bool uses(const fly_goal *goal, fly_term term)
 fly_sampling fly_judge_sampling(const fly_goal *goal, const fly_solver_options *options)
 {
     const bool is_incident = isnan(goal->settings[FLY_SET_BRIGHTNESS]);
+    /* A path's moments light the outline from several sides, which averages out much of the sampling's noise. */
+    const size_t outline =
+        (size_t)fly_maxf(goal->settings[FLY_SET_TILES] * (goal->motion == FLY_STILL ? 0.3125f : 0.2f), 120.0f);
     return (fly_sampling){
         .tone = options->tone,
         .most_tiles = (size_t)goal->settings[FLY_SET_TILES],
         .plane_count = goal->settings[FLY_SET_TILE_SAMPLES] > 1.0f || uses(goal, FLY_TERM_VARIANCE) ? 4 : 1,
         .with_pairs = uses(goal, FLY_TERM_CONTRAST) || uses(goal, FLY_TERM_SHAPE) || uses(goal, FLY_TERM_FALSE_EDGES),
-        .with_rest = uses(goal, FLY_TERM_SPOT_UNDO) || is_incident,
+        .with_rest = uses(goal, FLY_TERM_SPOT_UNDO),
         .with_rays = options->rays.test != NULL,
         .with_scenery = uses(goal, FLY_TERM_FRAME_BURNT) || is_incident,
-        .with_outline = fly_formula_uses(goal->formula, FLY_TERM_OUTLINE_LOST, FLY_TERM_OUTLINE_BURNT),
+        .most_outline = fly_formula_uses(goal->formula, FLY_TERM_OUTLINE_LOST, FLY_TERM_OUTLINE_BURNT) ? outline : 0,
         .with_smooth_pairs = uses(goal, FLY_TERM_FALSE_EDGES),
         .with_palette =
             uses(goal, FLY_TERM_COLOR_ERROR) && options->tone != FLY_TONE_FIGURE && options->tone != FLY_TONE_FILMIC,

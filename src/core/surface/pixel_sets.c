@@ -9,6 +9,7 @@ enum { FURTHER_IN = 3 }; /* pixels, of half the measure's resolution */
 typedef struct source {
     const fly_scan *scan, *frame;
     const fly_pair_finder *finder;
+    bool with_rest;
 } source;
 
 /* Returns the importance of the candidate at a pixel, or 0 if there is none. With `pick`, also describes it. */
@@ -119,7 +120,11 @@ static inline float smooth_pair(const source *from, int x, int y, fly_pick *pick
 static inline float in_scenery(const source *from, int x, int y, fly_pick *pick)
 {
     (void)pick;
-    return (float)(is_covered(from->frame, x, y) && !is_covered(from->scan, x, y));
+    const fly_scan *scan = from->scan;
+    return (float)(is_covered(from->frame, x, y) &&
+                   (!is_covered(scan, x, y) ||
+                    (from->with_rest && fly_camera_attention(scan->camera, fly_scan_place(scan, 0, (float)x),
+                                                             fly_scan_place(scan, 1, (float)y)) == 0.0f)));
 }
 
 fly_pixel_set fly_pick_outline(const fly_scan *frame, size_t wanted, fly_arena *arena)
@@ -135,11 +140,11 @@ fly_pixel_set fly_pick_smooth_pairs(const fly_scan *scan, const fly_pair_finder 
     return pick_from(&(source){scan, .finder = finder}, smooth_pair, 2, wanted, &total, arena);
 }
 
-fly_pixel_set fly_pick_scenery(const fly_scan *scan, const fly_scan *frame, size_t wanted, float *share,
+fly_pixel_set fly_pick_scenery(const fly_scan *scan, const fly_scan *frame, bool with_rest, size_t wanted, float *share,
                                fly_arena *arena)
 {
     float scenery, seen = 0.0f;
-    const fly_pixel_set set = pick_from(&(source){scan, .frame = frame}, in_scenery, 2, wanted, &scenery, arena);
+    const fly_pixel_set set = pick_from(&(source){scan, frame, .with_rest = with_rest}, in_scenery, 2, wanted, &scenery, arena);
     for (int y = 0; y < frame->view.height; y += 2) {
         for (int x = 0; x < frame->view.width; x += 2) {
             seen += (float)is_covered(frame, x, y);

@@ -26,8 +26,8 @@ fly_pixel_set fly_pick_outline(const fly_scan *frame, size_t wanted, fly_arena *
 fly_pixel_set fly_pick_smooth_pairs(const fly_scan *scan, const fly_pair_finder *finder, size_t wanted,
                                     fly_arena *arena);
 
-/* `share` gets the scenery's share of all that is seen. */
-fly_pixel_set fly_pick_scenery(const fly_scan *scan, const fly_scan *frame, size_t wanted, float *share,
+/* `with_rest` adds the subject outside the soft mask. `share` gets the scenery's share of all that is seen. */
+fly_pixel_set fly_pick_scenery(const fly_scan *scan, const fly_scan *frame, bool with_rest, size_t wanted, float *share,
                                fly_arena *arena);
 
 #endif

@@ -226,11 +226,12 @@ static float pick_sets(sampler *job, const fly_pair_finder *pairs, fly_arena *sc
     const fly_sampling sampling = job->surface->sampling;
     const size_t quarter = (size_t)fly_maxi((int)sampling.most_tiles / 4, 128);
     float scenery_share = 0.0f;
-    if (sampling.with_scenery && job->surface->kind == FLY_SUBJECT_PART) {
-        job->sets[SCENERY] = fly_pick_scenery(job->scan, job->frame, quarter, &scenery_share, scratch);
+    const bool lacks_rest = job->surface->camera.spot.radius > 0.0f && !sampling.with_rest;
+    if (sampling.with_scenery && (job->surface->kind == FLY_SUBJECT_PART || lacks_rest)) {
+        job->sets[SCENERY] = fly_pick_scenery(job->scan, job->frame, lacks_rest, quarter, &scenery_share, scratch);
     }
-    if (sampling.with_outline) {
-        job->sets[OUTLINE] = fly_pick_outline(job->frame, quarter + quarter / 4, scratch);
+    if (sampling.most_outline > 0) {
+        job->sets[OUTLINE] = fly_pick_outline(job->frame, sampling.most_outline, scratch);
     }
     if (sampling.with_smooth_pairs) {
         job->sets[SMOOTH_PAIRS] = fly_pick_smooth_pairs(job->scan, pairs, quarter - quarter / 4, scratch);

@@ -16,7 +16,8 @@ typedef struct fly_sampling {
     bool with_pairs; /* two more, for a shape pair */
     bool with_rest;  /* some tiles outside the soft mask */
     bool with_rays;  /* the host can find shadows from scenery */
-    bool with_scenery, with_outline, with_smooth_pairs, with_palette, with_relief;
+    bool with_scenery, with_smooth_pairs, with_palette, with_relief;
+    size_t most_outline;
 } fly_sampling;
 
 typedef struct fly_surface {

@@ -15,7 +15,7 @@
 #define fly_max max
 #define fly_at_least max
 #define fly_clamp clamp
-#define fly_rsqrt inversesqrt
+#define fly_root sqrt
 #define fly_pow(x, power) pow(max(x, 1e-20), power)
 #define fly_below(x, bar, under, over) ((x) < (bar) ? (under) : (over))
 
