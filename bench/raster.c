@@ -78,7 +78,8 @@ static double time_candidates(fly_gl *gl, const fly_camera *camera, int count)
                                                       FLY_COUNT(places),
                                                       (const float(*)[2])places,
                                                       colors[0],
-                                                      {1.0f / GRID, 1.0f / GRID}, FLY_TONE_FIGURE});
+                                                      {1.0f / GRID, 1.0f / GRID},
+                                                      FLY_TONE_FIGURE});
     }
     return milliseconds() - start;
 }

@@ -68,6 +68,7 @@ static void give_all_the_same_lights(station *stations, guint count)
             roster->lights[i].intensity = 0.0f;
             roster->lights[i] = light ? *light : roster->lights[i];
         }
+        roster->tone = own->rig->tone;
         fly_rig_destroy(own->rig);
         own->rig = cli_copy_rig(roster, 0);
     }
@@ -188,7 +189,7 @@ fly_result cli_job_direct(cli_job *job, fly_error *error)
         return result;
     }
     station *stations = (station *)job->stations->data;
-    give_all_the_same_lights(stations, job->stations->len);
+    give_all_the_same_lights(stations + overlap, job->stations->len - (guint)overlap);
     for (int i = 0; i < overlap; i++) {
         float t = (float)(i + 1) / (float)overlap;
         mix_station(&stations[count + overlap + i], &stations[overlap + i], t * t * (3.0f - 2.0f * t));

@@ -1,7 +1,7 @@
 #include "play/play.h"
 
-#include "core/rig/tones.h"
 #include "core/energy/settings.h"
+#include "core/rig/tones.h"
 #include "play/props.h"
 #include "render/tracer.h"
 

@@ -83,7 +83,8 @@ void view_heed_subject(view_workshop *shop)
     VIEW_SET_TEXT(subject->clip, wishes->clip);
     VIEW_SET_TEXT(subject->focus, wishes->design.focus);
     fly_error error;
-    const fly_play_options options = {1.0f, shop->plan->thread_count, NULL, warn, shop, NULL, (float)shop->plan->request->exposure.values.x};
+    const fly_play_options options = {
+        1.0f, shop->plan->thread_count, NULL, warn, shop, NULL, (float)shop->plan->request->exposure.values.x};
     if (wishes->is_stage ? !(subject->play = fly_play_load(subject->path, &options, &error))
                          : !open_model(shop, subject, is_same_file, &error)) {
         view_subject_destroy(subject);

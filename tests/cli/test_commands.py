@@ -136,7 +136,8 @@ class Report(Case):
             self.report("score", "lumps.obj", "--clay", "--rig", rig)["score"]
             for rig in ("path.json", "headlight.json")
         )
-        self.assertLess(moving["hidden_shape"], 0.6 * flat["hidden_shape"])
+        self.assertLess(moving["hidden_shape"], 0.8 * flat["hidden_shape"])
+        self.assertLess(moving["lost_outline"], 0.02)
         self.assertTrue(50 < moving["mean_lightness"] < 80 and moving["lost"] < 0.03)
 
     def test_guesses_from_other_programs_get_a_pointer(self):

@@ -53,8 +53,9 @@ class Exports(Case):
         root["nodes"][-1]["children"] = [len(root["nodes"])]
         root["nodes"].append({"name": "tag", "mesh": 0})
         self.firefly("light", self.write("c.gltf", root), *QUICK, "-o", "d.glb")
-        info = self.report("info", "d.glb")
-        self.assertEqual((info["names"].count("tag"), info["light_count"], info["camera_count"]), (1, 5, 1))
+        info, first = self.report("info", "d.glb"), self.report("info", "b.gltf")
+        self.assertEqual((info["names"].count("tag"), info["camera_count"]), (1, 1))
+        self.assertEqual(info["light_count"], first["light_count"])
 
     def test_lights_and_camera_read_back_as_they_were_solved(self):
         points, faces = lumps()

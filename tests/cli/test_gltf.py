@@ -193,9 +193,8 @@ class Looks(GltfCase):
     def test_no_material_and_bare_metal_are_not_black(self):
         self.assertGreater(self.look(None)[32, 32, :3].min(), 100)
         for roughness in (0, 1):
-            self.assertGreater(
-                self.look({"pbrMetallicRoughness": {"roughnessFactor": roughness}})[32, 32, :3].min(), 100
-            )
+            self.look({"pbrMetallicRoughness": {"roughnessFactor": roughness}})
+            self.assertGreater(self.picture(self.saved(), *FRONT, "--iterations", 24)[32, 32, :3].min(), 100)
 
     def test_png_webp_and_sixteen_bit_grey(self):
         for kind in ("PNG", "WEBP"):

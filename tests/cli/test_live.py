@@ -29,7 +29,7 @@ class Orbit(Case):
         self.assertEqual(max(alpha[:, [0, -1]].max(), alpha[:, :, [0, -1]].max()), 0)
         self.assertGreater(np.abs(alpha[0] - alpha[24]).mean(), 2)
 
-    def test_exposure_adapts_to_the_side_that_is_seen(self):
+    def test_a_dark_side_stays_dark_unless_a_brightness_is_asked_for(self):
         gltf = Gltf()
         points, faces = lumps(16)
         colors = gltf.accessor(np.where(points[:, 2:] > 0, 0.9, 0.15).repeat(3, 1))
@@ -52,11 +52,11 @@ class Orbit(Case):
             "-o",
             "f{frame}.png",
         )
-        self.firefly("light", *film, "-o", "rig.json")
+        self.firefly("light", *film)
+        metered = self.frames(4)[:, 22:42, 22:42].mean((1, 2, 3))
+        self.firefly("light", *film, "--set", "brightness=0.45")
         adapted = self.frames(4)[:, 22:42, 22:42].mean((1, 2, 3))
-        self.firefly("light", *film, "--rig", "rig.json")
-        fixed = self.frames(4)[:, 22:42, 22:42].mean((1, 2, 3))
-        self.assertLess(fixed[2] / fixed[0], 0.45)
+        self.assertAlmostEqual(metered[2] / metered[0], (0.15 / 0.9) ** (1 / 2.2), delta=0.08)
         self.assertGreater(adapted[2] / adapted[0], 0.7)
 
     def test_the_light_travels_with_a_clip(self):

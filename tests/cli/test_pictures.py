@@ -91,9 +91,9 @@ class View(Case):
         """Against the same moments of a film too short to blend."""
         self.firefly("fly", self.lumps(), "-o", "rig.json")
         film = ("fly", "lumps.obj", "--rig", "rig.json", "--resolution", "96,96", "--tail", 0)
-        self.firefly(*film, "--frames", 7, "-o", "traced{frame}.png")
-        self.firefly(*film, "--frames", 140, "-o", "blended{frame}.png")
-        gaps = np.abs([self.pixels(f"traced{i:04}.png") - self.pixels(f"blended{20 * i:04}.png") for i in range(7)])
+        self.firefly(*film, "--frames", 11, "-o", "traced{frame}.png")
+        self.firefly(*film, "--frames", 143, "-o", "blended{frame}.png")
+        gaps = np.abs([self.pixels(f"traced{i:04}.png") - self.pixels(f"blended{13 * i:04}.png") for i in range(11)])
         self.assertTrue(0 < gaps.mean() < 0.5 and np.percentile(gaps, 99.9) < 12, (gaps.mean(), gaps.max()))
 
     def test_bounced_light_fills_hollows_and_nothing_else(self):
@@ -142,4 +142,4 @@ class View(Case):
             ]
             for place in [*places, report["camera"]["position"]]:
                 self.assertTrue((np.array(place) > 0).all() and (np.array(place) < (6, 3, 8)).all(), place)
-            self.assertTrue(90 < self.pixels("a.png").mean() < 200)
+            self.assertTrue(150 < np.median(self.pixels("a.png")) < 235)

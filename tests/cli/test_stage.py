@@ -27,11 +27,21 @@ class Stage(Case):
         self.assertEqual(report["lights"], {"budget": 12, "most": 12, "behind_walls": 0})
         self.assertTrue(5 < report["continuity"]["key_degrees_a_second"] < 60)
 
+    def test_four_tones_of_skin_are_kept_under_the_same_light(self):
+        script = json.loads(EXAMPLE.read_text())
+        reports = []
+        for skin in ("#3b2219", "#6b4632", "#c68e6a", "#f3d5c0"):
+            for character in script["characters"]:
+                character["skin"] = skin
+            reports.append(self.report("stage", self.write("stage.json", script), "--frame-rate", 6))
+            self.assertLess(max(own["color_error"] for own in reports[-1]["characters"]), 8, skin)
+        light = [report["characters"][0]["incident"] for report in reports]
+        self.assertLess(max(light) / min(light), 1.1)
+
     def test_a_dark_and_a_pale_character_both_read(self):
         pale, dark = self.report("stage", STORED)["characters"]
-        self.assertTrue(
-            35 < dark["darkest"] and dark["lightest"] < pale["darkest"] and pale["lightest"] < 75, (pale, dark)
-        )
+        self.assertLess(max(pale["color_error"], dark["color_error"]), 8)
+        self.assertAlmostEqual(dark["incident"] / pale["incident"], 1, delta=0.1)
         self.assertEqual(pale["clipped"] + dark["clipped"], 0)
 
     def test_the_sliders_are_monotonic(self):

@@ -85,9 +85,12 @@ static void each_feature_helps_its_goal(void **state)
 {
     (void)state;
     static const char *const trials[][3] = {
-        {"calm", "key-shape=disc", "key-shape=box"},          {"rim", "back-shape=disc", "back-shape=strip"},
-        {"even", "key-shape=disc", "key-shape=ring"},         {"even", "lights=1", "lights=2 fill-shape=reflector"},
-        {"threatening", "key-warmth=0.3", "key-warmth=auto"}, {"dramatic", "iterations=160", "speed-range=2.5"},
+        {"calm", "key-shape=disc", "key-shape=box"},
+        {"rim", "burn=0 back-shape=disc", "burn=0 back-shape=strip"},
+        {"even", "key-shape=disc", "key-shape=ring"},
+        {"even", "lights=1", "lights=2 fill-shape=reflector"},
+        {"threatening", "key-warmth=0.3", "key-warmth=auto"},
+        {"dramatic", "iterations=160", "speed-range=2.5"},
     };
     fixture *cluster = make_cluster(5);
     for (size_t i = 0; i < FLY_COUNT(trials); i++) {

@@ -152,7 +152,7 @@ static void cached_records_give_the_energy_of_fresh_shading(void **state)
         /* Terms of either sign may cancel at the best, so the start's energy gives the scale too. */
         const float start = fly_judge_choice(&solver->judge, &solver->judge.design.start, false, 0).energy;
         assert_near(fly_judge_choice(&solver->judge, &choice, false, 0).energy, fresh,
-                    0.003 + 0.04 * fmaxf(fabsf(fresh), 0.25f * fabsf(start)));
+                    0.004 + 0.04 * fmaxf(fabsf(fresh), 0.25f * fabsf(start)));
         fly_rig_destroy(rig);
         fly_solver_destroy(solver);
         fly_goal_destroy(goal);

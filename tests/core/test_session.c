@@ -27,9 +27,9 @@ static void solved_and_fitted_rigs_keep_each_hosts_limits_and_the_exposure(void 
     (void)state;
     fixture *model = make_lumps();
     fly_goal *goal = goal_named("calm", FLY_MOVING);
-    assert_int_equal(fly_goal_assign(goal, "fill-shape=box iterations=6", NULL), FLY_OK);
+    assert_int_equal(fly_goal_assign(goal, "fill-shape=box iterations=6 brightness=0.45", NULL), FLY_OK);
     fly_rig *free_rig = fly_solve(&model->geometry, &model->camera, goal, NULL, NULL);
-    const float brightness = energy_of(model, "avg_P(max_I(brightness))", free_rig, false);
+    const float brightness = energy_of(model, "avg_P(avg_I(brightness))", free_rig, false);
     for (size_t i = 0; i < FLY_COUNT(host_names); i++) {
         fly_solver_options options = fly_default_solver_options();
         options.host = fly_host_find(host_names[i], NULL);
@@ -40,7 +40,7 @@ static void solved_and_fitted_rigs_keep_each_hosts_limits_and_the_exposure(void 
         fly_rig *rigs[] = {fly_solver_rig(solver, NULL), fly_solver_fit(solver, free_rig, NULL)};
         for (int k = 0; k < 2; k++) {
             assert_within(rigs[k], options.host->lacks);
-            assert_near(energy_of(model, "avg_P(max_I(brightness))", rigs[k], false), brightness, 0.06);
+            assert_near(energy_of(model, "avg_P(avg_I(brightness))", rigs[k], false), brightness, 0.06);
             fly_rig_destroy(rigs[k]);
         }
         fly_solver_destroy(solver);

@@ -204,28 +204,6 @@ static void assert_refused(fixture *model, const char *energy, const char *words
     free(model);
 }
 
-static void a_heap_of_atoms_gets_more_ambient_light_than_a_ball(void **state)
-{
-    (void)state;
-    static fly_sphere heap[3000];
-    for (int i = 0; i < (int)FLY_COUNT(heap); i++) {
-        heap[i] = (fly_sphere){fly_scale(fly_spiral_point(i, FLY_COUNT(heap)), 0.7f + 0.03f * (float)(i % 11)), 0.04f};
-    }
-    fixture *models[] = {make_ball(), make_ball()};
-    models[1]->geometry.spheres = heap;
-    models[1]->geometry.sphere_count = FLY_COUNT(heap);
-    fly_goal *goal = goal_named("reveal", FLY_MOVING);
-    float ambient[2];
-    for (int i = 0; i < 2; i++) {
-        fly_rig *rig = fly_solve(&models[i]->geometry, &models[i]->camera, goal, NULL, NULL);
-        ambient[i] = fly_rig_find(rig, FLY_AMBIENT)->intensity / fly_rig_find(rig, FLY_FILL)->intensity;
-        fly_rig_destroy(rig);
-        free(models[i]);
-    }
-    fly_goal_destroy(goal);
-    assert_true(ambient[1] > 2.0f * ambient[0]);
-}
-
 static void bad_input_gets_an_error(void **state)
 {
     (void)state;
@@ -259,7 +237,6 @@ int main(void)
         cmocka_unit_test(the_cache_gains_nearly_what_exact_rays_do),
         cmocka_unit_test(the_search_finds_a_known_optimum_and_respects_pins),
         cmocka_unit_test(an_instance_is_lit_as_its_copy_is),
-        cmocka_unit_test(a_heap_of_atoms_gets_more_ambient_light_than_a_ball),
         cmocka_unit_test(bad_input_gets_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -126,7 +126,8 @@ static void brightness(fly_tone tone, const fly_color_block *colors, size_t bloc
             fly_wide3 color = fly_load_rows(colors[b].rgb, lane);
             if (tone == FLY_TONE_FAITHFUL) {
                 color = fly_shoulder(color, FLY_FAITHFUL_KNEE);
-                color = fly_three(color.x * fly_root(color.x), color.y * fly_root(color.y), color.z * fly_root(color.z));
+                color =
+                    fly_three(color.x * fly_root(color.x), color.y * fly_root(color.y), color.z * fly_root(color.z));
             } else if (tone != FLY_TONE_FIGURE) {
                 color = fly_toned(tone, color);
             }

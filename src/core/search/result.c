@@ -1,5 +1,6 @@
 /* A solver's rigs, and their energy. */
 #include "core/base/error.h"
+#include "core/response/lit_side.h"
 #include "core/search/solver.h"
 
 static fly_rig *make_rig(const fly_judge *judge, const fly_choice *choice, fly_error *error)
@@ -25,11 +26,35 @@ static fly_rig *expose(fly_rig *rig, float stops)
     return rig;
 }
 
+/* The light on the lit side, summed over a few places on the path. */
+static float light_along(fly_judge *judge, const fly_choice *choice, bool is_exact)
+{
+    fly_response *response = &judge->response;
+    fly_light *lights = judge->desks[0].lights;
+    float delivered[FLY_MAX_TEMPLATE_LIGHTS], sum = 0.0f;
+    fly_track path;
+    fly_design_path(&judge->design, choice, &path);
+    const bool was_exact = response->is_exact;
+    response->is_exact = is_exact;
+    for (int k = 0; k < path.count; k += fly_maxi(path.count / 4, 1)) {
+        const size_t count = fly_design_lights(&judge->design, choice, path.values[k], 0.0f, FLY_ALL_LIGHTS, lights);
+        const fly_shaded own = fly_response_shade(response, response->dark, lights, count, 0.0f, delivered, 0);
+        sum += fly_read_incident(&judge->surface, response->kernels, own.incident).subject;
+    }
+    response->is_exact = was_exact;
+    return fly_maxf(sum, 1e-6f);
+}
+
 /* Where the goal names a brightness, the level has only come near it. Unless the search was free to close that gap, the
  * picture itself is metered. */
 static void meter(fly_judge *judge, fly_choice *choice)
 {
     const fly_design *design = &judge->design;
+    if (design->motion == FLY_MOVING && design->is_indoors && !judge->response.is_exact) {
+        /* Near a wall, cached shadows are partly blended from behind it, and miss light that does arrive. */
+        choice->values[FLY_LOG_GAIN] +=
+            fly_minf(logf(light_along(judge, choice, false) / light_along(judge, choice, true)), 0.0f);
+    }
     if (!design->meters_each) {
         return;
     }

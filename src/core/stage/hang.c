@@ -161,8 +161,9 @@ static fly_vec3 tint_of(const fly_stage *stage, const fly_slot *slot)
 {
     const float realism = stage->mood.values[FLY_REALISM];
     const bool is_prescribed = stage->mood.palette_count > 0 || !isnan(stage->mood.values[FLY_SATURATION]);
-    const fly_vec3 own = light_color(stage, fly_mix(stage->colors[slot->kind], stage->colors[FLY_BACKGROUND],
-                                 slot->duty == FLY_FILL_DUTY || slot->duty == FLY_BACK_DUTY ? 0.6f : 0.0f));
+    const fly_vec3 own =
+        light_color(stage, fly_mix(stage->colors[slot->kind], stage->colors[FLY_BACKGROUND],
+                                   slot->duty == FLY_FILL_DUTY || slot->duty == FLY_BACK_DUTY ? 0.6f : 0.0f));
     const fly_vec3 color =
         fly_mix(own, fly_mul(own, local_color(stage, slot->subject)), is_prescribed ? 0.0f : 0.8f * realism * realism);
     return fly_scale(color, 1.0f / fly_luminance(color));
@@ -205,7 +206,8 @@ static void hang_on_area(const fly_stage *stage, fly_slot *slot)
         keep_clear(stage, slot, fly_splat(0.0f), farthest);
     }
     slot->kind = area->kind;
-    slot->tint = fly_mix(slot->tint, light_color(stage, stage->colors[area->kind]), slot->is_new ? 1.0f : fly_ease(stage, 1.5f));
+    slot->tint =
+        fly_mix(slot->tint, light_color(stage, stage->colors[area->kind]), slot->is_new ? 1.0f : fly_ease(stage, 1.5f));
     aim(stage, slot, 0.38f * area->bounds.radius);
 }
 

@@ -8,7 +8,7 @@
 #define TOP_RATE 2.4f /* of a light's change, in its logarithm a second */
 #define EASING 8.0f
 #define EYE_GLINT 0.06f  /* of the key: an eye light's least */
-#define LIT_SIDE 0.65f   /* standard deviations above the mean */
+#define LIT_SIDE 0.5f    /* standard deviations above the mean */
 #define GREY_CARD 0.2f   /* a darker wall gets no more light than one of this albedo */
 #define GRAZING 1.8f     /* an area's light falls at a slant, and fades towards its edge */
 #define SPILL_SHARE 0.3f /* of the focus's light, that one light of another may give it */

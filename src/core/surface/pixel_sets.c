@@ -144,7 +144,8 @@ fly_pixel_set fly_pick_scenery(const fly_scan *scan, const fly_scan *frame, bool
                                fly_arena *arena)
 {
     float scenery, seen = 0.0f;
-    const fly_pixel_set set = pick_from(&(source){scan, frame, .with_rest = with_rest}, in_scenery, 2, wanted, &scenery, arena);
+    const fly_pixel_set set =
+        pick_from(&(source){scan, frame, .with_rest = with_rest}, in_scenery, 2, wanted, &scenery, arena);
     for (int y = 0; y < frame->view.height; y += 2) {
         for (int x = 0; x < frame->view.width; x += 2) {
             seen += (float)is_covered(frame, x, y);
