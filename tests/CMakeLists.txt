@@ -4,7 +4,8 @@ add_library(firefly-fixtures STATIC core/fixtures.c)
 target_include_directories(firefly-fixtures PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(firefly-fixtures PUBLIC firefly ${CMOCKA})
 
-set(core_tests path rig formula energy kernels response solver memory masks lights pictures director example stage session)
+set(core_tests path rig formula energy kernels response solver memory masks lights pictures director example stage session
+               template meter)
 if(FIREFLY_THREADS)
     list(APPEND core_tests background)
 endif()
@@ -19,7 +20,7 @@ if(FIREFLY_STUDIO)
     # Debian's Python modules belong to Debian's Python, whatever comes first on the PATH.
     find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
     set(cli_tests commands outputs files pictures meshes gltf molecules volumes damage masks live photos stage device
-                  exports data figures manual)
+                  exports fidelity data figures manual)
     if(FIREFLY_VIEWER)
         add_executable(test-dropper cli/dropper.c)
         target_link_libraries(test-dropper PRIVATE PkgConfig::adwaita)

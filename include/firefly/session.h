@@ -63,6 +63,9 @@ FLY_API const char *fly_session_name(const char *list, int index);
 /* See host.h. A NULL tone is the host's usual one. Call it before the rest. */
 FLY_API fly_result fly_session_set_host(fly_session *session, const char *host, const char *tone, int thread_count);
 
+/* What is behind the subject, linear and as displayed; or NULL if that is not one colour. It may be set each frame. */
+FLY_API void fly_session_set_background(fly_session *session, const float *color);
+
 /* Begins the geometry anew: the same subject in another pose, or a new one. */
 FLY_API void fly_session_clear(fly_session *session, int is_new_subject);
 

@@ -30,7 +30,7 @@ macro(add_kernels lanes name)
     list(APPEND parts firefly-kernels-${lanes})
 endmacro()
 
-add_kernels(4 128-bit "$<$<BOOL:${EMSCRIPTEN}>:-O2;-fno-vectorize>") # the rest is built small there
+add_kernels(4 128-bit "$<$<BOOL:${EMSCRIPTEN}>:-O2;-fno-vectorize;-fno-unroll-loops>") # the rest is built small there
 if(NOT EMSCRIPTEN)
     add_kernels(1 scalar)
 endif()

@@ -2,6 +2,7 @@
 #include "core/search/solver.h"
 #include "fixtures.h"
 
+#include "core/base/lab.h"
 #include <stdlib.h>
 
 static fly_rig *solve_with(const fly_kernels *kernels, const fixture *model, const fly_goal *goal, fly_tone tone,
@@ -112,17 +113,62 @@ static void the_solver_scores_the_luminance_that_is_shown(void **state)
     }
 }
 
-static float shaded(fly_material material, fly_placed_light light)
+static float shaded_from(fly_material material, fly_placed_light light, fly_vec3 to_eye)
 {
     fly_sample_block samples;
     fly_color_block colors;
     for (size_t i = 0; i < FLY_BLOCK; i++) {
-        fly_sample_store(&samples, &colors, i, &(fly_point){.normal = {0, 0, 1}, .material = material},
-                         fly_v3(0, 0, 1));
+        fly_sample_store(&samples, &colors, i, &(fly_point){.normal = {0, 0, 1}, .material = material}, to_eye);
     }
     light.power = fly_splat(1);
     fly_shade(&(fly_shading){&samples, 1, false, &light, NULL, &colors, &colors});
     return colors.rgb[0][0];
+}
+
+static float shaded(fly_material material, fly_placed_light light)
+{
+    return shaded_from(material, light, fly_v3(0, 0, 1));
+}
+
+/* Appendix B of the glTF 2.0 specification, for a normal along Z, times pi and the light's cosine. */
+static double gltf_reflectance(fly_material material, fly_vec3 l, fly_vec3 v)
+{
+    const fly_vec3 h = fly_unit(fly_add(l, v));
+    const double a2 = pow(material.roughness, 4), color = material.color.x, edge = pow(1 - fly_dot(v, h), 5);
+    const double d = a2 / pow(h.z * h.z * (a2 - 1) + 1, 2);
+    const double lobe = d * 0.5 / (l.z * sqrt(a2 + (1 - a2) * v.z * v.z) + v.z * sqrt(a2 + (1 - a2) * l.z * l.z));
+    const double fresnel = 0.04 + 0.96 * edge;
+    return l.z * (material.metallic > 0 ? lobe * (color + (1 - color) * edge) : (1 - fresnel) * color + fresnel * lobe);
+}
+
+static void the_material_model_is_gltfs_from_any_side(void **state)
+{
+    (void)state;
+    uint64_t random = 5;
+    for (int round = 0; round < 400; round++) {
+        const fly_material material = {fly_splat(0.05f + 0.9f * fly_random_unit(&random)),
+                                       .metallic = (float)(round % 2),
+                                       .roughness = 0.3f + 0.7f * fly_random_unit(&random), .specular = 1};
+        fly_vec3 ways[2];
+        for (int k = 0; k < 2; k++) {
+            const float angle = 2 * FLY_PI * fly_random_unit(&random);
+            ways[k] = fly_unit(fly_v3(cosf(angle), sinf(angle), 0.1f * expf(4 * fly_random_unit(&random))));
+        }
+        const double expected = gltf_reflectance(material, ways[0], ways[1]);
+        assert_near(shaded_from(material, (fly_placed_light){.position = ways[0]}, ways[1]), expected, 0.01 * expected);
+    }
+}
+
+static void the_faithful_curve_shows_a_lit_colour_as_given(void **state)
+{
+    (void)state;
+    uint64_t random = 9;
+    for (int round = 0; round < 300; round++) {
+        const fly_vec3 shade = fly_v3(fly_random_unit(&random), fly_random_unit(&random), fly_random_unit(&random));
+        const fly_material given = {fly_mul(shade, shade), .roughness = 1};
+        const fly_vec3 shown = toned(FLY_TONE_FAITHFUL, fly_tone_material(FLY_TONE_FAITHFUL, given).color);
+        assert_true(fly_color_difference(fly_lab_from_linear(shown), fly_lab_from_linear(given.color)) < 4);
+    }
 }
 
 static void lights_have_their_stated_units(void **state)
@@ -152,6 +198,8 @@ int main(void)
         cmocka_unit_test(the_figure_curve_is_a_power_and_keeps_hue),
         cmocka_unit_test(the_neutral_curve_is_khronos),
         cmocka_unit_test(the_solver_scores_the_luminance_that_is_shown),
+        cmocka_unit_test(the_material_model_is_gltfs_from_any_side),
+        cmocka_unit_test(the_faithful_curve_shows_a_lit_colour_as_given),
         cmocka_unit_test(lights_have_their_stated_units),
         cmocka_unit_test(metal_reflects_its_colour),
     };

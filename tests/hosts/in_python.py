@@ -49,13 +49,19 @@ class Wheel(unittest.TestCase):
             ]
             view = firefly.Camera((0, 0, 12), (0, 0, 0), **camera)
             return (
-                firefly.solve(pair, view, "avg_P(abs(avg_I(brightness) - 0.4))", settings={"directional": 1})
+                firefly.solve(pair, view, "avg_P(abs(avg_I(brightness) - 0.4))", settings="directional=1 brightness=0.4")
                 .lights()[0]
                 .intensity
             )
 
         self.assertGreater(strength(False), 3 * strength(True))
         self.assertGreater(strength(None, spot=(0.27, 0.5, 0.15)), 3 * strength(None, spot=(0.73, 0.5, 0.15)))
+
+    def test_a_black_ball_gets_a_rim_only_on_a_dark_background(self):
+        ball = firefly.Spheres([(0, 0, 0)], 1, material=firefly.Material((0.015, 0.015, 0.015)))
+        for grey in (0.015, 1):
+            lights = firefly.solve([ball], CAMERA, tone="faithful", background=(grey, grey, grey)).lights()
+            self.assertEqual("back" in [light.role for light in lights], grey < 1)
 
     def test_photos_as_people_save_them(self):
         linear = ball()[0]
@@ -80,7 +86,7 @@ class Wheel(unittest.TestCase):
         moved[0, 3] = 100
         lights = director.update(1, firefly.Camera((100, 0, -5), (100, 0, 0)), transform=moved, is_cut=True)
         self.assertLess(key_of(lights)[0], -0.4)
-        self.assertAlmostEqual(lights[0].position[0], 100, delta=10)
+        self.assertAlmostEqual(lights[0].position[0] + lights[0].direction[0] * lights[0].distance, 100, delta=1)
 
     def test_a_stage_keeps_its_lights_within_the_walls(self):
         room = firefly.Mesh(CUBE_POINTS * (2, 1.2, 2) - (1, 0, 3), CUBE_TRIANGLES)

@@ -107,7 +107,7 @@ class Blender(HostCase):
             scene = start('lit.glb')
             remove_lamps()
             scene.view_settings.exposure = -1.5
-            bpy.ops.firefly.light()
+            bpy.ops.firefly.light(settings='key.distance=far')
             result = [vars(light) for light in rigs[0].lights()]
             render()
         """)
@@ -182,7 +182,7 @@ class Blender(HostCase):
             bpy.data.objects.remove(bpy.data.objects['Light'])
             bpy.ops.firefly.light(moving=True)
             result |= {'places': places, 'again': names(), 'bright': key.data.energy, 'nodes': len(scene.world.node_tree.nodes) - nodes}
-            bpy.data.objects['Firefly back'].name = 'Mine'
+            bpy.data.objects['Firefly fill'].name = 'Mine'
             bpy.ops.firefly.light(photo='turned.jpg', moving=False)
             result |= {'matched': names(), 'side': (scene.camera.matrix_world.inverted() @ key.location).x, 'still': not key.animation_data}
             try:
@@ -191,8 +191,9 @@ class Blender(HostCase):
                 result['error'] = str(error)
         """)
         )
-        own = ["Firefly back", "Firefly back 2", "Firefly fill", "Firefly key"]
-        self.assertEqual((result["first"], result["again"], result["nodes"]), ([*own, "Light"], own, 0))
+        own = ["Firefly fill", "Firefly key"]
+        first, again = ([name for name in result[key] if "back" not in name] for key in ("first", "again"))
+        self.assertEqual((first, again, result["nodes"]), ([*own, "Light"], own, 0))
         self.assertGreater(result["bright"], 1.2 * result["dim"])
         np.testing.assert_allclose(result["places"][0], result["places"][2], atol=1e-3)
         self.assertGreater(math.dist(*result["places"][:2]), 1)

@@ -139,6 +139,15 @@ def world_light(world: Any, gain: float) -> list[Light]:
     return [Light("ambient", color=color, intensity=math.pi * max(strength, 0) * gain)] if max(color) > 0 else []
 
 
+def background_of(scene: Any, gain: float) -> list[float] | None:
+    """The world's colour, unless the film is transparent or the world is a picture."""
+    nodes = scene.world.node_tree.nodes if scene.world and scene.world.use_nodes else ()
+    if scene.render.film_transparent or any(node.type.startswith("TEX_") for node in nodes):
+        return None
+    lights = world_light(scene.world, gain)
+    return [channel * lights[0].intensity / math.pi for channel in lights[0].color] if lights else [0, 0, 0]
+
+
 def camera_of(scene: Any, subject: Vector) -> Camera:
     matrix, corners = TO_CORE @ scene.camera.matrix_world.normalized(), scene.camera.data.view_frame(scene=scene)
     width, height = (
@@ -176,4 +185,5 @@ def read(context: Any) -> tuple[Session, Camera]:
     session = Session("cycles" if bounces else "blender", TONES.get(scene.view_settings.view_transform, "srgb"))
     session.set_shapes(meshes)
     session.set_lamps(lamps)
+    session.set_background(background_of(scene, gain))
     return session, camera_of(scene, sum(middles, Vector()) / len(middles))

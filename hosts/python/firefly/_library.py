@@ -23,6 +23,7 @@ SIGNATURES = {
     "error": "sp",
     "name": "ssi",
     "set_host": "ipssi",
+    "set_background": "vpp",
     "clear": "vpi",
     "add_mesh": "ipppppipippi",
     "add_texture": "ippii",

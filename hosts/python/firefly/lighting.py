@@ -2,6 +2,7 @@
 
 A goal is a name from names("goal"), or a formula. `match` replaces it with the light of a photo. `host` chooses the
 units and limits of the lights, as in the C header host.h, and `tone` the curve if it is not that host's usual one.
+`background` is the linear colour behind the subject. If it is given, the outline is kept clear of it.
 """
 
 import math
@@ -47,8 +48,10 @@ def solve(
     lamps: Iterable[Light] = (),
     host: str = "firefly",
     tone: str | None = None,
+    background: Vector | None = None,
 ) -> Rig:
     session = Session(host, tone)
+    session.set_background(background)
     session.set_goal(goal, moving, match, settings)
     session.set_shapes(shapes)
     session.set_lamps(lamps)
@@ -70,9 +73,11 @@ class Director:
         lamps: Iterable[Light] = (),
         host: str = "firefly",
         tone: str | None = None,
+        background: Vector | None = None,
     ) -> None:
         self._session = Session(host, tone)
         self._has_started = False
+        self.set_background(background)
         self.set_goal(goal, moving=moving, match=match, settings=settings)
         self.set_shapes(shapes)
         self._session.set_lamps(lamps)
@@ -81,6 +86,9 @@ class Director:
         self, goal: str = "reveal", *, moving: bool = False, match: Photo | None = None, settings: Settings = ""
     ) -> None:
         self._session.set_goal(goal, moving, match, settings)
+
+    def set_background(self, color: Vector | None) -> None:
+        self._session.set_background(color)
 
     def set_shapes(self, shapes: Shapes, is_new_subject: bool = True) -> None:
         self._session.set_shapes(shapes, is_new_subject)

@@ -76,6 +76,9 @@ class Session:
         if self.ask(name, *arguments):
             raise FireflyError(self.ask("error").decode(errors="replace"))
 
+    def set_background(self, color: Vector | None) -> None:
+        self.ask("set_background", None if color is None else floats(triple(color)))
+
     def _offset(self, middle: Doubles) -> Doubles:
         if not self._has_origin:
             self.origin, self._has_origin = middle, True

@@ -161,7 +161,10 @@ class Lighting:
             self._observe(interactor, "TimerEvent", self._tick)
             self._timer = interactor.CreateRepeatingTimer(25) or -1
         camera = self._camera()
-        seen, self._seen = self._seen, (self._read_actors(), camera)
+        is_plain = not (self.renderer.GetGradientBackground() or self.renderer.GetTexturedBackground())
+        page = [channel**2.2 for channel in self.renderer.GetBackground()] if is_plain else None
+        self._director.set_background(page)
+        seen, self._seen = self._seen, (self._read_actors(), (camera, page))
         if not self._has_subject:
             return
         is_cut = seen != self._seen and time.monotonic() - self._ticked > 1 and self.clock is time.monotonic

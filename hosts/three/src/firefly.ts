@@ -25,6 +25,12 @@ const WORK_SECONDS = 0.008;
 const TAIL_RADII = 1.1;
 const ROLES = ["key", "fill", "back", "ambient", "headlight"];
 
+/** Null where a picture, or the page, shows behind the subject. */
+function backgroundOf({ scene, renderer }: Options): Float32Array | null {
+  const color = scene.background ?? (renderer.getClearAlpha() === 1 && renderer.getClearColor(new THREE.Color()));
+  return color && "isColor" in color ? new Float32Array(color.toArray()) : null;
+}
+
 /** Lights that adapt to the camera. It adds itself to the scene; call `update` in each frame. */
 export class Firefly extends THREE.Group {
   camera: THREE.Camera;
@@ -127,6 +133,7 @@ export class Firefly extends THREE.Group {
     this.subject.updateWorldMatrix(true, false);
     const lighting = await this.link.send([
       ...this.waiting.splice(0),
+      ["set_background", backgroundOf(this.options)],
       lampsCall(lamps, lamps.map((lamp) => lamp.intensity * gain)),
       ["update", this.seconds, camera, rowsOf(this.subject.matrixWorld), +isCut, isCut ? Infinity : WORK_SECONDS],
       ["tail", this.tail, TAIL_RADII, new Float32Array(3 * TAIL_PLACES), TAIL_PLACES],

@@ -100,7 +100,10 @@ namespace Firefly
             {
                 ReadScene();
             }
-            View view = Reader.ViewOf(GetComponent<Camera>(), subject.position, spot);
+            Camera own = GetComponent<Camera>();
+            Color page = own.backgroundColor.linear;
+            session.SetBackground(own.clearFlags == CameraClearFlags.SolidColor ? new Triple(page.r, page.g, page.b) : (Triple?)null);
+            View view = Reader.ViewOf(own, subject.position, spot);
             session.Update(Time.timeAsDouble, view, Reader.Rows(subject.localToWorldMatrix, rows), isCut);
             isCut = false;
             lamps.Show(session.Lights, ~0);

@@ -1,12 +1,16 @@
 #include "core/base/number.h"
 
 #include <locale.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_DIGITS = 128 };
+
 static const char digits[] = "0123456789";
 
+/* strtof would follow the locale, and takes a twentieth of the WebAssembly package. */
 size_t fly_number_read(const char *text, float *value)
 {
     size_t whole = strspn(text, digits);
@@ -16,31 +20,40 @@ size_t fly_number_read(const char *text, float *value)
     if (whole + fraction == 0) {
         return 0;
     }
-    if (text[length] == 'e' || text[length] == 'E') {
-        size_t sign = text[length + 1] == '+' || text[length + 1] == '-';
-        size_t exponent = strspn(text + length + 1 + sign, digits);
-        length += exponent ? 1 + sign + exponent : 0;
+    double mantissa = 0, scale = 1;
+    long exponent = 0;
+    for (size_t i = 0; i < length; i++) {
+        mantissa = text[i] == '.' ? mantissa : 10 * mantissa + (text[i] - '0');
     }
-    char local[128];
-    int needed = snprintf(local, sizeof local, "%.*s%s%.*s", (int)whole, text, localeconv()->decimal_point,
-                          (int)(length - whole - has_point), text + whole + has_point);
-    *value = strtof(local, NULL);
-    return (size_t)needed < sizeof local ? length : 0;
+    if (text[length] == 'e' || text[length] == 'E') {
+        const char *given = text + length + 1;
+        size_t sign = *given == '+' || *given == '-', count = strspn(given + sign, digits);
+        for (size_t i = 0; i < count && exponent < MOST_DIGITS; i++) {
+            exponent = 10 * exponent + (given[sign + i] - '0');
+        }
+        exponent = *given == '-' ? -exponent : exponent;
+        length += count ? 1 + sign + count : 0;
+    }
+    exponent -= (long)fraction;
+    for (long i = 0; i < labs(exponent) && i < 300; i++) {
+        scale *= 10;
+    }
+    *value = (float)(exponent < 0 ? mantissa / scale : mantissa * scale);
+    return length < MOST_DIGITS ? length : 0;
 }
 
 void fly_number_write(float value, char text[FLY_NUMBER_SIZE])
 {
-    for (int precision = 6; precision <= 9; precision++) {
-        snprintf(text, FLY_NUMBER_SIZE, "%.*g", precision, (double)value);
-        if (strtof(text, NULL) == value) {
-            break;
-        }
-    }
     const char *local_point = localeconv()->decimal_point;
-    char *point = strstr(text, local_point);
-    if (point) {
-        const char *rest = point + strlen(local_point);
-        *point = '.';
-        memmove(point + 1, rest, strlen(rest) + 1);
+    float again = NAN;
+    for (int precision = 6; precision <= 9 && again != fabsf(value); precision++) {
+        snprintf(text, FLY_NUMBER_SIZE, "%.*g", precision, (double)value);
+        char *point = strstr(text, local_point);
+        if (point) {
+            const char *rest = point + strlen(local_point);
+            *point = '.';
+            memmove(point + 1, rest, strlen(rest) + 1);
+        }
+        fly_number_read(text + (*text == '-'), &again);
     }
 }

@@ -121,8 +121,8 @@ typedef struct fly_kernels {
 
     /* `shades` is each sample's brightness. */
     float (*false_edges)(const fly_sample_set *pairs, const float *shades);
-    void (*outline)(const fly_sample_set *pairs, const fly_color_block *colors, const float *shades, fly_tone tone,
-                    fly_vec3 background, float *lost, float *burnt);
+    void (*outline)(const fly_sample_set *pairs, const fly_sample_block *samples, const fly_color_block *colors,
+                    const float *shades, fly_tone tone, fly_vec3 background, float *lost, float *burnt);
     float (*burnt)(const float *shades, const float *weights, size_t count);
 
     void (*map)(fly_term term, float *out, const fly_operand operands[3], size_t count);

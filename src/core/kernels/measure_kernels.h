@@ -1,9 +1,6 @@
 /* From a picture's samples to the solver's estimates of the measures in docs/methods.md. Each threshold is a ramp, so
  * that the search can feel it coming. Part of kernels.c. */
-#include "core/kernels/kernels.h"
-#include "core/kernels/wide.h"
-
-#include "core/kernels/appearance.h"
+#include "core/kernels/shading_kernels.h"
 
 FLY_INLINE fly_wide rising(fly_wide x, float from, float to)
 {
@@ -29,20 +26,25 @@ static float false_edges(const fly_sample_set *pairs, const float *shades)
     return fly_fold_sum(totals);
 }
 
-static void outline(const fly_sample_set *pairs, const fly_color_block *colors, const float *shades, fly_tone tone,
-                    fly_vec3 background, float *lost, float *burnt)
+static void outline(const fly_sample_set *pairs, const fly_sample_block *samples, const fly_color_block *colors,
+                    const float *shades, fly_tone tone, fly_vec3 background, float *lost, float *burnt)
 {
     const fly_wide3 behind = {fly_real(background.x), fly_real(background.y), fly_real(background.z)};
     const fly_wide3 page = fly_lab(behind);
     float totals[2][FLY_BLOCK] = {{0}};
     for (size_t first = 0; first < pairs->count; first += FLY_BLOCK) {
+        fly_color_block toned = colors[(pairs->first + first) / FLY_BLOCK];
+        tone_map(tone, &toned, 1);
         FLY_EACH_LANE (lane) {
             const size_t i = first + (size_t)lane;
-            fly_wide3 own = fly_toned(tone, fly_load_rows(colors[(pairs->first + first) / FLY_BLOCK].rgb, lane));
+            fly_wide3 own = fly_load_rows(toned.rgb, lane);
             fly_wide cover = fly_load(pairs->scales + i), rest = 1.0f - cover;
             own = fly_lab(fly_three(own.x * cover + behind.x * rest, own.y * cover + behind.y * rest,
                                     own.z * cover + behind.z * rest));
-            fly_wide3 apart = {own.x - page.x, own.y - page.y, own.z - page.z};
+            /* The search's shadows are hard. Drawn soft, a pale surface's would fade through a dark page's colour. */
+            fly_wide3 paint = fly_load_rows(samples[(pairs->first + first) / FLY_BLOCK].diffuse, lane);
+            fly_wide penumbra = fly_min(25.0f * fly_root(fly_luma(paint.x, paint.y, paint.z)), page.x);
+            fly_wide3 apart = {fly_max(own.x, penumbra) - page.x, own.y - page.y, own.z - page.z};
             fly_wide step = own.x - fly_lightness(fly_load(shades + pairs->first + pairs->count + i));
             tally(totals[0] + lane, rising(fly_root(fly_dot_wide(apart, apart)), 8.5f, 5.0f), pairs->weights + i);
             tally(totals[1] + lane, rising(own.x, 87.0f, 91.0f) * rising(step, 19.0f, 27.0f), pairs->weights + i);

@@ -1,4 +1,7 @@
 /* From samples and lights to colours, and from colours to tiles. Part of kernels.c. */
+#ifndef FLY_SHADING_KERNELS_H
+#define FLY_SHADING_KERNELS_H
+
 #include "core/base/vec.h"
 #include "core/kernels/kernels.h"
 #include "core/kernels/wide.h"
@@ -107,7 +110,7 @@ static float shade(const fly_shading *shading, const fly_incidence *incidence)
     return fly_fold_sum(totals) * power;
 }
 
-static void tone_map(fly_tone tone, fly_color_block *colors, size_t block_count)
+static __attribute__((noinline)) void tone_map(fly_tone tone, fly_color_block *colors, size_t block_count)
 {
     for (size_t b = 0; b < block_count; b++) {
         const fly_color_block *linear = &colors[b];
@@ -122,14 +125,19 @@ static void tone_map(fly_tone tone, fly_color_block *colors, size_t block_count)
 static void brightness(fly_tone tone, const fly_color_block *colors, size_t block_count, float *out)
 {
     for (size_t b = 0; b < block_count; b++) {
+        const fly_color_block *block = &colors[b];
+        fly_color_block toned;
+        if (tone != FLY_TONE_FIGURE && tone != FLY_TONE_FAITHFUL) {
+            toned = *block;
+            tone_map(tone, &toned, 1);
+            block = &toned;
+        }
         FLY_EACH_LANE (lane) {
-            fly_wide3 color = fly_load_rows(colors[b].rgb, lane);
+            fly_wide3 color = fly_load_rows(block->rgb, lane);
             if (tone == FLY_TONE_FAITHFUL) {
                 color = fly_shoulder(color, FLY_FAITHFUL_KNEE);
                 color =
                     fly_three(color.x * fly_root(color.x), color.y * fly_root(color.y), color.z * fly_root(color.z));
-            } else if (tone != FLY_TONE_FIGURE) {
-                color = fly_toned(tone, color);
             }
             fly_store(out + b * FLY_BLOCK + lane, fly_luma(color.x, color.y, color.z));
         }
@@ -165,3 +173,5 @@ static void tiles(const fly_tile_job *tile_job)
         }
     }
 }
+
+#endif

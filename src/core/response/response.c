@@ -224,7 +224,7 @@ static void estimate_measures(const fly_response *response, const fly_color_bloc
     const fly_kernels *kernels = response->kernels;
     float lost = 0.0f, burnt = 0.0f;
     if (surface->outline.count > 0) {
-        kernels->outline(&surface->outline, colors, shades, response->tone,
+        kernels->outline(&surface->outline, surface->samples, colors, shades, response->tone,
                          fly_max3(response->background, fly_splat(0.0f)), &lost, &burnt);
     }
     picture[fly_picture_offset(surface, FLY_TERM_OUTLINE_LOST)] = response->background.x < 0.0f ? 0.0f : lost;

@@ -8,6 +8,8 @@ static fly_solver_options options_of(const fly_session *session)
     fly_solver_options options = fly_default_solver_options();
     options.host = session->host;
     options.tone = session->tone;
+    options.has_background = session->has_background;
+    options.background = session->background;
     options.workers = fly_pool_workers(session->pool);
     return options;
 }

@@ -1,4 +1,5 @@
 /* What a session is given, and the rows that it gives back. */
+#include "core/base/lab.h"
 #include "core/host/host.h"
 #include "core/search/solver.h"
 #include "core/session/state.h"
@@ -6,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NOTICED 2.0f      /* a difference of colours, in CIE76 */
 #define RANGE_SHARE 0.33f /* where a lamp that does not fall as 1 / d^2 is taken to agree with one that does */
 
 fly_session *fly_session_create(void)
@@ -77,6 +79,20 @@ fly_result fly_session_set_host(fly_session *session, const char *host, const ch
     session->tone = (fly_tone)curve;
     session->has_new_goal = true;
     return FLY_OK;
+}
+
+void fly_session_set_background(fly_session *session, const float *color)
+{
+    const bool is_known = color && fly_finite(fly_load3(color));
+    const fly_vec3 own =
+        is_known ? fly_min3(fly_max3(fly_load3(color), fly_splat(0.0f)), fly_splat(1.0f)) : fly_splat(0.0f);
+    /* A background that fades must not restart the search in every frame. */
+    if (is_known != session->has_background ||
+        fly_distance(fly_lab_from_linear(own), fly_lab_from_linear(session->background)) > NOTICED) {
+        session->has_background = is_known;
+        session->background = own;
+        session->has_new_goal = true;
+    }
 }
 
 void fly_session_clear(fly_session *session, int is_new_subject)

@@ -13,6 +13,8 @@ struct fly_session {
     fly_error error;
     const fly_host *host;
     fly_tone tone;
+    bool has_background;
+    fly_vec3 background;
     fly_pool *pool;
 
     /* A search may be painting from the first, so changes wait in the second. */

@@ -26,6 +26,7 @@ namespace Firefly
         [DllImport(Library)] static extern void fly_session_destroy(IntPtr session);
         [DllImport(Library)] internal static extern IntPtr fly_session_error(Handle session);
         [DllImport(Library)] internal static extern int fly_session_set_host(Handle session, byte[] host, byte[] tone, int threads);
+        [DllImport(Library)] internal static extern void fly_session_set_background(Handle session, float[] color);
         [DllImport(Library)] internal static extern void fly_session_clear(Handle session, int isNewSubject);
         [DllImport(Library)] internal static extern int fly_session_add_mesh(Handle session, float[] positions, float[] normals,
             float[] colors, float[] uvs, int vertexCount, int[] indices, int triangleCount, float[] transform, float[] material,

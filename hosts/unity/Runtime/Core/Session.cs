@@ -13,6 +13,7 @@ namespace Firefly
     {
         readonly Native.Handle core = Native.fly_session_create();
         readonly float[] camera = new float[15], carrier = new float[12], rows = new float[64 * Native.RowSize];
+        readonly float[] background = new float[3];
         readonly List<Lamp> lights = new List<Lamp>();
         float[] cast = new float[0], places = new float[0], gains = new float[0];
 
@@ -46,6 +47,13 @@ namespace Firefly
         public void SetMood(string style, int budget, bool hasLayers, string settings = null, Picture match = null)
         {
             Check(Native.fly_session_set_mood(core, Text(SetPhoto(match) ?? style), Text(settings), budget, hasLayers ? 1 : 0));
+        }
+
+        /// <summary>The linear colour behind the subject, or null if that is not one colour.</summary>
+        public void SetBackground(Triple? color)
+        {
+            Put(background, 0, color.GetValueOrDefault(), 1);
+            Native.fly_session_set_background(core, color.HasValue ? background : null);
         }
 
         public void SetShapes(IEnumerable<Shape> shapes, bool isNewSubject)
