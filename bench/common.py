@@ -35,8 +35,10 @@ UNSEEN = (
     "molecules/1l2y.pdb",
     "characters/cesiumman.glb",
     "characters/fox.glb",
-    "objects/lamp.glb",
     "objects/teaset/teaset.gltf",
+    "up/horse.ply",
+    "products/shoe.glb",
+    "molecules/il2.pdb",
 )
 
 

@@ -9,6 +9,7 @@ import bindings
 import classics
 import director
 import features
+import fidelity
 import gl
 import hard
 import interfaces
@@ -21,6 +22,7 @@ import speed
 import stage
 
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
+    "fidelity": fidelity.run,
     "shape": shape.run,
     "hard": hard.run,
     "recovery": lambda _: director.print_recovery(),

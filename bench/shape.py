@@ -71,30 +71,31 @@ def path_guards(report: Any) -> dict[str, bool]:
     }
 
 
-def design(command: str, model: Path, rig: Path, lightkit: Any) -> tuple[Any, list[str]]:
+def design(command: str, model: Path, rig: Path, lightkit: Any, *page: str) -> tuple[Any, list[str]]:
     """The rig's score, and the guards that it breaks."""
-    report = firefly(command, model, "--clay", "--frames", 128, "-o", rig, *SQUARE)
-    found = score(model, rig)
+    report = firefly(command, model, "--clay", "--frames", 128, "-o", rig, *SQUARE, *page)
+    found = score(model, rig, *page)
     guards = path_guards(report) | {
         "lightness": 50 <= found["mean_lightness"] <= 80,
         "lost": found["lost"] <= 0.03,
         "false edges": found["false_edges"] <= lightkit["false_edges"] + 0.02,
         "key": key_delivers_most(model, rig),
     }
-    return found, [f"{command}: {name}" for name, holds in guards.items() if not holds]
+    return found, [f"{command}{' on white' if page else ''}: {name}" for name, holds in guards.items() if not holds]
 
 
 def print_table(title: str, chosen: list[Path], folder: Path) -> None:
-    print_heading(title, "Model", "LightKit", "`light`", "`fly`", "Stock circle", "Guards broken")
+    print_heading(title, "Model", "LightKit", "`light`", "On white", "`fly`", "Stock circle", "Guards broken")
     rows = []
     for model in chosen:
         lightkit = score_lightkit(model, folder)
         still, still_faults = design("light", model, folder / "still.json", lightkit)
+        white, white_faults = design("light", model, folder / "still.json", lightkit, "--background-color", "white")
         moving, moving_faults = design("fly", model, folder / "moving.json", lightkit)
         circle = stock_circle(model, folder / "moving.json", moving["mean_lightness"])
-        ratios = [found["hidden_shape"] / lightkit["hidden_shape"] for found in (still, moving, circle)]
+        ratios = [found["hidden_shape"] / lightkit["hidden_shape"] for found in (still, white, moving, circle)]
         rows.append([max(ratio, LEAST_RATIO) for ratio in ratios])
-        faults = ", ".join(still_faults + moving_faults) or "none"
+        faults = ", ".join(still_faults + white_faults + moving_faults) or "none"
         print_row(name_of(model), f"{lightkit['hidden_shape']:.1%}", *(f"{ratio:.3f}" for ratio in ratios), faults)
     print_row("Geometric mean", "", *(f"**{mean:.3f}**" for mean in column_means(rows)), "")
 

@@ -75,10 +75,10 @@ static const fly_goal_text goals[] = {
         "fill.azimuth=0 fill.elevation=0 fill.strength=0.1..0.25..0.9 ambient.strength=0.01..0.03..0.8",
         .still_energy =
             "avg_P(" SHOWN_AT_ONCE " + " FAULTS FALSE_EDGES TRUE_COLOR RIM_PRICE DEPTH_CUE ROUNDNESS UPPER_LEFT ")",
-        .still_settings =
-            "edges=5 color=0.15 deep=0.1 round=0.5 slope=0.85 side=0.1 off-axis=26 softness=18 tiles=1152 "
-            "key.azimuth=-80..-18..80 key.elevation=10..24..60 key.distance=2.5..12..30 "
-            "fill.azimuth=-30..0..30 fill.elevation=-25..0..15 fill.strength=0.1..0.5..0.9",
+        .still_settings = "edges=5 color=0.3 deep=0.1 round=0.5 slope=0.85 side=0.1 off-axis=26 softness=18 tiles=1152 "
+                          "key.azimuth=-80..-18..80 key.elevation=10..24..60 key.distance=2.5..12..30 "
+                          "fill.azimuth=-30..0..30 fill.elevation=-25..0..15 fill.strength=0.1..0.5..0.9 "
+                          "ambient.strength=0.01..0.12..0.8",
     },
     {
         .name = "soft",

@@ -45,8 +45,13 @@ static void outline(const fly_sample_set *pairs, const fly_sample_block *samples
             fly_wide3 paint = fly_load_rows(samples[(pairs->first + first) / FLY_BLOCK].diffuse, lane);
             fly_wide penumbra = fly_min(25.0f * fly_root(fly_luma(paint.x, paint.y, paint.z)), page.x);
             fly_wide3 apart = {fly_max(own.x, penumbra) - page.x, own.y - page.y, own.z - page.z};
-            fly_wide step = own.x - fly_lightness(fly_load(shades + pairs->first + pairs->count + i));
-            tally(totals[0] + lane, rising(fly_root(fly_dot_wide(apart, apart)), 8.5f, 5.0f), pairs->weights + i);
+            fly_wide inner = fly_lightness(fly_load(shades + pairs->first + pairs->count + i)), step = own.x - inner;
+            fly_wide merged = rising(fly_root(fly_dot_wide(apart, apart)), 8.5f, 5.0f);
+            /* A rim that falls to below the page's lightness further in passes through it, partly within the outline.
+             */
+            fly_wide crossing = rising(apart.x, 0.0f, 4.0f) * rising(inner - page.x, -1.0f, -5.0f) *
+                                rising(apart.y * apart.y + apart.z * apart.z, 50.0f, 20.0f);
+            tally(totals[0] + lane, fly_max(merged, 0.35f * crossing), pairs->weights + i);
             tally(totals[1] + lane, rising(own.x, 87.0f, 91.0f) * rising(step, 19.0f, 27.0f), pairs->weights + i);
         }
     }
