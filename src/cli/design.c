@@ -45,7 +45,7 @@ fly_solver_options cli_job_solver_options(const cli_job *job)
     options.tone = job->plan->tone >= 0  ? (fly_tone)job->plan->tone
                    : job->host           ? host_tone(job)
                    : job->results[0].rig ? job->results[0].rig->tone
-                                         : job->plan->usual_tone;
+                                         : cli_plan_usual_tone(job->plan, job->scene);
     options.workers = fly_pool_workers(job->pool);
     options.host = job->host;
     options.has_background = true;

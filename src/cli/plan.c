@@ -135,7 +135,6 @@ static fly_result plan_search(cli_plan *plan, fly_error *error)
     plan->solver.exact = request->exact;
     plan->thread_count = (int)cli_number(request->threads, MIN(g_get_num_processors(), FLY_MAX_THREADS));
     plan->keeps_scene_lights = g_strcmp0(request->scene_lights, "keep") == 0;
-    plan->usual_tone = request->clay ? FLY_TONE_FIGURE : FLY_TONE_FAITHFUL; /* clay has no colour to keep */
     plan->tone = request->tone ? fly_find_name(fly_tone_names, request->tone, "tone curve", error) : -1;
     if ((request->tone && plan->tone < 0) ||
         (request->scene_lights && fly_find_name((const char *const[]){"keep", "off", NULL}, request->scene_lights,
@@ -410,4 +409,12 @@ cli_timing cli_plan_timing(const cli_request *request, double usual_duration)
     int count = (int)cli_number(request->frames, CLAMP(round(duration * rate), 1, 1e6));
     rate = request->frames.is_given && request->duration.is_given ? count / duration : rate;
     return (cli_timing){count, rate, count / rate};
+}
+
+/* Clay has no colour to keep. A texture has dark detail of its own, which the crisper curves would muddy. */
+fly_tone cli_plan_usual_tone(const cli_plan *plan, const fly_scene *scene)
+{
+    return plan->scene.clay                         ? FLY_TONE_FIGURE
+           : fly_scene_describe(scene)->is_textured ? FLY_TONE_NEUTRAL
+                                                    : FLY_TONE_FAITHFUL;
 }

@@ -23,7 +23,6 @@ typedef struct cli_plan {
     cli_goal goals[CLI_MOST_GOALS];
     fly_goal_text *goal_file;
     int tone; /* negative if the export or the rig decides, or else the usual one */
-    fly_tone usual_tone;
     int thread_count;
     float iso_level;
     bool keeps_scene_lights, uses_gpu;
@@ -68,5 +67,7 @@ typedef struct cli_timing {
 
 /* Any two of frames, rate and duration give the third. `usual_duration` serves if they do not. */
 cli_timing cli_plan_timing(const cli_request *request, double usual_duration);
+
+fly_tone cli_plan_usual_tone(const cli_plan *plan, const fly_scene *scene);
 
 #endif

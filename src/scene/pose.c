@@ -172,6 +172,7 @@ static void add_mesh(fly_scene *scene, const fly_deformer *deformer, fly_shape *
     };
     g_array_append_val(scene->meshes, mesh);
     g_array_append_val(scene->parts, part);
+    scene->facts.is_textured |= part.finish->maps[FLY_COLOR_MAP].texture && shape->uvs[0];
 }
 
 static void add_node(const poser *job, guint n)

@@ -50,7 +50,8 @@ static void choose_options(view_workshop *shop, const fly_goal *goal)
 {
     fly_solver_options *options = &shop->options;
     *options = fly_default_solver_options();
-    options->tone = shop->plan->tone >= 0 ? (fly_tone)shop->plan->tone : shop->plan->usual_tone;
+    options->tone =
+        shop->plan->tone >= 0 ? (fly_tone)shop->plan->tone : cli_plan_usual_tone(shop->plan, shop->subject->scene);
     options->workers = fly_pool_workers(shop->pool);
     options->has_background = true;
     options->background = shop->plan->render.background;

@@ -196,7 +196,9 @@ class Stl(Case):
             "a.stl",
             stl_bytes(np.concatenate([SQUARE, SQUARE[2:] - (0, 0, 1)]), [*SQUARE_TRIANGLES, [3, 2, 4], [3, 4, 5]]),
         )
-        self.assertLess(np.ptp(self.picture("a.stl", "--up", "Y", "--clay", "--set", "key.distance=far", *FRONT)[8:56, 8:56, 0]), 4)
+        self.assertLess(
+            np.ptp(self.picture("a.stl", "--up", "Y", "--clay", "--set", "key.distance=far", *FRONT)[8:56, 8:56, 0]), 4
+        )
 
 
 FBX = """; FBX 7.4.0 project file

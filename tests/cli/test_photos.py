@@ -127,7 +127,14 @@ class Matching(Case):
         errors = []
         for pin, ratio in (("-50,30", 4), ("60,-15", 2.5), ("30,50", 6), ("-70,0", 3), ("40,20", 4)):
             truth = self.report(
-                "light", *view, "--pin", f"key={pin}", "--set", f"key-to-fill={ratio} lights=2 key.distance=far", "-o", "example.png"
+                "light",
+                *view,
+                "--pin",
+                f"key={pin}",
+                "--set",
+                f"key-to-fill={ratio} lights=2 key.distance=far",
+                "-o",
+                "example.png",
             )
             key, fill = self.report("light", *view, "--match", "example.png")["lights"][:2]
             self.assertLess(degrees_between(key["to_light"], truth["lights"][0]["to_light"]), 3)

@@ -49,7 +49,9 @@ class Wheel(unittest.TestCase):
             ]
             view = firefly.Camera((0, 0, 12), (0, 0, 0), **camera)
             return (
-                firefly.solve(pair, view, "avg_P(abs(avg_I(brightness) - 0.4))", settings="directional=1 brightness=0.4")
+                firefly.solve(
+                    pair, view, "avg_P(abs(avg_I(brightness) - 0.4))", settings="directional=1 brightness=0.4"
+                )
                 .lights()[0]
                 .intensity
             )

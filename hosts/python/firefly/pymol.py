@@ -100,7 +100,14 @@ def firefly(
         photo = os.path.expanduser(match.strip("'\"")) or None
         page = np.power(cmd.get_color_tuple(cmd.get("bg_rgb")), 2.2).tolist()
         rig = solve(
-            shapes, camera_of(spot), goal, moving=moves, match=photo, settings=settings.strip("'\""), host="pymol", background=page,
+            shapes,
+            camera_of(spot),
+            goal,
+            moving=moves,
+            match=photo,
+            settings=settings.strip("'\""),
+            host="pymol",
+            background=page,
         )
     except (FireflyError, OSError) as error:
         raise CmdException(str(error)) from None

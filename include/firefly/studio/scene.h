@@ -44,7 +44,8 @@ typedef struct fly_scene_facts {
     size_t triangle_count, atom_count, point_count; /* as drawn, instances included */
     fly_double3 low, high;                          /* in the file's coordinates */
     double unit;                                    /* the world's unit of length, in the file's */
-    float iso_level;                                /* NAN unless it is a volume */
+    bool is_textured;
+    float iso_level; /* NAN unless it is a volume */
     const char *const *names;
     const char *const *files; /* all that were read */
     const fly_clip_facts *clips;

@@ -17,7 +17,7 @@ typedef float candidate(const source *from, int x, int y, fly_pick *pick);
 
 static float random_at(int x, int y, int stream)
 {
-    uint64_t random = (uint64_t)((stream * FLY_VIEW_SIZE + y) * FLY_VIEW_SIZE + x);
+    uint64_t random = ((uint64_t)stream * FLY_VIEW_SIZE + (uint64_t)y) * FLY_VIEW_SIZE + (uint64_t)x;
     return fly_random_unit(&random);
 }
 
