@@ -18,18 +18,18 @@ TUNED = (
     ("molecules/3o5r.pdb", "white"),
     ("molecules/1gax.pdb", "#d03030"),
     ("characters/robot.glb", ""),
-    ("products/chess.glb", ""),
+    ("products/shoe.glb", ""),
 )
 UNSEEN = (
     ("up/horse.ply", "#f2f2f2"),
     ("up/bison.stl", "#1a1a1a"),
     ("up/egret.ply", "#e8c020"),
     ("anatomy/head_ct.nrrd", "#808080"),
-    ("objects/graces_draco.glb", "#208040"),
+    ("volumes/abdomen_ct.nii.gz", "#208040"),
     ("molecules/il2.pdb", "#2060e0"),
-    ("products/shoe.glb", ""),
+    ("products/mask.glb", ""),
     ("products/sofa.glb", ""),
-    ("objects/avocado.glb", ""),
+    ("characters/cesiumman.glb", ""),
     ("characters/fox.glb", ""),
 )
 

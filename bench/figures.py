@@ -19,6 +19,7 @@ FIREFLY = os.environ.get("FIREFLY", str(Path(__file__).resolve().parent.parent /
 BACKGROUND, INK, GLOW = "#1f2126", "#c8cad0", "#ffdb73"
 SIDE = 300
 FRONT = ("--camera-direction", "0,0,-1")
+PAPERS_GAMMA = ("--set", "brightness=0.3")
 Claims = dict[str, Any]
 
 
@@ -117,11 +118,11 @@ def order(file: Path) -> Claims:
     }
     cells, claims = [], {}
     for name, goal in goals.items():
-        take = Take("fly", data("anatomy/skull.obj"), *goal, "--tail", 0, frames=14)
+        take = Take("fly", data("anatomy/skull.obj"), *goal, *PAPERS_GAMMA, "--tail", 0, frames=14)
         misses = take.brightness() - 0.3
         subject = misses[:, np.isfinite(misses[0])]
         claims[name] = {"mean": np.abs(subject.mean(1)).max(), "each": np.abs(subject).max(0).mean()}
-        path = Take("fly", data("anatomy/skull.obj"), *goal, frames=0).path()
+        path = Take("fly", data("anatomy/skull.obj"), *goal, *PAPERS_GAMMA, frames=0).path()
         cells += [
             (f"{name}: from above", draw_path(path, True)),
             ("its harshest frame", take.frames[np.abs(subject).mean(1).argmax()]),
@@ -151,7 +152,7 @@ def lights(file: Path) -> Claims:
 def masks(file: Path) -> Claims:
     model, places = data("molecules/1gax.pdb"), {"left": 0.3, "right": 0.7}
     takes = {
-        side: Take("fly", model, "--goal", "balanced", "--spot", f"{x},0.5,0.22", "--tail", 0, frames=8, side=450)
+        side: Take("fly", model, "--goal", "balanced", *PAPERS_GAMMA, "--spot", f"{x},0.5,0.22", "--tail", 0, frames=8, side=450)
         for side, x in places.items()
     }
     save(file, [(f"mask on the {side}", take.frames[0]) for side, take in takes.items()], 2)
@@ -222,11 +223,8 @@ def still_life(file: Path) -> Claims:
 
 
 def convergence(file: Path) -> Claims:
-    return dict(
-        Take("fly", data("anatomy/skull.obj"), "--goal", "even", "--plot", file.with_suffix(".svg"), frames=0).report[
-            "energy"
-        ]
-    )
+    plot = ("--goal", "even", *PAPERS_GAMMA, "--plot", file.with_suffix(".svg"))
+    return dict(Take("fly", data("anatomy/skull.obj"), *plot, frames=0).report["energy"])
 
 
 def write_coin(file: Path, side: int = 420) -> None:

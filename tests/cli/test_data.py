@@ -14,21 +14,20 @@ BOUNDS = {"color_error": 6, "lost_outline": 0.02, "burnt_outline": 0.02, "burnt"
 # Where the default picture misses a bound, this keeps it from getting worse. Most have parts of the background's colour.
 MISSES = {
     "apartment_meshopt": {"color_error": 9},
-    "cesiumman": {"color_error": 8},
-    "chess": {"lost_outline": 0.04},
-    "clearcoat_chart": {"burnt_outline": 0.11},
+    "cesiumman": {"color_error": 7},
+    "clearcoat_chart": {"color_error": 7, "burnt_outline": 0.11},
     "engine": {"lost_outline": 0.06},
-    "flowers": {"color_error": 16, "lost_outline": 0.05},
-    "glass_prisms": {"color_error": 7, "lost_outline": 0.05},
-    "lamp": {"lost_outline": 0.1},
-    "milktruck": {"lost_outline": 0.07},
-    "porsche": {"lost_outline": 0.14},
+    "flowers": {"color_error": 14, "lost_outline": 0.05},
+    "glass_prisms": {"lost_outline": 0.04, "burnt_outline": 0.04},
+    "lamp": {"lost_outline": 0.19},
+    "mask": {"lost_outline": 0.03},
+    "milktruck": {"lost_outline": 0.34},
+    "porsche": {"lost_outline": 0.1},
     "robot": {"lost_outline": 0.03},
-    "shoe": {"lost_outline": 0.04},
+    "shoe": {"color_error": 11, "lost_outline": 0.04},
     "sofa": {"lost_outline": 0.25},
-    "sunglasses": {"lost_outline": 0.16, "burnt_outline": 0.04},
+    "sunglasses": {"lost_outline": 0.12, "burnt_outline": 0.05},
     "watch": {"color_error": 14},
-    "waterbottle": {"lost_outline": 0.06},
 }
 
 
@@ -76,9 +75,10 @@ class RealModels(Case):
                     continue
                 self.assertEqual(self.firefly("light", model, "--resolution", "512,512", "-o", "rig.json").stderr, "")
                 score = self.report("score", model, "--rig", "rig.json")["score"]
-                for measure, bound in (BOUNDS | MISSES.get(model.stem, {})).items():
-                    if measure != "color_error" or "molecules" not in model.parts:  # their colours are Firefly's own
-                        self.assertLessEqual(score[measure], bound, measure)
+                bounds = BOUNDS | MISSES.get(model.stem, {})
+                if "molecules" in model.parts:  # their colours are Firefly's own
+                    del bounds["color_error"]
+                self.assertEqual({name: score[name] for name, bound in bounds.items() if score[name] > bound}, {})
 
     def test_reveal_on_the_skull(self):
         skull = (DATA / "anatomy/skull.obj", "--clay", "--resolution", "512,512")

@@ -166,8 +166,9 @@ static const fly_goal_text goals[] = {
                          "key-to-fill=16 lights=2 softness=4 fill-angle=auto distance=20 nearest=14 farthest=28 "
                          "start-azimuth=-60 start-elevation=40 path-samples=16 iterations=48 tiles=1024 tile-samples=1 "
                          "ambient.strength=0.02..0.05..0.3",
-        .still_energy = "avg_P(" SHOWN_AT_ONCE " + " FAULTS ")" GRAZING,
-        .still_settings = "key.distance=far tiles=2048 iterations=32",
+        .still_energy = "avg_P(" SHOWN_AT_ONCE " + " FAULTS TRUE_COLOR ")" GRAZING,
+        /* A coin's metal returns little of a grazing key, and has no colour to keep, so it may get more. */
+        .still_settings = "color=0.3 key.distance=far key.strength=0.8..1..2 tiles=2048 iterations=32",
     },
     {
         .name = "rim",
