@@ -152,7 +152,19 @@ def lights(file: Path) -> Claims:
 def masks(file: Path) -> Claims:
     model, places = data("molecules/1gax.pdb"), {"left": 0.3, "right": 0.7}
     takes = {
-        side: Take("fly", model, "--goal", "balanced", *PAPERS_GAMMA, "--spot", f"{x},0.5,0.22", "--tail", 0, frames=8, side=450)
+        side: Take(
+            "fly",
+            model,
+            "--goal",
+            "balanced",
+            *PAPERS_GAMMA,
+            "--spot",
+            f"{x},0.5,0.22",
+            "--tail",
+            0,
+            frames=8,
+            side=450,
+        )
         for side, x in places.items()
     }
     save(file, [(f"mask on the {side}", take.frames[0]) for side, take in takes.items()], 2)

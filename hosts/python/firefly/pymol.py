@@ -52,6 +52,12 @@ def camera_of(spot: str) -> Camera:
     )
 
 
+def background() -> list[float] | None:
+    if cmd.get_setting_int("ray_opaque_background") == 0 or cmd.get_setting_boolean("bg_gradient"):
+        return None
+    return [channel**2.2 for channel in cmd.get_color_tuple(cmd.get("bg_rgb"))]
+
+
 def settings_at(rig: Rig, phase: float) -> dict[str, object]:
     numbers = floats(np.zeros(25))
     rig.session.call("seek", phase)
@@ -98,7 +104,6 @@ def firefly(
     moves = str(moving).lower() in ("1", "on", "yes", "true")
     try:
         photo = os.path.expanduser(match.strip("'\"")) or None
-        page = np.power(cmd.get_color_tuple(cmd.get("bg_rgb")), 2.2).tolist()
         rig = solve(
             shapes,
             camera_of(spot),
@@ -107,7 +112,7 @@ def firefly(
             match=photo,
             settings=settings.strip("'\""),
             host="pymol",
-            background=page,
+            background=background(),
         )
     except (FireflyError, OSError) as error:
         raise CmdException(str(error)) from None
