@@ -5,11 +5,12 @@ After a change that is meant to alter them, run with FIREFLY_NEW_BASELINES=1, an
 
 import os
 import shutil
+import unittest
 from pathlib import Path
 
 import numpy as np
 from gltf_builder import Gltf, paint
-from support import FRONT, SQUARE, SQUARE_TRIANGLES, Case, lumps, obj_text
+from support import FRONT, SANITIZED, SQUARE, SQUARE_TRIANGLES, Case, lumps, obj_text
 from test_molecules import atom
 
 BASELINES = Path(__file__).parent / "baselines"
@@ -39,6 +40,7 @@ class Scored(Case):
         return self.score(*view)
 
 
+@unittest.skipIf(SANITIZED, "too slow under sanitizers")
 class Baselines(Scored):
     def assert_true_and_unchanged(self, name, *subject):
         for page, background in PAGES.items():
