@@ -31,11 +31,6 @@ fly_rig *cli_copy_rig(const fly_rig *rig, size_t spare_lights)
     return copy;
 }
 
-static float mix(float a, float b, float share)
-{
-    return a + (b - a) * share;
-}
-
 const fly_light *cli_counterpart(const fly_rig *rig, const fly_rig *roster, size_t index)
 {
     const fly_role role = roster->lights[index].role;
@@ -78,13 +73,13 @@ static void give_all_the_same_lights(station *stations, guint count)
 static void mix_station(station *into, const station *other, float share)
 {
     into->subject.center = fly_mix(into->subject.center, other->subject.center, share);
-    into->subject.radius = mix(into->subject.radius, other->subject.radius, share);
+    into->subject.radius = fly_towards_value(into->subject.radius, other->subject.radius, share);
     for (size_t i = 0; i < into->rig->light_count; i++) {
         fly_light *light = &into->rig->lights[i];
         const fly_light *target = &other->rig->lights[i];
         light->position = fly_mix(light->position, target->position, share);
         light->color = fly_mix(light->color, target->color, share);
-        light->intensity = mix(light->intensity, target->intensity, share);
+        light->intensity = fly_towards_value(light->intensity, target->intensity, share);
         for (int k = 0; k < MIN(light->path.count, target->path.count); k++) {
             light->path.values[k] = fly_mix(light->path.values[k], target->path.values[k], share);
         }
