@@ -39,7 +39,8 @@ static void add_output(run_facts *run, const char *name)
 static run_facts describe_run(const cli_request *request, fly_motion motion)
 {
     run_facts run = {.key_moves = motion == FLY_MOVING, .keeps_rig = request->rig && request->command != CLI_SCORE};
-    run.anything_moves = run.key_moves || request->orbit || (request->animation && !request->animation_time.is_given);
+    run.anything_moves =
+        run.key_moves || cli_moves_camera(request) || (request->animation && !request->animation_time.is_given);
     add_output(&run, request->side_by_side);
     for (char **output = request->outputs; output && *output; output++) {
         add_output(&run, *output);
@@ -108,7 +109,8 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
         {"background-color", !draws && ignores_background, "no output is a picture or a film"},
         {"device", is_stage && !draws && g_strcmp0(request->device, "cpu") != 0, "no output is a picture or a film"},
         {"tail", request->tail.values.x > 0 && !(run->key_moves && draws), "no picture shows a moving light"},
-        {"orbit", !run->has_loop_output && !run->key_moves, "no output holds a loop"},
+        {"path-map", !(run->key_moves && draws), "no picture shows a moving light"},
+        {"orbit rock", cli_moves_camera(request) && !run->has_loop_output && !run->key_moves, "no output holds a loop"},
         {"duration frames", !is_timed && !saves_loop, "no output holds a loop, or nothing moves"},
         {"frame-rate", !is_timed && !(saves_loop && request->frames.is_given),
          "no output has frames, or nothing moves"},

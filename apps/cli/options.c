@@ -132,7 +132,9 @@ const cli_option cli_options[] = {
     NUMBERS("frame-rate", CLI_NUMBER, frame_rate, FILM, "N", 0.01, 1000, "frames a second (30; stage 24)"),
     NUMBERS("frames", CLI_WHOLE, frames, FILM, "N", 1, 1e6, "in exactly one loop"),
     FLAG("orbit", 0, orbit, DESIGN, "take the camera once round in each loop, while the lights adapt"),
+    NUMBERS("rock", CLI_NUMBER, rock, DESIGN, "DEGREES", 0, 360, "or swing it to and fro, this far from end to end"),
     NUMBERS("tail", CLI_WHOLE, tail, DESIGN, "N", 0, 1e6, "frames of tail behind the light; 0 hides its marker too"),
+    FLAG("path-map", 0, path_map, DESIGN, "show the light's path on a map in the corner"),
 };
 
 const size_t cli_option_count = G_N_ELEMENTS(cli_options);

@@ -280,6 +280,7 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
         .zoom = (float)request->camera_zoom.values.x,
         .orthographic = request->camera_orthographic,
         .is_orbited = request->orbit,
+        .rock_degrees = (float)request->rock.values.x,
     };
     if (plan_spot(request->spot, size, &plan->view.spot, error) != FLY_OK) {
         return FLY_ERROR_ARGUMENT;
@@ -368,11 +369,12 @@ static fly_result check_combinations(const cli_request *request, fly_error *erro
         {request->command == CLI_VIEW && cli_wants_all_goals(request),
          "the viewer shows all goals beside the model, so it takes no --goal all"},
         {ends_with_picture, "a picture is no model: put --match before a photo to match, or -o before an output"},
+        {request->orbit && request->rock.is_given, "give --orbit or --rock, not both"},
         {request->goal && request->energy, "give --goal or --energy, not both"},
         {request->match && (request->goal || request->energy),
          "--match is a goal, so --goal and --energy do not go with it"},
-        {cli_wants_all_goals(request) && (request->rig || request->plot || request->orbit),
-         "--rig, --plot and --orbit are for one goal, so they do not go with --goal all"},
+        {cli_wants_all_goals(request) && (request->rig || request->plot || cli_moves_camera(request)),
+         "--rig, --plot, --orbit and --rock are for one goal, so they do not go with --goal all"},
         {(int)cli_number(request->bit_depth, 8) % 8 != 0, "--bit-depth takes 8 or 16"},
         {request->frames.is_given && request->duration.is_given && request->frame_rate.is_given &&
              fabs(request->duration.values.x * request->frame_rate.values.x - request->frames.values.x) > 0.5,
@@ -400,6 +402,7 @@ static void plan_job(cli_plan *plan)
     job->frame_rate = cli_number(request->frame_rate, 0);
     job->duration = cli_number(request->duration, 0);
     job->tail_frames = cli_number(request->tail, job->tail_frames);
+    job->draws_path_map = request->path_map;
     job->holds_pose = request->animation_time.is_given;
     job->records_energies = request->plot != NULL;
 }

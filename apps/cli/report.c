@@ -145,11 +145,13 @@ static json_t *describe_design(const cli_job *job)
 
 static json_t *describe_score(const fly_shape_score *shape, const fly_fidelity *fidelity)
 {
-    return json_pack("{so so so so so so so so}", "hidden_shape", fly_json_float(shape->hidden_shape), "mean_lightness",
-                     fly_json_float(shape->mean_lightness), "lost", fly_json_float(shape->lost), "false_edges",
-                     fly_json_float(shape->false_edges), "color_error", fly_json_float(fidelity->color_error),
-                     "lost_outline", fly_json_float(fidelity->lost_outline), "burnt_outline",
-                     fly_json_float(fidelity->burnt_outline), "burnt", fly_json_float(fidelity->burnt));
+    return json_pack("{so so so so so so so so so so so}", "hidden_shape", fly_json_float(shape->hidden_shape),
+                     "mean_lightness", fly_json_float(shape->mean_lightness), "lost", fly_json_float(shape->lost),
+                     "false_edges", fly_json_float(shape->false_edges), "blotches", fly_json_float(shape->blotches),
+                     "pulse", fly_json_float(shape->pulse), "worst_frame", fly_json_float(shape->worst_frame),
+                     "color_error", fly_json_float(fidelity->color_error), "lost_outline",
+                     fly_json_float(fidelity->lost_outline), "burnt_outline", fly_json_float(fidelity->burnt_outline),
+                     "burnt", fly_json_float(fidelity->burnt));
 }
 
 fly_result cli_write_report(const cli_job *job, const char *path, fly_error *error)
@@ -235,9 +237,13 @@ void cli_print_summary(const cli_job *job)
         print_result(job, goal);
     }
     if (request->command == CLI_SCORE) {
-        cli_say("  picture  %.1f%% hidden shape, mean L* %.1f, %.1f%% lost, %.1f%% false edges",
+        cli_say("  picture  %.1f%% hidden shape, mean L* %.1f, %.1f%% lost, %.1f%% false edges, %.1f%% blotches",
                 100.0 * job->score.hidden_shape, (double)job->score.mean_lightness, 100.0 * job->score.lost,
-                100.0 * job->score.false_edges);
+                100.0 * job->score.false_edges, 100.0 * job->score.blotches);
+        if (fly_rig_moves(job->facts->results[0].rig)) {
+            cli_say("           a pulse of %.1f L*; the worst frame hides %.1f%%", (double)job->score.pulse,
+                    100.0 * job->score.worst_frame);
+        }
         cli_say("           colour error %.1f, %.1f%% burnt; of the outline, %.1f%% lost and %.1f%% burnt",
                 (double)job->fidelity.color_error, 100.0 * job->fidelity.burnt, 100.0 * job->fidelity.lost_outline,
                 100.0 * job->fidelity.burnt_outline);

@@ -57,13 +57,18 @@ typedef struct cli_request {
     const char *background_color;
     cli_numbers dpi, bit_depth;
 
-    cli_numbers duration, frame_rate, frames, tail;
-    bool orbit;
+    cli_numbers duration, frame_rate, frames, tail, rock;
+    bool orbit, path_map;
 } cli_request;
 
 static inline double cli_number(cli_numbers number, double fallback)
 {
     return number.is_given ? number.values.x : fallback;
+}
+
+static inline bool cli_moves_camera(const cli_request *request)
+{
+    return request->orbit || request->rock.values.x > 0;
 }
 
 #endif

@@ -1,10 +1,11 @@
-"""--orbit, clips that play, the convergence plot, and the sheet of all goals."""
+"""--orbit, --rock, clips that play, the convergence plot, and the sheet of all goals."""
 
+import re
 import xml.etree.ElementTree as ElementTree
 
 import numpy as np
 from gltf_builder import Gltf, paint
-from support import SMALL, Case, lumps
+from support import SMALL, Case, lumps, obj_text
 
 
 def unit(vectors):
@@ -28,6 +29,19 @@ class Orbit(Case):
         alpha = self.frames(96)[..., 3]
         self.assertEqual(max(alpha[:, [0, -1]].max(), alpha[:, :, [0, -1]].max()), 0)
         self.assertGreater(np.abs(alpha[0] - alpha[24]).mean(), 2)
+
+    def test_a_rocking_camera_swings_by_its_angle_and_keeps_the_subject_in_frame(self):
+        points, faces = lumps(16)
+        model = self.write("long.obj", obj_text(points * (1, 0.5, 3), faces))
+        common = ("light", model, "--goal", "headlight", "--camera-direction", "0,0,-1", "--resolution", "32,32")
+        self.firefly(*common, "--rock", 80, "--frames", 4, "--no-background", "-o", "f{frame}.png", "-o", "a.pml")
+        alpha = self.frames(4)[..., 3]
+        np.testing.assert_allclose(alpha[0], alpha[2], atol=2)
+        self.assertGreater(alpha[1].sum(), 1.3 * alpha[0].sum())
+        self.assertEqual(max(alpha[:, [0, -1]].max(), alpha[:, :, [0, -1]].max()), 0)
+        views = re.findall(r"mdo .*set_view \(([^)]*)\)", (self.folder / "a.pml").read_text())
+        sights = np.array([view.split(",")[2:9:3] for view in views], float)
+        np.testing.assert_allclose(np.degrees(np.arccos(sights[[0, 2, 3]] @ sights[1])), [40, 40, 80], atol=0.1)
 
     def test_a_dark_side_stays_dark_unless_a_brightness_is_asked_for(self):
         gltf = Gltf()

@@ -69,7 +69,7 @@ class Light(Case):
             "fly", "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "{frame}-again.png", "--frames", 2, "--tail", 0
         )
         self.firefly("fly", "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "still.png", "--tail", 0)
-        self.firefly("fly", "lumps.obj", *SMALL, "--rig", "rig.json", "-o", "marked.png")
+        self.firefly("fly", "lumps.obj", *SMALL, "--rig", "rig.json", "--path-map", "-o", "marked.png")
         np.testing.assert_array_equal(self.pixels("0002.png"), self.pixels("0001-again.png"))
         np.testing.assert_array_equal(self.pixels("0000.png"), self.pixels("still.png"))
         self.assertTrue((self.pixels("marked.png") != self.pixels("still.png"))[48:, 48:].any())

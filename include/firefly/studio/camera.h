@@ -17,7 +17,8 @@ typedef struct fly_view_options {
     float zoom;
     bool orthographic;
     fly_spot spot;
-    bool is_orbited; /* frame the subject so that it fits from every side */
+    bool is_orbited;    /* frame the subject so that it fits from every side */
+    float rock_degrees; /* or from all of a swing to and fro, this wide from end to end */
 } fly_view_options;
 
 /* A camera, and the geometry with the subject that this camera gives it: from inside, a room. */
@@ -31,5 +32,13 @@ FLY_API fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_opti
 
 /* The camera, turned to the right about its target and its up direction. */
 FLY_API fly_camera fly_camera_orbit(const fly_camera *camera, float degrees);
+
+/* Where the view's camera is at a share `phase` of the loop: round its orbit, along its swing, or where it was. */
+FLY_API fly_camera fly_camera_at_phase(const fly_camera *camera, const fly_view_options *options, double phase);
+
+static inline bool fly_camera_moves(const fly_view_options *options)
+{
+    return options->is_orbited || options->rock_degrees > 0.0f;
+}
 
 #endif

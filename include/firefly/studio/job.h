@@ -24,7 +24,7 @@ typedef void fly_message_function(void *user, const char *message);
 typedef struct fly_job_options {
     size_t struct_size; /* set by fly_default_job_options, so that fields can be added */
     const fly_scene_options *scene;
-    const fly_view_options *view;     /* an aspect of 0 is the picture's. With `is_orbited`, the camera goes round */
+    const fly_view_options *view;     /* an aspect of 0 is the picture's. The camera orbits or rocks as it says */
     const fly_solver_options *solver; /* for its seed, iterations, pins and `exact` */
 
     const char *goal; /* of the catalogue; NULL for the first */
@@ -51,6 +51,8 @@ typedef struct fly_job_options {
     fly_message_function *warn, *note;
     void (*progress)(void *user, fly_job_step step, double share);
     void *user;
+
+    bool draws_path_map; /* in a corner, with a moving key's place on its path */
 } fly_job_options;
 
 static inline fly_job_options fly_default_job_options(void)
@@ -156,7 +158,7 @@ typedef struct fly_job_result {
 typedef struct fly_job_facts {
     const fly_scene *scene;
     fly_timing timing;
-    bool changes_view; /* the camera orbits, or a clip plays */
+    bool changes_view; /* the camera orbits or rocks, or a clip plays */
 
     /* Once framed. */
     fly_view view;

@@ -20,6 +20,7 @@ typedef struct fly_render_options {
     fly_workers workers;
     void (*progress)(void *user, float share); /* optional; within one picture, on the calling thread */
     void *user;
+    bool draws_path_map; /* in a corner, with a moving key's place on its path */
 } fly_render_options;
 
 /* The tracer and the rig must outlive it. */
@@ -72,7 +73,9 @@ FLY_API fly_fidelity fly_measure_fidelity(const fly_tracer *tracer, const fly_ca
 typedef struct fly_shape_score {
     float hidden_shape;
     float mean_lightness; /* L* */
-    float lost, false_edges;
+    float lost, false_edges, blotches;
+    float pulse;       /* the range of the frames' mean L* */
+    float worst_frame; /* the greatest hidden shape of any one frame */
 } fly_shape_score;
 
 enum { FLY_SCORE_SIDE = 512, FLY_SCORE_FRAMES = 16 };

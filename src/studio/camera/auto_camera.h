@@ -22,7 +22,7 @@ fly_view_axes fly_search_focus_view(const fly_tracer *tracer);
 fly_view_axes fly_view_axes_from_points(fly_vec3 back, const GArray *points);
 
 /* Keeps the camera's direction, and moves it until the subject is centred and fills the frame. */
-void fly_camera_fit(const fly_scene *scene, bool is_orbited, fly_camera *camera);
+void fly_camera_fit(const fly_scene *scene, const fly_view_options *options, fly_camera *camera);
 
 /* If the scene was made to be seen from within, sets the camera's position and target there. */
 bool fly_find_indoor_camera(const fly_tracer *tracer, fly_camera *camera);

@@ -7,6 +7,8 @@
 #define FILL 0.9f        /* of the frame that the subject spans */
 #define LOOSE_FILL 0.75f /* leaves it room to move, or shows a part in its place */
 
+enum { SWING_STEP = 15 }; /* degrees between the views of a swing that are framed */
+
 /* Four planes, parallel to the sides of the view, pushed in until they touch the subject. */
 typedef struct framing {
     fly_space axes;
@@ -14,6 +16,8 @@ typedef struct framing {
     float extents[2][2];         /* by axis, then side */
     bool is_orbited;             /* about the upright line through `pivot` */
     fly_vec3 pivot, upright;
+    int swing_count; /* of views along a swing about that line */
+    fly_space swing[360 / SWING_STEP + 1];
 } framing;
 
 static inline void enclose_once(framing *frame, fly_vec3 center, float radius)
@@ -31,6 +35,10 @@ static inline void enclose(framing *frame, fly_vec3 center, float radius)
 {
     if (!frame->is_orbited) {
         enclose_once(frame, center, radius);
+        for (int i = 0; i < frame->swing_count; i++) {
+            const fly_vec3 offset = fly_space_turn_in(&frame->swing[i], fly_sub(center, frame->pivot));
+            enclose_once(frame, fly_add(frame->pivot, fly_space_turn_out(&frame->axes, offset)), radius);
+        }
         return;
     }
     /* On its circle, a point comes nearest to each plane in one of these directions. */
@@ -65,7 +73,7 @@ static void enclose_subject(framing *frame, const fly_scene *scene)
     }
 }
 
-void fly_camera_fit(const fly_scene *scene, bool is_orbited, fly_camera *camera)
+void fly_camera_fit(const fly_scene *scene, const fly_view_options *options, fly_camera *camera)
 {
     const bool is_object_in_focus =
         scene->geometry.subject.kind == FLY_SUBJECT_PART && !scene->model.molecule && scene->options.within == 0.0f;
@@ -73,7 +81,7 @@ void fly_camera_fit(const fly_scene *scene, bool is_orbited, fly_camera *camera)
                   (scene->clip != FLY_NONE || is_object_in_focus ? LOOSE_FILL : FILL);
     const float slopes[2] = {slope * camera->aspect, slope};
     framing frame = {.extents = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}},
-                     .is_orbited = is_orbited,
+                     .is_orbited = options->is_orbited,
                      .pivot = scene->geometry.subject.region.center,
                      .upright = fly_unit(camera->up)};
     for (int axis = 0; axis < 2; axis++) {
@@ -81,10 +89,17 @@ void fly_camera_fit(const fly_scene *scene, bool is_orbited, fly_camera *camera)
         frame.secants[axis] = hypotf(1.0f, frame.slopes[axis]);
     }
     fly_space_face(&frame.axes, camera, NULL);
+    frame.swing_count = options->rock_degrees > 0.0f ? (int)ceilf(options->rock_degrees / SWING_STEP) + 1 : 0;
+    for (int i = 0; i < frame.swing_count; i++) {
+        const fly_camera turned =
+            fly_camera_orbit(camera, options->rock_degrees * ((float)i / (float)(frame.swing_count - 1) - 0.5f));
+        fly_space_face(&frame.swing[i], &turned, NULL);
+    }
     enclose_subject(&frame, scene);
-    for (int side = 0; is_orbited && side < 2; side++) { /* the target must stay on that line */
-        float height = (float)(2 * side - 1) * fly_dot(frame.pivot, frame.axes.up);
-        frame.extents[1][side] = fly_maxf(frame.extents[1][side], frame.extents[1][1 - side] + 2.0f * height);
+    for (int i = 0; fly_camera_moves(options) && i < 4; i++) { /* the target must stay on that line */
+        const int axis = i / 2, side = i % 2;
+        const float offset = (float)(2 * side - 1) * fly_dot(frame.pivot, axis ? frame.axes.up : frame.axes.right);
+        frame.extents[axis][side] = fly_maxf(frame.extents[axis][side], frame.extents[axis][1 - side] + 2.0f * offset);
     }
     float distance = fly_maxf((frame.extents[0][0] + frame.extents[0][1]) / slopes[0],
                               (frame.extents[1][0] + frame.extents[1][1]) / slopes[1]) /

@@ -19,6 +19,12 @@ fly_camera fly_camera_orbit(const fly_camera *camera, float degrees)
     return moved;
 }
 
+fly_camera fly_camera_at_phase(const fly_camera *camera, const fly_view_options *options, double phase)
+{
+    const double degrees = options->is_orbited ? 360 * phase : 0.5 * options->rock_degrees * sin(2 * G_PI * phase);
+    return fly_camera_moves(options) ? fly_camera_orbit(camera, (float)degrees) : *camera;
+}
+
 /* Azimuth turns about the up direction; elevation then carries that direction along, so it may pass over the top. */
 static void orbit(fly_camera *camera, const fly_view_options *options)
 {
@@ -99,6 +105,10 @@ fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *opt
         return fly_fail(error, FLY_ERROR_ARGUMENT, "there is no camera %d: the file has %u, counted from 0",
                         options->camera_index, scene->cameras->len);
     }
+    if (!(options->rock_degrees >= 0.0f && options->rock_degrees <= 360.0f)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the camera rocks by 0 to 360 degrees, not %g",
+                        (double)options->rock_degrees);
+    }
     fly_camera camera = {.up = {0.0f, 1.0f, 0.0f},
                          .fov_y_degrees = USUAL_ANGLE,
                          .aspect = options->aspect > 0.0f ? options->aspect : 1.0f};
@@ -118,7 +128,7 @@ fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *opt
     orbit(&camera, options);
     if (!is_placed) {
         fly_vec3 target = camera.target;
-        fly_camera_fit(scene, options->is_orbited, &camera);
+        fly_camera_fit(scene, options, &camera);
         camera.position = options->target ? fly_add(target, fly_sub(camera.position, camera.target)) : camera.position;
         camera.target = options->target ? target : camera.target;
     }

@@ -60,11 +60,14 @@ fly_result fly_pymol_write(const fly_scene *scene, const fly_export_frame *frame
     add_view(text, scene, frames);
     add_lights(g_string_append_c(text, '\n'), frames, "\n");
     g_string_append_printf(text, count > 1 ? "\nset movie_fps, %g\nmset 1 x%d\n" : "\n", frame_rate, count);
-    const bool orbits = fly_distance(frames->camera.position, frames[count / 2].camera.position) > 0.0f;
+    bool camera_moves = false;
+    for (int frame = 1; frame < count; frame++) {
+        camera_moves |= fly_distance(frames->camera.position, frames[frame].camera.position) > 0.0f;
+    }
     for (int frame = 0; count > 1 && frame < count; frame++) {
         g_string_append_printf(text, "mdo %d: ", frame + 1);
         add_lights(text, &frames[frame], "; ");
-        if (orbits) {
+        if (camera_moves) {
             add_view(g_string_append(text, "; "), scene, &frames[frame]);
         }
         g_string_append_c(text, '\n');

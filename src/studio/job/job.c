@@ -177,7 +177,7 @@ static bool load_scene(fly_job *job, const char *path, fly_error *error)
     }
     job->is_clay = options.clay;
     job->clip = facts->clip && facts->clip->seconds > 0 && !job->options.holds_pose ? facts->clip : NULL;
-    job->facts.changes_view = job->view.is_orbited || job->clip;
+    job->facts.changes_view = fly_camera_moves(&job->view) || job->clip;
     choose_timing(job);
     return true;
 }

@@ -67,8 +67,7 @@ static void mix_keyframe(keyframe *into, const keyframe *other, float share)
 
 static fly_camera camera_at(const fly_job *job, double phase)
 {
-    return job->view.is_orbited ? fly_camera_orbit(&job->facts.view.camera, (float)(360 * phase))
-                                : job->facts.view.camera;
+    return fly_camera_at_phase(&job->facts.view.camera, &job->view, phase);
 }
 
 static float light_phase(const fly_job *job, double phase)
@@ -120,7 +119,7 @@ fly_result fly_job_record_keyframes(fly_job *job, fly_error *error)
     fly_director_options options = fly_default_director_options();
     options.is_stepped = true;
     options.workers = job->facts.workers;
-    double usual = job->view.is_orbited ? job->facts.timing.duration / 4 : options.blend_seconds;
+    double usual = fly_camera_moves(&job->view) ? job->facts.timing.duration / 4 : options.blend_seconds;
     options.blend_seconds = (float)MIN(usual, job->facts.timing.duration / 2);
     int count = (int)CLAMP(job->facts.timing.duration * KEYFRAMES_PER_SECOND, LEAST_KEYFRAMES, MOST_KEYFRAMES);
     int overlap = MAX((int)(count * (double)options.blend_seconds / job->facts.timing.duration), 2);

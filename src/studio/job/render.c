@@ -45,7 +45,7 @@ static const fly_picture *draw_on_gpu(render_state *state, double phase, fly_err
     if (picture) {
         const fly_lens lens = fly_lens_of(&moment.camera, picture->format.width, picture->format.height);
         fly_marker_draw(&(fly_marker){job->tracer, &lens, &moment.space, fly_rig_find(moment.rig, FLY_KEY),
-                                      moment.phase, state->options.tail},
+                                      moment.phase, state->options.tail, state->options.draws_path_map},
                         picture);
     }
     fly_rig_destroy(moment.rig);
@@ -124,7 +124,8 @@ fly_result fly_job_render(fly_job *job, const fly_frame_sink *sink, fly_error *e
                     .frame_count = facts->moves && !facts->changes_view ? sink->frame_count : 1,
                     .workers = facts->workers,
                     .progress = report_progress,
-                    .user = &state},
+                    .user = &state,
+                    .draws_path_map = job->options.draws_path_map},
         .sheet = fly_job_sheet(job),
         .cells = g_new0(cell, job->goals->len),
         .plays_clip = sink->frame_count > 1 && job->clip,

@@ -87,15 +87,13 @@ static fly_vec3 in_picture(const fly_marker *marker, const fly_picture *picture,
 
 void fly_marker_draw(const fly_marker *marker, const fly_picture *picture)
 {
-    if (!marker->light || marker->light->path.count == 0 || marker->tail <= 0.0f) {
+    if (!marker->light || marker->light->path.count == 0) {
         return;
     }
     fly_vec3 trail[TAIL_POINTS], points[TAIL_POINTS];
-    bool leaves_frame = false;
     for (int i = 0; i < TAIL_POINTS; i++) {
         trail[i] = place_at(marker, marker->phase - marker->tail * (float)i / TAIL_POINTS);
         points[i] = in_picture(marker, picture, trail[i]);
-        leaves_frame |= in_picture(marker, picture, place_at(marker, (float)i / TAIL_POINTS)).z <= 0.0f;
         if (points[i].z > 0.0f) {
             bool is_hidden;
             fly_ray sight = fly_ray_towards(fly_lens_ray(marker->lens, points[i].x, points[i].y).origin,
@@ -104,8 +102,10 @@ void fly_marker_draw(const fly_marker *marker, const fly_picture *picture)
             points[i].z = is_hidden ? 0.0f : points[i].z;
         }
     }
-    draw_firefly(picture, points, fly_maxf(0.006f * (float)picture->format.height, 1.0f));
-    if (leaves_frame) {
+    if (marker->tail > 0.0f) {
+        draw_firefly(picture, points, fly_maxf(0.006f * (float)picture->format.height, 1.0f));
+    }
+    if (marker->has_map) {
         draw_map(marker, picture, trail);
     }
 }

@@ -11,10 +11,11 @@ typedef struct fly_marker {
     const fly_space *space;
     const fly_light *light;
     float phase, tail;
+    bool has_map;
 } fly_marker;
 
-/* Draws the light and its tail where they are in view and, if the path leaves the frame, on a map in the corner. A
- * light that is NULL or still, or has no tail, gets no marker. */
+/* Draws the light and its tail where they are in view and, if asked, on a map in the corner. A light that is NULL or
+ * still gets neither, and one with no tail only the map. */
 void fly_marker_draw(const fly_marker *marker, const fly_picture *picture);
 
 #endif

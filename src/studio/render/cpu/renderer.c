@@ -181,7 +181,13 @@ const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
     fly_workers_run(renderer->options.workers, draw_tile, renderer, renderer->tile_count);
     renderer->has_tiles = renderer->options.frame_count > 1;
     const fly_light *key = renderer->rig ? fly_rig_find(renderer->rig, FLY_KEY) : NULL;
-    fly_marker marker = {renderer->tracer, &renderer->lens, &renderer->space, key, phase, renderer->options.tail};
+    fly_marker marker = {renderer->tracer,
+                         &renderer->lens,
+                         &renderer->space,
+                         key,
+                         phase,
+                         renderer->options.tail,
+                         renderer->options.draws_path_map};
     fly_marker_draw(&marker, &renderer->picture);
     return &renderer->picture;
 }

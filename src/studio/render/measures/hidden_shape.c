@@ -8,7 +8,9 @@
 
 #include <string.h>
 
-enum { LEVELS = 5 };
+#define BLOTCH_COSINE 0.99026807f /* of 8 degrees */
+
+enum { LEVELS = 5, BLOTCH_LEVEL = 3 /* cells of 8 x 8 */ };
 
 /* A cell is its normal, its depth, the soft mask's weight, then its L* in each frame. */
 enum { DEPTH = 3, ATTENTION, LIGHTNESS };
@@ -83,8 +85,14 @@ static level halved(const level *fine)
 }
 
 typedef struct tally {
-    double shape_pairs, hidden, other_pairs, false_edges;
+    double shape_pairs, hidden, other_pairs, false_edges, flat_pairs, blotches;
+    double *hidden_in_frame;
 } tally;
+
+static bool is_shown(const float *a, const float *b, int frame)
+{
+    return fabsf(a[LIGHTNESS + frame] - b[LIGHTNESS + frame]) >= 5.0f;
+}
 
 static void count_pair(const level *grid, const fly_lens *lens, const float *a, const float *b, tally *counts)
 {
@@ -93,23 +101,32 @@ static void count_pair(const level *grid, const fly_lens *lens, const float *a, 
     }
     int shown = 0, stark = 0;
     for (int f = 0; f < grid->frame_count; f++) {
-        shown += fabsf(a[LIGHTNESS + f] - b[LIGHTNESS + f]) >= 5.0f;
+        shown += is_shown(a, b, f);
         stark += fabsf(a[LIGHTNESS + f] - b[LIGHTNESS + f]) >= 10.0f;
     }
     float cell_width = grid->cell_size * fly_lens_footprint(lens, 0.5f * (a[DEPTH] + b[DEPTH]));
-    if (fly_is_shape_pair(fly_unit(fly_load3(a)), fly_unit(fly_load3(b)), a[DEPTH] - b[DEPTH], cell_width)) {
+    const fly_vec3 normal = fly_unit(fly_load3(a)), other_normal = fly_unit(fly_load3(b));
+    if (fly_is_shape_pair(normal, other_normal, a[DEPTH] - b[DEPTH], cell_width)) {
         float weight = 0.5f * (a[ATTENTION] + b[ATTENTION]);
         counts->shape_pairs += weight;
         counts->hidden += 4 * shown < grid->frame_count ? weight : 0.0f;
+        for (int f = 0; f < grid->frame_count; f++) {
+            counts->hidden_in_frame[f] += is_shown(a, b, f) ? 0.0f : weight;
+        }
     } else {
         counts->other_pairs++;
         counts->false_edges += (double)stark / grid->frame_count;
+        if (fly_dot(normal, other_normal) > BLOTCH_COSINE) {
+            counts->flat_pairs++;
+            counts->blotches += (double)shown / grid->frame_count;
+        }
     }
 }
 
+/* The caller frees `hidden_in_frame`. */
 static tally count_pairs(const level *grid, const fly_lens *lens)
 {
-    tally counts = {0};
+    tally counts = {.hidden_in_frame = g_new0(double, (size_t)grid->frame_count)};
     for (int y = 0; y < grid->height; y++) {
         for (int x = 0; x < grid->width; x++) {
             if (x + 1 < grid->width) {
@@ -125,15 +142,23 @@ static tally count_pairs(const level *grid, const fly_lens *lens)
 
 static void score_exposure(const level *finest, fly_shape_score *score)
 {
-    double count = 0, sum = 0, lost = 0;
+    double count = 0, lost = 0;
+    g_autofree double *sums = g_new0(double, (size_t)finest->frame_count);
     for (int i = 0; i < finest->width * finest->height; i++) {
         const float *cell = cell_at(finest, i, 0);
         for (int f = 0; cell[DEPTH] < INFINITY && f < finest->frame_count; f++) {
             count++;
-            sum += cell[LIGHTNESS + f];
+            sums[f] += cell[LIGHTNESS + f];
             lost += cell[LIGHTNESS + f] < 10.0f || cell[LIGHTNESS + f] > 99.0f;
         }
     }
+    double sum = 0, least = INFINITY, most = 0;
+    for (int f = 0; f < finest->frame_count; f++) {
+        sum += sums[f];
+        least = MIN(least, sums[f]);
+        most = MAX(most, sums[f]);
+    }
+    score->pulse = (float)((most - least) * finest->frame_count / MAX(count, 1));
     score->mean_lightness = (float)(sum / MAX(count, 1));
     score->lost = (float)(lost / MAX(count, 1));
 }
@@ -149,11 +174,20 @@ fly_shape_score fly_score_pictures(const fly_tracer *tracer, const fly_camera *c
     trace_cells(tracer, camera, &lens, pictures, &grid);
     score_exposure(&grid, &score);
     int levels_with_shape = 0;
+    g_autofree float *hidden_in_frame = g_new0(float, (size_t)count);
     for (int i = 0; i < LEVELS; i++, grid = halved(&grid)) {
         tally counts = count_pairs(&grid, &lens);
         score.false_edges = i == 0 ? (float)(counts.false_edges / MAX(counts.other_pairs, 1)) : score.false_edges;
         score.hidden_shape += (float)(counts.hidden / MAX(counts.shape_pairs, 1e-30));
+        score.blotches = i == BLOTCH_LEVEL ? (float)(counts.blotches / MAX(counts.flat_pairs, 1)) : score.blotches;
+        for (int f = 0; f < count; f++) {
+            hidden_in_frame[f] += (float)(counts.hidden_in_frame[f] / MAX(counts.shape_pairs, 1e-30));
+        }
+        g_free(counts.hidden_in_frame);
         levels_with_shape += counts.shape_pairs > 0;
+    }
+    for (int f = 0; f < count; f++) {
+        score.worst_frame = fly_maxf(score.worst_frame, hidden_in_frame[f] / (float)MAX(levels_with_shape, 1));
     }
     score.hidden_shape /= (float)MAX(levels_with_shape, 1);
     return score;
