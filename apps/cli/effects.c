@@ -189,6 +189,11 @@ static bool has_assemblies(const fly_scene_facts *facts)
     return facts->assemblies[0];
 }
 
+static bool has_variants(const fly_scene_facts *facts)
+{
+    return facts->variants[0];
+}
+
 static bool has_lights(const fly_scene_facts *facts)
 {
     return facts->lights != NULL;
@@ -225,6 +230,7 @@ static const struct {
     {"representation", NULL, is_molecule, "a molecule"},
     {"molecule", NULL, is_molecule, "a molecule"},
     {"assembly", NULL, has_assemblies, "a molecule with assemblies"},
+    {"variant", NULL, has_variants, "a glTF with material variants"},
     {"scene-lights", keeps_lights, has_lights, "a file with lights of its own"},
     {"blend", blends_lights, has_lights, "a file with lights of its own"},
     {"camera-view-angle", is_fitted_orthographic, has_camera, "seen by a camera with perspective or a position"},

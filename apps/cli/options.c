@@ -96,6 +96,7 @@ const cli_option cli_options[] = {
     TEXT("hide", CLI_LIST, hide, MODEL, "NAME", "leave this out"),
     TEXT("color", CLI_LIST, colors, VIEW, "[NAME=]COLOR", "a name, #rrggbb, R,G,B from 0 to 1, or element"),
     TEXT("representation", CLI_LIST, representations, MODEL, "[NAME=]STYLE", "spheres, ball-and-stick or surface"),
+    TEXT("variant", CLI_TEXT, variant, MODEL, "NAME", "one of a glTF's sets of materials; info lists them"),
     TEXT("assembly", CLI_TEXT, assembly, MODEL, "NAME", "build a biological assembly, such as 1"),
     TEXT("molecule", CLI_TEXT, molecule, MODEL, "NAME", "one of the molecules in a file, by name or number"),
     NUMBERS("iso", CLI_NUMBER, iso, MODEL, "LEVEL", -1e30, 1e30, "a volume's surface (automatic)"),

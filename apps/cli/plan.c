@@ -209,6 +209,7 @@ static fly_result plan_scene(cli_plan *plan, fly_error *error)
         .hide = (const char *const *)request->hide,
         .colors = (const char *const *)request->colors,
         .representations = (const char *const *)request->representations,
+        .variant = request->variant,
         .assembly = request->assembly,
         .molecule = request->molecule,
         .keeps_all = request->keep_all,

@@ -46,7 +46,7 @@ typedef struct cli_request {
     bool exact;
     const char *device;
 
-    const char *up, *base_color_texture, *normal_texture, *assembly, *molecule, *animation;
+    const char *up, *base_color_texture, *normal_texture, *variant, *assembly, *molecule, *animation;
     char **focus, **hide, **colors, **representations;
     cli_numbers within, spot, iso, animation_time;
     bool clay, keep_all;

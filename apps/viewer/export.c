@@ -25,18 +25,10 @@ static void add(GPtrArray *words, const char *format, ...)
 /* Those of the viewer's own command line that say how to read the model, or the photo. */
 static void add_given_options(const view_app *app, GPtrArray *words)
 {
-    static const char *const kept[] = {"up",
-                                       "within",
-                                       "hide",
-                                       "color",
-                                       "representation",
-                                       "assembly",
-                                       "molecule",
-                                       "keep-all",
-                                       "iso",
-                                       "texture-base-color",
-                                       "texture-normal",
-                                       NULL};
+    static const char *const kept[] = {
+        "up",       "within",   "hide",     "color", "representation",     "variant",
+        "assembly", "molecule", "keep-all", "iso",   "texture-base-color", "texture-normal",
+        NULL};
     static const char *const always[] = {"clay", "tone", "background-color", NULL}, *const for_photo[] = {
                                                                                         "method", "photo-mask", NULL};
     const cli_request *request = app->plan->request;

@@ -4,18 +4,27 @@
 
 #include "firefly/base.h"
 
-/* glTF's metallic-roughness model, in linear RGB. */
+/* glTF's metallic-roughness model and its extensions, in linear RGB. Zero leaves an extension out. */
 typedef struct fly_material {
     fly_vec3 color;
     float metallic;
     float roughness;
     float specular; /* scales a non-metal's highlight: 1 as in glTF, 0 for matte */
     fly_vec3 emission;
+    fly_vec3 specular_offset; /* glTF's specular colour, less white */
+    float ior;                /* the index of refraction; 0 for 1.5 */
+    float transmission;       /* the share of a non-metal that is glass */
+    float clearcoat, clearcoat_roughness;
+    fly_vec3 sheen;
+    float sheen_roughness;
+    float occlusion; /* the share of ambient light that an occlusion map says is hidden */
 } fly_material;
 
 static inline fly_material fly_clay(void)
 {
-    fly_material clay = {{1.0f, 1.0f, 1.0f}, 0.0f, 1.0f, 0.0f, {0.0f, 0.0f, 0.0f}};
+    fly_material clay = {{1.0f, 1.0f, 1.0f}, 0.0f, 1.0f, 0.0f, {0.0f, 0.0f, 0.0f},
+                         {0.0f, 0.0f, 0.0f}, 0.0f, 0.0f, 0.0f, 0.0f,
+                         {0.0f, 0.0f, 0.0f}, 0.0f, 0.0f};
     return clay;
 }
 
@@ -58,7 +67,8 @@ typedef struct fly_point {
     fly_vec3 face_normal; /* of the flat triangle */
     fly_vec3 lifted;      /* on the curved surface that the normals imply, where shadow rays start */
     fly_material material;
-    bool is_hole; /* `paint` found a cut-out here, so the solver leaves the point out of its means */
+    bool is_hole;              /* `paint` found a cut-out here, so the solver leaves the point out of its means */
+    fly_vec3 clearcoat_normal; /* zero if it is `normal` */
 } fly_point;
 
 typedef struct fly_ray {

@@ -13,9 +13,22 @@ typedef struct fly_sample_block {
     float normal[3][FLY_BLOCK];
     float to_eye[3][FLY_BLOCK];
     float diffuse[3][FLY_BLOCK];
-    float specular[3][FLY_BLOCK];
+    float specular[3][FLY_BLOCK]; /* Fresnel reflectance, head-on */
     float roughness[FLY_BLOCK];
     float openness[FLY_BLOCK]; /* the share of ambient light that arrives */
+    float edge_on[FLY_BLOCK];  /* Fresnel reflectance at grazing angles */
+
+    /* Not 0 where there is a clearcoat, sheen or occlusion map. A block that has none is shaded without the next
+     * rows. What those layers take from the base, as this eye sees them, is already off the rows above. */
+    uint32_t has_layers[FLY_BLOCK];
+    float clearcoat[FLY_BLOCK]; /* its strength times its Fresnel reflectance */
+    float clearcoat_roughness[FLY_BLOCK];
+    float clearcoat_normal[3][FLY_BLOCK];
+    float sheen[3][FLY_BLOCK];
+    float sheen_roughness[FLY_BLOCK];
+    float occlusion[FLY_BLOCK];
+
+    float transmitted[3][FLY_BLOCK]; /* the share of what lies behind that comes through. fly_shade does not add it */
 } fly_sample_block;
 
 typedef struct fly_color_block {
@@ -26,6 +39,9 @@ typedef struct fly_color_block {
  * were given; under the others it stays as it is. The solver and the studio's renderers call this themselves. */
 FLY_API fly_material fly_tone_material(fly_tone tone, fly_material material);
 
+/* Whether it needs no more than `matte` shading. */
+FLY_API bool fly_material_is_matte(const fly_material *material);
+
 /* Stores sample number `index`, fully open, and starts its colour at the material's emission. */
 FLY_API void fly_sample_store(fly_sample_block *samples, fly_color_block *colors, size_t index, const fly_point *point,
                               fly_vec3 to_eye);
@@ -33,7 +49,7 @@ FLY_API void fly_sample_store(fly_sample_block *samples, fly_color_block *colors
 typedef struct fly_shading {
     const fly_sample_block *samples;
     size_t block_count;
-    bool matte;                    /* no sample has a highlight, so none is computed */
+    bool matte;                    /* no sample has a highlight or layers, so none is computed */
     const fly_placed_light *light; /* in the samples' coordinates */
     const float *visibility;       /* 0 to 1 for each sample; read only if the light casts shadows */
     const fly_color_block *before;

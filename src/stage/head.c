@@ -114,7 +114,7 @@ static void add_tap(struct fly_head_sample *sample, const head_ray *tap, const f
                                       fly_towards_value(mean->metallic, found->metallic, share),
                                       fly_maxf(fly_towards_value(mean->roughness, found->roughness, share),
                                                0.5f), /* so few samples would miss or exaggerate a highlight */
-                                      found->specular, fly_mix(mean->emission, found->emission, share)};
+                                      found->specular, .emission = fly_mix(mean->emission, found->emission, share)};
 }
 
 fly_result fly_head_measure(const fly_geometry *geometry, fly_sphere head, fly_vec3 facing, fly_head *head_model,

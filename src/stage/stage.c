@@ -29,7 +29,8 @@ fly_stage *fly_stage_create(const fly_stage_options *options, fly_error *error)
         stage->arena = arena;
         stage->options = full;
         stage->focus = FLY_NO_INDEX;
-        stage->plain_head = fly_head_plain((fly_material){{0.5f, 0.33f, 0.25f}, 0.0f, 0.6f, 1.0f, {0, 0, 0}}, 0.25f);
+        stage->plain_head =
+            fly_head_plain((fly_material){{0.5f, 0.33f, 0.25f}, .roughness = 0.6f, .specular = 1.0f}, 0.25f);
         stage->actor_states = fly_arena_zeroed(&stage->arena, (size_t)full.most_actors, sizeof *stage->actor_states);
         stage->members = fly_arena_reserve(&stage->arena, (size_t)full.most_actors + 1, sizeof(int));
         stage->served =

@@ -321,16 +321,17 @@ class Looks(GltfCase):
         self.assertEqual(alpha, 255)
 
     def test_what_is_not_drawn_is_named_and_not_overwritten(self):
-        occlusion = {
-            "index": self.gltf.add("textures", source=self.gltf.add("images", uri=self.write("ao.png", QUADRANTS)))
+        film = {"index": self.gltf.add("textures", source=self.gltf.add("images", uri=self.write("ao.png", QUADRANTS)))}
+        extensions = {
+            "KHR_materials_iridescence": {"iridescenceFactor": 1, "iridescenceTexture": film},
+            "KHR_materials_anisotropy": {},
         }
-        extensions = {"KHR_materials_sheen": {"sheenColorFactor": [0, 0, 1]}, "KHR_materials_clearcoat": {}}
-        self.gltf.node(mesh=self.gltf.card({"occlusionTexture": occlusion, "extensions": extensions}))
+        self.gltf.node(mesh=self.gltf.card({"extensions": extensions}))
         self.gltf.add("scenes", nodes=[self.gltf.node(False, mesh=0)])
         self.gltf.root["extensionsUsed"] = [*extensions, "KHR_xmp_json_ld", "ACME_fur"]
         self.assertEqual(
             self.report("info", self.saved())["notes"],
-            ["not drawn: meshes outside the scene; KHR_materials_sheen; occlusion maps; 1 other scene; ACME_fur"],
+            ["not drawn: meshes outside the scene; KHR_materials_iridescence; 1 other scene; ACME_fur"],
         )
         self.assertIn("replace an input", self.firefly("light", "a.glb", "-o", "ao.png", status=1).stderr)
 

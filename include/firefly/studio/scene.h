@@ -33,6 +33,7 @@ typedef struct fly_scene_options {
 
     const char *molecule; /* of a file that lists several, by name or number */
     bool keeps_all;       /* strays, backdrops, hidden meshes and solvent count as the subject too */
+    const char *variant;  /* of a glTF's materials, by name */
 } fly_scene_options;
 
 typedef struct fly_clip_facts {
@@ -66,6 +67,7 @@ typedef struct fly_scene_facts {
     size_t label_count;
     const char *const *assemblies;
     const char *const *notes; /* what was set aside, not drawn or inferred: a sentence each */
+    const char *const *variants;
 } fly_scene_facts;
 
 /* The extension decides the format. With a NULL path, a generated subject stands in. Errors name the file. */

@@ -1,6 +1,6 @@
 /* The material model and the tone curves, in the common subset of C and GLSL. The includer defines the number type
  * fly_wide, its triple fly_wide3, FLY_INLINE, and fly_three, fly_real, fly_min, fly_max, fly_at_least, fly_clamp,
- * fly_below, fly_root, fly_pow. */
+ * fly_below, fly_root, fly_pow, fly_exp2, fly_log2. */
 #ifndef FLY_SHADING_APPEARANCE_H
 #define FLY_SHADING_APPEARANCE_H
 
@@ -11,16 +11,46 @@ FLY_INLINE fly_wide fly_schlick_weight(fly_wide cosine)
     return squared * squared * rest;
 }
 
-/* Reflectance at grazing angles: 1, or KHR_materials_specular's factor where that scales a non-metal's 0.04 down. */
-FLY_INLINE fly_wide fly_edge_on(fly_wide head_on)
+/* Fresnel reflectance of one channel. `edge_on` is 1, or for a non-metal KHR_materials_specular's factor. */
+FLY_INLINE fly_wide fly_fresnel(fly_wide head_on, fly_wide edge_on, fly_wide grazing)
 {
-    return fly_min(25.0f * head_on, fly_real(1.0f));
+    return head_on + (edge_on - head_on) * grazing;
 }
 
-/* Fresnel reflectance of one channel. */
-FLY_INLINE fly_wide fly_fresnel(fly_wide head_on, fly_wide grazing)
+/* The share of the light that a clearcoat of this strength reflects. Its index of refraction is 1.5, and
+ * KHR_materials_clearcoat takes the Fresnel term at the eye's angle alone. */
+FLY_INLINE fly_wide fly_clearcoat_share(fly_wide strength, fly_wide nv)
 {
-    return head_on + (fly_edge_on(head_on) - head_on) * grazing;
+    return strength * fly_fresnel(fly_real(0.04f), fly_real(1.0f), fly_schlick_weight(nv));
+}
+
+#define FLY_LEAST_SHEEN_ROUGHNESS 0.2f /* a narrower lobe lies within the outline's last pixel */
+
+/* pi D V of KHR_materials_sheen: the Charlie distribution (Conty and Kulla, 2017), with the simpler of the two
+ * visibility terms that it offers (Ashikhmin and Premoze, 2007).
+ *
+ *     pi D = (2 + 1 / a) (1 - (n.h)^2)^(1 / 2a) / 2,   V = 1 / (4 (n.l + n.v - n.l n.v)),   a = roughness^2 */
+FLY_INLINE fly_wide fly_sheen_lobe(fly_wide nl, fly_wide nv, fly_wide lv, fly_wide roughness)
+{
+    fly_wide power = 1.0f / (roughness * roughness), sum = nl + nv;
+    fly_wide sine2 = fly_at_least(1.0f - sum * sum / fly_at_least(2.0f + 2.0f * lv, 1e-4f), 1e-4f);
+    return (2.0f + power) * fly_exp2(fly_at_least(0.5f * power * fly_log2(sine2), -40.0f)) /
+           (8.0f * fly_at_least(sum - nl * nv, 1e-3f));
+}
+
+FLY_INLINE fly_wide fly_quadratic(fly_wide x, float constant, float slope, float curve)
+{
+    return constant + x * (slope + x * curve);
+}
+
+/* That lobe's integral over all lights, up to 1. It is a fit, within 0.04: see tools/fit_sheen.py. */
+FLY_INLINE fly_wide fly_sheen_albedo(fly_wide nv, fly_wide roughness)
+{
+    fly_wide x = 1.0f / roughness;
+    fly_wide exponent =
+        fly_quadratic(x, -1.7159f, 1.3905f, -0.2439f) + fly_quadratic(x, 1.7710f, -4.2230f, 1.1050f) * fly_root(nv) +
+        fly_quadratic(x, -3.6101f, 5.0463f, -1.6485f) * nv + fly_quadratic(x, 2.4754f, -3.8556f, 0.7332f) * nv * nv;
+    return fly_exp2(fly_clamp(exponent, -40.0f, 0.0f));
 }
 
 /* pi D V of glTF's GGX lobe, from the cosines between normal n, light l and eye v:
@@ -41,9 +71,10 @@ FLY_INLINE fly_wide fly_ggx_specular(fly_wide nl, fly_wide nv, fly_wide lv, fly_
 }
 
 /* One channel of glTF's BRDF, times pi. `diffuse` is what the surface lets in head-on; it lets in less at a slant. */
-FLY_INLINE fly_wide fly_reflected(fly_wide diffuse, fly_wide specular, fly_wide lobe, fly_wide grazing)
+FLY_INLINE fly_wide fly_reflected(fly_wide diffuse, fly_wide specular, fly_wide edge_on, fly_wide lobe,
+                                  fly_wide grazing)
 {
-    return diffuse * (1.0f - fly_edge_on(specular) * grazing) + lobe * fly_fresnel(specular, grazing);
+    return diffuse * (1.0f - edge_on * grazing) + lobe * fly_fresnel(specular, edge_on, grazing);
 }
 
 /* The cosine between the eye and the half vector. */
@@ -52,12 +83,19 @@ FLY_INLINE fly_wide fly_half_cosine(fly_wide lv)
     return fly_root(fly_at_least(0.5f + 0.5f * lv, 0.0f));
 }
 
-/* One channel under a uniform environment of value 1. What blocks the environment is lit too and returns half its
- * albedo, over and over: a geometric series that keeps cavities coloured rather than black. */
-FLY_INLINE fly_wide fly_ambient(fly_wide diffuse, fly_wide specular, fly_wide nv, fly_wide roughness, fly_wide open)
+/* One channel of what the GGX lobe reflects of a uniform environment. */
+FLY_INLINE fly_wide fly_specular_albedo(fly_wide specular, fly_wide edge_on, fly_wide nv, fly_wide roughness)
 {
     fly_wide gloss = 1.0f - roughness;
-    fly_wide albedo = fly_min(diffuse + fly_fresnel(specular, fly_schlick_weight(nv) * gloss * gloss), fly_real(1.0f));
+    return fly_fresnel(specular, edge_on, fly_schlick_weight(nv) * gloss * gloss);
+}
+
+/* One channel under a uniform environment of value 1, for the sum of all lobes' albedos. What blocks the environment is
+ * lit too and returns half its albedo, over and over: a geometric series that keeps cavities coloured rather than
+ * black. */
+FLY_INLINE fly_wide fly_ambient(fly_wide albedo, fly_wide open)
+{
+    albedo = fly_min(albedo, fly_real(1.0f));
     return albedo * open / (1.0f - 0.5f * albedo * (1.0f - open));
 }
 

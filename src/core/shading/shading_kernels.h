@@ -8,8 +8,20 @@
 
 #include "core/shading/appearance.h"
 
+/* How much of the model a block needs. */
+typedef enum lobes { DIFFUSE_ONLY, WITH_SPECULAR, WITH_LAYERS } lobes;
+
+FLY_INLINE lobes lobes_of(const fly_sample_block *block)
+{
+    uint32_t any = 0;
+    for (int lane = 0; lane < FLY_BLOCK; lane++) {
+        any |= block->has_layers[lane];
+    }
+    return any ? WITH_LAYERS : WITH_SPECULAR;
+}
+
 /* Adds the light to some lanes of a block, and returns how much of it arrives. */
-FLY_INLINE fly_wide add_light(const fly_placed_light *light, bool matte, const fly_sample_block *block, int lane,
+FLY_INLINE fly_wide add_light(const fly_placed_light *light, lobes needed, const fly_sample_block *block, int lane,
                               fly_wide visibility, fly_wide3 *color)
 {
     fly_wide3 normal = fly_load_rows(block->normal, lane);
@@ -27,15 +39,27 @@ FLY_INLINE fly_wide add_light(const fly_placed_light *light, bool matte, const f
     }
     fly_wide nl = fly_at_least(fly_dot_wide(normal, to_light) * per_length, 0.0f);
     fly_wide3 reflected = fly_load_rows(block->diffuse, lane);
-    if (!matte) {
+    if (needed != DIFFUSE_ONLY) {
         fly_wide3 to_eye = fly_load_rows(block->to_eye, lane), specular = fly_load_rows(block->specular, lane);
         fly_wide nv = fly_abs(fly_dot_wide(normal, to_eye));
         fly_wide lv = fly_dot_wide(to_light, to_eye) * per_length;
         fly_wide lobe = fly_ggx_specular(nl, nv, lv, fly_load(block->roughness + lane), light->spread);
         fly_wide grazing = fly_schlick_weight(fly_half_cosine(lv));
-        reflected.x = fly_reflected(reflected.x, specular.x, lobe, grazing);
-        reflected.y = fly_reflected(reflected.y, specular.y, lobe, grazing);
-        reflected.z = fly_reflected(reflected.z, specular.z, lobe, grazing);
+        fly_wide edge_on = fly_load(block->edge_on + lane);
+        reflected.x = fly_reflected(reflected.x, specular.x, edge_on, lobe, grazing);
+        reflected.y = fly_reflected(reflected.y, specular.y, edge_on, lobe, grazing);
+        reflected.z = fly_reflected(reflected.z, specular.z, edge_on, lobe, grazing);
+        if (needed == WITH_LAYERS) {
+            fly_wide3 sheen = fly_load_rows(block->sheen, lane), outer = fly_load_rows(block->clearcoat_normal, lane);
+            fly_wide fibers = fly_sheen_lobe(nl, nv, lv, fly_load(block->sheen_roughness + lane));
+            fly_wide outer_nl = fly_at_least(fly_dot_wide(outer, to_light) * per_length, 0.0f);
+            fly_wide coat = fly_load(block->clearcoat + lane) * outer_nl / fly_at_least(nl, 0.05f) *
+                            fly_ggx_specular(outer_nl, fly_abs(fly_dot_wide(outer, to_eye)), lv,
+                                             fly_load(block->clearcoat_roughness + lane), light->spread);
+            reflected.x += sheen.x * fibers + coat;
+            reflected.y += sheen.y * fibers + coat;
+            reflected.z += sheen.z * fibers + coat;
+        }
     }
     fly_wide arriving = nl * visibility;
     color->x += reflected.x * arriving * light->power.x;
@@ -44,19 +68,32 @@ FLY_INLINE fly_wide add_light(const fly_placed_light *light, bool matte, const f
     return arriving;
 }
 
-FLY_INLINE fly_wide add_ambient(fly_vec3 power, const fly_sample_block *block, int lane, fly_wide3 *color)
+FLY_INLINE fly_wide add_ambient(fly_vec3 power, lobes needed, const fly_sample_block *block, int lane, fly_wide3 *color)
 {
-    fly_wide3 diffuse = fly_load_rows(block->diffuse, lane), specular = fly_load_rows(block->specular, lane);
-    fly_wide nv = fly_dot_wide(fly_load_rows(block->normal, lane), fly_load_rows(block->to_eye, lane));
-    fly_wide roughness = fly_load(block->roughness + lane), open = fly_load(block->openness + lane);
-    nv = fly_at_least(nv, 0.0f);
-    fly_wide3 reflected = {fly_ambient(diffuse.x, specular.x, nv, roughness, open),
-                           fly_ambient(diffuse.y, specular.y, nv, roughness, open),
-                           fly_ambient(diffuse.z, specular.z, nv, roughness, open)};
-    color->x += power.x * reflected.x;
-    color->y += power.y * reflected.y;
-    color->z += power.z * reflected.z;
-    return fly_ambient(fly_real(1.0f), fly_real(0.0f), nv, roughness, open);
+    fly_wide3 albedo = fly_load_rows(block->diffuse, lane);
+    fly_wide open = fly_load(block->openness + lane), arriving = fly_ambient(fly_real(1.0f), open);
+    if (needed != DIFFUSE_ONLY) {
+        fly_wide3 specular = fly_load_rows(block->specular, lane);
+        fly_wide nv = fly_dot_wide(fly_load_rows(block->normal, lane), fly_load_rows(block->to_eye, lane));
+        fly_wide roughness = fly_load(block->roughness + lane), edge_on = fly_load(block->edge_on + lane);
+        nv = fly_at_least(nv, 0.0f);
+        albedo.x += fly_specular_albedo(specular.x, edge_on, nv, roughness);
+        albedo.y += fly_specular_albedo(specular.y, edge_on, nv, roughness);
+        albedo.z += fly_specular_albedo(specular.z, edge_on, nv, roughness);
+        if (needed == WITH_LAYERS) {
+            fly_wide3 sheen = fly_load_rows(block->sheen, lane);
+            fly_wide fibers = fly_sheen_albedo(nv, fly_load(block->sheen_roughness + lane));
+            fly_wide coat = fly_load(block->clearcoat + lane);
+            albedo.x += sheen.x * fibers + coat;
+            albedo.y += sheen.y * fibers + coat;
+            albedo.z += sheen.z * fibers + coat;
+            open = fly_min(open, 1.0f - fly_load(block->occlusion + lane)); /* both find the same hollows */
+        }
+    }
+    color->x += power.x * fly_ambient(albedo.x, open);
+    color->y += power.y * fly_ambient(albedo.y, open);
+    color->z += power.z * fly_ambient(albedo.z, open);
+    return arriving;
 }
 
 /* Returns what arrives on the second pass and later. */
@@ -91,11 +128,12 @@ static float shade(const fly_shading *shading, const fly_incidence *incidence)
     for (size_t b = 0; b < job.block_count; b++) {
         const fly_sample_block *block = &job.samples[b];
         const float *visibility = light.casts_shadows ? job.visibility + b * FLY_BLOCK : block->openness;
+        const lobes needed = job.matte ? DIFFUSE_ONLY : lobes_of(block);
         FLY_EACH_LANE (lane) {
             fly_wide3 color = fly_load_rows(job.before[b].rgb, lane);
             fly_wide arriving = light.type == FLY_LIGHT_AMBIENT
-                                    ? add_ambient(light.power, block, lane, &color)
-                                    : add_light(&light, job.matte, block, lane, fly_load(visibility + lane), &color);
+                                    ? add_ambient(light.power, needed, block, lane, &color)
+                                    : add_light(&light, needed, block, lane, fly_load(visibility + lane), &color);
             if (light.bounces && light.type != FLY_LIGHT_SPOT) {
                 arriving += add_bounced(&light, block, lane, &color);
             }

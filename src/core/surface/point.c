@@ -88,7 +88,7 @@ fly_point fly_geometry_point(const fly_geometry *geometry, const fly_hit *hit, f
         fly_vec3 position = fly_along(sphere.center, fly_unit(fly_sub(hit->position, sphere.center)), sphere.radius);
         /* In a cloud, rays start above the bumps that the neighbouring points make. */
         fly_vec3 lifted = geometry->sphere_normals ? fly_along(position, normal, 1.2f * sphere.radius) : position;
-        return (fly_point){position, normal, normal, lifted, geometry->sphere_material, false};
+        return (fly_point){position, normal, normal, lifted, .material = geometry->sphere_material};
     }
     facet face = facet_of(geometry, hit, to_eye);
     const float weights[3] = {1.0f - hit->u - hit->v, hit->u, hit->v};
@@ -101,7 +101,7 @@ fly_point fly_geometry_point(const fly_geometry *geometry, const fly_hit *hit, f
         float below = fly_maxf(fly_dot(fly_sub(face.corners[k], position), normals[k]), 0.0f);
         lifted = fly_along(lifted, normals[k], weights[k] * below);
     }
-    return (fly_point){position, blend_normals(normals, hit), face.normal, lifted, face.mesh->material, false};
+    return (fly_point){position, blend_normals(normals, hit), face.normal, lifted, .material = face.mesh->material};
 }
 
 fly_point fly_geometry_painted(const fly_geometry *geometry, const fly_hit *hit, fly_vec3 to_eye)

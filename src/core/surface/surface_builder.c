@@ -39,6 +39,7 @@ static bool take_sample(const sampler *job, size_t index, fly_pixel pixel, bool 
     job->materials[index] = point.material;
     point.position = fly_space_from_world(space, point.position);
     point.normal = is_clay ? smooth_normal : fly_space_turn_in(space, point.normal);
+    point.clearcoat_normal = fly_space_turn_in(space, point.clearcoat_normal);
     point.material = fly_tone_material(surface->sampling.tone, is_clay ? fly_clay() : point.material);
     fly_sample_store(surface->samples, surface->emission, index, &point, fly_space_turn_in(space, to_eye));
 
@@ -216,7 +217,8 @@ static bool is_matte(const fly_surface *surface)
 {
     bool matte = true;
     for (size_t i = 0; matte && i < surface->block_count * FLY_BLOCK; i++) {
-        matte = fly_largest(fly_rows_get(surface->samples[i / FLY_BLOCK].specular, i % FLY_BLOCK)) == 0.0f;
+        const fly_sample_block *block = &surface->samples[i / FLY_BLOCK];
+        matte = block->edge_on[i % FLY_BLOCK] == 0.0f && !block->has_layers[i % FLY_BLOCK];
     }
     return matte;
 }

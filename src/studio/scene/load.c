@@ -72,6 +72,7 @@ static fly_result complete(fly_scene *scene, fly_error *error)
     scene->facts.labels = (const fly_label_facts *)model->labels->data;
     scene->facts.label_count = model->labels->len;
     scene->facts.assemblies = (const char *const *)model->assemblies->pdata;
+    scene->facts.variants = (const char *const *)model->variants->pdata;
     result = fly_scene_pose(scene, scene->options.time, error);
     fly_model_complete_notes(model);
     scene->facts.notes = (const char *const *)model->notes->pdata;

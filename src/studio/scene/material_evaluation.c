@@ -42,11 +42,10 @@ static float vertex_color(const triangle_point *at, int channel)
                   : 1.0f;
 }
 
-static bool read_map(const triangle_point *at, fly_map_slot slot, texel *found)
+static bool sample_map(const triangle_point *at, const fly_map *map, texel *found)
 {
-    const fly_map *map = &at->part->material->maps[slot];
     float(*uvs)[2] = at->part->shape->uvs[map->uv_set];
-    if (!map->texture || !uvs) {
+    if (!uvs) {
         return false;
     }
     float uv[2];
@@ -70,13 +69,19 @@ static bool read_map(const triangle_point *at, fly_map_slot slot, texel *found)
     return true;
 }
 
+static inline bool read_map(const triangle_point *at, fly_map_slot slot, texel *found)
+{
+    const fly_map *map = &at->part->material->maps[slot];
+    return map->texture && sample_map(at, map, found);
+}
+
 static fly_vec3 linear_color(const texel *found)
 {
     return fly_color_decode((double[]){found->rgba[0], found->rgba[1], found->rgba[2]}, 1);
 }
 
 /* The map's x follows rising u and its y points up the picture, which is falling v. */
-static fly_vec3 bend_normal(const triangle_point *at, const texel *found, fly_vec3 normal)
+static fly_vec3 bend_normal(const triangle_point *at, const texel *found, float scale, fly_vec3 normal)
 {
     float side = copysignf(1.0f, found->steps[0][0] * found->steps[1][1] - found->steps[0][1] * found->steps[1][0]);
     fly_vec3 along_u =
@@ -85,12 +90,46 @@ static fly_vec3 bend_normal(const triangle_point *at, const texel *found, fly_ve
         fly_scale(fly_along(fly_scale(at->edges[1], found->steps[0][0]), at->edges[0], -found->steps[1][0]), side);
     fly_vec3 tangent = fly_unit_or(fly_along(along_u, normal, -fly_dot(along_u, normal)), fly_splat(0.0f));
     fly_vec3 bitangent = fly_cross(normal, tangent);
-    float scale = at->part->material->normal_scale;
     fly_vec3 bent = fly_scale(normal, fly_maxf(2.0f * found->rgba[2] - 1.0f, 0.05f));
     bent = fly_along(bent, tangent, (2.0f * found->rgba[0] - 1.0f) * scale);
     bent = fly_along(bent, bitangent,
                      (2.0f * found->rgba[1] - 1.0f) * scale * -copysignf(1.0f, fly_dot(bitangent, along_v)));
     return fly_unit_or(bent, normal);
+}
+
+/* The maps of glTF's extensions. The point's normal must be the mesh's still: the clearcoat has a map of its own. */
+static void evaluate_layers(const triangle_point *at, fly_point *point)
+{
+    fly_material *material = &point->material;
+    texel found;
+    if (read_map(at, FLY_OCCLUSION_MAP, &found)) {
+        material->occlusion = at->part->material->occlusion_strength * (1.0f - found.rgba[0]);
+    }
+    if (read_map(at, FLY_TRANSMISSION_MAP, &found)) {
+        material->transmission *= found.rgba[0];
+    }
+    if (read_map(at, FLY_SPECULAR_MAP, &found)) {
+        material->specular *= found.rgba[3];
+    }
+    if (read_map(at, FLY_SPECULAR_COLOR_MAP, &found)) {
+        const fly_vec3 white = fly_splat(1.0f);
+        material->specular_offset =
+            fly_sub(fly_mul(fly_add(white, material->specular_offset), linear_color(&found)), white);
+    }
+    if (material->clearcoat > 0.0f) {
+        material->clearcoat *= read_map(at, FLY_CLEARCOAT_MAP, &found) ? found.rgba[0] : 1.0f;
+        material->clearcoat_roughness *= read_map(at, FLY_CLEARCOAT_ROUGHNESS_MAP, &found) ? found.rgba[1] : 1.0f;
+        point->clearcoat_normal =
+            read_map(at, FLY_CLEARCOAT_NORMAL_MAP, &found)
+                ? bend_normal(at, &found, at->part->material->clearcoat_normal_scale, point->normal)
+                : point->normal;
+    }
+    if (read_map(at, FLY_SHEEN_MAP, &found)) {
+        material->sheen = fly_mul(material->sheen, linear_color(&found));
+    }
+    if (read_map(at, FLY_SHEEN_ROUGHNESS_MAP, &found)) {
+        material->sheen_roughness *= found.rgba[3];
+    }
 }
 
 static void evaluate(const fly_scene *scene, const fly_hit *hit, fly_point *point)
@@ -120,8 +159,9 @@ static void evaluate(const fly_scene *scene, const fly_hit *hit, fly_point *poin
     if (read_map(&at, FLY_EMISSION_MAP, &found)) {
         material->emission = fly_mul(material->emission, linear_color(&found));
     }
+    evaluate_layers(&at, point);
     if (read_map(&at, FLY_NORMAL_MAP, &found)) {
-        point->normal = bend_normal(&at, &found, point->normal);
+        point->normal = bend_normal(&at, &found, at.part->material->normal_scale, point->normal);
     }
 }
 
@@ -142,7 +182,7 @@ void fly_scene_use_display_colors(fly_scene *scene, bool as_displayed)
 
 bool fly_material_is_opaque(const fly_model_material *material)
 {
-    return material->alpha_mode == FLY_OPAQUE && material->transmission == 0.0f;
+    return material->alpha_mode == FLY_OPAQUE && material->factors.transmission == 0.0f;
 }
 
 fly_opacity fly_scene_opacity(const fly_scene *scene, const fly_hit *hit)
@@ -152,7 +192,7 @@ fly_opacity fly_scene_opacity(const fly_scene *scene, const fly_hit *hit)
     }
     triangle_point at = triangle_point_of(scene, hit, hit->footprint > 0.0f);
     const fly_model_material *material = at.part->material;
-    fly_opacity opacity = {1.0f, material->transmission, material->tint};
+    fly_opacity opacity = {1.0f, material->factors.transmission};
     texel found;
     if (material->alpha_mode != FLY_OPAQUE) {
         opacity.alpha = material->alpha * vertex_color(&at, 3);

@@ -110,7 +110,7 @@ static void make_clay(fly_model *model)
     for (guint f = 0; f < model->materials->len; f++) {
         fly_model_material *material = FLY_AT(model->materials, fly_model_material, f);
         material->factors = fly_clay();
-        material->transmission = 0.0f;
+        material->occlusion_strength = 0.0f;
         material->alpha_mode = material->alpha_mode == FLY_MASKED ? FLY_MASKED : FLY_OPAQUE;
     }
 }
@@ -126,6 +126,9 @@ fly_result fly_scene_apply_overrides(fly_scene *scene, fly_error *error)
     }
     if (options->iso_level && isnan(model->iso_level)) {
         fly_model_warn(model, "the iso-level is not used: this is not a volume");
+    }
+    if (options->variant && model->variants->len == 0) {
+        fly_model_warn(model, "the variant is not used: this model has none");
     }
     if (!model->molecule) {
         if (options->representations || options->assembly) {

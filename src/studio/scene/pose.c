@@ -125,7 +125,7 @@ static void add_mesh(fly_scene *scene, const fly_deformer *deformer, fly_shape *
         .indices = shape->indices,
         .triangle_count = shape->triangle_count,
         .material = part.material->factors,
-        .see_through = is_faint || part.material->transmission > 0.5f || shape->sides == FLY_HULL,
+        .see_through = is_faint || part.material->factors.transmission > 0.5f || shape->sides == FLY_HULL,
         .is_scenery = FLY_AT(scene->model.nodes, fly_node, node)->is_scenery,
         .is_lent = scene->clip == FLY_NONE,
     };

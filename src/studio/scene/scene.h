@@ -89,7 +89,6 @@ void fly_scene_evaluate_material(void *user, const fly_hit *hit, fly_point *poin
 typedef struct fly_opacity {
     float alpha;        /* how much of the pixel the surface covers */
     float transmission; /* how much of that is glass */
-    fly_vec3 tint;      /* of the glass, besides the surface's colour */
 } fly_opacity;
 
 bool fly_material_is_opaque(const fly_model_material *material);

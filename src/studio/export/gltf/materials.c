@@ -1,4 +1,5 @@
 /* Writes a model's materials and textures. */
+#include "core/shading/reflectance.h"
 #include "studio/export/gltf/writer.h"
 #include "studio/io/vips.h"
 
@@ -73,12 +74,68 @@ static json_t *describe_map(gltf_writer *out, const fly_model_material *material
     return use;
 }
 
-static void extend(gltf_writer *out, json_t *json, bool is_needed, const char *name, const char *key, float value)
+/* Takes the value, which may be NULL for none. */
+static void extend(gltf_writer *out, json_t *json, const char *name, const char *key, json_t *value)
 {
-    if (is_needed) {
+    if (value) {
         gltf_use(out, name);
-        json_object_set_new(gltf_object(gltf_object(json, "extensions"), name), key, fly_json_float(value));
+        json_object_set_new(gltf_object(gltf_object(json, "extensions"), name), key, value);
     }
+}
+
+static json_t *number_unless(float value, float fallback)
+{
+    return value != fallback ? fly_json_float(value) : NULL;
+}
+
+static json_t *color_unless(fly_vec3 color, float fallback)
+{
+    return color.x != fallback || color.y != fallback || color.z != fallback ? fly_json_vec3(color) : NULL;
+}
+
+static json_t *with_number(json_t *use, const char *key, float value)
+{
+    json_object_set_new(use, key, fly_json_float(value));
+    return use;
+}
+
+static void add_extensions(gltf_writer *out, json_t *json, const fly_model_material *material, const fly_shape *mapped)
+{
+    const fly_material *factors = &material->factors;
+#define MAP(slot) describe_map(out, material, slot, mapped)
+    const char *name = "KHR_materials_specular";
+    extend(out, json, name, "specularFactor", number_unless(factors->specular, 1.0f));
+    extend(out, json, name, "specularTexture", MAP(FLY_SPECULAR_MAP));
+    extend(out, json, name, "specularColorFactor",
+           color_unless(fly_add(factors->specular_offset, fly_splat(1.0f)), 1.0f));
+    extend(out, json, name, "specularColorTexture", MAP(FLY_SPECULAR_COLOR_MAP));
+    extend(out, json, "KHR_materials_ior", "ior",
+           number_unless(factors->ior < FLY_INFINITE_IOR ? fly_ior_of(factors) : 0.0f, 1.5f));
+    name = "KHR_materials_clearcoat";
+    extend(out, json, name, "clearcoatFactor", number_unless(factors->clearcoat, 0.0f));
+    extend(out, json, name, "clearcoatTexture", MAP(FLY_CLEARCOAT_MAP));
+    extend(out, json, name, "clearcoatRoughnessFactor", number_unless(factors->clearcoat_roughness, 0.0f));
+    extend(out, json, name, "clearcoatRoughnessTexture", MAP(FLY_CLEARCOAT_ROUGHNESS_MAP));
+    extend(out, json, name, "clearcoatNormalTexture",
+           with_number(MAP(FLY_CLEARCOAT_NORMAL_MAP), "scale", material->clearcoat_normal_scale));
+    name = "KHR_materials_sheen";
+    extend(out, json, name, "sheenColorFactor", color_unless(factors->sheen, 0.0f));
+    extend(out, json, name, "sheenColorTexture", MAP(FLY_SHEEN_MAP));
+    extend(out, json, name, "sheenRoughnessFactor", number_unless(factors->sheen_roughness, 0.0f));
+    extend(out, json, name, "sheenRoughnessTexture", MAP(FLY_SHEEN_ROUGHNESS_MAP));
+    if (factors->transmission > 0.0f) {
+        name = "KHR_materials_transmission";
+        extend(out, json, name, "transmissionFactor", fly_json_float(factors->transmission));
+        extend(out, json, name, "transmissionTexture", MAP(FLY_TRANSMISSION_MAP));
+        name = "KHR_materials_volume";
+        extend(out, json, name, "thicknessFactor", number_unless(material->thickness, 0.0f));
+        extend(out, json, name, "thicknessTexture", MAP(FLY_THICKNESS_MAP));
+        extend(out, json, name, "attenuationColor", color_unless(material->attenuation_color, 1.0f));
+        extend(out, json, name, "attenuationDistance", number_unless(material->attenuation_distance, INFINITY));
+    }
+    json_object_set_new(json, "occlusionTexture",
+                        with_number(MAP(FLY_OCCLUSION_MAP), "strength", material->occlusion_strength));
+#undef MAP
 }
 
 int gltf_add_material(gltf_writer *out, const fly_model_material *material, const fly_shape *shape, bool is_clay)
@@ -94,8 +151,7 @@ int gltf_add_material(gltf_writer *out, const fly_model_material *material, cons
     const fly_shape *mapped = is_clay ? NULL : shape;
     const fly_vec3 color = fly_min3(fly_max3(factors->color, fly_splat(0.0f)), fly_splat(1.0f));
     const float strength = fly_maxf(fly_largest(factors->emission), 1.0f);
-    json_t *bumps = describe_map(out, material, FLY_NORMAL_MAP, mapped);
-    json_object_set_new(bumps, "scale", fly_json_float(material->normal_scale));
+    json_t *bumps = with_number(describe_map(out, material, FLY_NORMAL_MAP, mapped), "scale", material->normal_scale);
     json_t *json =
         json_pack("{s{so so so so* so*} so* so* so ss* so* sb}", "pbrMetallicRoughness", "baseColorFactor",
                   gltf_floats((float[]){color.x, color.y, color.z, material->alpha}, 4), "metallicFactor",
@@ -109,9 +165,7 @@ int gltf_add_material(gltf_writer *out, const fly_model_material *material, cons
                                                         : NULL,
                   "alphaCutoff", material->alpha_mode == FLY_MASKED ? fly_json_float(material->alpha_cutoff) : NULL,
                   "doubleSided", is_two_sided);
-    extend(out, json, factors->specular < 1.0f, "KHR_materials_specular", "specularFactor", factors->specular);
-    extend(out, json, material->transmission > 0.0f, "KHR_materials_transmission", "transmissionFactor",
-           material->transmission);
-    extend(out, json, strength > 1.0f, "KHR_materials_emissive_strength", "emissiveStrength", strength);
+    add_extensions(out, json, material, mapped);
+    extend(out, json, "KHR_materials_emissive_strength", "emissiveStrength", number_unless(strength, 1.0f));
     return remember(out, key, gltf_add(out, "materials", json));
 }

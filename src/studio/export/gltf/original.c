@@ -67,7 +67,7 @@ static void need_scene(gltf_writer *out)
 }
 
 /* `source` must outlive the original, and its root is the writer's. Clear it whatever this returns. */
-static fly_result open_original(gltf_writer *out, fly_source *source, gltf_original *original)
+static fly_result open_original(gltf_writer *out, fly_source *source, int variant, gltf_original *original)
 {
     gltf_reader *file = &original->file;
     const bool is_read = fly_source_read(source, file->path, file->error) == FLY_OK && gltf_parse(file, source, 0);
@@ -81,6 +81,7 @@ static fly_result open_original(gltf_writer *out, fly_source *source, gltf_origi
     original->used = g_hash_table_new(NULL, NULL);
     forget_earlier_export(out);
     need_scene(out);
+    gltf_apply_variant(out->root, variant);
     gltf_find_used(original);
     return FLY_OK;
 }
@@ -96,11 +97,11 @@ static void clear_original(gltf_original *original)
     g_bytes_unref(original->file.binary);
 }
 
-static fly_result load(gltf_writer *out, const char *path, bool takes_images, fly_error *error)
+static fly_result load(gltf_writer *out, const char *path, int variant, bool takes_images, fly_error *error)
 {
     g_auto(fly_source) source;
     gltf_original original = {.file = {.path = path, .error = error}};
-    fly_result result = open_original(out, &source, &original);
+    fly_result result = open_original(out, &source, variant, &original);
     g_autoptr(GArray) images = result == FLY_OK && takes_images ? gltf_collect_images(out, &original) : NULL;
     result = result == FLY_OK ? gltf_pack_buffers(out, &original) : result;
     if (result == FLY_OK && images) {
@@ -112,14 +113,14 @@ static fly_result load(gltf_writer *out, const char *path, bool takes_images, fl
 
 fly_result gltf_load_original(gltf_writer *out, const fly_scene *scene, fly_error *error)
 {
-    return load(out, scene->facts.files[0], true, error);
+    return load(out, scene->facts.files[0], scene->model.variant, true, error);
 }
 
 fly_result gltf_record_buffers(gltf_writer *out, const char *model, fly_error *error)
 {
     gltf_writer trial;
     gltf_writer_init(&trial);
-    const fly_result result = load(&trial, model, false, error);
+    const fly_result result = load(&trial, model, FLY_NONE, false, error);
     for (guint i = 0; i < trial.files->len; i++) {
         gltf_record_file(out, trial.files->pdata[i], model);
     }

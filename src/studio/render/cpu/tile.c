@@ -97,10 +97,9 @@ static void add_fragment(tile_builder *builder, int pixel, const fly_ray *ray, f
     float glass = opacity.transmission * (1.0f - point.material.metallic);
     if (opacity.alpha < 1.0f || glass > 0.0f) {
         float edge_on = powf(1.0f - fly_minf(fabsf(fly_dot(point.normal, to_eye)), 1.0f), 5.0f);
-        through = fly_along(fly_splat(1.0f - opacity.alpha), fly_mul(given_color, opacity.tint),
-                            opacity.alpha * glass * 0.96f * (1.0f - edge_on));
-        /* Even clear glass scatters a little, and would be lost against a plain background if it did not. */
-        point.material.color = fly_scale(point.material.color, 1.0f - 0.985f * glass);
+        through =
+            fly_along(fly_splat(1.0f - opacity.alpha), given_color, opacity.alpha * glass * 0.96f * (1.0f - edge_on));
+        point.material.transmission *= 0.985f;
     }
     const fly_vec3 origin = fly_along(point.lifted, point.face_normal, 0.2f * footprint + 2e-6f);
     const fly_vec3 weight = fly_scale(path->weight, opacity.alpha);
@@ -123,7 +122,7 @@ static void add_fragment(tile_builder *builder, int pixel, const fly_ray *ray, f
         reserve(builder, MIN(2 * builder->capacity, FLY_MOST_FRAGMENTS));
     }
     builder->planes[tile->count] = plane;
-    tile->matte &= point.material.specular == 0.0f && point.material.metallic == 0.0f;
+    tile->matte &= fly_material_is_matte(&point.material);
     tile->fragments[tile->count] = (fly_fragment){
         .origin = origin,
         .weight = weight,

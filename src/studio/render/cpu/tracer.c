@@ -112,7 +112,7 @@ static void add_mesh(const fly_tracer *tracer, size_t index)
                                3 * sizeof(uint32_t), mesh->triangle_count);
     const fly_model_material *material = FLY_AT(tracer->scene->parts, fly_part, index)->material;
     if (!fly_material_is_opaque(material)) {
-        const bool is_clear = material->transmission > 0.5f && !material->maps[FLY_TRANSMISSION_MAP].texture;
+        const bool is_clear = material->factors.transmission > 0.5f && !material->maps[FLY_TRANSMISSION_MAP].texture;
         rtcSetGeometryUserData(geometry, (void *)tracer->scene);
         rtcSetGeometryIntersectFilterFunction(geometry, material->alpha_mode == FLY_OPAQUE ? NULL : filter_camera_ray);
         rtcSetGeometryOccludedFilterFunction(geometry, is_clear ? pass_light : filter_shadow_ray);

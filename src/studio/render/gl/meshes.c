@@ -59,9 +59,9 @@ static void upload_attribute(const fly_gl_mesh *uploaded, GLuint index, const fl
 static void apply_attributes(fly_gl *gl, fly_gl_mesh *uploaded, const fly_gl_attributes *attributes)
 {
     uploaded->material = attributes->material ? *attributes->material : (fly_model_material){0};
-    uploaded->is_glass = uploaded->material.alpha_mode == FLY_BLENDED || uploaded->material.transmission > 0.0f;
+    uploaded->is_glass = uploaded->material.alpha_mode == FLY_BLENDED || uploaded->material.factors.transmission > 0.0f;
     uploaded->is_textured = attributes->colors || uploaded->is_glass || uploaded->material.alpha_mode != FLY_OPAQUE;
-    for (int slot = 0; slot < FLY_MAP_COUNT; slot++) {
+    for (int slot = 0; slot < FLY_GL_BASE_MAPS; slot++) {
         const fly_map *map = &uploaded->material.maps[slot];
         uploaded->maps[slot] = map->texture && attributes->uvs[map->uv_set] ? picture_for(gl, map->texture) : 0;
         uploaded->is_textured |= uploaded->maps[slot] != 0;
@@ -230,8 +230,8 @@ static void set_material(const fly_gl *gl, const fly_material *material, bool is
 static void set_textures(const fly_gl *gl, const fly_gl_mesh *uploaded)
 {
     const fly_model_material *material = &uploaded->material;
-    fly_vec4 rows[FLY_MAP_COUNT][2];
-    for (int slot = 0; slot < FLY_MAP_COUNT; slot++) {
+    fly_vec4 rows[FLY_GL_BASE_MAPS][2];
+    for (int slot = 0; slot < FLY_GL_BASE_MAPS; slot++) {
         const fly_map *map = &material->maps[slot];
         rows[slot][0] = (fly_vec4){fly_load3(map->transform[0]), uploaded->maps[slot] ? (float)map->uv_set : -1.0f};
         rows[slot][1] = (fly_vec4){fly_load3(map->transform[1]), 0.0f};
@@ -242,11 +242,13 @@ static void set_textures(const fly_gl *gl, const fly_gl_mesh *uploaded)
                          : material->alpha_mode == FLY_MASKED ? material->alpha_cutoff
                                                               : 0.0f;
     const bool has_channel = uploaded->maps[FLY_ALPHA_MAP] && material->maps[FLY_ALPHA_MAP].texture->has_alpha;
-    glUniform4fv(fly_gl_uniform(gl, "map_rows"), 2 * FLY_MAP_COUNT, (const float *)rows);
-    glUniform4f(fly_gl_uniform(gl, "opacity"), material->alpha, cutoff, material->transmission,
+    glUniform4fv(fly_gl_uniform(gl, "map_rows"), 2 * FLY_GL_BASE_MAPS, (const float *)rows);
+    glUniform4f(fly_gl_uniform(gl, "opacity"), material->alpha, cutoff, material->factors.transmission,
                 has_channel ? 3.0f : 0.0f);
-    glUniform4f(fly_gl_uniform(gl, "tint"), material->tint.x, material->tint.y, material->tint.z,
-                material->normal_scale);
+    /* Light crosses two faces of a solid, so each takes half the thickness. */
+    const fly_vec3 tint =
+        fly_attenuation(material, fly_minf(0.5f * material->thickness, 0.5f * material->attenuation_distance));
+    glUniform4f(fly_gl_uniform(gl, "tint"), tint.x, tint.y, tint.z, material->normal_scale);
 }
 
 static bool is_in_view(const fly_gl_eye *eye, const fly_gl_mesh *uploaded)

@@ -91,7 +91,7 @@ static bool build_program(fly_gl *gl, int source, fly_error *error)
     for (size_t i = 0; i < FLY_COUNT(samplers); i++) {
         glUniform1i(fly_gl_uniform(gl, samplers[i].name), samplers[i].unit);
     }
-    glUniform1iv(fly_gl_uniform(gl, "maps"), FLY_MAP_COUNT, (const GLint[FLY_MAP_COUNT]){0, 1, 2, 3, 4, 5});
+    glUniform1iv(fly_gl_uniform(gl, "maps"), FLY_GL_BASE_MAPS, (const GLint[FLY_GL_BASE_MAPS]){0, 1, 2, 3, 4, 5});
     for (GLuint binding = 0; binding < 2; binding++) {
         const GLuint block = glGetUniformBlockIndex(program, binding ? "Lights" : "Eye");
         if (block != GL_INVALID_INDEX) {

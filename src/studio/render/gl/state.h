@@ -10,7 +10,7 @@
 #include <epoxy/gl.h>
 #include <string.h>
 
-enum { FLY_GL_LIGHTS = 48, FLY_GL_MAPS = 48, FLY_GL_BAND_WIDTH = 512 };
+enum { FLY_GL_LIGHTS = 48, FLY_GL_MAPS = 48, FLY_GL_BAND_WIDTH = 512, FLY_GL_BASE_MAPS = FLY_OCCLUSION_MAP };
 
 typedef enum fly_gl_program {
     FLY_GL_PLAIN_MESH,
@@ -32,7 +32,7 @@ typedef enum fly_gl_program {
 /* Texture units. Passes over the picture use again those that meshes and spheres do. */
 enum {
     FLY_UNIT_MAPS = 0,
-    FLY_UNIT_LAST_LAYER = FLY_MAP_COUNT,
+    FLY_UNIT_LAST_LAYER = FLY_GL_BASE_MAPS,
     FLY_UNIT_SPHERES,
     FLY_UNIT_GBUFFER = 0,
     FLY_UNIT_AMBIENT_OCCLUSION = 5,
@@ -82,7 +82,7 @@ typedef struct fly_gl_mesh {
     fly_model_material material;
     fly_sides sides;
     bool is_textured, is_glass, is_mirrored;
-    GLuint vertex_array, buffers[6], maps[FLY_MAP_COUNT];
+    GLuint vertex_array, buffers[6], maps[FLY_GL_BASE_MAPS];
     size_t coarse_count; /* those triangles follow the others */
     fly_vec3 low, high;
 } fly_gl_mesh;

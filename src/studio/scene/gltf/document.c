@@ -78,7 +78,7 @@ fly_result fly_read_gltf(fly_source *source, fly_model *model, fly_error *error)
     gltf_reader gltf = {
         .model = model, .path = source->path, .blobs = blobs, .images = images, .made = made, .error = error};
     bool is_read = gltf_parse(&gltf, source, JSON_DECODE_INT_AS_REAL) && check_extensions(&gltf) &&
-                   gltf_read_nodes(&gltf) && gltf_read_animations(&gltf);
+                   gltf_read_variants(&gltf) && gltf_read_nodes(&gltf) && gltf_read_animations(&gltf);
     if (is_read) {
         gltf_list_files(&gltf);
         gltf_note_document(&gltf);

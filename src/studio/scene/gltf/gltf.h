@@ -109,6 +109,12 @@ void gltf_list_files(const gltf_reader *gltf);
 /* The shapes of a mesh, made on first use. NULL on error. */
 const gltf_range *gltf_mesh(gltf_reader *gltf, json_t *mesh);
 
+/* Lists the variants, and applies the one that the options name. False on error. */
+bool gltf_read_variants(gltf_reader *gltf);
+
+/* Makes a variant's materials the primitives' own. Those that it does not mention keep theirs. */
+void gltf_apply_variant(json_t *root, int variant);
+
 bool gltf_read_nodes(gltf_reader *gltf);
 bool gltf_read_animations(gltf_reader *gltf);
 

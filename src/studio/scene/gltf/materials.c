@@ -68,9 +68,14 @@ static fly_map read_map(gltf_reader *gltf, const json_t *owner, const char *key)
     };
 }
 
+static float bounded(const json_t *object, const char *key, double fallback, float low, float high)
+{
+    return fly_clampf((float)gltf_number(object, key, fallback), low, high);
+}
+
 static float share(const json_t *object, const char *key, double fallback)
 {
-    return fly_clampf((float)gltf_number(object, key, fallback), 0.0f, 1.0f);
+    return bounded(object, key, fallback, 0.0f, 1.0f);
 }
 
 static void read_color(gltf_reader *gltf, const json_t *owner, const char *factor, const char *texture,
@@ -97,6 +102,22 @@ static void read_specular_glossiness(gltf_reader *gltf, const json_t *glossy, fl
                           is_lost ? 0.5f : share(glossy, "glossinessFactor", 1), &map);
 }
 
+/* The specular colour may exceed 1. An index of 0 stands for an infinite one. */
+static void read_specular(gltf_reader *gltf, const json_t *json, fly_model_material *material)
+{
+    const json_t *specular = gltf_extension(json, "KHR_materials_specular");
+    const float ior = bounded(gltf_extension(json, "KHR_materials_ior"), "ior", 1.5, 0.0f, FLY_INFINITE_IOR);
+    double color[3] = {1, 1, 1};
+    gltf_numbers(specular, "specularColorFactor", color, 3);
+    material->factors.specular = share(specular, "specularFactor", 1);
+    material->factors.specular_offset =
+        fly_v3((float)CLAMP(color[0], 0, 1e4) - 1.0f, (float)CLAMP(color[1], 0, 1e4) - 1.0f,
+               (float)CLAMP(color[2], 0, 1e4) - 1.0f);
+    material->factors.ior = ior == 0.0f ? FLY_INFINITE_IOR : fly_maxf(ior, 1.0f);
+    material->maps[FLY_SPECULAR_MAP] = read_map(gltf, specular, "specularTexture");
+    material->maps[FLY_SPECULAR_COLOR_MAP] = read_map(gltf, specular, "specularColorTexture");
+}
+
 /* Unlit materials become matte. */
 static void read_reflectance(gltf_reader *gltf, const json_t *json, fly_model_material *material)
 {
@@ -114,7 +135,7 @@ static void read_reflectance(gltf_reader *gltf, const json_t *json, fly_model_ma
     }
     factors->metallic = share(pbr, "metallicFactor", 1);
     factors->roughness = share(pbr, "roughnessFactor", 1);
-    factors->specular = share(gltf_extension(json, "KHR_materials_specular"), "specularFactor", 1);
+    read_specular(gltf, json, material);
     material->maps[FLY_METAL_MAP] = read_map(gltf, pbr, "metallicRoughnessTexture");
     if (json_object_get(pbr, "metallicRoughnessTexture") && !material->maps[FLY_METAL_MAP].texture) {
         factors->metallic = 0.0f; /* the factors were only there to let the lost map through */
@@ -122,18 +143,39 @@ static void read_reflectance(gltf_reader *gltf, const json_t *json, fly_model_ma
     }
 }
 
+/* A layer of no strength is off, and its maps are not decoded. */
+static void read_layers(gltf_reader *gltf, const json_t *json, fly_model_material *material)
+{
+    const json_t *coat = gltf_extension(json, "KHR_materials_clearcoat");
+    const json_t *sheen = gltf_extension(json, "KHR_materials_sheen");
+    fly_material *factors = &material->factors;
+    if ((factors->clearcoat = share(coat, "clearcoatFactor", 0)) > 0.0f) {
+        factors->clearcoat_roughness = share(coat, "clearcoatRoughnessFactor", 0);
+        material->maps[FLY_CLEARCOAT_MAP] = read_map(gltf, coat, "clearcoatTexture");
+        material->maps[FLY_CLEARCOAT_ROUGHNESS_MAP] = read_map(gltf, coat, "clearcoatRoughnessTexture");
+        material->maps[FLY_CLEARCOAT_NORMAL_MAP] = read_map(gltf, coat, "clearcoatNormalTexture");
+        material->clearcoat_normal_scale =
+            bounded(json_object_get(coat, "clearcoatNormalTexture"), "scale", 1, -100.0f, 100.0f);
+    }
+    if (fly_largest(factors->sheen = gltf_color(sheen, "sheenColorFactor", 0.0f)) > 0.0f) {
+        factors->sheen_roughness = share(sheen, "sheenRoughnessFactor", 0);
+        material->maps[FLY_SHEEN_MAP] = read_map(gltf, sheen, "sheenColorTexture");
+        material->maps[FLY_SHEEN_ROUGHNESS_MAP] = read_map(gltf, sheen, "sheenRoughnessTexture");
+    }
+}
+
 static void read_glass(gltf_reader *gltf, const json_t *json, fly_model_material *material)
 {
     const json_t *glass = gltf_extension(json, "KHR_materials_transmission");
     const json_t *volume = gltf_extension(json, "KHR_materials_volume");
-    material->transmission = share(glass, "transmissionFactor", 0);
-    material->maps[FLY_TRANSMISSION_MAP] = read_map(gltf, glass, "transmissionTexture");
-    /* Light crosses two faces of a solid, so each takes half the thickness. */
-    double half =
-        0.5 * gltf_number(volume, "thicknessFactor", 0) / gltf_number(volume, "attenuationDistance", INFINITY);
-    float depth = fly_clampf((float)half, 0.0f, 0.5f);
-    fly_vec3 color = gltf_color(volume, "attenuationColor", 1.0f);
-    material->tint = fly_v3(powf(color.x, depth), powf(color.y, depth), powf(color.z, depth));
+    if ((material->factors.transmission = share(glass, "transmissionFactor", 0)) > 0.0f) {
+        const float distance = (float)gltf_number(volume, "attenuationDistance", INFINITY);
+        material->maps[FLY_TRANSMISSION_MAP] = read_map(gltf, glass, "transmissionTexture");
+        material->maps[FLY_THICKNESS_MAP] = read_map(gltf, volume, "thicknessTexture");
+        material->thickness = bounded(volume, "thicknessFactor", 0, 0.0f, 1e30f);
+        material->attenuation_color = gltf_color(volume, "attenuationColor", 1.0f);
+        material->attenuation_distance = distance > 0.0f ? distance : INFINITY;
+    }
 }
 
 bool gltf_read_material(gltf_reader *gltf, const json_t *index, guint *number)
@@ -142,15 +184,19 @@ bool gltf_read_material(gltf_reader *gltf, const json_t *index, guint *number)
     if (json && !gltf_cached(gltf, json)) {
         fly_model_material material = fly_default_material();
         read_reflectance(gltf, json, &material);
-        read_glass(gltf, json, &material);
+        if (!gltf_extension(json, "KHR_materials_unlit")) {
+            read_layers(gltf, json, &material);
+            read_glass(gltf, json, &material);
+            material.maps[FLY_OCCLUSION_MAP] = read_map(gltf, json, "occlusionTexture");
+            material.occlusion_strength = share(json_object_get(json, "occlusionTexture"), "strength", 1);
+        }
         const char *mode = gltf_text(json, "alphaMode");
         material.alpha_mode = g_strcmp0(mode, "MASK") == 0    ? FLY_MASKED
                               : g_strcmp0(mode, "BLEND") == 0 ? FLY_BLENDED
                                                               : FLY_OPAQUE;
         material.alpha_cutoff = share(json, "alphaCutoff", 0.5);
         material.maps[FLY_NORMAL_MAP] = read_map(gltf, json, "normalTexture");
-        material.normal_scale =
-            fly_clampf((float)gltf_number(json_object_get(json, "normalTexture"), "scale", 1), -100.0f, 100.0f);
+        material.normal_scale = bounded(json_object_get(json, "normalTexture"), "scale", 1, -100.0f, 100.0f);
         material.maps[FLY_EMISSION_MAP] = read_map(gltf, json, "emissiveTexture");
         bool map_is_lost = json_object_get(json, "emissiveTexture") && !material.maps[FLY_EMISSION_MAP].texture;
         float strength =

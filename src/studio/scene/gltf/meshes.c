@@ -166,8 +166,9 @@ static bool read_primitive(gltf_reader *gltf, const json_t *primitive, int mode,
         return false;
     }
     /* Light crosses both faces of glass. */
-    const bool is_two_sided = json_is_true(json_object_get(gltf_item(gltf, "materials", material), "doubleSided")) ||
-                              FLY_AT(gltf->model->materials, fly_model_material, shape->material)->transmission > 0.0f;
+    const bool is_two_sided =
+        json_is_true(json_object_get(gltf_item(gltf, "materials", material), "doubleSided")) ||
+        FLY_AT(gltf->model->materials, fly_model_material, shape->material)->factors.transmission > 0.0f;
     shape->sides = is_two_sided || shape->triangle_count == 0 ? FLY_TWO_SIDED : FLY_ONE_SIDED;
     return true;
 }

@@ -26,6 +26,7 @@ void fly_model_init(fly_model *model, const fly_scene_options *options)
         .lights = g_array_new(FALSE, TRUE, sizeof(fly_model_light)),
         .labels = g_array_sized_new(FALSE, TRUE, sizeof(fly_label_facts), 1),
         .assemblies = g_ptr_array_new_null_terminated(1, NULL, TRUE),
+        .variants = g_ptr_array_new_null_terminated(1, NULL, TRUE),
         .notes = g_ptr_array_new_null_terminated(1, NULL, TRUE),
         .omitted = g_ptr_array_new(),
         .set_aside = g_ptr_array_new(),
@@ -34,6 +35,7 @@ void fly_model_init(fly_model *model, const fly_scene_options *options)
         .textures_by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .strings = g_string_chunk_new(1024),
         .up = {0.0f, 1.0f, 0.0f},
+        .variant = FLY_NONE,
         .iso_level = NAN,
         .value_range = {NAN, NAN},
         .options = options,
@@ -53,7 +55,7 @@ void fly_model_clear(fly_model *model)
     for (size_t i = 0; i < FLY_COUNT(arrays); i++) {
         g_array_unref(arrays[i]);
     }
-    GPtrArray *lists[] = {model->textures, model->files,   model->assemblies,
+    GPtrArray *lists[] = {model->textures, model->files,   model->assemblies, model->variants,
                           model->notes,    model->omitted, model->set_aside};
     for (size_t i = 0; i < FLY_COUNT(lists); i++) {
         g_ptr_array_unref(lists[i]);
@@ -69,10 +71,11 @@ fly_model_material fly_default_material(void)
 {
     return (fly_model_material){
         .factors = {.color = {0.80f, 0.73f, 0.62f}, .roughness = 0.5f, .specular = 1.0f},
-        .tint = {1.0f, 1.0f, 1.0f},
         .alpha = 1.0f,
         .alpha_cutoff = 0.5f,
         .normal_scale = 1.0f,
+        .attenuation_color = {1.0f, 1.0f, 1.0f},
+        .attenuation_distance = INFINITY,
     };
 }
 

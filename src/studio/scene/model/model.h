@@ -71,7 +71,7 @@ typedef struct fly_model {
     GArray *shapes, *materials, *nodes, *joints, *weights, *channels, *clips, *cameras, *lights;
     GArray *labels;
     GPtrArray *textures, *files;
-    GPtrArray *assemblies, *notes, *omitted, *set_aside; /* of strings that the model keeps */
+    GPtrArray *assemblies, *variants, *notes, *omitted, *set_aside; /* of strings that the model keeps */
     GHashTable *textures_by_path;
     size_t lost_textures;
     const char *first_lost_texture;
@@ -84,6 +84,7 @@ typedef struct fly_model {
     bool is_up_unstated; /* `up` is only the format's habit, so the shape may overrule it */
     float iso_level;
     double value_range[2];
+    int variant; /* the one that was chosen, or FLY_NONE */
     size_t atom_count;
     fly_double3 focus_center; /* a molecule finds its own focus */
     double focus_radius;

@@ -169,7 +169,7 @@ static void block_unless_clear(cutter *cut, guint node, guint shape)
 {
     const fly_model_material *material =
         FLY_AT(cut->model->materials, fly_model_material, FLY_AT(cut->model->shapes, fly_shape, shape)->material);
-    if (material->transmission <= 0.5f && (material->alpha_mode != FLY_BLENDED || material->alpha >= 0.5f)) {
+    if (material->factors.transmission <= 0.5f && (material->alpha_mode != FLY_BLENDED || material->alpha >= 0.5f)) {
         block_directions(cut, node, shape);
     }
 }

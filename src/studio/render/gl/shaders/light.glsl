@@ -72,7 +72,7 @@ float gap_at(Receiver at, vec2 aside) {
 
 struct ShadowLookup {
     vec3 normal, to_eye, diffuse, specular;
-    float roughness, ambient_occlusion;
+    float edge_on, roughness, ambient_occlusion;
     bool is_level;
 };
 
@@ -89,13 +89,14 @@ ShadowLookup shadow_lookup(ivec2 pixel, vec3 position, vec3 normal, float open) 
         float sum = albedo.r + albedo.g + albedo.b, sheen = reflectance * (1.0 - color.a);
         albedo = vec3(fly_faithful_albedo(albedo.r, sum, sheen), fly_faithful_albedo(albedo.g, sum, sheen), fly_faithful_albedo(albedo.b, sum, sheen));
     }
-    return ShadowLookup(normal, to_eye_from(position), albedo * (1.0 - color.a) * (1.0 - reflectance), mix(vec3(reflectance), albedo, color.a), parameter.x, open, parameter.z > 0.5);
+    return ShadowLookup(normal, to_eye_from(position), albedo * (1.0 - color.a) * (1.0 - reflectance), mix(vec3(reflectance), albedo, color.a), mix(4.0 * parameter.y, 1.0, color.a), parameter.x, open, parameter.z > 0.5);
 }
 
 vec3 reflected_ambient(ShadowLookup lookup) {
     float nv = max(dot(lookup.normal, lookup.to_eye), 0.0);
-    return vec3(fly_ambient(lookup.diffuse.r, lookup.specular.r, nv, lookup.roughness, lookup.ambient_occlusion), fly_ambient(lookup.diffuse.g, lookup.specular.g, nv, lookup.roughness, lookup.ambient_occlusion),
-                fly_ambient(lookup.diffuse.b, lookup.specular.b, nv, lookup.roughness, lookup.ambient_occlusion));
+    vec3 albedo = lookup.diffuse + vec3(fly_specular_albedo(lookup.specular.r, lookup.edge_on, nv, lookup.roughness), fly_specular_albedo(lookup.specular.g, lookup.edge_on, nv, lookup.roughness),
+                                        fly_specular_albedo(lookup.specular.b, lookup.edge_on, nv, lookup.roughness));
+    return vec3(fly_ambient(albedo.r, lookup.ambient_occlusion), fly_ambient(albedo.g, lookup.ambient_occlusion), fly_ambient(albedo.b, lookup.ambient_occlusion));
 }
 
 vec3 bounced(ShadowLookup lookup, float lv) {
@@ -114,8 +115,8 @@ vec3 reflected(int i, vec3 position, ShadowLookup lookup, float visibility) {
     vec3 to_light = normalize(direction_to(i, position));
     float nl = max(dot(lookup.normal, to_light), 0.0), lv = dot(to_light, lookup.to_eye), grazing = fly_schlick_weight(fly_half_cosine(lv));
     float lobe = fly_ggx_specular(nl, abs(dot(lookup.normal, lookup.to_eye)), lv, lookup.roughness, lights[i].power.w);
-    vec3 brdf = vec3(fly_reflected(lookup.diffuse.r, lookup.specular.r, lobe, grazing), fly_reflected(lookup.diffuse.g, lookup.specular.g, lobe, grazing),
-                     fly_reflected(lookup.diffuse.b, lookup.specular.b, lobe, grazing));
+    vec3 brdf = vec3(fly_reflected(lookup.diffuse.r, lookup.specular.r, lookup.edge_on, lobe, grazing), fly_reflected(lookup.diffuse.g, lookup.specular.g, lookup.edge_on, lobe, grazing),
+                     fly_reflected(lookup.diffuse.b, lookup.specular.b, lookup.edge_on, lobe, grazing));
     visibility = (lights[i].maps.y > 0 ? visibility : lookup.ambient_occlusion) * (lookup.is_level ? lights[i].cone.w : lights[i].cone.z);
     return brdf * lights[i].power.rgb * visibility * arriving(i, position, lookup.normal);
 }

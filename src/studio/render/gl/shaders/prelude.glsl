@@ -16,6 +16,8 @@
 #define fly_at_least max
 #define fly_clamp clamp
 #define fly_root sqrt
+#define fly_exp2 exp2
+#define fly_log2 log2
 #define fly_pow(x, power) pow(max(x, 1e-20), power)
 #define fly_below(x, bar, under, over) ((x) < (bar) ? (under) : (over))
 
