@@ -28,7 +28,7 @@ typedef enum fly_light_type {
     FLY_LIGHT_DIRECTIONAL,
     FLY_LIGHT_POINT,
     FLY_LIGHT_SPOT,
-    FLY_LIGHT_AMBIENT, /* a uniform environment, occluded, and reflected by metals */
+    FLY_LIGHT_AMBIENT, /* an environment, occluded: uniform, graded, or a panorama */
     FLY_LIGHT_AREA,    /* flat, and facing the subject */
     FLY_LIGHT_TYPE_COUNT
 } fly_light_type;
@@ -38,6 +38,7 @@ typedef enum fly_area {
     FLY_STRIP, /* upright, and FLY_STRIP_WIDTH as wide as it is long */
     FLY_RING,
     FLY_REFLECTOR, /* a box that throws back the key: its colour and strength follow what it catches */
+    FLY_CARD,      /* a dark box, of intensity 0. It hides ambient light, but no lamp */
     FLY_AREA_COUNT
 } fly_area;
 
@@ -79,6 +80,19 @@ typedef struct fly_track {
     float times[FLY_MAX_KEYS]; /* shares of the loop, rising from 0 to under 1 */
 } fly_track;
 
+/* A picture of all directions, prepared for lighting. It never changes, so any number of threads may share it. */
+typedef struct fly_panorama fly_panorama;
+
+#define FLY_MAX_PANORAMA_WIDTH 1024
+
+/* Copies equirectangular pixels, in Radiance's four bytes each: red, green and blue times 2^(exponent - 136). The width
+ * is a power of 2 from 16, and twice the height. As in three.js, the middle is +X and the top +Y. */
+FLY_API fly_panorama *fly_panorama_create(const uint8_t *rgbe, int width, fly_error *error);
+FLY_API const uint8_t *fly_panorama_pixels(const fly_panorama *panorama, int *width);
+
+/* It is freed once no rig holds it either. */
+FLY_API void fly_panorama_release(fly_panorama *panorama);
+
 typedef struct fly_light {
     fly_role role;
     fly_light_type type;
@@ -99,6 +113,17 @@ typedef struct fly_light {
     fly_area area;      /* of an area light, whose size is half its longer side, or a ring's radius */
     float roll_degrees; /* turns an area light anticlockwise, as the subject sees it */
     bool bounces;       /* surfaces pass it on to each other, as in a path tracer */
+
+    /* Of a box, a strip or a card. */
+    float aspect;  /* its width over its length, up to 1; 0 for the shape's usual one */
+    float feather; /* 0 to 1: each edge fades from this share of the half side within it to as far outside */
+    float grade;   /* -1 to 1: its radiance runs across its width, from 1 - grade to 1 + grade times the mean */
+    float opacity; /* of a card, 0 to 1 */
+
+    /* Of ambient light. Its top lies towards `position`, or if that is 0 towards +Y, and `roll_degrees` turns it
+     * anticlockwise as seen from there. A rig has at most one graded light, and one with a panorama. */
+    float above, below;     /* -1 or more: its top and bottom are 1 + this times as bright as the horizon */
+    fly_panorama *panorama; /* borrowed, or NULL. The intensity is then its mean luminance */
 } fly_light;
 
 typedef struct fly_rig {
@@ -106,6 +131,7 @@ typedef struct fly_rig {
     float duration; /* seconds in one loop */
     size_t light_count;
     fly_light *lights;
+    fly_panorama *panorama; /* see fly_rig_hold_panorama */
 } fly_rig;
 
 /* A light at one moment, in the world. A white matte surface that faces it shows color * intensity, divided for a point
@@ -131,6 +157,11 @@ typedef struct fly_live_light {
     fly_vec3 half_width, half_height; /* an area light's extent */
 } fly_live_light;
 
+/* How ambient light varies: a matte surface with the normal n gets 1 + n . (slope + bend n) times its power. */
+typedef struct fly_sky_shape {
+    fly_vec3 slope, bend[3];
+} fly_sky_shape;
+
 /* A light reduced to what shading reads. A host gives the scene's own lights in this form. */
 typedef struct fly_placed_light {
     fly_light_type type;
@@ -141,14 +172,19 @@ typedef struct fly_placed_light {
     fly_vec3 aim;      /* spot: unit */
     float cos_inner, cos_outer;
     bool bounces;
+    bool is_in_surround; /* set by fly_rig_emitters: a glossy surface mirrors the light itself, in place of this lobe */
+    fly_sky_shape shape; /* ambient: zeros if it is uniform */
 } fly_placed_light;
 
 /* A rig of zeroed lights, or NULL without memory. */
 FLY_API fly_rig *fly_rig_create(size_t light_count);
 FLY_API void fly_rig_destroy(fly_rig *rig);
 
+/* Makes the rig keep its lights' panorama alive until it is destroyed. Call it after copying lights into a rig. */
+FLY_API void fly_rig_hold_panorama(fly_rig *rig);
+
 #define FLY_RIG_FILE_FORMAT "firefly-rig"
-#define FLY_RIG_FILE_VERSION 3
+#define FLY_RIG_FILE_VERSION 4
 
 /* Takes a position or direction in a rig file's world frame, which is the model file's, to the host's world. */
 typedef struct fly_rig_converter {
@@ -187,8 +223,8 @@ FLY_API fly_placed_light fly_live_light_place(const fly_live_light *light);
 
 #define FLY_MAX_EMITTERS 12
 
-/* What a renderer shades for one light of a rig, in the world: the light itself, or for an area light several points
- * whose sum it is. Returns how many. */
+/* What a renderer shades for one light of a rig, in the world: the light itself, or for an area light or a panorama
+ * several whose sum it is. Returns how many; a card has none. */
 FLY_API size_t fly_rig_emitters(const fly_rig *rig, size_t index, const fly_space *space, float phase,
                                 fly_placed_light emitters[FLY_MAX_EMITTERS]);
 

@@ -128,7 +128,7 @@ static void aim(const fly_stage *stage, fly_slot *slot, float radius)
                                       axis,
                                       cosf(slot->half_angle),
                                       cosf(outer),
-                                      false};
+                                      .bounces = false};
 }
 
 /* Returns how far the anchor moved. When the group's leader changes, the light stays where it is, and its direction and

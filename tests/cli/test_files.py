@@ -38,6 +38,11 @@ class Rigs(Case):
         stored, again = (json.loads(path.read_text()) for path in (STORED / "rig-3.json", self.folder / "again.json"))
         self.assertEqual(again, stored)
 
+    def test_version_4_opens_whole(self):
+        self.firefly("light", self.lumps(), "--rig", STORED / "rig-4.json", *SMALL, "-o", "again.json")
+        stored, again = (json.loads(path.read_text()) for path in (STORED / "rig-4.json", self.folder / "again.json"))
+        self.assertEqual(again, stored)
+
     def test_a_world_light_is_in_the_files_units(self):
         self.write("wall.obj", obj_text(SQUARE * 50 + (1000, 0, 0), SQUARE_TRIANGLES))
         lamp = {"type": "point", "frame": "world", "position": [1000, 0, 50], "intensity": 0.5}
@@ -51,7 +56,7 @@ class Rigs(Case):
         head = {"format": "firefly-rig", "version": 1}
         for content, words in [
             ("{\n  oops", "line 2"),
-            (head | {"version": 4}, "version 4"),
+            (head | {"version": 5}, "version 5"),
             ({"format": "firefly-goal", "version": 1}, "firefly-rig"),
             (head, "no lights"),
             (head | {"lights": [{"position": [0, 0, 1], "intensty": 1}]}, '"intensity"?'),

@@ -26,7 +26,7 @@ static void an_area_light_of_any_shape_has_its_stated_intensity(void **state)
     for (int round = 0; round < 200; round++) {
         fly_rig *rig = sun_rig(fly_scale(fly_spiral_point(round, 200), 2 + 5 * fly_random_unit(&random)));
         rig->lights[0].type = FLY_LIGHT_AREA;
-        rig->lights[0].area = (fly_area)(round % FLY_AREA_COUNT);
+        rig->lights[0].area = (fly_area)(round % FLY_CARD);
         rig->lights[0].size_degrees = 60 * fly_random_unit(&random);
         rig->lights[0].roll_degrees = 360 * fly_random_unit(&random);
         assert_near(light_at_center(rig, 0, 0, (fly_detail)(round / 4 % 2)).y, 1, 1e-3);

@@ -13,6 +13,21 @@ static inline bool fly_is_reflector(const fly_light *light)
     return light->type == FLY_LIGHT_AREA && light->area == FLY_REFLECTOR;
 }
 
+static inline bool fly_is_card(const fly_light *light)
+{
+    return light->type == FLY_LIGHT_AREA && light->area == FLY_CARD;
+}
+
+static inline bool fly_is_graded_sky(const fly_light *light)
+{
+    return light->above != 0.0f || light->below != 0.0f;
+}
+
+static inline float fly_light_aspect(const fly_light *light)
+{
+    return light->aspect > 0.0f ? fly_maxf(light->aspect, 0.01f) : light->area == FLY_STRIP ? FLY_STRIP_WIDTH : 1.0f;
+}
+
 fly_placed_light fly_placed_to_world(fly_placed_light placed, const fly_space *space);
 fly_placed_light fly_placed_from_world(fly_placed_light placed, const fly_space *space);
 

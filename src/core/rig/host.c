@@ -94,6 +94,7 @@ static void limit_kind(unsigned lacks, fly_light *light)
     }
     if (lacks & FLY_LACKS_AREAS && light->type == FLY_LIGHT_AREA) {
         light->type = FLY_LIGHT_POINT;
+        light->aspect = light->feather = light->grade = light->opacity = 0.0f;
     }
     if (lacks & FLY_LACKS_NEAR_LIGHTS && light->type == FLY_LIGHT_POINT && light->frame != FLY_FRAME_WORLD) {
         light->type = FLY_LIGHT_DIRECTIONAL;

@@ -1,5 +1,6 @@
 /* Where a light is, and how it shines, at one moment. */
 #include "core/rig/emitters.h"
+#include "core/rig/sky_shape.h"
 #include "core/rig/timing.h"
 #include "core/surface/space.h"
 
@@ -66,6 +67,8 @@ fly_placed_light fly_placed_to_world(fly_placed_light placed, const fly_space *s
         placed.position = fly_space_to_world(space, placed.position);
         placed.power = fly_scale(placed.power, space->radius * space->radius);
         placed.aim = fly_space_turn_out(space, placed.aim);
+    } else {
+        placed.shape = fly_sky_shape_turned(&placed.shape, (fly_vec3[]){space->right, space->up, space->back});
     }
     return placed;
 }
@@ -78,6 +81,11 @@ fly_placed_light fly_placed_from_world(fly_placed_light placed, const fly_space 
         placed.position = fly_space_from_world(space, placed.position);
         placed.power = fly_scale(placed.power, 1.0f / (space->radius * space->radius));
         placed.aim = fly_space_turn_in(space, placed.aim);
+    } else {
+        placed.shape =
+            fly_sky_shape_turned(&placed.shape, (fly_vec3[]){fly_space_turn_in(space, fly_v3(1.0f, 0.0f, 0.0f)),
+                                                             fly_space_turn_in(space, FLY_UP),
+                                                             fly_space_turn_in(space, fly_v3(0.0f, 0.0f, 1.0f))});
     }
     return placed;
 }

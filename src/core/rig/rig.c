@@ -7,7 +7,7 @@
 
 const char *const fly_role_names[] = {"key", "fill", "back", "ambient", "extra", "eye", "body", "area", NULL};
 const char *const fly_light_type_names[] = {"directional", "point", "spot", "ambient", "area", NULL};
-const char *const fly_area_names[] = {"box", "strip", "ring", "reflector", NULL};
+const char *const fly_area_names[] = {"box", "strip", "ring", "reflector", "card", NULL};
 const char *const fly_frame_names[] = {"camera", "subject", "world", NULL};
 const char *const fly_tone_names[] = {"figure", "neutral", "srgb", "filmic", "display", "faithful", NULL};
 
@@ -25,6 +25,7 @@ fly_rig *fly_rig_create(size_t light_count)
 
 void fly_rig_destroy(fly_rig *rig)
 {
+    fly_panorama_release(rig ? rig->panorama : NULL);
     free(rig);
 }
 
@@ -68,6 +69,33 @@ static const char *track_violation(const fly_light *light)
     return NULL;
 }
 
+static bool is_between(float value, float low, float high)
+{
+    return value >= low && value <= high;
+}
+
+static const char *studio_violation(const fly_light *light)
+{
+    if (!is_between(light->aspect, 0.0f, 1.0f) || !is_between(light->feather, 0.0f, 1.0f) ||
+        !is_between(light->opacity, 0.0f, 1.0f) || !is_between(light->grade, -1.0f, 1.0f)) {
+        return "aspect, feather and opacity must be from 0 to 1, and grade from -1 to 1";
+    }
+    if (!is_between(light->above, -1.0f, 100.0f) || !is_between(light->below, -1.0f, 100.0f)) {
+        return "above and below must be from -1 to 100";
+    }
+    if ((light->type != FLY_LIGHT_AREA || light->area == FLY_RING) &&
+        (light->aspect != 0.0f || light->feather != 0.0f || light->grade != 0.0f)) {
+        return "only a box, a strip or a card has an aspect, a feather or a grade";
+    }
+    if (fly_is_card(light) ? light->intensity != 0.0f : light->opacity != 0.0f) {
+        return "a card has an opacity and no intensity, and any other light the reverse";
+    }
+    if ((light->panorama != NULL) + fly_is_graded_sky(light) > (light->type == FLY_LIGHT_AMBIENT)) {
+        return "only ambient light has a panorama, or else an above and a below";
+    }
+    return track_violation(light);
+}
+
 static const char *light_violation(const fly_light *light)
 {
     if ((unsigned)light->role >= FLY_ROLE_COUNT || (unsigned)light->type >= FLY_LIGHT_TYPE_COUNT ||
@@ -95,7 +123,7 @@ static const char *light_violation(const fly_light *light)
         !(light->inner_degrees >= 0.0f && light->inner_degrees < light->outer_degrees && light->outer_degrees <= 90)) {
         return "a spot's cone needs 0 <= inner < outer <= 90 degrees";
     }
-    return track_violation(light);
+    return studio_violation(light);
 }
 
 fly_result fly_rig_check(const fly_rig *rig, fly_error *error)
@@ -109,8 +137,12 @@ fly_result fly_rig_check(const fly_rig *rig, fly_error *error)
     if (!(rig->duration > 0.0f) || !isfinite(rig->duration)) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "the rig's duration must be above 0");
     }
-    for (size_t i = 0; i < rig->light_count; i++) {
-        const char *violation = light_violation(&rig->lights[i]);
+    for (size_t i = 0, graded = 0, panoramas = 0; i < rig->light_count; i++) {
+        graded += fly_is_graded_sky(&rig->lights[i]);
+        panoramas += rig->lights[i].panorama != NULL;
+        const char *violation = graded > 1 || panoramas > 1
+                                    ? "a rig has at most one graded ambient light and one panorama"
+                                    : light_violation(&rig->lights[i]);
         if (violation) {
             return fly_fail(error, FLY_ERROR_ARGUMENT, "light %zu: %s", i + 1, violation);
         }

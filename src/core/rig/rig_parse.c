@@ -1,9 +1,9 @@
 /* The text of a rig file, as docs/formats.md defines it. It is read here so that every host reads it alike. */
 #include "core/base/error.h"
 #include "core/base/json_view.h"
-#include "core/base/vec.h"
-#include "firefly/rig.h"
+#include "core/rig/emitters.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_LIGHTS = 2048, NAME_SIZE = 64 };
@@ -140,13 +140,75 @@ static void read_track(reader *in, const char *key, fly_track *track)
     in->failed = open_object(object, keys, in->error).failed;
 }
 
-/* `light` starts zeroed. */
-static bool read_light(const char *object, const fly_rig_converter *converter, fly_light *light, fly_error *error)
+/* Decodes the base64 of a JSON string. Returns whether it holds exactly this many bytes. */
+static bool parse_base64(const char *value, uint8_t *bytes, size_t count)
 {
-    static const char *const keys[] = {
-        "role",          "type",          "frame",    "color",        "intensity", "size_degrees",
-        "shadows",       "reach",         "position", "path",         "colors",    "target",
-        "inner_degrees", "outer_degrees", "shape",    "roll_degrees", "bounces",   NULL};
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    size_t done = 0;
+    uint32_t bits = 0, bit_count = 0;
+    for (value++; *value != '"' && *value != '='; value++) {
+        value += value[0] == '\\' && value[1] == '/'; /* some writers escape it */
+        const char *digit = strchr(digits, *value);
+        bits = bits << 6 | (uint32_t)(digit ? digit - digits : 0);
+        bit_count += 6;
+        if (!digit || (bit_count >= 8 && done == count)) {
+            return false;
+        }
+        if (bit_count >= 8) {
+            bit_count -= 8;
+            bytes[done++] = (uint8_t)(bits >> bit_count);
+        }
+    }
+    return done == count;
+}
+
+/* The rig holds it from the start, so that it is freed after a later mistake too. */
+static void read_panorama(reader *in, fly_rig *rig, fly_light *light)
+{
+    static const char *const keys[] = {"width", "rgbe", NULL};
+    const char *object = member(in, "panorama");
+    if (!object) {
+        return;
+    }
+    reader inner = open_object(object, keys, in->error);
+    const float width = read_number(&inner, "width", 0.0f);
+    const char *text = member(&inner, "rgbe");
+    const bool is_sized = width >= 2.0f && width <= FLY_MAX_PANORAMA_WIDTH && width == floorf(width);
+    const size_t count = is_sized ? 2 * (size_t)width * (size_t)width : 0;
+    uint8_t *bytes = is_sized ? malloc(count) : NULL;
+    if (rig->panorama) {
+        refuse(in, "panorama", "in one light only");
+    } else if (is_sized && !bytes) {
+        fly_no_memory(in->error);
+    } else if (!bytes || !text || *text != '"' || !parse_base64(text, bytes, count)) {
+        refuse(in, "panorama", "a \"width\" of up to 1024, and in \"rgbe\" the base64 of half as many rows");
+    } else {
+        light->panorama = rig->panorama = fly_panorama_create(bytes, (int)width, in->error);
+    }
+    in->failed = !light->panorama;
+    free(bytes);
+}
+
+static void read_studio_members(reader *in, fly_rig *rig, fly_light *light)
+{
+    light->aspect = read_number(in, "aspect", 0.0f);
+    light->feather = read_number(in, "feather", 0.0f);
+    light->grade = read_number(in, "grade", 0.0f);
+    light->opacity = read_number(in, "opacity", fly_is_card(light) ? 1.0f : 0.0f);
+    light->above = read_number(in, "above", 0.0f);
+    light->below = read_number(in, "below", 0.0f);
+    read_panorama(in, rig, light);
+}
+
+/* `light` is one of the rig's, and starts zeroed. */
+static bool read_light(const char *object, const fly_rig_converter *converter, fly_rig *rig, fly_light *light,
+                       fly_error *error)
+{
+    static const char *const keys[] = {"role",         "type",    "frame",         "color",         "intensity",
+                                       "size_degrees", "shadows", "reach",         "position",      "path",
+                                       "colors",       "target",  "inner_degrees", "outer_degrees", "shape",
+                                       "roll_degrees", "bounces", "aspect",        "feather",       "grade",
+                                       "opacity",      "above",   "below",         "panorama",      NULL};
     reader in = open_object(object, keys, error);
     light->role = (fly_role)read_name(&in, "role", fly_role_names, FLY_EXTRA);
     const fly_light_type usual_type = member(&in, "shape")         ? FLY_LIGHT_AREA
@@ -157,19 +219,20 @@ static bool read_light(const char *object, const fly_rig_converter *converter, f
     light->area = (fly_area)read_name(&in, "shape", fly_area_names, FLY_BOX);
     light->casts_shadows = read_flag(&in, "shadows", true);
     light->bounces = read_flag(&in, "bounces", false);
-    light->intensity = read_number(&in, "intensity", 1.0f);
+    light->intensity = read_number(&in, "intensity", fly_is_card(light) ? 0.0f : 1.0f);
     light->size_degrees = read_number(&in, "size_degrees", 0.0f);
     light->reach = read_number(&in, "reach", 0.0f);
     light->inner_degrees = read_number(&in, "inner_degrees", 0.0f);
     light->outer_degrees = read_number(&in, "outer_degrees", 45.0f);
     light->roll_degrees = read_number(&in, "roll_degrees", 0.0f);
+    read_studio_members(&in, rig, light);
     light->color = fly_splat(1.0f);
     read_triple(&in, "color", &light->color);
     read_track(&in, "colors", &light->colors);
 
     /* The remaining triples are in the light's frame. */
     in.converter = light->frame == FLY_FRAME_WORLD ? converter : NULL;
-    in.has_directions = light->type == FLY_LIGHT_DIRECTIONAL;
+    in.has_directions = light->type == FLY_LIGHT_DIRECTIONAL || light->type == FLY_LIGHT_AMBIENT;
     read_triple(&in, "position", &light->position);
     read_triple(&in, "target", &light->target);
     read_track(&in, "path", &light->path);
@@ -210,7 +273,7 @@ static bool read_rig(const char *root, const fly_rig_converter *converter, fly_r
     rig->duration = read_number(&in, "duration", rig->duration);
     const char *light = fly_json_view_first(member(&in, "lights"), '[');
     for (size_t i = 0; light; i++, light = fly_json_view_next(light)) {
-        if (!read_light(light, converter, &rig->lights[i], error)) {
+        if (!read_light(light, converter, rig, &rig->lights[i], error)) {
             fly_error_prefix(error, "light %zu", i + 1);
             return false;
         }

@@ -3,6 +3,7 @@
 #include "core/shading/measure_kernels.h"
 #include "core/shading/shading_kernels.h"
 #include "core/shading/shadow_kernels.h"
+#include "core/shading/surround_kernels.h"
 #include "core/shading/triangle_kernels.h"
 
 #define JOIN(a, b) a##b
@@ -14,6 +15,7 @@ const fly_kernels TABLE(FLY_LANES) = {
     .tone_map = tone_map,
     .brightness = brightness,
     .tiles = tiles,
+    .look_around = look_around,
     .false_edges = false_edges,
     .outline = outline,
     .burnt = burnt,

@@ -3,8 +3,8 @@
 #ifndef FLY_SHADING_KERNELS_H
 #define FLY_SHADING_KERNELS_H
 
+#include "core/shading/surround_state.h"
 #include "firefly/formula.h"
-#include "firefly/shading.h"
 
 /* An array, or with a step of 0 one number that stands for a whole array. */
 typedef struct fly_operand {
@@ -118,6 +118,8 @@ typedef struct fly_kernels {
     void (*tone_map)(fly_tone tone, fly_color_block *colors, size_t block_count);
     void (*brightness)(fly_tone tone, const fly_color_block *colors, size_t block_count, float *out);
     void (*tiles)(const fly_tile_job *job);
+    void (*look_around)(const fly_surround *surround, const fly_ray_block *rays, size_t block_count,
+                        fly_color_block *radiance);
 
     /* `shades` is each sample's brightness. */
     float (*false_edges)(const fly_sample_set *pairs, const float *shades);

@@ -48,9 +48,10 @@ fly_rig *fly_solver_fit(fly_solver *solver, const fly_rig *given, fly_error *err
         fly_no_memory(error);
         return NULL;
     }
-    *rig = (fly_rig){response->tone, given->duration, given->light_count, rig->lights};
+    *rig = (fly_rig){response->tone, given->duration, given->light_count, rig->lights, NULL};
     memcpy(rig->lights, given->lights, given->light_count * sizeof *rig->lights);
     rig->light_count = fly_host_limit(objective->parameters.lacks, rig->lights, rig->light_count);
+    fly_rig_hold_panorama(rig);
     if (objective->parameters.lacks & FLY_LACKS_STRENGTHS) {
         fly_host_equalize(rig->lights, rig->light_count, &objective->surface.space);
     }

@@ -15,6 +15,7 @@ static fly_rig *make_rig(const fly_objective *objective, const fly_candidate *ca
     for (size_t i = 0; i < objective->scene_light_count; i++) {
         rig->lights[rig->light_count++] = objective->scene_lights[i];
     }
+    fly_rig_hold_panorama(rig);
     return rig;
 }
 

@@ -1,4 +1,5 @@
 /* Rig files; docs/formats.md defines them. The core parses their text, so that hosts without the studio can too. */
+#include "core/rig/emitters.h"
 #include "firefly/studio/files.h"
 #include "studio/io/json.h"
 #include "studio/io/source.h"
@@ -17,7 +18,8 @@ static const converter unconverted = {NULL, AS_IS};
 static converter converter_for(const fly_light *light, const fly_scene *scene)
 {
     bool converts = scene && light->frame == FLY_FRAME_WORLD;
-    return (converter){scene, !converts ? AS_IS : light->type == FLY_LIGHT_DIRECTIONAL ? DIRECTION : PLACE};
+    bool is_direction = light->type == FLY_LIGHT_DIRECTIONAL || light->type == FLY_LIGHT_AMBIENT;
+    return (converter){scene, !converts ? AS_IS : is_direction ? DIRECTION : PLACE};
 }
 
 static json_t *write_triple(fly_vec3 value, converter how)
@@ -38,6 +40,38 @@ static json_t *write_track(const fly_track *track, converter how)
         json_array_append_new(times, fly_json_float(track->times[i]));
     }
     return json_pack("{so so*}", "values", values, "times", times);
+}
+
+static json_t *unless_zero(float value)
+{
+    return value != 0.0f ? fly_json_float(value) : NULL;
+}
+
+/* Its pixels, rather than its file's name: the rig then opens anywhere, and says nothing of this machine. */
+static json_t *write_panorama(const fly_panorama *panorama)
+{
+    int width;
+    const uint8_t *pixels = fly_panorama_pixels(panorama, &width);
+    g_autofree char *text = g_base64_encode(pixels, 2 * (size_t)width * (size_t)width);
+    return json_pack("{si ss}", "width", width, "rgbe", text);
+}
+
+/* The members that version 4 adds. */
+static json_t *write_studio_members(const fly_light *light, converter how)
+{
+    json_t *object = json_object();
+    if (light->panorama || fly_is_graded_sky(light)) {
+        json_object_update_new(object,
+                               json_pack("{ss so* so*}", "frame", fly_frame_names[light->frame], "position",
+                                         fly_length(light->position) > 0.0f ? write_triple(light->position, how) : NULL,
+                                         "roll_degrees", unless_zero(light->roll_degrees)));
+    }
+    json_object_update_new(object, json_pack("{so* so* so* so* so* so* so*}", "aspect", unless_zero(light->aspect),
+                                             "feather", unless_zero(light->feather), "grade", unless_zero(light->grade),
+                                             "opacity", fly_is_card(light) ? fly_json_float(light->opacity) : NULL,
+                                             "above", unless_zero(light->above), "below", unless_zero(light->below),
+                                             "panorama", light->panorama ? write_panorama(light->panorama) : NULL));
+    return object;
 }
 
 static json_t *write_light(const fly_light *light, const fly_scene *scene)
@@ -75,7 +109,11 @@ fly_result fly_rig_write(const fly_rig *rig, const fly_scene *scene, const char 
                   : rig->tone > FLY_TONE_SRGB  ? 2
                                                : 1; /* the least that holds the rig */
     for (size_t i = 0; i < rig->light_count; i++) {
-        json_array_append_new(lights, write_light(&rig->lights[i], scene));
+        json_t *light = write_light(&rig->lights[i], scene),
+               *added = write_studio_members(&rig->lights[i], converter_for(&rig->lights[i], scene));
+        version = json_object_size(added) > 0 ? 4 : version;
+        json_object_update_new(light, added);
+        json_array_append_new(lights, light);
         version = rig->lights[i].type == FLY_LIGHT_AREA || rig->lights[i].bounces ? MAX(version, 2) : version;
     }
     g_autoptr(json_t) root =

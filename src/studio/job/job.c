@@ -28,8 +28,9 @@ fly_rig *fly_rig_copy_with_room(const fly_rig *rig, size_t spare_lights)
     if (!copy) {
         g_error("no room for a rig");
     }
-    *copy = (fly_rig){rig->tone, rig->duration, rig->light_count, copy->lights};
+    *copy = (fly_rig){rig->tone, rig->duration, rig->light_count, copy->lights, NULL};
     memcpy(copy->lights, rig->lights, rig->light_count * sizeof *rig->lights);
+    fly_rig_hold_panorama(copy);
     return copy;
 }
 

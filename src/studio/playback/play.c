@@ -29,7 +29,7 @@ static fly_placed_light place_practical(const fly_scene *level, const fly_practi
                               fly_unit(fly_sub(fly_scene_from_file(level, given->target), position)),
                               cosf(0.6f * cone),
                               cosf(cone),
-                              false};
+                              .bounces = false};
 }
 
 static void add_practical(fly_play *play, fly_placed_light lamp, float radius)
