@@ -107,6 +107,7 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
         {"no-background", !draws && (ignores_background || request->background_color),
          "no output is a picture or a film"},
         {"background-color", !draws && ignores_background, "no output is a picture or a film"},
+        {"floor", !draws && g_strcmp0(request->floor, "none") != 0, "no output is a picture or a film"},
         {"device", is_stage && !draws && g_strcmp0(request->device, "cpu") != 0, "no output is a picture or a film"},
         {"tail", request->tail.values.x > 0 && !(run->key_moves && draws), "no picture shows a moving light"},
         {"path-map", !(run->key_moves && draws), "no picture shows a moving light"},
@@ -142,6 +143,7 @@ static const char *why_setting_is_idle(const cli_request *request, const run_fac
         {"sweep bend control-points path-samples speed-range", is_fixed && !run->key_moves, "it is for a moving light"},
         {"off-axis directional", is_fixed && run->key_moves, "it is for a still light"},
         {"example-blend", is_fixed && !request->match, "it needs --match PHOTO"},
+        {"floor-shadow", request->floor, "--floor overrules it"},
         {"iterations", request->iterations.is_given, "--iterations overrules it"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {

@@ -127,6 +127,8 @@ const cli_option cli_options[] = {
     TEXT("background-color", CLI_TEXT, background_color, VIEW | STAGE, "COLOR",
          "behind the model; the lights keep its outline clear of it"),
     FLAG("no-background", 0, no_background, DESIGN, "transparent instead"),
+    TEXT("floor", CLI_TEXT, floor, DESIGN, "shadow|none",
+         "a soft shadow under the subject, in alpha too (as the goal says)"),
     NUMBERS("dpi", CLI_NUMBER, dpi, DESIGN, "N", 1, 60000, "for print; also makes a PNG 16-bit"),
     NUMBERS("bit-depth", CLI_WHOLE, bit_depth, DESIGN, "8|16", 8, 16, "of PNG (8) and TIFF (16)"),
     NUMBERS("duration", CLI_NUMBER, duration, FILM, "S", 0.01, 86400, "of one loop (6), or of a stage (its own)"),

@@ -268,7 +268,16 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
     }
     *format =
         (fly_picture_format){plan->sheet.cell_width, plan->sheet.cell_height, .has_alpha = request->no_background};
+    const int floor = request->floor
+                          ? fly_find_name((const char *const[]){"shadow", "none", NULL}, request->floor, "floor", error)
+                          : 0;
+    if (floor < 0) {
+        return FLY_ERROR_ARGUMENT;
+    }
     plan->view = (fly_view_options){
+        .floor = !request->floor ? FLY_FLOOR_DEFAULT
+                 : floor == 0    ? FLY_FLOOR_SHADOW
+                                 : FLY_FLOOR_NONE,
         .aspect = (float)((double)format->width / format->height),
         .camera_index = (int)cli_number(request->camera_index, FLY_CAMERA_FILE_OR_AUTOMATIC),
         .position = if_given(&request->camera_position),

@@ -54,7 +54,7 @@ typedef struct cli_request {
     cli_numbers resolution, camera_position, camera_focal_point, camera_view_up, camera_direction;
     cli_numbers camera_view_angle, camera_azimuth, camera_elevation, camera_zoom, camera_index;
     bool camera_orthographic, no_background;
-    const char *background_color;
+    const char *floor, *background_color;
     cli_numbers dpi, bit_depth;
 
     cli_numbers duration, frame_rate, frames, tail, rock;

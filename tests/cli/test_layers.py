@@ -24,7 +24,7 @@ LAYERS = """
 PUBLIC_HEADERS = {
     "io": "base json photo picture",
     "scene/model": "scene",
-    "render": "render sheet",
+    "render": "render floor sheet",
     "render/gl": "gl",
     "camera": "camera",
     "playback": "play",

@@ -2,9 +2,12 @@
 #ifndef FIREFLY_STUDIO_CAMERA_H
 #define FIREFLY_STUDIO_CAMERA_H
 
-#include "firefly/studio/render.h"
+#include "firefly/studio/floor.h"
 
 enum { FLY_CAMERA_AUTOMATIC = -1, FLY_CAMERA_FILE_OR_AUTOMATIC = -2 };
+
+/* The default is none, or for a job what its first goal's setting `floor-shadow` says. */
+typedef enum fly_floor_choice { FLY_FLOOR_DEFAULT, FLY_FLOOR_SHADOW, FLY_FLOOR_NONE } fly_floor_choice;
 
 /* Whatever is NULL or zero is chosen automatically. Positions and directions are in the file's coordinates. */
 typedef struct fly_view_options {
@@ -17,14 +20,16 @@ typedef struct fly_view_options {
     float zoom;
     bool orthographic;
     fly_spot spot;
-    bool is_orbited;    /* frame the subject so that it fits from every side */
-    float rock_degrees; /* or from all of a swing to and fro, this wide from end to end */
+    bool is_orbited;        /* frame the subject so that it fits from every side */
+    float rock_degrees;     /* or from all of a swing to and fro, this wide from end to end */
+    fly_floor_choice floor; /* a fitted camera leaves room for its shadow */
 } fly_view_options;
 
 /* A camera, and the geometry with the subject that this camera gives it: from inside, a room. */
 typedef struct fly_view {
     fly_camera camera;
     fly_geometry geometry;
+    fly_floor floor; /* a room has none */
 } fly_view;
 
 FLY_API fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *options, fly_view *view,

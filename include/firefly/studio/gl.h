@@ -37,9 +37,10 @@ typedef struct fly_gl_shot {
     fly_camera camera;
     fly_light_list lights;
     fly_picture_format format;
-    fly_vec3 background; /* linear; unused with alpha */
-    bool is_draft;       /* for a live view on a slow device: opaque, one sample a pixel, coarser shadows */
-    float share;         /* above 0, only this much from the left is drawn, over the last picture */
+    fly_vec3 background;            /* linear; unused with alpha */
+    bool is_draft;                  /* for a live view on a slow device: opaque, one sample a pixel, coarser shadows */
+    float share;                    /* above 0, only this much from the left is drawn, over the last picture */
+    const float *background_shares; /* optional: how much of the background is left in each pixel, row by row */
 } fly_gl_shot;
 
 /* A picture's buffers. What the camera sees, and each shadow, is kept for as long as it does not change. */

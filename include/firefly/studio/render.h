@@ -12,6 +12,8 @@ FLY_API fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, 
 FLY_API void fly_tracer_destroy(fly_tracer *tracer);
 FLY_API fly_rays fly_tracer_rays(fly_tracer *tracer);
 
+typedef struct fly_floor_shadow fly_floor_shadow; /* see floor.h */
+
 typedef struct fly_render_options {
     fly_picture_format format;
     fly_vec3 background; /* linear; unused with alpha */
@@ -20,7 +22,8 @@ typedef struct fly_render_options {
     fly_workers workers;
     void (*progress)(void *user, float share); /* optional; within one picture, on the calling thread */
     void *user;
-    bool draws_path_map; /* in a corner, with a moving key's place on its path */
+    bool draws_path_map;                  /* in a corner, with a moving key's place on its path */
+    const fly_floor_shadow *floor_shadow; /* optional; it darkens the background, and must outlive the renderer */
 } fly_render_options;
 
 /* The tracer and the rig must outlive it. */

@@ -80,6 +80,8 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
                                      "from the scene's light (0) to the example's (1). Auto is 0.5 if it has any"),
     [FLY_SET_RIVAL_SHARE] = NUMBER("rival-share", 0.6f, 0, 100, false, false,
                                    "the most that a searched light may deliver, over what the key does"),
+    [FLY_SET_FLOOR_SHADOW] =
+        NUMBER("floor-shadow", 0, 0, 1, true, false, "1 gives the studio's pictures a floor by default"),
 };
 
 const fly_setting_info *fly_setting_at(size_t index)

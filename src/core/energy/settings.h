@@ -47,6 +47,7 @@ typedef enum fly_setting {
     FLY_SET_CAST_SHADOWS,
     FLY_SET_EXAMPLE_BLEND,
     FLY_SET_RIVAL_SHARE,
+    FLY_SET_FLOOR_SHADOW,
     FLY_SETTING_COUNT
 } fly_setting;
 

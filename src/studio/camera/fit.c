@@ -2,6 +2,7 @@
 #include "core/surface/mesh.h"
 #include "core/surface/space.h"
 #include "studio/camera/auto_camera.h"
+#include "studio/render/floor.h"
 #include "studio/scene/scene.h"
 
 #define FILL 0.9f        /* of the frame that the subject spans */
@@ -73,6 +74,17 @@ static void enclose_subject(framing *frame, const fly_scene *scene)
     }
 }
 
+/* The last, faint part of it may lie in the frame's margin. */
+static void enclose_shadow(framing *frame, const fly_scene *scene, const fly_camera *camera)
+{
+    const fly_floor floor = fly_floor_under(scene, camera);
+    fly_vec3 corners[FLY_FLOOR_CORNERS];
+    fly_floor_outline(&floor, scene, 0.45f * floor.margin, corners);
+    for (int k = 0; k < FLY_FLOOR_CORNERS; k++) {
+        enclose(frame, corners[k], 0.0f);
+    }
+}
+
 void fly_camera_fit(const fly_scene *scene, const fly_view_options *options, fly_camera *camera)
 {
     const bool is_object_in_focus =
@@ -96,6 +108,9 @@ void fly_camera_fit(const fly_scene *scene, const fly_view_options *options, fly
         fly_space_face(&frame.swing[i], &turned, NULL);
     }
     enclose_subject(&frame, scene);
+    if (options->floor == FLY_FLOOR_SHADOW && scene->geometry.subject.kind == FLY_SUBJECT_WHOLE) {
+        enclose_shadow(&frame, scene, camera);
+    }
     for (int i = 0; fly_camera_moves(options) && i < 4; i++) { /* the target must stay on that line */
         const int axis = i / 2, side = i % 2;
         const float offset = (float)(2 * side - 1) * fly_dot(frame.pivot, axis ? frame.axes.up : frame.axes.right);

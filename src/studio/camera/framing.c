@@ -1,6 +1,7 @@
 /* Chooses the camera: from the options, from the file, or automatically. */
 #include "core/surface/space.h"
 #include "studio/camera/auto_camera.h"
+#include "studio/render/floor.h"
 #include "studio/scene/scene.h"
 
 #define USUAL_ANGLE 30.0f
@@ -137,12 +138,14 @@ fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *opt
             2.0f * fly_degrees(atanf(tanf(0.5f * fly_radians(camera.fov_y_degrees)) / options->zoom));
     }
     camera.spot = options->spot;
-    *view = (fly_view){camera, scene->geometry};
+    *view = (fly_view){camera, .geometry = scene->geometry};
     fly_sphere room = {0};
     result = fly_space_face(&(fly_space){0}, &camera, error);
     if (result == FLY_OK && scene->geometry.subject.kind == FLY_SUBJECT_WHOLE &&
         fly_find_room(tracer, &camera, &room)) {
         view->geometry.subject = (fly_subject){FLY_SUBJECT_ROOM, room};
+    } else if (result == FLY_OK && options->floor == FLY_FLOOR_SHADOW) {
+        view->floor = fly_floor_under(scene, &camera);
     }
     return result;
 }

@@ -1,6 +1,7 @@
 #include "firefly/studio/offscreen.h"
 
 #include "core/base/error.h"
+#include "studio/render/floor.h"
 
 #include <glib.h>
 
@@ -40,10 +41,25 @@ fly_gl *fly_offscreen_gl(const fly_offscreen *offscreen)
     return offscreen->gl;
 }
 
+static float *draw_floor(const fly_camera *camera, const fly_render_options *options)
+{
+    const fly_picture_format format = options->format;
+    const fly_lens lens = fly_lens_of(camera, format.width, format.height);
+    float *shares = g_new(float, (size_t)format.width *(size_t)format.height);
+    for (int i = 0; i < format.width * format.height; i++) {
+        shares[i] =
+            fly_floor_shadow_leaves(options->floor_shadow, &lens, i % format.width, i / format.width, format.has_alpha);
+    }
+    return shares;
+}
+
 const fly_picture *fly_offscreen_draw(fly_offscreen *offscreen, const fly_camera *camera, const fly_light_list *lights,
                                       const fly_render_options *options, fly_error *error)
 {
-    const fly_gl_shot shot = {*camera, *lights, options->format, .background = options->background};
+    const bool is_sound = fly_space_face(&(fly_space){0}, camera, NULL) == FLY_OK;
+    g_autofree float *shares = options->floor_shadow && is_sound ? draw_floor(camera, options) : NULL;
+    const fly_gl_shot shot = {*camera, *lights, options->format, .background = options->background,
+                              .background_shares = shares};
     if (fly_gl_draw(offscreen->canvas, &shot, error) != FLY_OK) {
         return NULL;
     }

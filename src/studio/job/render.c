@@ -14,7 +14,8 @@ typedef struct render_state {
     fly_render_options options;
     fly_sheet sheet;
     cell *cells;
-    fly_picture whole; /* with no pixels for one goal */
+    fly_picture whole;              /* with no pixels for one goal */
+    fly_floor_shadow *floor_shadow; /* of the present pose */
     bool plays_clip, changes_view;
     int frame, goal;
 } render_state;
@@ -66,12 +67,31 @@ static const fly_picture *draw_on_cpu(render_state *state, double phase, fly_err
                              : NULL;
 }
 
+/* Its lights' part is traced anew for each goal and frame, and the rest only for a new pose. */
+static void update_floor(render_state *state, double phase)
+{
+    fly_job *job = state->job;
+    if (!state->floor_shadow) {
+        const int side = MAX(state->options.format.width, state->options.format.height);
+        state->floor_shadow = fly_floor_shadow_create(job->tracer, &job->facts.view.floor, side, job->facts.workers);
+        state->options.floor_shadow = state->floor_shadow;
+    }
+    const fly_export_frame moment = fly_job_lights_at(job, (size_t)state->goal, phase);
+    g_autofree fly_listed_light *lights = g_new(fly_listed_light, moment.rig->light_count * FLY_MAX_EMITTERS + 1);
+    const fly_light_list list = fly_list_rig(moment.rig, &moment.space, moment.phase, lights, NULL);
+    fly_floor_shadow_cast(state->floor_shadow, &list);
+    fly_rig_destroy(moment.rig);
+}
+
 /* Where the camera or the geometry changes, nothing can be kept from frame to frame. */
 static const fly_picture *draw(render_state *state, double phase, fly_error *error)
 {
     fly_job *job = state->job;
     if (state->changes_view) {
         clear_cells(state);
+    }
+    if (state->plays_clip) {
+        g_clear_pointer(&state->floor_shadow, fly_floor_shadow_destroy);
     }
     if ((state->plays_clip && fly_job_pose_at_phase(job, phase, true, error) != FLY_OK) ||
         !fly_job_tracer(job, error)) {
@@ -80,6 +100,9 @@ static const fly_picture *draw(render_state *state, double phase, fly_error *err
     const fly_picture *picture = NULL;
     for (state->goal = 0; state->goal < state->sheet.count; state->goal++) {
         const char *name = fly_job_goal_at(job, (size_t)state->goal)->name;
+        if (job->facts.view.floor.margin > 0.0f) {
+            update_floor(state, phase);
+        }
         picture = job->gpu ? draw_on_gpu(state, phase, error) : draw_on_cpu(state, phase, error);
         if (!picture || (state->whole.pixels &&
                          fly_sheet_place(&state->sheet, state->goal, picture, name, &state->whole, error) != FLY_OK)) {
@@ -138,6 +161,7 @@ fly_result fly_job_render(fly_job *job, const fly_frame_sink *sink, fly_error *e
     const fly_result result = draw_frames(&state, error ? error : &(fly_error){0});
     fly_job_report_progress(job, FLY_JOB_IDLE, 1);
     clear_cells(&state);
+    fly_floor_shadow_destroy(state.floor_shadow);
     g_free(state.cells);
     g_free(state.whole.pixels);
     if (!state.plays_clip) {

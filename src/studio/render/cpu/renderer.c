@@ -5,6 +5,7 @@
 #include "core/shading/rows.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/cpu/shadow_keyframes.h"
+#include "studio/render/floor.h"
 #include "studio/scene/model/color.h"
 
 #include <glib.h>
@@ -122,14 +123,19 @@ static void store_tile(const fly_renderer *renderer, const fly_render_tile *tile
     size_t size = fly_pixel_size(format), stride = size * (size_t)format.width;
     int width = MIN(FLY_TILE_SIDE, format.width - tile->left), height = MIN(FLY_TILE_SIDE, format.height - tile->top);
     char *first = (char *)renderer->picture.pixels + (size_t)tile->top * stride + (size_t)tile->left * size;
+    const fly_floor_shadow *shadow = renderer->options.floor_shadow;
     for (int y = 0; y < height; y++) {
-        if (!sums && y > 0) {
+        if (!sums && !shadow && y > 0) {
             memcpy(first + (size_t)y * stride, first, (size_t)width * size);
             continue;
         }
         for (int x = 0, pixel = (y + FLY_TILE_BORDER) * FLY_TILE_SPAN + FLY_TILE_BORDER; x < width; x++, pixel++) {
-            store_pixel(renderer, sums ? sums[pixel] : fly_splat(0.0f),
-                        sums ? tile->background[pixel] : fly_splat(1.0f),
+            fly_vec3 behind = sums ? tile->background[pixel] : fly_splat(1.0f);
+            if (shadow && fly_largest(behind) > 0.0f) {
+                behind = fly_scale(behind, fly_floor_shadow_leaves(shadow, &renderer->lens, tile->left + x,
+                                                                   tile->top + y, format.has_alpha));
+            }
+            store_pixel(renderer, sums ? sums[pixel] : fly_splat(0.0f), behind,
                         first + (size_t)y * stride + (size_t)x * size);
         }
     }

@@ -183,6 +183,27 @@ static void resolve(fly_gl_canvas *canvas)
     glDisable(GL_SCISSOR_TEST);
 }
 
+/* What is taken from the background is black, and as opaque. False without memory. */
+static bool shade_background(const fly_gl_canvas *canvas, fly_vec3 color)
+{
+    const fly_gl_shot *shot = &canvas->shot;
+    const int scale = canvas->scale, width = scale * shot->format.width;
+    fly_vec4 *row = malloc((size_t)width * sizeof *row);
+    if (!row) {
+        return false;
+    }
+    fly_gl_bind(FLY_UNIT_LIGHT, GL_TEXTURE_2D, canvas->toned);
+    for (int y = 0; y < scale * shot->format.height; y++) {
+        for (int x = 0; x < width; x++) {
+            const float share = shot->background_shares[y / scale * shot->format.width + x / scale];
+            row[x] = (fly_vec4){fly_scale(color, share), 1.0f - share};
+        }
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, y, width, 1, GL_RGBA, GL_FLOAT, row);
+    }
+    free(row);
+    return true;
+}
+
 fly_result fly_gl_draw(fly_gl_canvas *canvas, const fly_gl_shot *shot, fly_error *error)
 {
     fly_gl *gl = canvas->gl;
@@ -201,6 +222,9 @@ fly_result fly_gl_draw(fly_gl_canvas *canvas, const fly_gl_shot *shot, fly_error
     confine(canvas, canvas->scale);
     glClearBufferfv(GL_COLOR, 0, &background.xyz.x);
     glDisable(GL_SCISSOR_TEST);
+    if (shot->background_shares && !shot->is_draft && !shade_background(canvas, background.xyz)) {
+        return fly_no_memory(error);
+    }
     light_layer(canvas, canvas->gbuffers);
     if (gl->has_glass) {
         add_glass(canvas, &eye);
