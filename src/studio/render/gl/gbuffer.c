@@ -14,11 +14,13 @@ fly_gl_eye fly_gl_eye_of(const fly_gl *gl, const fly_camera *camera, int width, 
                         {near, far, (float)width, (float)height},  {0}};
 }
 
-static void resize(fly_gl_gbuffer *gbuffer, int width, int height, int stride)
+static void resize(fly_gl_gbuffer *gbuffer, int width, int height, int stride, bool has_layers)
 {
-    static const GLenum formats[FLY_GL_GBUFFER_TEXTURES] = {GL_RGBA32F, GL_RGBA8, GL_RGBA8, GL_RGBA16F, GL_RGBA8};
+    static const GLenum formats[FLY_GL_GBUFFER_TEXTURES] = {GL_RGBA32F, GL_RGBA8, GL_RGBA8, GL_RGBA16F,
+                                                            GL_RGBA8,   GL_RGBA8, GL_RGBA8, GL_RGBA16};
     for (int i = 0; i < FLY_GL_GBUFFER_TEXTURES; i++) {
-        fly_gl_allocate(&gbuffer->buffers[i], formats[i], width, height);
+        const bool is_used = has_layers || i < FLY_GL_GBUFFER_TEXTURES - 3;
+        fly_gl_allocate(&gbuffer->buffers[i], formats[i], is_used ? width : 1, is_used ? height : 1);
     }
     fly_gl_allocate(&gbuffer->depth, GL_DEPTH_COMPONENT32F, width, height);
     GLuint *const cells[] = {&gbuffer->raw, &gbuffer->ambient_occlusion, &gbuffer->visibilities};
@@ -28,6 +30,7 @@ static void resize(fly_gl_gbuffer *gbuffer, int width, int height, int stride)
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, stride > 1 ? GL_LINEAR : GL_NEAREST);
     }
     gbuffer->stride = stride;
+    gbuffer->has_layers = has_layers;
     gbuffer->width = width, gbuffer->height = height;
 }
 
@@ -38,19 +41,22 @@ void fly_gl_gbuffer_draw(fly_gl *gl, fly_gl_gbuffer *gbuffer, const fly_gl_eye *
         fly_gl_eyes_equal(eye, &gbuffer->eye)) {
         return;
     }
-    if (gbuffer->width != (int)eye->range[2] || gbuffer->height != (int)eye->range[3] || gbuffer->stride != stride) {
-        resize(gbuffer, (int)eye->range[2], (int)eye->range[3], stride);
+    if (gbuffer->width != (int)eye->range[2] || gbuffer->height != (int)eye->range[3] || gbuffer->stride != stride ||
+        gbuffer->has_layers != gl->has_layers) {
+        resize(gbuffer, (int)eye->range[2], (int)eye->range[3], stride, gl->has_layers);
     }
     gbuffer->eye = *eye;
     gbuffer->version = gl->version;
     gbuffer->occlusion_range = 0.0f;
     gbuffer->is_farthest = is_farthest;
-    const GLuint *textures = gbuffer->buffers,
-                 buffers[] = {textures[0], textures[1], textures[2], gl->has_emission ? textures[3] : 0, textures[4]};
+    GLuint buffers[FLY_GL_GBUFFER_TEXTURES];
+    memcpy(buffers, gbuffer->buffers, sizeof buffers);
+    buffers[3] *= gl->has_emission;
+    buffers[4] *= pass != FLY_GL_SOLIDS;
     fly_gl_draw_to(gl, buffers,
-                   pass != FLY_GL_SOLIDS ? 5
-                   : gl->has_emission    ? 4
-                                         : 3,
+                   gl->has_layers          ? FLY_GL_GBUFFER_TEXTURES
+                   : pass != FLY_GL_SOLIDS ? 5
+                                           : 3 + gl->has_emission,
                    gbuffer->depth, gbuffer->width, gbuffer->height);
     glDepthMask(GL_TRUE);
     glClearBufferfv(GL_COLOR, 0, (const float[4]){0});

@@ -16,6 +16,7 @@ bool fly_gl_is_software(const fly_gl *gl)
 void fly_gl_use(fly_gl *gl, fly_gl_program program)
 {
     glUseProgram(gl->program = gl->programs[program]);
+    glUniform1i(fly_gl_uniform(gl, "has_layers"), gl->has_layers);
 }
 
 GLint fly_gl_uniform(const fly_gl *gl, const char *name)

@@ -1,4 +1,5 @@
 /* Geometry on the device, and drawing it from any eye. */
+#include "core/shading/reflectance.h"
 #include "core/surface/mesh.h"
 #include "studio/render/gl/state.h"
 
@@ -56,15 +57,23 @@ static void upload_attribute(const fly_gl_mesh *uploaded, GLuint index, const fl
     }
 }
 
+static bool has_layers(const fly_material *material)
+{
+    return material->clearcoat > 0.0f || fly_largest(material->sheen) > 0.0f || material->occlusion > 0.0f ||
+           fly_ior_of(material) != 1.5f || fly_length(material->specular_offset) > 0.0f;
+}
+
 static void apply_attributes(fly_gl *gl, fly_gl_mesh *uploaded, const fly_gl_attributes *attributes)
 {
     uploaded->material = attributes->material ? *attributes->material : (fly_model_material){0};
     uploaded->is_glass = uploaded->material.alpha_mode == FLY_BLENDED || uploaded->material.factors.transmission > 0.0f;
     uploaded->is_textured = attributes->colors || uploaded->is_glass || uploaded->material.alpha_mode != FLY_OPAQUE;
-    for (int slot = 0; slot < FLY_GL_BASE_MAPS; slot++) {
+    uploaded->has_layers = false;
+    for (int slot = 0; slot < FLY_GL_MAP_SLOTS; slot++) {
         const fly_map *map = &uploaded->material.maps[slot];
         uploaded->maps[slot] = map->texture && attributes->uvs[map->uv_set] ? picture_for(gl, map->texture) : 0;
         uploaded->is_textured |= uploaded->maps[slot] != 0;
+        uploaded->has_layers |= uploaded->maps[slot] != 0 && slot >= FLY_OCCLUSION_MAP;
     }
     upload_attribute(uploaded, COLORS, attributes->colors, 4, 0);
     upload_attribute(uploaded, UVS, attributes->uvs[0], 2, 0);
@@ -189,11 +198,13 @@ fly_result fly_gl_upload(fly_gl *gl, const fly_geometry *geometry, const fly_gl_
     gl->subject = is_new || gl->subject.kind != FLY_SUBJECT_ROOM ? geometry->subject : gl->subject;
     gl->low = fly_splat(INFINITY), gl->high = fly_splat(-INFINITY);
     gl->has_glass = false;
+    gl->has_layers = geometry->sphere_count > 0 && has_layers(&geometry->sphere_material);
     gl->has_emission = geometry->sphere_count > 0 && fly_largest(geometry->sphere_material.emission) > 0.0f;
     for (size_t m = 0; m < gl->mesh_count; m++) {
         fly_gl_mesh *uploaded = &gl->meshes[m];
         upload_mesh(gl, uploaded, &geometry->meshes[m], attributes ? &attributes[m] : &(fly_gl_attributes){0});
         gl->low = fly_min3(gl->low, uploaded->low), gl->high = fly_max3(gl->high, uploaded->high);
+        gl->has_layers |= uploaded->has_layers || has_layers(&uploaded->mesh.material);
         gl->has_glass |= uploaded->is_glass;
         gl->has_emission |= fly_largest(uploaded->mesh.material.emission) > 0.0f;
     }
@@ -224,14 +235,20 @@ static void set_material(const fly_gl *gl, const fly_material *material, bool is
                 material->metallic);
     glUniform4f(fly_gl_uniform(gl, "material_emission"), material->emission.x, material->emission.y,
                 material->emission.z, 0.0f);
-    glUniform4f(fly_gl_uniform(gl, "material_parameters"), material->roughness, material->specular, is_level, 0.0f);
+    glUniform4f(fly_gl_uniform(gl, "material_parameters"), material->roughness, material->specular, is_level,
+                material->occlusion);
+    const fly_vec3 reflectance = fly_unclamped_reflectance(material);
+    glUniform4f(fly_gl_uniform(gl, "material_reflectance"), reflectance.x, reflectance.y, reflectance.z, 0.0f);
+    glUniform4f(fly_gl_uniform(gl, "material_sheen"), material->sheen.x, material->sheen.y, material->sheen.z,
+                material->sheen_roughness);
+    glUniform2f(fly_gl_uniform(gl, "material_clearcoat"), material->clearcoat, material->clearcoat_roughness);
 }
 
 static void set_textures(const fly_gl *gl, const fly_gl_mesh *uploaded)
 {
     const fly_model_material *material = &uploaded->material;
-    fly_vec4 rows[FLY_GL_BASE_MAPS][2];
-    for (int slot = 0; slot < FLY_GL_BASE_MAPS; slot++) {
+    fly_vec4 rows[FLY_GL_MAP_SLOTS][2];
+    for (int slot = 0; slot < FLY_GL_MAP_SLOTS; slot++) {
         const fly_map *map = &material->maps[slot];
         rows[slot][0] = (fly_vec4){fly_load3(map->transform[0]), uploaded->maps[slot] ? (float)map->uv_set : -1.0f};
         rows[slot][1] = (fly_vec4){fly_load3(map->transform[1]), 0.0f};
@@ -242,9 +259,11 @@ static void set_textures(const fly_gl *gl, const fly_gl_mesh *uploaded)
                          : material->alpha_mode == FLY_MASKED ? material->alpha_cutoff
                                                               : 0.0f;
     const bool has_channel = uploaded->maps[FLY_ALPHA_MAP] && material->maps[FLY_ALPHA_MAP].texture->has_alpha;
-    glUniform4fv(fly_gl_uniform(gl, "map_rows"), 2 * FLY_GL_BASE_MAPS, (const float *)rows);
+    glUniform4fv(fly_gl_uniform(gl, "map_rows"), 2 * FLY_GL_MAP_SLOTS, (const float *)rows);
     glUniform4f(fly_gl_uniform(gl, "opacity"), material->alpha, cutoff, material->factors.transmission,
                 has_channel ? 3.0f : 0.0f);
+    glUniform3f(fly_gl_uniform(gl, "layer_maps"), uploaded->has_layers, material->occlusion_strength,
+                material->clearcoat_normal_scale);
     /* Light crosses two faces of a solid, so each takes half the thickness. */
     const fly_vec3 tint =
         fly_attenuation(material, fly_minf(0.5f * material->thickness, 0.5f * material->attenuation_distance));

@@ -38,6 +38,9 @@ static const struct {
     {"parameters", FLY_UNIT_GBUFFER + 2},
     {"emissions", FLY_UNIT_GBUFFER + 3},
     {"transmittances", FLY_UNIT_GBUFFER + 4},
+    {"sheens", FLY_UNIT_GBUFFER + 5},
+    {"reflectances", FLY_UNIT_GBUFFER + 6},
+    {"clearcoats", FLY_UNIT_GBUFFER + 7},
     {"ambient_occlusion", FLY_UNIT_AMBIENT_OCCLUSION},
     {"visibilities", FLY_UNIT_VISIBILITIES},
     {"depth_maps", FLY_UNIT_DEPTH_MAPS},
@@ -91,7 +94,11 @@ static bool build_program(fly_gl *gl, int source, fly_error *error)
     for (size_t i = 0; i < FLY_COUNT(samplers); i++) {
         glUniform1i(fly_gl_uniform(gl, samplers[i].name), samplers[i].unit);
     }
-    glUniform1iv(fly_gl_uniform(gl, "maps"), FLY_GL_BASE_MAPS, (const GLint[FLY_GL_BASE_MAPS]){0, 1, 2, 3, 4, 5});
+    GLint units[FLY_GL_MAP_SLOTS];
+    for (int slot = 0; slot < FLY_GL_MAP_SLOTS; slot++) {
+        units[slot] = FLY_UNIT_MAPS + slot;
+    }
+    glUniform1iv(fly_gl_uniform(gl, "maps"), FLY_GL_MAP_SLOTS, units);
     for (GLuint binding = 0; binding < 2; binding++) {
         const GLuint block = glGetUniformBlockIndex(program, binding ? "Lights" : "Eye");
         if (block != GL_INVALID_INDEX) {

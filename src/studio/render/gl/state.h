@@ -10,7 +10,7 @@
 #include <epoxy/gl.h>
 #include <string.h>
 
-enum { FLY_GL_LIGHTS = 48, FLY_GL_MAPS = 48, FLY_GL_BAND_WIDTH = 512, FLY_GL_BASE_MAPS = FLY_OCCLUSION_MAP };
+enum { FLY_GL_LIGHTS = 48, FLY_GL_MAPS = 48, FLY_GL_BAND_WIDTH = 512, FLY_GL_MAP_SLOTS = FLY_THICKNESS_MAP };
 
 typedef enum fly_gl_program {
     FLY_GL_PLAIN_MESH,
@@ -32,12 +32,12 @@ typedef enum fly_gl_program {
 /* Texture units. Passes over the picture use again those that meshes and spheres do. */
 enum {
     FLY_UNIT_MAPS = 0,
-    FLY_UNIT_LAST_LAYER = FLY_GL_BASE_MAPS,
+    FLY_UNIT_LAST_LAYER = FLY_GL_MAP_SLOTS,
     FLY_UNIT_SPHERES,
     FLY_UNIT_GBUFFER = 0,
-    FLY_UNIT_AMBIENT_OCCLUSION = 5,
+    FLY_UNIT_AMBIENT_OCCLUSION = 8,
     FLY_UNIT_VISIBILITIES,
-    FLY_UNIT_DEPTH_MAPS = 10,
+    FLY_UNIT_DEPTH_MAPS = FLY_UNIT_SPHERES + 3,
     FLY_UNIT_LIGHT,
     FLY_UNIT_PLACES,
     FLY_UNIT_SKY
@@ -81,8 +81,8 @@ typedef struct fly_gl_mesh {
     float transform[12];
     fly_model_material material;
     fly_sides sides;
-    bool is_textured, is_glass, is_mirrored;
-    GLuint vertex_array, buffers[6], maps[FLY_GL_BASE_MAPS];
+    bool is_textured, has_layers, is_glass, is_mirrored;
+    GLuint vertex_array, buffers[6], maps[FLY_GL_MAP_SLOTS];
     size_t coarse_count; /* those triangles follow the others */
     fly_vec3 low, high;
 } fly_gl_mesh;
@@ -100,12 +100,14 @@ typedef struct fly_gl_shadow_maps {
     fly_gl_eye eyes[FLY_GL_MAPS];
 } fly_gl_shadow_maps;
 
-enum { FLY_GL_GBUFFER_TEXTURES = 5 };
+/* The last three are filled only for geometry that `has_layers`. */
+enum { FLY_GL_GBUFFER_TEXTURES = 8 };
 
 typedef struct fly_gl_gbuffer {
     GLuint buffers[FLY_GL_GBUFFER_TEXTURES], depth;
     GLuint raw, ambient_occlusion, visibilities; /* with one cell for `stride` pixels, across and down */
     int width, height, stride;
+    bool has_layers;
     fly_gl_eye eye;
     unsigned version;
     bool is_farthest;
@@ -125,6 +127,7 @@ struct fly_gl {
     GLuint sphere_buffers[3], sphere_textures[3];
     fly_material sphere_material;
     bool has_sphere_normals, has_emission, has_glass;
+    bool has_layers; /* a clearcoat, sheen, occlusion map, or reflectance that is not 0.04 times the specular factor */
     fly_vec3 low, high;
     fly_sphere bounds;
     fly_subject subject;

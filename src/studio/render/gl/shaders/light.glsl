@@ -19,7 +19,8 @@ layout(std140) uniform Lights {
 uniform int light_count, tone;
 uniform sampler2DArray depth_maps;
 uniform float map_side;
-uniform sampler2D shapes, colors, parameters, emissions, transmittances, ambient_occlusion;
+uniform sampler2D shapes, colors, parameters, emissions, transmittances, sheens, reflectances, clearcoats, ambient_occlusion;
+uniform bool has_layers;
 
 #define DIRECTIONAL 0.0
 #define SPOT 2.0
@@ -70,10 +71,13 @@ float gap_at(Receiver at, vec2 aside) {
     return stored < 1.0 ? at.depth + min(dot(at.slope, aside), 0.0) - depth : -1.0;
 }
 
+// As a lane of fly_sample_block.
 struct ShadowLookup {
     vec3 normal, to_eye, diffuse, specular;
     float edge_on, roughness, ambient_occlusion;
     bool is_level;
+    vec3 sheen, clearcoat_normal;
+    float sheen_roughness, clearcoat, clearcoat_roughness, occlusion;
 };
 
 vec3 figure_inverse(vec3 color) {
@@ -83,20 +87,46 @@ vec3 figure_inverse(vec3 color) {
 ShadowLookup shadow_lookup(ivec2 pixel, vec3 position, vec3 normal, float open) {
     vec4 color = texelFetch(colors, pixel, 0), parameter = texelFetch(parameters, pixel, 0);
     vec3 albedo = tone == FLY_TONE_DISPLAY ? pow(color.rgb, vec3(2.0 / 2.2)) : color.rgb * color.rgb;
-    float reflectance = 0.16 * parameter.y;
+    vec3 reflectance = vec3(0.16 * parameter.y);
+    float base = 1.0;
+    ShadowLookup lookup = ShadowLookup(normal, to_eye_from(position), vec3(0.0), vec3(0.0), 0.0, parameter.x, open, parameter.z > 0.5, vec3(0.0), normal, 1.0, 0.0, 1.0, 0.0);
+    for (bool needs = has_layers; needs; needs = false) { // a software driver would not skip an if
+        vec4 sheen = texelFetch(sheens, pixel, 0), stored = texelFetch(reflectances, pixel, 0), coat = texelFetch(clearcoats, pixel, 0);
+        vec3 outer = vec3(2.0 * coat.zw - 1.0, 1.0 - dot(abs(2.0 * coat.zw - 1.0), vec2(1.0)));
+        outer.xy -= max(-outer.z, 0.0) * (2.0 * step(0.0, outer.xy) - 1.0);
+        reflectance = stored.rgb * stored.rgb;
+        lookup.occlusion = stored.a;
+        lookup.clearcoat_normal = normalize(outer);
+        lookup.clearcoat = fly_clearcoat_share(coat.x, abs(dot(lookup.clearcoat_normal, lookup.to_eye)));
+        lookup.clearcoat_roughness = coat.y;
+        lookup.sheen = sheen.rgb * sheen.rgb * (1.0 - lookup.clearcoat);
+        lookup.sheen_roughness = max(sheen.a, FLY_LEAST_SHEEN_ROUGHNESS);
+        base -= lookup.clearcoat + fly_peak_of(lookup.sheen) * fly_sheen_albedo(max(dot(normal, lookup.to_eye), 0.0), lookup.sheen_roughness);
+    }
     if (tone == FLY_TONE_FAITHFUL) {
         albedo = figure_inverse(albedo);
-        float sum = albedo.r + albedo.g + albedo.b, sheen = reflectance * (1.0 - color.a);
+        float sum = albedo.r + albedo.g + albedo.b, sheen = fly_luma(reflectance.r, reflectance.g, reflectance.b) * (1.0 - color.a);
         albedo = vec3(fly_faithful_albedo(albedo.r, sum, sheen), fly_faithful_albedo(albedo.g, sum, sheen), fly_faithful_albedo(albedo.b, sum, sheen));
     }
-    return ShadowLookup(normal, to_eye_from(position), albedo * (1.0 - color.a) * (1.0 - reflectance), mix(vec3(reflectance), albedo, color.a), mix(4.0 * parameter.y, 1.0, color.a), parameter.x, open, parameter.z > 0.5);
+    lookup.diffuse = base * albedo * (1.0 - color.a) * (1.0 - fly_peak_of(reflectance));
+    lookup.specular = base * mix(reflectance, albedo, color.a);
+    lookup.edge_on = base * mix(4.0 * parameter.y, 1.0, color.a);
+    return lookup;
+}
+
+vec3 specular_albedo(ShadowLookup lookup) {
+    float nv = max(dot(lookup.normal, lookup.to_eye), 0.0);
+    return vec3(fly_specular_albedo(lookup.specular.r, lookup.edge_on, nv, lookup.roughness), fly_specular_albedo(lookup.specular.g, lookup.edge_on, nv, lookup.roughness),
+                fly_specular_albedo(lookup.specular.b, lookup.edge_on, nv, lookup.roughness));
 }
 
 vec3 reflected_ambient(ShadowLookup lookup) {
-    float nv = max(dot(lookup.normal, lookup.to_eye), 0.0);
-    vec3 albedo = lookup.diffuse + vec3(fly_specular_albedo(lookup.specular.r, lookup.edge_on, nv, lookup.roughness), fly_specular_albedo(lookup.specular.g, lookup.edge_on, nv, lookup.roughness),
-                                        fly_specular_albedo(lookup.specular.b, lookup.edge_on, nv, lookup.roughness));
-    return vec3(fly_ambient(albedo.r, lookup.ambient_occlusion), fly_ambient(albedo.g, lookup.ambient_occlusion), fly_ambient(albedo.b, lookup.ambient_occlusion));
+    vec3 albedo = lookup.diffuse + specular_albedo(lookup) + lookup.clearcoat;
+    for (bool needs = has_layers; needs; needs = false) {
+        albedo += lookup.sheen * fly_sheen_albedo(max(dot(lookup.normal, lookup.to_eye), 0.0), lookup.sheen_roughness);
+    }
+    float open = min(lookup.ambient_occlusion, 1.0 - lookup.occlusion);
+    return vec3(fly_ambient(albedo.r, open), fly_ambient(albedo.g, open), fly_ambient(albedo.b, open));
 }
 
 vec3 bounced(ShadowLookup lookup, float lv) {
@@ -117,6 +147,11 @@ vec3 reflected(int i, vec3 position, ShadowLookup lookup, float visibility) {
     float lobe = fly_ggx_specular(nl, abs(dot(lookup.normal, lookup.to_eye)), lv, lookup.roughness, lights[i].power.w);
     vec3 brdf = vec3(fly_reflected(lookup.diffuse.r, lookup.specular.r, lookup.edge_on, lobe, grazing), fly_reflected(lookup.diffuse.g, lookup.specular.g, lookup.edge_on, lobe, grazing),
                      fly_reflected(lookup.diffuse.b, lookup.specular.b, lookup.edge_on, lobe, grazing));
+    for (bool needs = has_layers; needs; needs = false) {
+        float outer_nl = max(dot(lookup.clearcoat_normal, to_light), 0.0);
+        brdf += lookup.sheen * fly_sheen_lobe(nl, abs(dot(lookup.normal, lookup.to_eye)), lv, lookup.sheen_roughness) +
+                lookup.clearcoat * outer_nl / max(nl, 0.05) * fly_ggx_specular(outer_nl, abs(dot(lookup.clearcoat_normal, lookup.to_eye)), lv, lookup.clearcoat_roughness, lights[i].power.w);
+    }
     visibility = (lights[i].maps.y > 0 ? visibility : lookup.ambient_occlusion) * (lookup.is_level ? lights[i].cone.w : lights[i].cone.z);
     return brdf * lights[i].power.rgb * visibility * arriving(i, position, lookup.normal);
 }

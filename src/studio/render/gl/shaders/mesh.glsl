@@ -36,10 +36,11 @@ void main() {
 
 #ifdef TEXTURED
 // In the order of fly_map_slot.
-uniform sampler2D maps[6];
-uniform vec4 map_rows[12]; // two for each map. The first's w is its set of coordinates, or -1 for no map
+uniform sampler2D maps[14];
+uniform vec4 map_rows[28]; // two for each map. The first's w is its set of coordinates, or -1 for no map
 uniform vec4 opacity;      // alpha, its cutoff or -1 to blend, transmission, and the alpha map's channel
 uniform vec4 tint;         // w: the normal map's scale
+uniform vec3 layer_maps;   // 1 if it has any, the occlusion map's strength, and the scale of the clearcoat's normal map
 #define HAS(slot) (map_rows[2 * slot].w >= 0.0)
 #define READ(slot) texture(maps[slot], uv_of(slot))
 
@@ -70,15 +71,15 @@ vec3 decoded(vec3 stored) {
 }
 
 // The map's x follows rising u and its y points up the picture, which is falling v.
-vec3 bent(vec3 plain) {
-    vec2 uv = uv_of(2), across = dFdx(uv), down = dFdy(uv);
+vec3 bent(vec3 plain, vec2 uv, vec3 texel, float scale) {
+    vec2 across = dFdx(uv), down = dFdy(uv);
     float side = across.x * down.y - across.y * down.x < 0.0 ? -1.0 : 1.0;
     vec3 along_u = side * (dFdx(position) * down.y - dFdy(position) * across.y);
     vec3 along_v = side * (dFdy(position) * across.x - dFdx(position) * down.x);
-    vec3 tangent = along_u - plain * dot(along_u, plain), stored = 2.0 * READ(2).xyz - 1.0;
+    vec3 tangent = along_u - plain * dot(along_u, plain), stored = 2.0 * texel - 1.0;
     tangent /= max(length(tangent), 1e-30);
     vec3 bitangent = cross(plain, tangent);
-    return normalize(plain * max(stored.z, 0.05) + tint.w * (tangent * stored.x - bitangent * stored.y * sign(dot(bitangent, along_v))));
+    return normalize(plain * max(stored.z, 0.05) + scale * (tangent * stored.x - bitangent * stored.y * sign(dot(bitangent, along_v))));
 }
 
 // Layers of glass are peeled from the back: each lies before the last.
@@ -91,8 +92,7 @@ void main() {
     float depth_slope = fwidth(gl_FragCoord.z);
     face *= dot(face, to_eye) < 0.0 ? -1.0 : 1.0;
     vec3 shading = dot(normal, normal) > 1e-30 ? normalize(normal) : face;
-    Surface surface = Surface(dot(shading, face) < 0.0 ? -shading : shading, material_color.rgb, material_emission.rgb,
-                              material_color.a, material_parameters.x, 1.0, vec3(0.0));
+    Surface surface = plain_surface(dot(shading, face) < 0.0 ? -shading : shading);
 #ifdef TEXTURED
     vec4 texel_color = HAS(0) ? READ(0) : vec4(1.0);
     surface.color *= clamp(color.rgb, 0.0, 1.0) * decoded(texel_color.rgb);
@@ -101,7 +101,17 @@ void main() {
         surface.roughness *= stored.g;
         surface.metallic *= stored.b;
     }
-    if (HAS(2)) surface.normal = bent(surface.normal);
+    for (bool needs = layer_maps.x > 0.0; needs; needs = false) { // a software driver would not skip an if
+        if (HAS(6)) surface.occlusion = layer_maps.y * (1.0 - READ(6).r);
+        if (HAS(7)) surface.specular *= READ(7).a;
+        if (HAS(8)) surface.reflectance *= decoded(READ(8).rgb);
+        if (HAS(9)) surface.clearcoat.x *= READ(9).r;
+        if (HAS(10)) surface.clearcoat.y *= READ(10).g;
+        if (HAS(11)) surface.clearcoat_normal = bent(surface.normal, uv_of(11), READ(11).xyz, layer_maps.z);
+        if (HAS(12)) surface.sheen.rgb *= decoded(READ(12).rgb);
+        if (HAS(13)) surface.sheen.a *= READ(13).a;
+    }
+    if (HAS(2)) surface.normal = bent(surface.normal, uv_of(2), READ(2).xyz, tint.w);
     if (HAS(3)) surface.emission *= decoded(READ(3).rgb);
     vec2 solid = opacity_of(texel_color);
     if (solid.x <= 0.004) discard;
@@ -110,8 +120,8 @@ void main() {
         if (bound > 0.0 ? dot(position - eye.xyz, eye_ahead.xyz) >= bound * 0.99999 : peeling > 1) discard;
         float glass = solid.y * (1.0 - surface.metallic);
         surface.alpha = solid.x;
-        surface.transmittance = 1.0 - solid.x + surface.color * tint.rgb * solid.x * glass * 0.96 * (1.0 - fly_schlick_weight(abs(dot(surface.normal, to_eye))));
-        surface.color *= 1.0 - 0.985 * glass;
+        surface.transmittance = 1.0 - solid.x + surface.color * tint.rgb * solid.x * glass * (1.0 - surface.specular * fly_fresnel(min(fly_peak_of(surface.reflectance), 1.0), 1.0, fly_schlick_weight(abs(dot(surface.normal, to_eye)))));
+        surface.color *= 1.0 - glass;
     }
 #endif
     // Of two faces in one place, the front one wins.

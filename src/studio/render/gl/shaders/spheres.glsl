@@ -31,9 +31,9 @@ void main() {
     gl_FragDepth = 0.5 + 0.5 * clip.z / max(clip.w, 1e-9);
 #ifndef SHADOW
     vec3 normal = has_normals ? texelFetch(sphere_normals, index).xyz : outwards / sphere.w;
-    vec3 color = material_color.rgb * texelFetch(sphere_colors, index).rgb;
-    store(Surface(dot(normal, back) < -0.05 ? -normal : normal, color, material_emission.rgb, material_color.a, material_parameters.x, 1.0, vec3(0.0)),
-          sphere.xyz + outwards);
+    Surface surface = plain_surface(dot(normal, back) < -0.05 ? -normal : normal);
+    surface.color *= texelFetch(sphere_colors, index).rgb;
+    store(surface, sphere.xyz + outwards);
 #endif
 }
 #endif
