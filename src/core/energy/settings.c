@@ -82,6 +82,11 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
                                    "the most that a searched light may deliver, over what the key does"),
     [FLY_SET_FLOOR_SHADOW] =
         NUMBER("floor-shadow", 0, 0, 1, true, false, "1 gives the studio's pictures a floor by default"),
+    [FLY_SET_START_CONE] =
+        NUMBER("start-cone", 25, 2, 80, false, false, "angular radius of the circle that a path starts as"),
+    [FLY_SET_STEADY_BRIGHTNESS] =
+        NUMBER("steady-brightness", 0, 0, 1, true, false,
+               "1 meters a whole path, and varies the fill to hold the picture's mean brightness"),
 };
 
 const fly_setting_info *fly_setting_at(size_t index)

@@ -48,6 +48,8 @@ typedef enum fly_setting {
     FLY_SET_EXAMPLE_BLEND,
     FLY_SET_RIVAL_SHARE,
     FLY_SET_FLOOR_SHADOW,
+    FLY_SET_START_CONE,
+    FLY_SET_STEADY_BRIGHTNESS,
     FLY_SETTING_COUNT
 } fly_setting;
 

@@ -113,7 +113,7 @@ static void expand_key(fly_entry *key, const float *settings, fly_motion motion)
     const float elevation = !isnan(given) ? given
                             : motion == FLY_STILL || is_held
                                 ? 30.0f
-                                : fly_degrees(atanf(0.5f * tanf(fly_radians(FLY_START_CONE))));
+                                : fly_degrees(atanf(0.5f * tanf(fly_radians(settings[FLY_SET_START_CONE]))));
     key[FLY_AZIMUTH] = fly_free(fly_minf(azimuth - 50.0f, -100.0f), azimuth, fly_maxf(azimuth + 50.0f, 100.0f));
     key[FLY_ELEVATION] = fly_free(fly_maxf(settings[FLY_SET_ELEVATION], -85.0f), elevation, 85.0f);
     if (is_held) {

@@ -5,7 +5,6 @@
 #include "core/energy/settings.h"
 #include "firefly/solver.h"
 
-#define FLY_START_CONE 25.0f /* degrees */
 #define FLY_START_DISTANCE 3.0f
 
 /* A goal's whole template. Each of these replaces the one before: what `auto` stands for; the entries of an example's

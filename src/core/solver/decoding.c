@@ -57,7 +57,8 @@ void fly_decode_path(const fly_parameters *parameters, const fly_candidate *cand
         /* From the top, clockwise as the camera sees it: the first frame is a good still. */
         fly_vec3 spoke = fly_along(fly_scale(up, parameters->around[k][0]), right, parameters->around[k][1]);
         path->values[k] = fly_along(center, fly_along(fly_scale(spoke, across), normal, out), radius);
-        if (parameters->lacks & FLY_LACKS_NEAR_LIGHTS) { /* its distance then only sets a steady strength */
+        /* Without near lights, its distance only sets a steady strength. */
+        if (parameters->holds_distance || parameters->lacks & FLY_LACKS_NEAR_LIGHTS) {
             path->values[k] = fly_scale(fly_unit(path->values[k]), distance);
         }
     }
@@ -162,8 +163,9 @@ static size_t lay_out(const fly_parameters *parameters, const fly_candidate *can
     size_t count = 0;
     for (int i = 0; i < parameters->lights.count; i++) {
         const fly_template_light *decoded = &parameters->lights.lights[i];
+        const bool changes = parameters->travels[i] || (i == FLY_FILL_LIGHT && parameters->varies_fill);
         if (!decoded->is_lit || resolved[i][FLY_STRENGTH] == 0.0f ||
-            (group != FLY_ALL_LIGHTS && parameters->travels[i] != (group == FLY_TRAVELLING_LIGHTS))) {
+            (group != FLY_ALL_LIGHTS && changes != (group == FLY_TRAVELLING_LIGHTS))) {
             continue;
         }
         make_light(parameters, decoded->entries, resolved[i], gain * (parameters->falls_off[i] ? falloff : 1.0f),
@@ -212,6 +214,21 @@ static void add_tracks(const fly_parameters *parameters, const fly_candidate *ca
     }
 }
 
+/* The gains go into its colours, whose mean stays as it was, for hosts that take only that. */
+static void add_fill_track(const fly_candidate *candidate, fly_light *fill)
+{
+    float gains[FLY_FILL_KEYS], mean = 0.0f;
+    for (int k = 0; k < FLY_FILL_KEYS; k++) {
+        gains[k] = expf(candidate->values[FLY_LOG_FILL_GAINS + k]);
+        mean += gains[k] / FLY_FILL_KEYS;
+    }
+    fill->intensity *= mean;
+    fill->colors.count = FLY_FILL_KEYS;
+    for (int k = 0; k < FLY_FILL_KEYS; k++) {
+        fill->colors.values[k] = fly_scale(fill->color, gains[k] / mean);
+    }
+}
+
 size_t fly_decode_rig(const fly_parameters *parameters, const fly_candidate *candidate, fly_light *lights)
 {
     if (parameters->motion == FLY_STILL) {
@@ -222,6 +239,9 @@ size_t fly_decode_rig(const fly_parameters *parameters, const fly_candidate *can
     fly_decode_path(parameters, candidate, &path);
     size_t count = lay_out(parameters, candidate, path.values[0], 0.0f, FLY_ALL_LIGHTS, lights, sources);
     add_tracks(parameters, candidate, &path, sources, lights, count);
+    if (parameters->varies_fill && count > 1 && sources[1] == FLY_FILL_LIGHT) {
+        add_fill_track(candidate, &lights[1]);
+    }
     count = fly_host_limit(parameters->lacks, lights, count);
     if (parameters->lacks & FLY_LACKS_STRENGTHS) {
         fly_host_equalize(lights, count, NULL);

@@ -3,6 +3,7 @@
 #include "core/rig/timing.h"
 #include "core/rig/warmth.h"
 #include "core/solver/constraints.h"
+#include "core/solver/path_meter.h"
 
 enum { STEADY_MOMENTS = 3 };
 
@@ -125,8 +126,10 @@ static void record_key_at(fly_objective *objective, const fly_candidate *candida
     const bool is_hosted = objective->response.render_batch != NULL;
     float delivered[FLY_MAX_TEMPLATE_LIGHTS];
     const fly_shaded exposed =
-        fly_response_shade(&objective->response, objective->fixed_light, lights,
-                           is_hosted && !objective->reads_level ? 0 : count, 0.0f, delivered, worker);
+        objective->parameters.varies_fill
+            ? fly_shade_steadied(objective, objective->fixed_light, lights, count, worker)
+            : fly_response_shade(&objective->response, objective->fixed_light, lights,
+                                 is_hosted && !objective->reads_level ? 0 : count, 0.0f, delivered, worker);
     const fly_pending_picture order = {objective->fixed_light.colors, key, record, level_of(objective, exposed)};
     if (is_hosted) {
         order_picture(objective, &(fly_rig){.light_count = count, .lights = lights}, order);
@@ -167,7 +170,9 @@ static void begin_path(fly_objective *objective, const fly_candidate *candidate,
             track.timed ? fly_path_at(&path, fly_timed_share(&track, &path, phase)) : moments->keys[i];
         moments->warmths[i] = fly_decode_warmth(candidate, phase);
         if (objective->caches_records) {
-            moments->records[i] = fly_cache_look_up(&objective->records, key, 1.0f / fly_length(key), rough, worker);
+            const float nearness =
+                objective->parameters.holds_distance ? objective->records.nearness[0] : 1.0f / fly_length(key);
+            moments->records[i] = fly_cache_look_up(&objective->records, key, nearness, rough, worker);
         } else {
             record_key_at(objective, candidate, key, phase, own_record(objective, moments, trial->records, i), worker);
         }
@@ -201,7 +206,8 @@ fly_score fly_objective_evaluate_steady_lights(fly_objective *objective, const f
     const fly_objective_scratch *buffers = &objective->worker_buffers[worker];
     fly_track track;
     fly_moments moments;
-    float violation = 0.0f;
+    float delivered[FLY_MAX_TEMPLATE_LIGHTS] = {0};
+    size_t light_count = 0;
     fly_decode_path(&objective->parameters, candidate, &track);
     moments.count = STEADY_MOMENTS;
     for (size_t i = 0; i < STEADY_MOMENTS; i++) {
@@ -212,15 +218,17 @@ fly_score fly_objective_evaluate_steady_lights(fly_objective *objective, const f
         moments.warmths[i] = fly_decode_warmth(candidate, 0.0f);
         shade_candidate(objective, candidate, moments.keys[i], true, &exposed, worker);
         moments.back_strength = back_strength_of(exposed.rig.lights, exposed.rig.light_count);
-        violation += fly_rival_violation(&objective->parameters, exposed.rig.lights, exposed.delivered,
-                                         exposed.rig.light_count) /
-                     STEADY_MOMENTS;
+        light_count = exposed.rig.light_count;
+        for (size_t k = 0; k < light_count; k++) {
+            delivered[k] += exposed.delivered[k];
+        }
         record_colors(objective, exposed.colors,
                       (fly_pending_picture){NULL, moments.keys[i], own_record(objective, &moments, buffers->records, i),
                                             exposed.level},
                       worker);
     }
-    return (fly_score){fly_program_energy(&objective->program, &moments, buffers->loop_scratch), violation};
+    return (fly_score){fly_program_energy(&objective->program, &moments, buffers->loop_scratch),
+                       fly_rival_violation(&objective->parameters, buffers->lights, delivered, light_count)};
 }
 
 void fly_objective_begin(fly_objective *objective, const fly_candidate *candidate, bool rough, fly_trial *trial,

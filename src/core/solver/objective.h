@@ -11,6 +11,7 @@ typedef struct fly_objective_scratch {
     float *frame_scratch, *loop_scratch;
     float *records;    /* one for each moment */
     fly_light *lights; /* room for the template's */
+    fly_shaded fill;   /* by itself, if it varies */
 } fly_objective_scratch;
 
 /* A candidate whose pictures are taken, or are with the host's renderer. */
@@ -41,8 +42,9 @@ typedef struct fly_objective {
     fly_shaded given_light; /* those, and the scene's lights that join the rig */
     fly_shaded fixed_light; /* those, and the lights that a moving key leaves alone */
     fly_exposure exposure;
-    bool reads_level;    /* the formula has incident.level */
-    float back_strength; /* of the fixed lights */
+    bool reads_level;        /* the formula has incident.level */
+    float back_strength;     /* of the fixed lights */
+    float steady_brightness; /* that a varying fill holds */
 
     /* On a path only the key's position changes from picture to picture, so records are cached by it. */
     bool caches_records;

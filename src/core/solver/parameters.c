@@ -66,10 +66,10 @@ static bool free_entry(fly_parameters *parameters, int light, fly_light_paramete
 
 static void free_circle(fly_parameters *parameters)
 {
-    parameters->start.values[FLY_CONE] = fly_radians(FLY_START_CONE);
+    parameters->start.values[FLY_CONE] = fly_radians(parameters->settings[FLY_SET_START_CONE]);
     free_path_variable(parameters, FLY_CONE, fly_radians(fly_maxf(0.45f * parameters->settings[FLY_SET_SWEEP], 2.0f)),
                        fly_radians(80.0f), fly_radians(8.0f));
-    for (int tilt = FLY_TILT_X; tilt <= FLY_TILT_Y; tilt++) {
+    for (int tilt = FLY_TILT_X; !parameters->holds_distance && tilt <= FLY_TILT_Y; tilt++) {
         free_path_variable(parameters, tilt, fly_radians(-50.0f), fly_radians(50.0f), fly_radians(9.0f));
     }
 }
@@ -108,7 +108,9 @@ static void free_waves(fly_parameters *parameters)
         }
         float step = 0.08f / (float)(turns * turns - 1);
         free_path_variable(parameters, FLY_FIRST_WAVE + 2 * wave, -0.6f, 0.6f, step);
-        free_path_variable(parameters, FLY_FIRST_WAVE + 2 * wave + 1, -0.8f, 0.8f, 2.0f * step);
+        if (!parameters->holds_distance) {
+            free_path_variable(parameters, FLY_FIRST_WAVE + 2 * wave + 1, -0.8f, 0.8f, 2.0f * step);
+        }
     }
 }
 
@@ -227,7 +229,8 @@ static void heed_host(fly_parameters *parameters, const fly_host *host)
 static void make_fill_a_headlight(fly_entry *fill)
 {
     for (fly_entry *angle = fill; angle <= &fill[FLY_ELEVATION]; angle++) {
-        *angle = angle->kind == FLY_FREE ? fly_fixed(0.0f) : *angle;
+        const bool stays_near = angle->kind == FLY_TIED && fabsf(angle->gain) < 0.5f;
+        *angle = angle->kind == FLY_FREE || stays_near ? fly_fixed(0.0f) : *angle;
     }
 }
 
@@ -242,6 +245,21 @@ static void split_ring(fly_template *lights)
         back[FLY_DISTANCE] = fly_fixed(INFINITY);
         back[FLY_SHAPE] = fly_fixed(0.0f);
         lights->lights[FLY_MIRROR_LIGHT].is_lit = true;
+    }
+}
+
+/* Only a key whose distance sets the exposure needs room about a fixed one. */
+static void plan_path_meter(fly_parameters *parameters, fly_entry given_distance)
+{
+    const fly_template_light *fill = &parameters->lights.lights[FLY_FILL_LIGHT];
+    parameters->meters_path =
+        parameters->motion == FLY_MOVING && parameters->settings[FLY_SET_STEADY_BRIGHTNESS] > 0.0f;
+    parameters->varies_fill = parameters->meters_path && fill->is_lit &&
+                              fill->entries[FLY_SHAPE].value != 1 + FLY_REFLECTOR &&
+                              !(parameters->lacks & FLY_LACKS_CHANGING_COLOR);
+    parameters->holds_distance = parameters->meters_path && given_distance.kind == FLY_FIXED;
+    if (parameters->holds_distance) {
+        parameters->lights.lights[FLY_KEY_LIGHT].entries[FLY_DISTANCE].value = parameters->settings[FLY_SET_DISTANCE];
     }
 }
 
@@ -267,6 +285,7 @@ fly_result fly_parameters_create(fly_parameters *parameters, const fly_goal *goa
         split_ring(&parameters->lights);
     }
     cap_lights(parameters, options);
+    plan_path_meter(parameters, distance);
     for (int i = 0; i < parameters->lights.count; i++) {
         trace_ties(parameters, i);
         confine_light(parameters, i, parameters->lights.lights[i].entries);

@@ -12,8 +12,10 @@
 
 /* Angles are in radians, sizes in degrees, and distances and strengths are logarithms. */
 enum {
-    FLY_LOG_GAIN, /* on every light; the meter sets it */
-    FLY_CONE,
+    FLY_LOG_GAIN,       /* on every light; the meter sets it */
+    FLY_LOG_FILL_GAINS, /* and these, on the fill at even moments of the loop */
+    FLY_FILL_KEYS = 16,
+    FLY_CONE = FLY_LOG_FILL_GAINS + FLY_FILL_KEYS,
     FLY_TILT_X,
     FLY_TILT_Y,
     FLY_WARMTH_WAVE,                 /* cosine and sine of the key's change of warmth round the loop */
@@ -52,10 +54,13 @@ typedef struct fly_parameters {
     bool free_strength[FLY_ROLE_COUNT];      /* of any light with that role */
     bool is_indoors;                         /* no light may be far away */
     bool key_is_pinned;
-    bool meters_each;  /* every candidate is exposed by the meter. Otherwise the key's distance sets the brightness */
-    unsigned lacks;    /* the host's */
-    float reach;       /* of ambient occlusion */
-    fly_vec3 tints[2]; /* of the key, and of fill and ambient light */
+    bool meters_each;    /* every candidate is exposed by the meter. Otherwise the key's distance sets the brightness */
+    bool meters_path;    /* or the whole path is exposed by it, once that is found */
+    bool varies_fill;    /* to hold the mean brightness along that path */
+    bool holds_distance; /* the path lies on a sphere */
+    unsigned lacks;      /* the host's */
+    float reach;         /* of ambient occlusion */
+    fly_vec3 tints[2];   /* of the key, and of fill and ambient light */
     fly_candidate start;
 
     /* Round a moving key, the steady variables are searched first, and then the path. */

@@ -1,5 +1,6 @@
 /* A solver's rigs, and their energy. */
 #include "core/base/error.h"
+#include "core/solver/path_meter.h"
 #include "core/solver/solver.h"
 #include "core/visibility/lit_side.h"
 
@@ -52,8 +53,13 @@ static float light_along(fly_objective *objective, const fly_candidate *candidat
 static void meter(fly_objective *objective, fly_candidate *candidate)
 {
     const fly_parameters *parameters = &objective->parameters;
-    if (parameters->motion == FLY_MOVING && parameters->is_indoors && !objective->response.is_exact) {
-        /* Near a wall, cached shadows are partly blended from behind it, and miss light that does arrive. */
+    /* Near a wall, cached shadows are partly blended from behind it, and miss light that does arrive. */
+    if (parameters->meters_path) {
+        const bool was_exact = objective->response.is_exact;
+        objective->response.is_exact |= parameters->is_indoors;
+        fly_meter_fill_track(objective, candidate);
+        objective->response.is_exact = was_exact;
+    } else if (parameters->motion == FLY_MOVING && parameters->is_indoors && !objective->response.is_exact) {
         candidate->values[FLY_LOG_GAIN] +=
             fly_minf(logf(light_along(objective, candidate, false) / light_along(objective, candidate, true)), 0.0f);
     }
@@ -97,8 +103,9 @@ fly_rig *fly_solver_first_rig(fly_solver *solver, fly_error *error)
     float distance = objective->parameters.is_indoors
                          ? fly_minf(FLY_START_DISTANCE, objective->parameters.settings[FLY_SET_DISTANCE])
                          : FLY_START_DISTANCE;
-    float nearer =
-        objective->parameters.motion == FLY_MOVING ? logf(distance) - candidate.values[FLY_LOG_DISTANCE] : 0.0f;
+    float nearer = objective->parameters.motion == FLY_MOVING && !objective->parameters.meters_path
+                       ? logf(distance) - candidate.values[FLY_LOG_DISTANCE]
+                       : 0.0f;
     candidate.values[FLY_LOG_DISTANCE] += nearer;
     meter(objective, &candidate);
     fly_rig *rig = make_rig(objective, &candidate, error);

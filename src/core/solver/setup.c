@@ -2,6 +2,7 @@
 
 #include "core/base/workers.h"
 #include "core/energy/terms.h"
+#include "core/solver/path_meter.h"
 #include "core/visibility/clearance.h"
 #include "core/visibility/shadows.h"
 
@@ -27,6 +28,11 @@ static void prepare_record_cache(fly_objective *objective, fly_arena *arena)
     for (int i = 0; i <= gaps; i++) {
         cache->nearness[i] = powf(farthest / nearest, (float)i / (float)gaps) / farthest;
     }
+    if (objective->parameters.holds_distance) { /* the second shell is never reached */
+        cache->shell_count = 2, cache->coarse_shells = 1;
+        cache->nearness[0] = 1.0f / objective->parameters.settings[FLY_SET_DISTANCE];
+        cache->nearness[1] = 2.0f * cache->nearness[0];
+    }
     objective->caches_records =
         cache->record_size * (size_t)cache->shell_count * FLY_LATTICE_DIRECTIONS <= LARGEST_CACHE &&
         fly_cache_prepare(cache, arena);
@@ -40,6 +46,9 @@ static bool prepare_desks(fly_objective *objective, fly_arena *arena)
     for (size_t i = 0; objective->worker_buffers && i < worker_count; i++) {
         objective->worker_buffers[i].lights =
             fly_arena_reserve(arena, (size_t)objective->parameters.lights.count, sizeof(fly_light));
+        if (objective->parameters.varies_fill) {
+            objective->worker_buffers[i].fill = fly_shaded_create(&objective->surface, arena);
+        }
     }
     return !arena->failed;
 }
@@ -301,7 +310,9 @@ fly_result fly_objective_init_exposure(fly_objective *objective, const fly_goal 
 fly_result fly_objective_init_search(fly_objective *objective, const fly_solver_options *options, fly_arena *arena,
                                      fly_error *error)
 {
-    if (objective->parameters.steady.bounds.count > 0) {
+    if (objective->parameters.meters_path) {
+        fly_meter_path(objective, &objective->parameters.start);
+    } else if (objective->parameters.steady.bounds.count > 0) {
         fly_objective_expose(objective, &objective->parameters.start, metering_place(objective));
     }
     if (options->exact) {
