@@ -5,7 +5,7 @@
 #include "core/solver/constraints.h"
 #include "core/solver/path_meter.h"
 
-enum { STEADY_MOMENTS = 3 };
+enum { STEADY_MOMENTS = 4 };
 
 static void record_colors(fly_objective *objective, const fly_color_block *colors, fly_pending_picture order,
                           int worker)

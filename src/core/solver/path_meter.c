@@ -5,6 +5,9 @@
 #define HEADROOM 0.97f /* some moments lie above the mean of the readings */
 #define MOST_FILL_GAIN 2.5f
 #define LEAST_FILL_GAIN 0.1f
+/* A little of each change is left, too little to see. It spares the highlights when the key is furthest aside. */
+#define SHARE_LEFT 0.15f
+#define MOST_LEFT 0.01f
 #define CLOSE_ENOUGH 0.002f /* in displayed brightness */
 
 enum { METERED_MOMENTS = 4, MOST_ROUNDS = 4 };
@@ -36,14 +39,15 @@ static float mean_with_fill(const fly_objective *objective, fly_shaded others, f
 /* By the secant method. The mean rises with the gain, nearly in a straight line. */
 static float find_fill_gain(const fly_objective *objective, fly_shaded others, fly_shaded fill, int worker)
 {
-    float gain = 1.0f, error = mean_with_fill(objective, others, fill, gain, worker) - objective->steady_brightness;
-    float slope = 0.3f * objective->steady_brightness;
+    const float plain = mean_with_fill(objective, others, fill, 1.0f, worker);
+    const float wanted = objective->steady_brightness + fly_clampf(SHARE_LEFT * (plain - objective->steady_brightness), -MOST_LEFT, MOST_LEFT);
+    float gain = 1.0f, error = plain - wanted, slope = 0.3f * wanted;
     for (int round = 0; round < MOST_ROUNDS && fabsf(error) > CLOSE_ENOUGH && slope > 1e-4f; round++) {
         const float next = fly_clampf(gain - error / slope, LEAST_FILL_GAIN, MOST_FILL_GAIN);
         if (next == gain) {
             break;
         }
-        const float next_error = mean_with_fill(objective, others, fill, next, worker) - objective->steady_brightness;
+        const float next_error = mean_with_fill(objective, others, fill, next, worker) - wanted;
         slope = (next_error - error) / (next - gain);
         gain = next, error = next_error;
     }
