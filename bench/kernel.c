@@ -26,7 +26,7 @@ static void shade(void)
 {
     const fly_placed_light light = {
         .casts_shadows = true, .position = {0.0f, 0.6f, 0.8f}, .power = {1e-3f, 1e-3f, 1e-3f}, .spread = 0.2f};
-    fly_shade(&(fly_shading){samples, BLOCKS, false, &light, visibility, colors, colors});
+    fly_shade(&(fly_shading){samples, BLOCKS, false, &light, visibility, colors, .after = colors});
 }
 
 /* As many multiplications as additions, in chains that do not wait for each other. */

@@ -54,6 +54,8 @@ typedef struct fly_shading {
     const float *visibility;       /* 0 to 1 for each sample; read only if the light casts shadows */
     const fly_color_block *before;
     fly_color_block *after; /* before + this light, in linear RGB. The two may be the same */
+    /* The caller adds what smooth lobes mirror, so a light that `is_in_surround` leaves that share of them out. */
+    bool adds_surround;
 } fly_shading;
 
 FLY_API void fly_shade(const fly_shading *shading);

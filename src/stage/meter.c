@@ -58,7 +58,7 @@ static void add_light(const visible_head *view, fly_placed_light light, float ga
     static const float clear[SAMPLES] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
                                          1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
     light.power = fly_scale(light.power, gain);
-    fly_shade(&(fly_shading){view->samples, BLOCKS, true, &light, clear, sum, sum});
+    fly_shade(&(fly_shading){view->samples, BLOCKS, true, &light, clear, sum, .after = sum});
 }
 
 static float mean_luminance(const visible_head *view, const fly_color_block *colors)

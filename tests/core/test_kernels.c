@@ -121,7 +121,7 @@ static float shaded_from(fly_material material, fly_placed_light light, fly_vec3
         fly_sample_store(&samples, &colors, i, &(fly_point){.normal = {0, 0, 1}, .material = material}, to_eye);
     }
     light.power = fly_splat(1);
-    fly_shade(&(fly_shading){&samples, 1, false, &light, NULL, &colors, &colors});
+    fly_shade(&(fly_shading){&samples, 1, false, &light, NULL, &colors, .after = &colors});
     return colors.rgb[0][0];
 }
 

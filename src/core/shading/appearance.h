@@ -90,13 +90,26 @@ FLY_INLINE fly_wide fly_specular_albedo(fly_wide specular, fly_wide edge_on, fly
     return fly_fresnel(specular, edge_on, fly_schlick_weight(nv) * gloss * gloss);
 }
 
-/* One channel under a uniform environment of value 1, for the sum of all lobes' albedos. What blocks the environment is
- * lit too and returns half its albedo, over and over: a geometric series that keeps cavities coloured rather than
- * black. */
+FLY_INLINE fly_wide3 fly_mirrored(fly_wide3 normal, fly_wide3 to_eye)
+{
+    fly_wide twice = 2.0f * (normal.x * to_eye.x + normal.y * to_eye.y + normal.z * to_eye.z);
+    return fly_three(twice * normal.x - to_eye.x, twice * normal.y - to_eye.y, twice * normal.z - to_eye.z);
+}
+
+/* One channel under an environment whose value is `facing` for the matte albedo and `mirrored` for the glossy one. What
+ * blocks it is lit too and returns half its albedo, over and over: a geometric series that keeps cavities coloured
+ * rather than black. */
+FLY_INLINE fly_wide fly_graded_ambient(fly_wide matte, fly_wide glossy, fly_wide facing, fly_wide mirrored,
+                                       fly_wide open)
+{
+    fly_wide albedo = matte + glossy;
+    return (matte * facing + glossy * mirrored) * open / (fly_at_least(albedo, 1.0f) - 0.5f * albedo * (1.0f - open));
+}
+
+/* The same under a uniform one of value 1. */
 FLY_INLINE fly_wide fly_ambient(fly_wide albedo, fly_wide open)
 {
-    albedo = fly_min(albedo, fly_real(1.0f));
-    return albedo * open / (1.0f - 0.5f * albedo * (1.0f - open));
+    return fly_graded_ambient(albedo, fly_real(0.0f), fly_real(1.0f), fly_real(0.0f), open);
 }
 
 /* How squarely a hollow faces a light, given that it opens towards the eye. The shares are fitted to Cycles on white

@@ -4,6 +4,7 @@
 
 #include "core/base/vec.h"
 #include "core/shading/kernels.h"
+#include "core/shading/surround_kernels.h"
 #include "core/shading/wide.h"
 
 #include "core/shading/appearance.h"
@@ -18,6 +19,12 @@ FLY_INLINE lobes lobes_of(const fly_sample_block *block)
         any |= block->has_layers[lane];
     }
     return any ? WITH_LAYERS : WITH_SPECULAR;
+}
+
+/* The share of a lobe that this light gives. The rest is mirrored from the surround. */
+FLY_INLINE fly_wide lobe_left(const fly_placed_light *light, fly_wide roughness)
+{
+    return 1.0f - (light->is_in_surround ? 1.0f : 0.0f) * fly_surround_share(roughness);
 }
 
 /* Adds the light to some lanes of a block, and returns how much of it arrives. */
@@ -43,7 +50,8 @@ FLY_INLINE fly_wide add_light(const fly_placed_light *light, lobes needed, const
         fly_wide3 to_eye = fly_load_rows(block->to_eye, lane), specular = fly_load_rows(block->specular, lane);
         fly_wide nv = fly_abs(fly_dot_wide(normal, to_eye));
         fly_wide lv = fly_dot_wide(to_light, to_eye) * per_length;
-        fly_wide lobe = fly_ggx_specular(nl, nv, lv, fly_load(block->roughness + lane), light->spread);
+        fly_wide roughness = fly_load(block->roughness + lane);
+        fly_wide lobe = fly_ggx_specular(nl, nv, lv, roughness, light->spread) * lobe_left(light, roughness);
         fly_wide grazing = fly_schlick_weight(fly_half_cosine(lv));
         fly_wide edge_on = fly_load(block->edge_on + lane);
         reflected.x = fly_reflected(reflected.x, specular.x, edge_on, lobe, grazing);
@@ -53,9 +61,10 @@ FLY_INLINE fly_wide add_light(const fly_placed_light *light, lobes needed, const
             fly_wide3 sheen = fly_load_rows(block->sheen, lane), outer = fly_load_rows(block->clearcoat_normal, lane);
             fly_wide fibers = fly_sheen_lobe(nl, nv, lv, fly_load(block->sheen_roughness + lane));
             fly_wide outer_nl = fly_at_least(fly_dot_wide(outer, to_light) * per_length, 0.0f);
-            fly_wide coat = fly_load(block->clearcoat + lane) * outer_nl / fly_at_least(nl, 0.05f) *
-                            fly_ggx_specular(outer_nl, fly_abs(fly_dot_wide(outer, to_eye)), lv,
-                                             fly_load(block->clearcoat_roughness + lane), light->spread);
+            roughness = fly_load(block->clearcoat_roughness + lane);
+            fly_wide coat =
+                fly_load(block->clearcoat + lane) * lobe_left(light, roughness) * outer_nl / fly_at_least(nl, 0.05f) *
+                fly_ggx_specular(outer_nl, fly_abs(fly_dot_wide(outer, to_eye)), lv, roughness, light->spread);
             reflected.x += sheen.x * fibers + coat;
             reflected.y += sheen.y * fibers + coat;
             reflected.z += sheen.z * fibers + coat;
@@ -68,31 +77,48 @@ FLY_INLINE fly_wide add_light(const fly_placed_light *light, lobes needed, const
     return arriving;
 }
 
-FLY_INLINE fly_wide add_ambient(fly_vec3 power, lobes needed, const fly_sample_block *block, int lane, fly_wide3 *color)
+FLY_INLINE bool has_shape(const fly_sky_shape *shape)
 {
-    fly_wide3 albedo = fly_load_rows(block->diffuse, lane);
-    fly_wide open = fly_load(block->openness + lane), arriving = fly_ambient(fly_real(1.0f), open);
+    const fly_vec3 *bend = shape->bend;
+    return fly_length(shape->slope) + fly_length(bend[0]) + fly_length(bend[1]) + fly_length(bend[2]) > 0.0f;
+}
+
+/* Matte light comes from about the normal, and a GGX lobe's from about the mirror direction. */
+FLY_INLINE fly_wide add_ambient(const fly_placed_light *light, bool is_graded, lobes needed,
+                                const fly_sample_block *block, int lane, fly_wide3 *color)
+{
+    const fly_wide3 normal = fly_load_rows(block->normal, lane);
+    fly_wide facing = fly_real(1.0f);
+    if (is_graded) {
+        facing = fly_sky_facing(&light->shape, normal);
+    }
+    fly_wide3 matte = fly_load_rows(block->diffuse, lane), glossy = {0};
+    fly_wide open = fly_load(block->openness + lane), arriving = facing * fly_ambient(fly_real(1.0f), open);
+    fly_wide mirrored = facing;
     if (needed != DIFFUSE_ONLY) {
-        fly_wide3 specular = fly_load_rows(block->specular, lane);
-        fly_wide nv = fly_dot_wide(fly_load_rows(block->normal, lane), fly_load_rows(block->to_eye, lane));
-        fly_wide roughness = fly_load(block->roughness + lane), edge_on = fly_load(block->edge_on + lane);
-        nv = fly_at_least(nv, 0.0f);
-        albedo.x += fly_specular_albedo(specular.x, edge_on, nv, roughness);
-        albedo.y += fly_specular_albedo(specular.y, edge_on, nv, roughness);
-        albedo.z += fly_specular_albedo(specular.z, edge_on, nv, roughness);
+        const fly_wide3 specular = fly_load_rows(block->specular, lane), to_eye = fly_load_rows(block->to_eye, lane);
+        const fly_wide nv = fly_at_least(fly_dot_wide(normal, to_eye), 0.0f);
+        const fly_wide roughness = fly_load(block->roughness + lane), edge_on = fly_load(block->edge_on + lane);
+        const fly_wide left = lobe_left(light, roughness);
+        glossy = fly_three(left * fly_specular_albedo(specular.x, edge_on, nv, roughness),
+                           left * fly_specular_albedo(specular.y, edge_on, nv, roughness),
+                           left * fly_specular_albedo(specular.z, edge_on, nv, roughness));
+        if (is_graded) {
+            mirrored = fly_sky_facing(&light->shape, fly_mirrored(normal, to_eye));
+        }
         if (needed == WITH_LAYERS) {
-            fly_wide3 sheen = fly_load_rows(block->sheen, lane);
-            fly_wide fibers = fly_sheen_albedo(nv, fly_load(block->sheen_roughness + lane));
-            fly_wide coat = fly_load(block->clearcoat + lane);
-            albedo.x += sheen.x * fibers + coat;
-            albedo.y += sheen.y * fibers + coat;
-            albedo.z += sheen.z * fibers + coat;
+            const fly_wide3 sheen = fly_load_rows(block->sheen, lane);
+            const fly_wide fibers = fly_sheen_albedo(nv, fly_load(block->sheen_roughness + lane));
+            const fly_wide coat =
+                fly_load(block->clearcoat + lane) * lobe_left(light, fly_load(block->clearcoat_roughness + lane));
+            matte = fly_three(matte.x + sheen.x * fibers, matte.y + sheen.y * fibers, matte.z + sheen.z * fibers);
+            glossy = fly_three(glossy.x + coat, glossy.y + coat, glossy.z + coat);
             open = fly_min(open, 1.0f - fly_load(block->occlusion + lane)); /* both find the same hollows */
         }
     }
-    color->x += power.x * fly_ambient(albedo.x, open);
-    color->y += power.y * fly_ambient(albedo.y, open);
-    color->z += power.z * fly_ambient(albedo.z, open);
+    color->x += light->power.x * fly_graded_ambient(matte.x, glossy.x, facing, mirrored, open);
+    color->y += light->power.y * fly_graded_ambient(matte.y, glossy.y, facing, mirrored, open);
+    color->z += light->power.z * fly_graded_ambient(matte.z, glossy.z, facing, mirrored, open);
     return arriving;
 }
 
@@ -121,7 +147,9 @@ FLY_INLINE fly_wide add_bounced(const fly_placed_light *light, const fly_sample_
 static float shade(const fly_shading *shading, const fly_incidence *incidence)
 {
     const fly_shading job = *shading; /* copies, so that stores cannot alias them */
-    const fly_placed_light light = *job.light;
+    fly_placed_light light = *job.light;
+    light.is_in_surround &= job.adds_surround;
+    const bool is_graded = light.type == FLY_LIGHT_AMBIENT && has_shape(&light.shape);
     const fly_incidence incident_light = incidence ? *incidence : (fly_incidence){0};
     const float power = fly_luminance(light.power);
     float totals[FLY_BLOCK] = {0};
@@ -132,7 +160,7 @@ static float shade(const fly_shading *shading, const fly_incidence *incidence)
         FLY_EACH_LANE (lane) {
             fly_wide3 color = fly_load_rows(job.before[b].rgb, lane);
             fly_wide arriving = light.type == FLY_LIGHT_AMBIENT
-                                    ? add_ambient(light.power, needed, block, lane, &color)
+                                    ? add_ambient(&light, is_graded, needed, block, lane, &color)
                                     : add_light(&light, needed, block, lane, fly_load(visibility + lane), &color);
             if (light.bounces && light.type != FLY_LIGHT_SPOT) {
                 arriving += add_bounced(&light, block, lane, &color);

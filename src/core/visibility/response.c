@@ -81,8 +81,8 @@ fly_shaded fly_response_add(fly_response *response, fly_shaded before, const fly
         if (light->casts_shadows) {
             find_shadows(response, light, worker);
         }
-        const fly_shading job = {
-            surface->samples, surface->block_count, surface->matte, light, shading->visibility, sum.colors, kept};
+        const fly_shading job = {surface->samples,    surface->block_count, surface->matte, light,
+                                 shading->visibility, sum.colors,           .after = kept};
         arriving += response->kernels->shade(
             &job, &(fly_incidence){sum.incident, shading->shaded.incident, surface->sample_weights});
         sum = (fly_shaded){kept, shading->shaded.incident};

@@ -130,9 +130,9 @@ void fly_probe_add_light(const fly_probe *probe, const fly_placed_light *light, 
                          fly_probe_colors *lit)
 {
     fly_shade(&(fly_shading){probe->tile.samples, probe->tile.block_count, false, light, visibility, lit->colors,
-                             lit->colors});
-    fly_shade(
-        &(fly_shading){probe->clay, probe->tile.block_count, true, light, visibility, lit->incident, lit->incident});
+                             .after = lit->colors});
+    fly_shade(&(fly_shading){probe->clay, probe->tile.block_count, true, light, visibility, lit->incident,
+                             .after = lit->incident});
 }
 
 void fly_probe_shade(const fly_play *play, const fly_probe *probe, const fly_light_list *lights, fly_probe_colors *lit)
