@@ -124,6 +124,11 @@ typedef struct fly_light {
      * anticlockwise as seen from there. A rig has at most one graded light, and one with a panorama. */
     float above, below;     /* -1 or more: its top and bottom are 1 + this times as bright as the horizon */
     fly_panorama *panorama; /* borrowed, or NULL. The intensity is then its mean luminance */
+
+    /* A photometric light is a still point or spot of the world frame, with a `metre` above 0. Its intensity and size
+     * are those at one metre, wherever the subject is, and exposure changes the intensity but not the candela. */
+    float metre; /* in the world's units */
+    float candela;
 } fly_light;
 
 typedef struct fly_rig {
@@ -203,6 +208,9 @@ FLY_API void fly_rig_expose(fly_rig *rig, float stops);
 
 FLY_API bool fly_light_moves(const fly_light *light);
 FLY_API bool fly_rig_moves(const fly_rig *rig);
+
+/* Whether all its lights are. */
+FLY_API bool fly_rig_is_photometric(const fly_rig *rig);
 
 /* The first light with this role, or NULL. */
 FLY_API const fly_light *fly_rig_find(const fly_rig *rig, fly_role role);

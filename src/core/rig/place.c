@@ -47,6 +47,10 @@ fly_placed_light fly_light_place(const fly_light *light, const fly_space *space,
     };
     if (light->type == FLY_LIGHT_DIRECTIONAL) {
         placed.position = fly_unit(placed.position);
+    } else if (light->metre > 0.0f) {
+        const float metre = light->metre / space->radius;
+        placed.power = fly_scale(placed.power, metre * metre);
+        placed.spread *= metre / fly_maxf(fly_length(placed.position), metre * placed.spread + 1e-20f);
     } else if (light->type != FLY_LIGHT_AMBIENT) {
         fly_vec3 start = into_space(light, space, light->path.count > 0 ? light->path.values[0] : light->position);
         placed.power = fly_scale(placed.power, fly_dot(start, start));

@@ -123,6 +123,12 @@ static const char *light_violation(const fly_light *light)
         !(light->inner_degrees >= 0.0f && light->inner_degrees < light->outer_degrees && light->outer_degrees <= 90)) {
         return "a spot's cone needs 0 <= inner < outer <= 90 degrees";
     }
+    const bool is_lamp = light->frame == FLY_FRAME_WORLD && !fly_light_moves(light) &&
+                         (light->type == FLY_LIGHT_POINT || light->type == FLY_LIGHT_SPOT);
+    if (light->metre != 0.0f ? !is_lamp || !is_color(fly_v3(light->metre, light->candela, 0.0f))
+                             : light->candela != 0.0f) {
+        return "candela and metre are finite and not negative, and are for a still point or spot in the world frame";
+    }
     return studio_violation(light);
 }
 
@@ -177,6 +183,15 @@ bool fly_rig_light_changes(const fly_rig *rig, size_t index)
     const fly_light *key = fly_rig_find(rig, FLY_KEY);
     return fly_light_moves(&rig->lights[index]) ||
            (fly_is_reflector(&rig->lights[index]) && key && fly_light_moves(key));
+}
+
+bool fly_rig_is_photometric(const fly_rig *rig)
+{
+    bool is_all = true;
+    for (size_t i = 0; i < rig->light_count; i++) {
+        is_all &= rig->lights[i].metre > 0.0f;
+    }
+    return is_all;
 }
 
 const fly_light *fly_rig_find(const fly_rig *rig, fly_role role)

@@ -107,6 +107,18 @@ static bool parse_triple(const reader *in, const char *array, fly_vec3 *triple)
     return true;
 }
 
+/* Measured over a long line, since the file's origin may lie far outside the world. */
+static float world_length(const fly_rig_converter *converter, float length)
+{
+    const double times = 0x1p40, origin[3] = {0}, end[3] = {times * length, 0, 0};
+    if (!converter || !(length > 0.0f)) {
+        return length;
+    }
+    const fly_vec3 line =
+        fly_sub(converter->to_world(converter->user, end, false), converter->to_world(converter->user, origin, false));
+    return fly_length(fly_scale(line, (float)(1 / times)));
+}
+
 static void read_triple(reader *in, const char *key, fly_vec3 *triple)
 {
     const char *value = member(in, key);
@@ -204,11 +216,11 @@ static void read_studio_members(reader *in, fly_rig *rig, fly_light *light)
 static bool read_light(const char *object, const fly_rig_converter *converter, fly_rig *rig, fly_light *light,
                        fly_error *error)
 {
-    static const char *const keys[] = {"role",         "type",    "frame",         "color",         "intensity",
-                                       "size_degrees", "shadows", "reach",         "position",      "path",
-                                       "colors",       "target",  "inner_degrees", "outer_degrees", "shape",
-                                       "roll_degrees", "bounces", "aspect",        "feather",       "grade",
-                                       "opacity",      "above",   "below",         "panorama",      NULL};
+    static const char *const keys[] = {
+        "role",     "type",   "frame",   "color",  "intensity",     "size_degrees",  "shadows", "reach",
+        "position", "path",   "colors",  "target", "inner_degrees", "outer_degrees", "shape",   "roll_degrees",
+        "bounces",  "aspect", "feather", "grade",  "opacity",       "above",         "below",   "panorama",
+        "candela",  "metre",  NULL};
     reader in = open_object(object, keys, error);
     light->role = (fly_role)read_name(&in, "role", fly_role_names, FLY_EXTRA);
     const fly_light_type usual_type = member(&in, "shape")         ? FLY_LIGHT_AREA
@@ -236,6 +248,8 @@ static bool read_light(const char *object, const fly_rig_converter *converter, f
     read_triple(&in, "position", &light->position);
     read_triple(&in, "target", &light->target);
     read_track(&in, "path", &light->path);
+    light->candela = read_number(&in, "candela", 0.0f);
+    light->metre = world_length(in.converter, read_number(&in, "metre", member(&in, "candela") ? 1.0f : 0.0f));
     if (light->path.count > 0) {
         light->position = light->path.values[0];
     } else if (!in.failed && light->type != FLY_LIGHT_AMBIENT && !member(&in, "position")) {

@@ -50,6 +50,9 @@ fly_rig *fly_solver_fit(fly_solver *solver, const fly_rig *given, fly_error *err
     }
     *rig = (fly_rig){response->tone, given->duration, given->light_count, rig->lights, NULL};
     memcpy(rig->lights, given->lights, given->light_count * sizeof *rig->lights);
+    if (fly_rig_is_photometric(rig) && solver->options.host && solver->options.host->falloff == FLY_INVERSE_SQUARE) {
+        return rig; /* real lamps stay as they are */
+    }
     rig->light_count = fly_host_limit(objective->parameters.lacks, rig->lights, rig->light_count);
     fly_rig_hold_panorama(rig);
     if (objective->parameters.lacks & FLY_LACKS_STRENGTHS) {

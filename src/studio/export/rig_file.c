@@ -3,7 +3,7 @@
 #include "firefly/studio/files.h"
 #include "studio/io/json.h"
 #include "studio/io/source.h"
-#include "studio/scene/model/model.h"
+#include "studio/scene/scene.h"
 
 /* What a triple of numbers is, which decides how it passes between the scene's world and the model file's. */
 typedef enum triple_kind { AS_IS, PLACE, DIRECTION } triple_kind;
@@ -66,6 +66,11 @@ static json_t *write_studio_members(const fly_light *light, converter how)
                                          fly_length(light->position) > 0.0f ? write_triple(light->position, how) : NULL,
                                          "roll_degrees", unless_zero(light->roll_degrees)));
     }
+    if (light->metre > 0.0f) {
+        const double unit = how.scene ? fly_scene_describe(how.scene)->unit : 1;
+        json_object_update_new(object, json_pack("{so so}", "candela", fly_json_float(light->candela), "metre",
+                                                 fly_json_float((float)(light->metre * unit))));
+    }
     json_object_update_new(object, json_pack("{so* so* so* so* so* so* so*}", "aspect", unless_zero(light->aspect),
                                              "feather", unless_zero(light->feather), "grade", unless_zero(light->grade),
                                              "opacity", fly_is_card(light) ? fly_json_float(light->opacity) : NULL,
@@ -122,19 +127,14 @@ fly_result fly_rig_write(const fly_rig *rig, const fly_scene *scene, const char 
     return fly_json_write(root, path, error);
 }
 
-static fly_vec3 to_world(const void *scene, const double xyz[3], bool is_direction)
-{
-    const fly_double3 given = {xyz[0], xyz[1], xyz[2]};
-    return is_direction ? fly_scene_direction_from_file(scene, fly_to_vec3(given)) : fly_scene_from_file(scene, given);
-}
-
 fly_rig *fly_rig_read(const char *path, const fly_scene *scene, fly_error *error)
 {
     g_auto(fly_source) source;
     fly_rig *rig = NULL;
     if (fly_source_read(&source, path, error) == FLY_OK && fly_source_as_text(&source, error) == FLY_OK) {
         g_autofree char *text = g_utf8_make_valid(source.bytes, -1);
-        rig = fly_rig_parse(text, scene ? &(fly_rig_converter){to_world, scene} : NULL, error);
+        const fly_rig_converter from_file = fly_scene_converter(scene);
+        rig = fly_rig_parse(text, scene ? &from_file : NULL, error);
     }
     if (!rig) {
         fly_error_prefix(error, "%s", path);

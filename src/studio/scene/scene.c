@@ -69,3 +69,14 @@ fly_vec3 fly_scene_direction_from_file(const fly_scene *scene, fly_vec3 directio
 {
     return turn(&scene->to_world, direction);
 }
+
+static fly_vec3 to_world(const void *scene, const double xyz[3], bool is_direction)
+{
+    const fly_double3 given = {xyz[0], xyz[1], xyz[2]};
+    return is_direction ? fly_scene_direction_from_file(scene, fly_to_vec3(given)) : fly_scene_from_file(scene, given);
+}
+
+fly_rig_converter fly_scene_converter(const fly_scene *scene)
+{
+    return (fly_rig_converter){to_world, scene};
+}

@@ -80,6 +80,9 @@ static inline bool fly_scene_mesh_is_backdrop(const fly_scene *scene, size_t mes
 fly_scene *fly_scene_make(const char *path, void (*build)(fly_scene *scene, const void *user), const void *user,
                           const fly_scene_options *options, fly_error *error);
 
+/* From the file's coordinates, for the core. */
+fly_rig_converter fly_scene_converter(const fly_scene *scene);
+
 /* By name or number. */
 fly_result fly_scene_find_clip(const fly_scene *scene, const char *wanted, int *clip, fly_error *error);
 

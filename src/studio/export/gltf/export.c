@@ -98,12 +98,25 @@ static void begin_frame(fly_gltf *gltf, double seconds, const fly_camera *camera
     }
 }
 
+/* glTF's unit is the candela, so a photometric light needs neither the picture's exposure nor the tool's scale. Its
+ * range is far beyond the scene, which lies within 1 of the world's origin. */
+static void restore_candela(const fly_light *source, const fly_host *host, fly_live_light *light)
+{
+    if (source->metre > 0.0f) {
+        const float metres = light->distance / source->metre;
+        light->intensity_at_subject =
+            source->candela * fly_largest(source->color) / (metres * metres * host->near_unit);
+        light->range = 16.0f * (1.0f + fly_length(source->position));
+    }
+}
+
 void fly_gltf_add_frame(fly_gltf *gltf, double seconds, const fly_export_frame *frame)
 {
     begin_frame(gltf, seconds, &frame->camera);
     for (guint i = 0, slot = 0; i < frame->rig->light_count; i++) {
         fly_live_light light = fly_rig_live_light(frame->rig, i, &frame->space, frame->phase);
         const bool is_headlight = light.role == FLY_EXTRA && frame->rig->lights[i].frame == FLY_FRAME_CAMERA;
+        restore_candela(&frame->rig->lights[i], gltf->lighting.host, &light);
         light.type = light.type == FLY_LIGHT_AREA ? FLY_LIGHT_POINT : light.type;
         light.position = light.type == FLY_LIGHT_DIRECTIONAL
                              ? fly_along(frame->space.center, light.direction, -FLY_SUN_RADII * frame->space.radius)
