@@ -67,6 +67,11 @@ typedef enum fly_term {
     FLY_TERM_TENSOR_GAP,
     FLY_TERM_POSITION_X,
     FLY_TERM_POSITION_Y,
+    FLY_TERM_GLOSS,
+    FLY_TERM_METAL,
+    FLY_TERM_GLASS,
+    FLY_TERM_MIRROR,
+    FLY_TERM_ALBEDO_CONTRAST,
     FLY_TERM_EXAMPLE_BRIGHTNESS,
     FLY_TERM_SPOT_UNDO,
     FLY_TERM_LIGHT_X,
@@ -77,6 +82,7 @@ typedef enum fly_term {
     FLY_TERM_HOST_BLOCK, /* see fly_goal_add_block. Its name is in `parameter` */
     FLY_TERM_LIGHT_WARMTH,
     FLY_TERM_BACK_STRENGTH,
+    FLY_TERM_ADDED_SHARE,
     FLY_TERM_CURVATURE,
     FLY_TERM_COUNT
 } fly_term;

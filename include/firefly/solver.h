@@ -52,6 +52,10 @@ typedef struct fly_solver_options {
      */
     bool has_background;
     fly_vec3 background;
+
+    /* Optional: it takes the place of the goal's ambient light, and the search turns and exposes it. It must outlive
+     * the solver. Not for a director, nor for a host that lacks area lights. */
+    fly_panorama *panorama;
 } fly_solver_options;
 
 static inline fly_solver_options fly_default_solver_options(void)

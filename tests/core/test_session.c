@@ -16,7 +16,8 @@ static void assert_within(const fly_rig *rig, unsigned lacks)
         assert_false(lacks & FLY_LACKS_SHADOWS && light->casts_shadows);
         assert_false(lacks & FLY_LACKS_SHADOWLESS && !is_ambient && !light->casts_shadows);
         assert_false(lacks & FLY_LACKS_AREAS && light->type == FLY_LIGHT_AREA);
-        assert_false(lacks & FLY_LACKS_NEAR_LIGHTS && !is_ambient && light->type != FLY_LIGHT_DIRECTIONAL);
+        assert_false(lacks & FLY_LACKS_NEAR_LIGHTS && !is_ambient && light->type != FLY_LIGHT_DIRECTIONAL &&
+                     !(light->type == FLY_LIGHT_AREA && fly_length(light->position) > 49));
         assert_false(lacks & FLY_LACKS_CHANGING_COLOR && light->colors.count > 0);
         assert_false(lacks & FLY_LACKS_COLOR && light->color.x != light->color.z);
     }

@@ -64,7 +64,8 @@ static float of_key(const machine *m, fly_term term, size_t moment)
     if (term >= FLY_TERM_LIGHT_WARMTH) {
         assert(m->moments); /* these are compiled into the loop's stage alone */
         return term == FLY_TERM_CURVATURE       ? m->moments->bends[moment]
-               : term == FLY_TERM_BACK_STRENGTH ? m->moments->back_strength
+               : term == FLY_TERM_BACK_STRENGTH ? m->moments->balance.back_strength
+               : term == FLY_TERM_ADDED_SHARE   ? m->moments->balance.added_share
                                                 : m->moments->warmths[moment];
     }
     assert(m->keys); /* nor are these run before there are lights */

@@ -41,13 +41,18 @@ typedef struct fly_program {
     fly_value energy;
 } fly_program;
 
+/* The building blocks that compare the lights' intensities. */
+typedef struct fly_balance {
+    float back_strength, added_share;
+} fly_balance;
+
 /* The moments of one candidate. */
 typedef struct fly_moments {
     size_t count;
     fly_vec3 keys[FLY_MAX_PATH_SAMPLES];
     float bends[FLY_MAX_PATH_SAMPLES];
     float warmths[FLY_MAX_PATH_SAMPLES];
-    float back_strength;
+    fly_balance balance;
     fly_blend records[FLY_MAX_PATH_SAMPLES];
 } fly_moments;
 

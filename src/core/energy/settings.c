@@ -11,6 +11,9 @@
         name, standard, low, high, whole, may_be_auto, FLY_HELP(help), NULL                                            \
     }
 
+static const char *const tone_choices[] = {"auto", "figure", "neutral", "srgb", "filmic", "display", "faithful", NULL};
+_Static_assert(sizeof tone_choices == (FLY_TONE_COUNT + 2) * sizeof *tone_choices, "in the order of fly_tone");
+
 /* Give a new setting a hyphen, which no parameter of a stored formula can have. */
 static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_BRIGHTNESS] =
@@ -87,6 +90,8 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_STEADY_BRIGHTNESS] =
         NUMBER("steady-brightness", 0, 0, 1, true, false,
                "1 meters a whole path, and varies the fill to hold the picture's mean brightness"),
+    [FLY_SET_TONE_CURVE] = {"tone-curve", 0, 0, FLY_TONE_COUNT, true, false,
+                            FLY_HELP("the studio's by default: auto, or a curve's name"), tone_choices},
 };
 
 const fly_setting_info *fly_setting_at(size_t index)

@@ -50,6 +50,7 @@ typedef enum fly_setting {
     FLY_SET_FLOOR_SHADOW,
     FLY_SET_START_CONE,
     FLY_SET_STEADY_BRIGHTNESS,
+    FLY_SET_TONE_CURVE, /* 0, or a fly_tone plus 1 */
     FLY_SETTING_COUNT
 } fly_setting;
 

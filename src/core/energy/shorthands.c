@@ -18,22 +18,23 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 #define FAR FIXED(INFINITY)
 #define NONE FIXED(0)
+#define PLAIN NONE, NONE, NONE, NONE, NONE, NONE /* from roll to below */
 
 /* What `auto` stands for, with the key on the left. A fill that starts at the camera reaches every visible cavity, and
  * adds next to nothing at the outline, where the key's own falloff shows the shape. The last row is for added lights.
  */
 static const fly_entry usual[FLY_STANDARD_LIGHTS + 1][FLY_LIGHT_PARAMETER_COUNT] = {
-    /* azimuth, elevation, distance, strength, size, warmth, shape, shadows, role */
-    {NONE, NONE, FAR, FIXED(1), NONE, FREE(-1, 0, 1), NONE, FIXED(1), FIXED(FLY_KEY)},
-    {FREE(-45, 0, 45), FREE(-45, 0, 20), FAR, FREE(0.06f, 0.25f, 0.85f), FIXED(12), NONE, NONE, FIXED(1),
-     FIXED(FLY_FILL)},
-    {FREE(105, 140, 255), FREE(-30, 20, 60), FAR, FREE(0, 0.3f, 3), FIXED(8), TIED(FLY_FILL_LIGHT, 1), NONE, FIXED(1),
-     FIXED(FLY_BACK)},
+    /* azimuth, elevation, distance, strength, size, warmth, (those of a studio), shape, shadows, role */
+    {NONE, NONE, FAR, FIXED(1), NONE, FREE(-1, 0, 1), PLAIN, NONE, FIXED(1), FIXED(FLY_KEY), NONE},
+    {FREE(-45, 0, 45), FREE(-45, 0, 20), FAR, FREE(0.06f, 0.25f, 0.85f), FIXED(12), NONE, PLAIN, NONE, FIXED(1),
+     FIXED(FLY_FILL), NONE},
+    {FREE(105, 140, 255), FREE(-30, 20, 60), FAR, FREE(0, 0.3f, 3), FIXED(8), TIED(FLY_FILL_LIGHT, 1), PLAIN, NONE,
+     FIXED(1), FIXED(FLY_BACK), NONE},
     {TIED(FLY_BACK_LIGHT, -1), TIED(FLY_BACK_LIGHT, 1), TIED(FLY_BACK_LIGHT, 1), TIED(FLY_BACK_LIGHT, 1),
-     TIED(FLY_BACK_LIGHT, 1), TIED(FLY_BACK_LIGHT, 1), NONE, FIXED(1), FIXED(FLY_BACK)},
-    {NONE, NONE, FAR, NONE, NONE, TIED(FLY_BACK_LIGHT, 1), NONE, FIXED(1), FIXED(FLY_EXTRA)},
-    {NONE, NONE, FAR, FREE(0.02f, 0.1f, 1), NONE, TIED(FLY_FILL_LIGHT, 1), NONE, NONE, FIXED(FLY_AMBIENT)},
-    {NONE, NONE, FAR, FIXED(0.25f), FIXED(12), NONE, NONE, FIXED(1), FIXED(FLY_EXTRA)},
+     TIED(FLY_BACK_LIGHT, 1), TIED(FLY_BACK_LIGHT, 1), PLAIN, NONE, FIXED(1), FIXED(FLY_BACK), NONE},
+    {NONE, NONE, FAR, NONE, NONE, TIED(FLY_BACK_LIGHT, 1), PLAIN, NONE, FIXED(1), FIXED(FLY_EXTRA), NONE},
+    {NONE, NONE, FAR, FREE(0.02f, 0.1f, 1), NONE, TIED(FLY_FILL_LIGHT, 1), PLAIN, NONE, NONE, FIXED(FLY_AMBIENT), NONE},
+    {NONE, NONE, FAR, FIXED(0.25f), FIXED(12), NONE, PLAIN, NONE, FIXED(1), FIXED(FLY_EXTRA), NONE},
 };
 
 #define OF(parameter) (1u << (parameter))

@@ -12,11 +12,28 @@ const char *const fly_lamp_shape_names[] = {"disc", "box", "strip", "ring", NULL
 const char *const fly_fill_shape_names[] = {"disc", "box", "strip", "ring", "reflector", NULL};
 
 static const char *const standard_names[FLY_STANDARD_LIGHTS] = {"key", "fill", "back", "back2", "head", "ambient"};
-static const char *const parameter_names[] = {"azimuth", "elevation", "distance", "strength", "size",
-                                              "warmth",  "shape",     "shadows",  "role",     NULL};
+static const char *const shape_names[] = {"disc", "box", "strip", "ring", "reflector", "card", NULL};
+static const char *const parameter_names[] = {"azimuth", "elevation", "distance", "strength",     "size",  "warmth",
+                                              "roll",    "aspect",    "feather",  "grade",        "above", "below",
+                                              "shape",   "shadows",   "role",     "least-mirror", NULL};
 static const float limits[FLY_LIGHT_PARAMETER_COUNT][2] = {
-    {-360, 360},         {-90, 90}, {1.2f, 100},          {0, 100}, {0, 60}, {-1, 1},
-    {0, FLY_AREA_COUNT}, {0, 1},    {FLY_FILL, FLY_EXTRA}};
+    [FLY_AZIMUTH] = {-360, 360},
+    [FLY_ELEVATION] = {-90, 90},
+    [FLY_DISTANCE] = {1.2f, 100},
+    [FLY_STRENGTH] = {0, 100},
+    [FLY_SIZE] = {0, 60},
+    [FLY_WARMTH] = {-1, 1},
+    [FLY_ROLL] = {-360, 360},
+    [FLY_ASPECT] = {0, 1},
+    [FLY_FEATHER] = {0, 1},
+    [FLY_GRADE] = {-1, 1},
+    [FLY_ABOVE] = {-1, 100},
+    [FLY_BELOW] = {-1, 100},
+    [FLY_SHAPE] = {0, FLY_AREA_COUNT},
+    [FLY_SHADOWS] = {0, 1},
+    [FLY_ROLE] = {FLY_FILL, FLY_EXTRA},
+    [FLY_LEAST_MIRROR] = {0, 1},
+};
 
 void fly_template_clear(fly_template *lights)
 {
@@ -54,7 +71,7 @@ static bool find_entry(const fly_template *lights, const char *name, address *at
 static bool is_within_limits(int parameter, float value)
 {
     return value >= limits[parameter][0] && value <= limits[parameter][1] &&
-           (parameter < FLY_SEARCHABLE_COUNT || value == floorf(value));
+           (parameter < FLY_SEARCHABLE_COUNT || parameter == FLY_LEAST_MIRROR || value == floorf(value));
 }
 
 /* What is wrong with an entry in this place, or NULL. */
@@ -75,13 +92,16 @@ static const char *violation_of(const address *at, fly_entry entry)
     if (entry.kind == FLY_FREE && !(entry.low < entry.high && entry.low <= entry.value && entry.value <= entry.high)) {
         return "a range rises, as LOW..HIGH or LOW..START..HIGH";
     }
-    if (at->light == FLY_KEY_LIGHT && at->parameter == FLY_STRENGTH &&
-        (entry.kind == FLY_FREE ? entry.low : entry.value) == 0.0f) {
+    if (at->light == FLY_KEY_LIGHT &&
+        (at->parameter == FLY_LEAST_MIRROR
+             ? entry.value > 0.0f
+             : at->parameter == FLY_STRENGTH && (entry.kind == FLY_FREE ? entry.low : entry.value) == 0.0f)) {
         return "the key cannot go out";
     }
-    return at->light == FLY_KEY_LIGHT && at->parameter == FLY_SHAPE && entry.value == 1 + FLY_REFLECTOR
-               ? "the key cannot reflect itself"
-               : NULL;
+    if (at->light == FLY_KEY_LIGHT && at->parameter == FLY_SHAPE && entry.value >= 1 + FLY_REFLECTOR) {
+        return entry.value == 1 + FLY_CARD ? "the key cannot be a dark card" : "the key cannot reflect itself";
+    }
+    return NULL;
 }
 
 static fly_result store(fly_template *lights, const address *at, fly_entry entry, fly_error *error)
@@ -169,7 +189,7 @@ fly_result fly_template_assign(fly_template *lights, const char *name, const cha
     char word[ENTRY_SIZE] = {0};
     memcpy(word, text, length < sizeof word ? length : 0);
     if (at.parameter == FLY_SHAPE || at.parameter == FLY_ROLE) {
-        const int choice = fly_find_name(at.parameter == FLY_ROLE ? fly_role_names : fly_fill_shape_names, word,
+        const int choice = fly_find_name(at.parameter == FLY_ROLE ? fly_role_names : shape_names, word,
                                          parameter_names[at.parameter], error);
         return choice < 0 ? FLY_ERROR_ARGUMENT : store(lights, &at, fly_fixed((float)choice), error);
     }

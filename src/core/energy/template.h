@@ -13,10 +13,17 @@ typedef enum fly_light_parameter {
     FLY_STRENGTH, /* over the key's. The key's own is over what the meter asks for */
     FLY_SIZE,     /* angular radius in degrees */
     FLY_WARMTH,
+    FLY_ROLL, /* this and the next five are the members of fly_light that have their names */
+    FLY_ASPECT,
+    FLY_FEATHER,
+    FLY_GRADE,
+    FLY_ABOVE,
+    FLY_BELOW,
     FLY_SEARCHABLE_COUNT,             /* the rest are choices, and always fixed */
     FLY_SHAPE = FLY_SEARCHABLE_COUNT, /* 0 is a disc, and the rest fly_area plus 1 */
     FLY_SHADOWS,
     FLY_ROLE,
+    FLY_LEAST_MIRROR, /* the light is out unless the subject's mean material.mirror is at least this */
     FLY_LIGHT_PARAMETER_COUNT
 } fly_light_parameter;
 

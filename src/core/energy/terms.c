@@ -77,6 +77,12 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_POSITION_X] =
         BLOCK("position.x", IMAGE, "a tile's place, in radii from the subject's centre: to the right"),
     [FLY_TERM_POSITION_Y] = BLOCK("position.y", IMAGE, "upwards"),
+    [FLY_TERM_GLOSS] = BLOCK("material.gloss", IMAGE, "how sharp a tile's reflections are, 0 to 1"),
+    [FLY_TERM_METAL] = BLOCK("material.metal", IMAGE, "how metallic it is, 0 to 1"),
+    [FLY_TERM_GLASS] = BLOCK("material.glass", IMAGE, "how much it lets through, 0 to 1"),
+    [FLY_TERM_MIRROR] = BLOCK("material.mirror", IMAGE, "its gloss, times the share of its light that is reflection"),
+    [FLY_TERM_ALBEDO_CONTRAST] =
+        BLOCK("albedo.contrast", IMAGE, "range of lightness of its own colours, as in print, 0 to 1"),
     [FLY_TERM_EXAMPLE_BRIGHTNESS] =
         BLOCK("example.brightness", IMAGE, "in a matching goal, the example's at the same place in its outline"),
     [FLY_TERM_SPOT_UNDO] = BLOCK("spot.undo", IMAGE, "avg_I(spot.undo * x) is the mean of x without the soft mask"),
@@ -88,6 +94,8 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_HOST_BLOCK] = BLOCK("", BOTH, "a value for each tile, from the host's callback"),
     [FLY_TERM_LIGHT_WARMTH] = BLOCK("light.warmth", PATH, "the key's colour: -1 blue, 0 white, 1 amber"),
     [FLY_TERM_BACK_STRENGTH] = BLOCK("backs.strength", PATH, "the back lights' intensities together, over the key's"),
+    [FLY_TERM_ADDED_SHARE] =
+        BLOCK("added.share", PATH, "of all intensity, the share that is added to a panorama; 0 without one"),
     [FLY_TERM_CURVATURE] = BLOCK("curvature", PATH, "curvature times length / 2 pi: 1 for any circle or still light"),
 };
 

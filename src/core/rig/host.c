@@ -5,6 +5,7 @@
 
 #define HEADLIGHT_TO_AMBIENT 1.3f /* a rounded subject takes in less of the first */
 #define HARD_DEGREES 0.3f
+#define FAR_RADII 50.0f
 #define LUMENS_PER_WATT 683.0f
 
 enum {
@@ -27,8 +28,8 @@ static const fly_host hosts[] = {
      GLTF_LIMITS "; Unity imports lights without shadows, and under URP they arrive pi times as strong"},
     {"gltf-godot", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS, 1.0f, 1.0f, FLY_INVERSE_DISTANCE,
      GLTF_LIMITS "; Godot imports lights without shadows"},
-    {"hdr", FLY_TONE_SRGB, TRACED | FLY_LACKS_AREAS | FLY_LACKS_NEAR_LIGHTS, 1.0f, 1.0f, FLY_NO_FALLOFF,
-     "an environment's lights are round and infinitely far, and all cast shadows"},
+    {"hdr", FLY_TONE_SRGB, TRACED | FLY_LACKS_NEAR_LIGHTS, 1.0f, 1.0f, FLY_NO_FALLOFF,
+     "an environment's lights are infinitely far, and all cast shadows"},
     {"pymol", FLY_TONE_DISPLAY,
      RASTER | FLY_LACKS_SHADOWLESS | FLY_LACKS_SOFTNESS | FLY_LACKS_CHANGING_COLOR | FLY_LACKS_COLOR |
          FLY_LACKS_STRENGTHS,
@@ -92,9 +93,26 @@ static void limit_kind(unsigned lacks, fly_light *light)
                              .color = light->color,
                              .intensity = HEADLIGHT_TO_AMBIENT * light->intensity};
     }
-    if (lacks & FLY_LACKS_AREAS && light->type == FLY_LIGHT_AREA) {
+    /* From afar, a ring is taken for a disc, and a reflector would catch nothing. */
+    const bool is_panel = light->area != FLY_RING && light->area != FLY_REFLECTOR;
+    if (lacks & (FLY_LACKS_AREAS | (is_panel ? 0 : FLY_LACKS_NEAR_LIGHTS)) && light->type == FLY_LIGHT_AREA) {
         light->type = FLY_LIGHT_POINT;
         light->aspect = light->feather = light->grade = light->opacity = 0.0f;
+    }
+    if (lacks & FLY_LACKS_AREAS && light->type == FLY_LIGHT_AMBIENT) { /* its mean stands in */
+        *light = (fly_light){light->role,
+                             light->type,
+                             .color = light->color,
+                             .colors = light->colors,
+                             .reach = light->reach,
+                             .bounces = light->bounces,
+                             .intensity = light->intensity * (1.0f + 0.25f * (light->above + light->below))};
+    }
+    if (lacks & FLY_LACKS_NEAR_LIGHTS && light->type == FLY_LIGHT_AREA && light->frame != FLY_FRAME_WORLD) {
+        light->position = fly_scale(fly_unit(light->position), FAR_RADII);
+        for (int k = 0; k < light->path.count; k++) {
+            light->path.values[k] = fly_scale(fly_unit(light->path.values[k]), FAR_RADII);
+        }
     }
     if (lacks & FLY_LACKS_NEAR_LIGHTS && light->type == FLY_LIGHT_POINT && light->frame != FLY_FRAME_WORLD) {
         light->type = FLY_LIGHT_DIRECTIONAL;

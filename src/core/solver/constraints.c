@@ -58,7 +58,8 @@ float fly_rival_violation(const fly_parameters *parameters, const fly_light *lig
 {
     float violation = 0.0f;
     for (size_t i = 1; i < count; i++) {
-        if (parameters->free_strength[lights[i].role] && !(parameters->is_indoors && lights[i].role == FLY_AMBIENT)) {
+        if (parameters->free_strength[lights[i].role] && !lights[i].panorama &&
+            !(parameters->is_indoors && lights[i].role == FLY_AMBIENT)) {
             violation += excess(delivered[i] / fly_maxf(delivered[0], 0.1f * delivered[i] + 1e-30f),
                                 parameters->settings[FLY_SET_RIVAL_SHARE]);
         }

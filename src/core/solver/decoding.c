@@ -87,8 +87,10 @@ typedef float light_parameters[FLY_SEARCHABLE_COUNT];
 static void resolve(const fly_parameters *parameters, const fly_candidate *candidate, fly_vec3 key,
                     light_parameters *resolved)
 {
-    static const float least[FLY_SEARCHABLE_COUNT] = {-INFINITY, -INFINITY, 1.1f, 0.0f, 0.0f, -1.0f};
-    static const float most[FLY_SEARCHABLE_COUNT] = {INFINITY, INFINITY, INFINITY, 100.0f, 60.0f, 1.0f};
+    static const float least[FLY_SEARCHABLE_COUNT] = {-INFINITY, -INFINITY, 1.1f, 0.0f,  0.0f,  -1.0f,
+                                                      -INFINITY, 0.0f,      0.0f, -1.0f, -1.0f, -1.0f};
+    static const float most[FLY_SEARCHABLE_COUNT] = {INFINITY, INFINITY, INFINITY, 100.0f, 60.0f,  1.0f,
+                                                     INFINITY, 1.0f,     1.0f,     1.0f,   100.0f, 100.0f};
     for (int i = 0; i < parameters->lights.count; i++) {
         for (int k = 0; k < FLY_SEARCHABLE_COUNT; k++) {
             const fly_entry *entry = fly_parameters_entry(parameters, i, (fly_light_parameter)k);
@@ -127,6 +129,33 @@ static void reflect_key(const fly_parameters *parameters, fly_light *card, const
         REFLECTOR_ALBEDO * disc / (1.0f + disc) * fly_luminance(fly_caught_light(&placed, card->position));
 }
 
+/* Each kind of light takes the parameters that it has. A card's strength is its opacity. */
+static void add_studio_parameters(const light_parameters decoded, fly_light *light)
+{
+    if (light->type == FLY_LIGHT_AREA && light->area != FLY_RING) {
+        light->roll_degrees = decoded[FLY_ROLL];
+        light->aspect = decoded[FLY_ASPECT];
+        light->feather = decoded[FLY_FEATHER];
+        light->grade = decoded[FLY_GRADE];
+    }
+    if (fly_is_card(light)) {
+        light->opacity = fly_minf(decoded[FLY_STRENGTH], 1.0f);
+        light->intensity = 0.0f;
+    }
+    if (light->type == FLY_LIGHT_AMBIENT) {
+        light->above = decoded[FLY_ABOVE], light->below = decoded[FLY_BELOW];
+        light->frame = fly_is_graded_sky(light) ? FLY_FRAME_SUBJECT : FLY_FRAME_CAMERA;
+    }
+}
+
+/* It is level with the world, and turns with the camera. */
+static void add_panorama(const fly_parameters *parameters, const light_parameters decoded, fly_light *light)
+{
+    light->panorama = parameters->panorama;
+    light->position = parameters->zenith;
+    light->roll_degrees = decoded[FLY_ROLL];
+}
+
 static void make_light(const fly_parameters *parameters, const fly_entry *entries, const light_parameters decoded,
                        float gain, fly_light *light)
 {
@@ -147,6 +176,7 @@ static void make_light(const fly_parameters *parameters, const fly_entry *entrie
         .reach = casts_shadows ? 0.0f : parameters->reach,
         .area = (fly_area)fly_maxi(shape - 1, 0),
     };
+    add_studio_parameters(decoded, light);
 }
 
 /* `sources`, if not NULL, gets each light's place in the template. */
@@ -170,6 +200,9 @@ static size_t lay_out(const fly_parameters *parameters, const fly_candidate *can
         }
         make_light(parameters, decoded->entries, resolved[i], gain * (parameters->falls_off[i] ? falloff : 1.0f),
                    &lights[count]);
+        if (i == FLY_AMBIENT_LIGHT && parameters->panorama) {
+            add_panorama(parameters, resolved[i], &lights[count]);
+        }
         if (fly_is_reflector(&lights[count])) {
             reflect_key(parameters, &lights[count], &lights[0]);
         }

@@ -23,14 +23,17 @@ static float level_of(const fly_objective *objective, fly_shaded shaded)
                : 0.0f;
 }
 
-static float back_strength_of(const fly_light *lights, size_t count)
+static fly_balance balance_of(const fly_light *lights, size_t count)
 {
     const fly_light *key = fly_rig_find(&(fly_rig){.light_count = count, .lights = (fly_light *)lights}, FLY_KEY);
-    float sum = 0.0f;
+    float backs = 0.0f, panorama = 0.0f, all = 0.0f;
     for (size_t i = 0; i < count; i++) {
-        sum += lights[i].role == FLY_BACK ? lights[i].intensity : 0.0f;
+        backs += lights[i].role == FLY_BACK ? lights[i].intensity : 0.0f;
+        panorama += lights[i].panorama ? lights[i].intensity : 0.0f;
+        all += lights[i].intensity;
     }
-    return sum / fly_maxf((key ? key : lights)->intensity, 1e-6f);
+    return (fly_balance){backs / fly_maxf((key ? key : lights)->intensity, 1e-6f),
+                         panorama > 0.0f ? 1.0f - panorama / all : 0.0f};
 }
 
 void fly_objective_collect(fly_objective *objective)
@@ -110,8 +113,8 @@ void fly_objective_fix_lights(fly_objective *objective)
     const fly_vec3 key =
         fly_scale(fly_unit(fly_decode_key(&parameters->start)), parameters->settings[FLY_SET_DISTANCE]);
     fly_light *lights = objective->worker_buffers[0].lights;
-    objective->back_strength =
-        back_strength_of(lights, fly_decode_lights(parameters, &parameters->start, key, 0.0f, FLY_ALL_LIGHTS, lights));
+    objective->balance =
+        balance_of(lights, fly_decode_lights(parameters, &parameters->start, key, 0.0f, FLY_ALL_LIGHTS, lights));
     const size_t count = fly_decode_lights(parameters, &parameters->start, key, 0.0f, FLY_STEADY_LIGHTS, lights);
     fly_shaded_copy(&objective->surface, objective->fixed_light,
                     fly_response_shade(&objective->response, objective->given_light, lights, count, 0.0f, NULL, 0));
@@ -160,7 +163,7 @@ static void begin_path(fly_objective *objective, const fly_candidate *candidate,
     fly_path path;
     fly_moments *moments = &trial->moments;
     moments->count = objective->program.most_moments;
-    moments->back_strength = objective->back_strength;
+    moments->balance = objective->balance;
     fly_decode_path(&objective->parameters, candidate, &track);
     fly_path_build(&path, track.values, track.count);
     fly_path_sample(&path, (int)moments->count, moments->keys, moments->bends);
@@ -189,7 +192,7 @@ static void begin_still(fly_objective *objective, const fly_candidate *candidate
     moments->warmths[0] = fly_decode_warmth(candidate, 0.0f);
     exposed_rig exposed;
     shade_candidate(objective, candidate, moments->keys[0], objective->parameters.meters_each, &exposed, worker);
-    moments->back_strength = back_strength_of(exposed.rig.lights, exposed.rig.light_count);
+    moments->balance = balance_of(exposed.rig.lights, exposed.rig.light_count);
     trial->violation =
         fly_still_violation(&objective->parameters, exposed.rig.lights, exposed.delivered, exposed.rig.light_count);
     const fly_pending_picture order = {objective->given_light.colors, moments->keys[0],
@@ -217,7 +220,7 @@ fly_score fly_objective_evaluate_steady_lights(fly_objective *objective, const f
         moments.bends[i] = 1.0f;
         moments.warmths[i] = fly_decode_warmth(candidate, 0.0f);
         shade_candidate(objective, candidate, moments.keys[i], true, &exposed, worker);
-        moments.back_strength = back_strength_of(exposed.rig.lights, exposed.rig.light_count);
+        moments.balance = balance_of(exposed.rig.lights, exposed.rig.light_count);
         light_count = exposed.rig.light_count;
         for (size_t k = 0; k < light_count; k++) {
             delivered[k] += exposed.delivered[k];
@@ -303,7 +306,7 @@ float fly_objective_evaluate_rig(fly_objective *objective, const fly_rig *rig)
 {
     rig_job job = {objective, rig, {.count = fly_rig_moves(rig) ? objective->program.most_moments : 1}};
     fly_moments *moments = &job.moments;
-    moments->back_strength = back_strength_of(rig->lights, rig->light_count);
+    moments->balance = balance_of(rig->lights, rig->light_count);
     const fly_light *key = fly_rig_find(rig, FLY_KEY) ? fly_rig_find(rig, FLY_KEY) : &rig->lights[0];
     if (key->path.count > 0) {
         fly_path path;

@@ -43,7 +43,7 @@ typedef struct fly_objective {
     fly_shaded fixed_light; /* those, and the lights that a moving key leaves alone */
     fly_exposure exposure;
     bool reads_level;        /* the formula has incident.level */
-    float back_strength;     /* of the fixed lights */
+    fly_balance balance;     /* of the fixed lights */
     float steady_brightness; /* that a varying fill holds */
 
     /* On a path only the key's position changes from picture to picture, so records are cached by it. */

@@ -47,14 +47,15 @@ static bool free_path_variable(fly_parameters *parameters, int variable, float l
  * the key's colour is steady. */
 static bool free_entry(fly_parameters *parameters, int light, fly_light_parameter parameter)
 {
-    static const float steps[2][FLY_SEARCHABLE_COUNT] = {{0.17f, 0.15f, 0.2f, 0.35f, 5.0f, 0.2f},
-                                                         {0.28f, 0.175f, 0.12f, 0.15f, 5.0f, 0.2f}};
+    static const float steps[2][FLY_SEARCHABLE_COUNT] = {
+        {0.17f, 0.15f, 0.2f, 0.35f, 5.0f, 0.2f, 20.0f, 0.15f, 0.15f, 0.3f, 0.5f, 0.4f},
+        {0.28f, 0.175f, 0.12f, 0.15f, 5.0f, 0.2f, 20.0f, 0.15f, 0.15f, 0.3f, 0.5f, 0.4f}};
     const fly_entry *entry = fly_parameters_entry(parameters, light, parameter);
     if (entry->kind != FLY_FREE || !parameters->lights.lights[light].is_lit) {
         return true;
     }
     const bool is_key = light == FLY_KEY_LIGHT,
-               is_of_path = is_key && parameter != FLY_STRENGTH && parameter != FLY_SIZE;
+               is_of_path = is_key && (parameter <= FLY_DISTANCE || parameter == FLY_WARMTH);
     const float low = variable_of(entry, parameter, entry->low), high = variable_of(entry, parameter, entry->high);
     const int variable = FLY_VARIABLE(light, (int)parameter);
     parameters->free_strength[(int)fly_parameters_entry(parameters, light, FLY_ROLE)->value] |=
@@ -263,6 +264,33 @@ static void plan_path_meter(fly_parameters *parameters, fly_entry given_distance
     }
 }
 
+/* Dark cards, and lights that are there to be mirrored, are of no use to a host that has no area lights. */
+static void drop_unseen_lights(fly_parameters *parameters, const fly_surface *surface)
+{
+    const float *mirror = fly_surface_fact(surface, FLY_TERM_MIRROR);
+    float mean = 0.0f;
+    for (size_t i = 0; !(parameters->lacks & FLY_LACKS_AREAS) && i < surface->tile_count; i++) {
+        mean += surface->tile_weights[i] * mirror[i];
+    }
+    for (fly_template_light *light = parameters->lights.lights;
+         light < parameters->lights.lights + parameters->lights.count; light++) {
+        light->is_lit &= mean >= light->entries[FLY_LEAST_MIRROR].value &&
+                         !(parameters->lacks & FLY_LACKS_AREAS && light->entries[FLY_SHAPE].value == 1 + FLY_CARD);
+    }
+}
+
+/* From a little weaker than the key to so strong that the other lights are all but out. */
+static void adopt_panorama(fly_parameters *parameters, const fly_goal *goal, fly_panorama *panorama)
+{
+    fly_entry *sky = parameters->lights.lights[FLY_AMBIENT_LIGHT].entries;
+    parameters->panorama = panorama;
+    sky[FLY_STRENGTH] = fly_free(0.7f, 3.0f, 100.0f);
+    sky[FLY_WARMTH] = sky[FLY_ABOVE] = sky[FLY_BELOW] = fly_fixed(0.0f);
+    if (goal->own_template.lights[FLY_AMBIENT_LIGHT].entries[FLY_ROLL].kind == FLY_UNSET) {
+        sky[FLY_ROLL] = fly_free(-180.0f, 0.0f, 180.0f);
+    }
+}
+
 fly_result fly_parameters_create(fly_parameters *parameters, const fly_goal *goal, const fly_solver_options *options,
                                  const fly_surface *surface, float clearance, const fly_match_target *match_target,
                                  fly_error *error)
@@ -284,6 +312,14 @@ fly_result fly_parameters_create(fly_parameters *parameters, const fly_goal *goa
     if (parameters->lacks & (FLY_LACKS_AREAS | FLY_LACKS_SHADOWLESS)) {
         split_ring(&parameters->lights);
     }
+    if (options->panorama && parameters->lacks & FLY_LACKS_AREAS) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the host %s takes no panorama", options->host->name);
+    }
+    if (options->panorama) {
+        adopt_panorama(parameters, goal, options->panorama);
+    }
+    parameters->zenith = fly_space_turn_in(&surface->space, FLY_UP);
+    drop_unseen_lights(parameters, surface);
     cap_lights(parameters, options);
     plan_path_meter(parameters, distance);
     for (int i = 0; i < parameters->lights.count; i++) {

@@ -61,6 +61,8 @@ typedef struct fly_parameters {
     unsigned lacks;      /* the host's */
     float reach;         /* of ambient occlusion */
     fly_vec3 tints[2];   /* of the key, and of fill and ambient light */
+    fly_panorama *panorama; /* of the ambient light, or NULL */
+    fly_vec3 zenith;        /* the world's up, in the subject's space */
     fly_candidate start;
 
     /* Round a moving key, the steady variables are searched first, and then the path. */

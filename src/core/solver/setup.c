@@ -215,6 +215,8 @@ fly_sampling fly_objective_sampling(const fly_goal *goal, const fly_solver_optio
         .with_smooth_pairs = uses(goal, FLY_TERM_FALSE_EDGES),
         .with_palette =
             uses(goal, FLY_TERM_COLOR_ERROR) && options->tone != FLY_TONE_FIGURE && options->tone != FLY_TONE_FILMIC,
+        .with_glass = uses(goal, FLY_TERM_GLASS),
+        .with_albedo_contrast = uses(goal, FLY_TERM_ALBEDO_CONTRAST),
         .with_relief = fly_formula_uses(goal->formula, FLY_TERM_RELATIVE_DEPTH, FLY_TERM_FORM_Z),
     };
 }

@@ -121,7 +121,8 @@ static void draw_mesh(const fly_scan *scan, size_t m, int part, fly_canvas *canv
 {
     const fly_mesh *mesh = &scan->geometry->meshes[m];
     fly_range range = fly_share_of(mesh->triangle_count, m, part, FLY_SCAN_PARTS);
-    if (range.first == range.end || mesh->see_through) {
+    const bool is_glass = mesh->see_through && canvas->glass && mesh->material.transmission > 0.0f;
+    if (range.first == range.end || (mesh->see_through && !is_glass)) {
         return;
     }
     fly_projection view = project_mesh(scan, mesh);
@@ -133,7 +134,8 @@ static void draw_mesh(const fly_scan *scan, size_t m, int part, fly_canvas *canv
             return;
         }
         scan->kernels->project(&view, &batch, fly_round_up(count, FLY_BLOCK));
-        draw_batch(&batch, count, scan->first_primitives[m] + (uint32_t)first, view.width, canvas);
+        draw_batch(&batch, count, scan->first_primitives[m] + (uint32_t)first, view.width,
+                   is_glass ? &(fly_canvas){.pixels = canvas->glass} : canvas);
     }
 }
 

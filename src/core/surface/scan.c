@@ -60,6 +60,9 @@ fly_result fly_scan_begin(fly_scan *scan, bool for_shadows, fly_arena *arena, fl
             .pixels = fly_arena_reserve(arena, pixel_count(scan), sizeof(uint64_t)),
             .voxels = for_shadows ? fly_arena_reserve(arena, FLY_VOXEL_COUNT, 1) : NULL,
             .surroundings = has_surroundings ? fly_arena_zeroed(arena, 1, sizeof(fly_surroundings)) : NULL,
+            .glass = scan->with_glass && scan->kind == FLY_SUBJECT_WHOLE && !scan->gbuffer
+                         ? fly_arena_reserve(arena, pixel_count(scan), sizeof(uint64_t))
+                         : NULL,
         };
     }
     scan->pixels = scan->kind == FLY_SUBJECT_WHOLE ? scan->canvases[0].pixels
@@ -83,6 +86,9 @@ static void draw(void *context, int item, int worker)
     if (scan->drawn_parts == 0) {
         for (size_t i = 0, count = pixel_count(scan); i < count; i++) {
             canvas->pixels[i] = FLY_NOTHING;
+        }
+        if (canvas->glass) {
+            memcpy(canvas->glass, canvas->pixels, pixel_count(scan) * sizeof *canvas->glass);
         }
         if (canvas->voxels) {
             memset(canvas->voxels, 0, FLY_VOXEL_COUNT);
@@ -113,6 +119,9 @@ static void merge(const fly_canvas *into, const fly_canvas *other, size_t count)
     const uint8_t *restrict more = other->voxels;
     for (size_t i = 0; i < count; i++) {
         pixels[i] = other->pixels[i] < pixels[i] ? other->pixels[i] : pixels[i];
+    }
+    for (size_t i = 0; into->glass && i < count; i++) {
+        into->glass[i] = other->glass[i] < into->glass[i] ? other->glass[i] : into->glass[i];
     }
     for (size_t i = 0; voxels && i < FLY_VOXEL_COUNT; i++) {
         voxels[i] |= more[i];
@@ -171,6 +180,9 @@ fly_result fly_scan_finish(fly_scan *scan, float *depths, fly_error *error)
     for (size_t i = 0, count = pixel_count(scan); i < count; i++) {
         scan->pixels[i] = scan->canvases[0].pixels[i];
         depths[i] = fly_pixel_depth(scan->pixels[i]);
+        if (scan->canvases[0].glass && depths[i] == INFINITY) { /* it is seen there, but still casts no shadow */
+            scan->pixels[i] = scan->canvases[0].glass[i];
+        }
     }
     for (int y = 0; scan->kind != FLY_SUBJECT_WHOLE && y < scan->view.height; y++) {
         for (int x = 0; x < scan->view.width; x++) {

@@ -21,6 +21,7 @@ typedef struct fly_canvas {
     uint64_t *pixels;               /* depth's bits over primitive number, so that the least is the nearest */
     uint8_t *voxels;                /* a bit for each octant. NULL if the host finds the shadows */
     fly_surroundings *surroundings; /* NULL then too, and for a whole subject */
+    uint64_t *glass;                /* as `pixels`, for the glass that those look past; or NULL */
     bool bad_index;
 } fly_canvas;
 
@@ -34,6 +35,7 @@ typedef struct fly_scan {
     const fly_kernels *kernels;
     fly_workers workers;
     float extent; /* of the view round a part, in radii */
+    bool with_glass;
 
     /* Set by the scan. */
     fly_projection view;        /* of the part of the frame where the subject can be */

@@ -17,6 +17,7 @@ typedef struct fly_sampling {
     bool with_rest;  /* some tiles outside the soft mask */
     bool with_rays;  /* the host can find shadows from scenery */
     bool with_scenery, with_smooth_pairs, with_palette, with_relief;
+    bool with_glass, with_albedo_contrast;
     size_t most_outline;
 } fly_sampling;
 

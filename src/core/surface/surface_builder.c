@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/shading/rows.h"
 #include "core/surface/gbuffer.h"
+#include "core/surface/material_facts.h"
 #include "core/surface/pixel_sets.h"
 #include "core/surface/relief.h"
 #include "core/surface/space.h"
@@ -30,6 +31,7 @@ static bool take_sample(const sampler *job, size_t index, fly_pixel pixel, bool 
     const fly_space *space = &surface->space;
     fly_vec3 to_eye, smooth_normal;
     fly_point point = fly_scan_point(job->frame, pixel.x, pixel.y, &to_eye, &smooth_normal);
+    fly_cover_with_glass(job->frame, pixel, &point);
     smooth_normal = fly_space_turn_in(space, smooth_normal);
     surface->places[index][0] = fly_scan_place(job->scan, 0, pixel.x);
     surface->places[index][1] = fly_scan_place(job->scan, 1, pixel.y);
@@ -143,6 +145,7 @@ static void sample(void *context, int item, int worker)
     for (size_t first = (size_t)(item - 1 - SET_COUNT) * FLY_BLOCK, tile = first; tile < first + FLY_BLOCK; tile++) {
         sample_tile(job, tile);
         describe_tile(job, tile);
+        fly_describe_material(surface, job->frame, &job->tiles[tile], &job->materials[tile], tile);
     }
 }
 
@@ -315,6 +318,7 @@ static fly_result measure(fly_surface_builder *builder, fly_arena *arena, fly_er
                                  : gbuffer->mask || gbuffer->bounds.radius > 0.0f ? FLY_SUBJECT_PART
                                                                                   : FLY_SUBJECT_WHOLE;
     scan->extent = surface->sampling.with_scenery ? SCENERY_EXTENT : 1.0f;
+    scan->with_glass = surface->sampling.with_glass;
     scan->camera = &surface->camera;
     scan->space = &surface->space;
     result = fly_scan_begin(scan, surface->kind == FLY_SUBJECT_WHOLE || !surface->sampling.with_rays, &builder->scratch,

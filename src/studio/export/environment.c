@@ -1,10 +1,14 @@
-/* A rig as a panorama. three.js and Blender read it alike: its middle is +X, and its top +Y. */
+/* A rig as a panorama. three.js, model-viewer and Blender read it alike: its middle is +X, and its top +Y. */
+#include "core/rig/surround.h"
+#include "core/shading/panorama.h"
+#include "core/shading/rows.h"
 #include "firefly/studio/export.h"
 #include "studio/io/source.h"
 #include "studio/io/vips.h"
 #include "studio/scene/scene.h"
 
 #define LEAST_DEGREES 2.0f /* a smaller disc would be a few pixels, and noisy to sample */
+#define EDGE_BLUR 0.0015f  /* radians: a quarter of a pixel smooths a box's edge */
 
 enum { WIDTH = 1024, HEIGHT = WIDTH / 2 };
 
@@ -19,7 +23,7 @@ static void add_disc(fly_vec3 *pixels, fly_vec3 to_light, float degrees, fly_vec
         for (int column = 0; column < WIDTH && cosf(height - asinf(fly_clampf(to_light.y, -1.0f, 1.0f))) >= edge;
              column++) {
             const float cosine =
-                fly_dot(to_light, fly_direction(1.5f * FLY_PI - step * ((float)column + 0.5f), height));
+                fly_dot(to_light, fly_panorama_direction(((float)column + 0.5f) / WIDTH, ((float)row + 0.5f) / HEIGHT));
             if (cosine >= edge) {
                 irradiance += cosine * cosf(height) * step * step;
                 g_array_append_vals(inside, &(int){row * WIDTH + column}, 1);
@@ -32,21 +36,50 @@ static void add_disc(fly_vec3 *pixels, fly_vec3 to_light, float degrees, fly_vec
     }
 }
 
+/* Takes directions between the scene's world and that of the model as other tools will open it. */
+static fly_vec3 as_exported(const fly_scene *scene, fly_vec3 direction)
+{
+    return fly_gltf_keeps_file(scene) ? fly_scene_direction_to_file(scene, direction) : direction;
+}
+
+/* Boxes, cards, sky and panorama, as the subject's centre sees them. */
+static void draw_surround(fly_vec3 *pixels, const fly_scene *scene, const fly_export_frame *frame)
+{
+    fly_surround surround;
+    fly_surround_of(&surround, frame->rig, &frame->space, frame->phase);
+    const fly_space turned = {.radius = 1.0f,
+                              .right = as_exported(scene, frame->space.right),
+                              .up = as_exported(scene, frame->space.up),
+                              .back = as_exported(scene, frame->space.back)};
+    fly_surround_to_world(&surround, &turned);
+    for (int first = 0; first < WIDTH * HEIGHT; first += FLY_BLOCK) {
+        const int row = first / WIDTH, column = first % WIDTH;
+        fly_ray_block rays = {0};
+        fly_color_block radiance;
+        for (size_t i = 0; i < FLY_BLOCK; i++) {
+            fly_rows_set(
+                rays.direction, i,
+                fly_panorama_direction(((float)column + (float)i + 0.5f) / WIDTH, ((float)row + 0.5f) / HEIGHT));
+            rays.blur[i] = EDGE_BLUR;
+        }
+        fly_surround_look(&surround, &rays, 1, &radiance);
+        for (size_t i = 0; i < FLY_BLOCK; i++) {
+            pixels[(size_t)first + i] = fly_rows_get(radiance.rgb, i);
+        }
+    }
+}
+
 fly_result fly_environment_write(const fly_scene *scene, const fly_export_frame *frame, const char *path,
                                  fly_error *error)
 {
     const size_t count = (size_t)WIDTH * HEIGHT;
-    g_autofree fly_vec3 *pixels = g_new0(fly_vec3, count);
+    g_autofree fly_vec3 *pixels = g_new(fly_vec3, count);
+    draw_surround(pixels, scene, frame);
     for (size_t i = 0; i < frame->rig->light_count; i++) {
-        const fly_live_light light = fly_rig_live_light(frame->rig, i, &frame->space, frame->phase);
-        const fly_vec3 value = fly_scale(light.color, light.intensity_at_subject),
-                       to_light = fly_unit(fly_sub(light.position, frame->space.center));
-        for (size_t k = 0; light.type == FLY_LIGHT_AMBIENT && k < count; k++) {
-            pixels[k] = fly_add(pixels[k], value);
-        }
-        if (light.type != FLY_LIGHT_AMBIENT) {
-            add_disc(pixels, fly_gltf_keeps_file(scene) ? fly_scene_direction_to_file(scene, to_light) : to_light,
-                     light.size_degrees, value);
+        if (!fly_rig_light_is_in_surround(frame->rig, i)) {
+            const fly_live_light light = fly_rig_live_light(frame->rig, i, &frame->space, frame->phase);
+            add_disc(pixels, as_exported(scene, fly_unit(fly_sub(light.position, frame->space.center))),
+                     light.size_degrees, fly_scale(light.color, light.intensity_at_subject));
         }
     }
     g_autoptr(fly_image) image =

@@ -12,7 +12,9 @@ static fly_tone choose_tone(const fly_job *job)
     if (host) {
         return (host == fly_host_find("hdr", NULL) ? job->options.tool : host)->tone; /* an environment suits any */
     }
+    const int of_goal = (int)fly_goal_get(fly_job_goal_at(job, 0)->goal, "tone-curve") - 1;
     return job->given_rig                                ? job->given_rig->tone
+           : of_goal >= 0 && job->goals->len == 1        ? (fly_tone)of_goal
            : job->is_clay                                ? FLY_TONE_FIGURE
            : fly_scene_describe(job->scene)->is_textured ? FLY_TONE_NEUTRAL
                                                          : FLY_TONE_FAITHFUL;
