@@ -1,6 +1,7 @@
 /* Indirect light for a tile, by path tracing. Every surface after the first counts as Lambertian. */
 #include "core/rig/emitters.h"
 #include "core/surface/point.h"
+#include "studio/render/cpu/lobes.h"
 #include "studio/render/cpu/sampling.h"
 #include "studio/scene/scene.h"
 
@@ -85,7 +86,7 @@ void fly_render_tile_add_indirect(const fly_render_tile *tile, const fly_tracer 
         size_t left = 0;
         for (size_t i = first; i < MIN(first + FRAGMENTS_AT_ONCE, tile->count); i++) {
             const fly_fragment *fragment = &tile->fragments[i];
-            for (int k = 0; k < PATHS; k++) {
+            for (int k = 0; !fragment->is_mirror && k < PATHS; k++) {
                 paths[left++] = (light_path){fragment->origin, normal_of(tile, i), fly_splat(1.0f / PATHS), (uint16_t)i,
                                              (uint16_t)(k * STRATA + (fragment->stratum + 2 * k) % STRATA)};
             }
@@ -98,11 +99,17 @@ void fly_render_tile_add_indirect(const fly_render_tile *tile, const fly_tracer 
         }
     }
     for (int c = 0; c < 3; c++) {
+        for (size_t i = 0; i < tile->count; i++) {
+            sums[c][i] = tile->fragments[i].is_mirror ? -1.0f : sums[c][i];
+        }
         smooth_over_neighbours(tile, sums[c]);
         for (size_t i = 0; i < tile->count; i++) {
             const fly_sample_block *block = &tile->samples[i / FLY_BLOCK];
             const size_t lane = i % FLY_BLOCK;
-            colors[i / FLY_BLOCK].rgb[c][lane] += sums[c][i] * (block->diffuse[c][lane] + block->specular[c][lane]);
+            const float shaded =
+                tile->reflections[FLY_BASE_LOBE].weights ? 1.0f - fly_mirrored_share(block->roughness[lane]) : 1.0f;
+            colors[i / FLY_BLOCK].rgb[c][lane] +=
+                fly_maxf(sums[c][i], 0.0f) * (block->diffuse[c][lane] + shaded * block->specular[c][lane]);
         }
     }
 }

@@ -2,6 +2,7 @@
  * grow with the picture. A film keeps them, with the unchanging lights already added. */
 #include "core/base/error.h"
 #include "core/rig/emitters.h"
+#include "core/rig/surround.h"
 #include "core/shading/rows.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/cpu/shadow_keyframes.h"
@@ -29,6 +30,7 @@ struct fly_renderer {
     atomic_int finished;
     fly_shadow_keyframes keyframes;
     fly_light_list list;
+    fly_surround surround;    /* of the rig */
     fly_listed_light *lights; /* the list's */
     bool *changes;            /* for each of those */
     uint8_t encoded[ENCODING_STEPS + 1];
@@ -45,7 +47,7 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
         const fly_listed_light *listed = &renderer->lights[i];
         fly_placed_light light = fly_shaded_light(listed);
         bool is_lit = renderer->changes[i] == moving;
-        if (is_lit && light.bounces && light.type != FLY_LIGHT_AMBIENT) {
+        if (is_lit && light.bounces && light.type != FLY_LIGHT_AMBIENT && !tile->is_reflected) {
             light.bounces = false; /* it is traced, rather than estimated */
             bouncing[bouncing_count++] = light;
         }
@@ -55,8 +57,8 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
             is_lit = fly_render_tile_shadow(tile, renderer->tracer, listed, visibility);
         }
         if (is_lit) {
-            fly_shade(
-                &(fly_shading){tile->samples, tile->block_count, tile->matte, &light, visibility, sum, .after = out});
+            fly_shade(&(fly_shading){tile->samples, tile->block_count, tile->matte, &light, visibility, sum, out,
+                                     .adds_surround = renderer->rig != NULL});
             sum = out;
         }
     }
@@ -76,11 +78,9 @@ static bool may_show_anything(const fly_renderer *renderer, const fly_render_til
            (float)(tile->top - FLY_TILE_BORDER) < renderer->high.y;
 }
 
-static void prepare_tile(const fly_renderer *renderer, fly_render_tile *tile)
+/* Ambient occlusion and the lights that do not change, for a tile and all that it mirrors. */
+static void light_tile(const fly_renderer *renderer, fly_render_tile *tile)
 {
-    if (may_show_anything(renderer, tile)) {
-        fly_render_tile_trace(tile, renderer->tracer, &renderer->lens, renderer->list.tone);
-    }
     float dimmed = 0.0f;
     for (size_t i = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
@@ -92,6 +92,35 @@ static void prepare_tile(const fly_renderer *renderer, fly_render_tile *tile)
     if (tile->count > 0) {
         add_lights(renderer, tile, false, tile->colors);
     }
+    for (int kind = 0; kind < FLY_LOBE_COUNT; kind++) {
+        if (tile->reflections[kind].hits) {
+            light_tile(renderer, tile->reflections[kind].hits);
+        }
+    }
+}
+
+static void prepare_tile(const fly_renderer *renderer, fly_render_tile *tile)
+{
+    if (may_show_anything(renderer, tile)) {
+        fly_render_tile_trace(tile, renderer->tracer, &renderer->lens, renderer->list.tone,
+                              renderer->rig ? &renderer->surround : NULL, renderer->list.occlusion_range > 0.0f);
+    }
+    light_tile(renderer, tile);
+}
+
+/* A tile's linear colours in this frame, with what they mirror. Free them with g_free. */
+static fly_color_block *shade_tile(const fly_renderer *renderer, fly_render_tile *tile)
+{
+    fly_color_block *colors = g_new(fly_color_block, tile->block_count);
+    add_lights(renderer, tile, true, colors);
+    for (fly_lobe_kind kind = FLY_BASE_LOBE; kind < FLY_LOBE_COUNT; kind++) {
+        const fly_reflection *reflection = &tile->reflections[kind];
+        g_autofree fly_color_block *hit_colors = reflection->hits ? shade_tile(renderer, reflection->hits) : NULL;
+        if (reflection->weights) {
+            fly_render_tile_add_reflection(tile, kind, &renderer->surround, hit_colors, colors);
+        }
+    }
+    return colors;
 }
 
 /* `behind` is the pixel's share of the background. */
@@ -118,7 +147,8 @@ static inline void store_pixel(const fly_renderer *renderer, fly_vec3 color, fly
 }
 
 /* `sums` is NULL for an empty tile. */
-static void store_tile(const fly_renderer *renderer, const fly_render_tile *tile, const fly_vec3 *sums)
+static void store_tile(const fly_renderer *renderer, const fly_render_tile *tile, const fly_vec3 *sums,
+                       const fly_vec3 *background)
 {
     fly_picture_format format = renderer->picture.format;
     size_t size = fly_pixel_size(format), stride = size * (size_t)format.width;
@@ -131,7 +161,7 @@ static void store_tile(const fly_renderer *renderer, const fly_render_tile *tile
             continue;
         }
         for (int x = 0, pixel = (y + FLY_TILE_BORDER) * FLY_TILE_SPAN + FLY_TILE_BORDER; x < width; x++, pixel++) {
-            fly_vec3 behind = sums ? tile->background[pixel] : fly_splat(1.0f);
+            fly_vec3 behind = sums ? background[pixel] : fly_splat(1.0f);
             if (shadow && fly_largest(behind) > 0.0f) {
                 behind = fly_scale(behind, fly_floor_shadow_leaves(shadow, &renderer->lens, tile->left + x,
                                                                    tile->top + y, format.has_alpha));
@@ -146,19 +176,26 @@ static void store_tile(const fly_renderer *renderer, const fly_render_tile *tile
 static void resolve_tile(const fly_renderer *renderer, fly_render_tile *tile)
 {
     if (tile->count == 0) {
-        store_tile(renderer, tile, NULL);
+        store_tile(renderer, tile, NULL, NULL);
         return;
     }
-    g_autofree fly_color_block *colors = g_new(fly_color_block, tile->block_count);
+    g_autofree fly_color_block *colors = shade_tile(renderer, tile);
     g_autofree fly_vec3 *sums = g_new0(fly_vec3, FLY_TILE_PIXELS);
-    add_lights(renderer, tile, true, colors);
+    g_autofree fly_vec3 *blurred =
+        tile->has_hosts ? g_memdup2(tile->background, FLY_TILE_PIXELS * sizeof *blurred) : NULL;
+    if (tile->has_hosts) {
+        fly_render_tile_add_transmitted(tile, &renderer->surround, colors, blurred);
+    }
     fly_tone_map(renderer->list.tone, colors, tile->block_count);
     for (size_t i = 0; i < tile->count; i++) {
         const fly_fragment *fragment = &tile->fragments[i];
-        sums[fragment->pixel] = fly_add(
-            sums[fragment->pixel], fly_mul(fly_rows_get(colors[i / FLY_BLOCK].rgb, i % FLY_BLOCK), fragment->weight));
+        if (fragment->host == FLY_NO_FRAGMENT) {
+            sums[fragment->pixel] =
+                fly_add(sums[fragment->pixel],
+                        fly_mul(fly_rows_get(colors[i / FLY_BLOCK].rgb, i % FLY_BLOCK), fragment->weight));
+        }
     }
-    store_tile(renderer, tile, sums);
+    store_tile(renderer, tile, sums, blurred ? blurred : tile->background);
 }
 
 static void draw_tile(void *context, int item, int worker)
@@ -182,6 +219,8 @@ const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
 {
     if (renderer->rig) {
         renderer->list = fly_list_rig(renderer->rig, &renderer->space, phase, renderer->lights, renderer->changes);
+        fly_surround_of(&renderer->surround, renderer->rig, &renderer->space, phase);
+        fly_surround_to_world(&renderer->surround, &renderer->space);
         fly_shadow_keyframes_seek(&renderer->keyframes, renderer->rig, &renderer->space, phase);
     }
     atomic_store(&renderer->finished, 0);

@@ -50,15 +50,15 @@ static inline float neighbourhood_mean(const fly_fragment *fragment, float cente
     return sum / count;
 }
 
-/* Filters twice, which has a radius of two pixels: the width of the tile's border. */
+/* Filters twice, which has a radius of two pixels: the width of the tile's border. A negative value is none. */
 static inline void smooth_over_neighbours(const fly_render_tile *tile, float *values)
 {
     g_autofree float *smoother = g_new(float, tile->count);
     for (size_t i = 0; i < tile->count; i++) {
-        smoother[i] = neighbourhood_mean(&tile->fragments[i], values[i], values);
+        smoother[i] = values[i] < 0.0f ? values[i] : neighbourhood_mean(&tile->fragments[i], values[i], values);
     }
     for (size_t i = 0; i < tile->count; i++) {
-        values[i] = neighbourhood_mean(&tile->fragments[i], smoother[i], smoother);
+        values[i] = values[i] < 0.0f ? values[i] : neighbourhood_mean(&tile->fragments[i], smoother[i], smoother);
     }
 }
 

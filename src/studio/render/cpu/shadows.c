@@ -71,7 +71,7 @@ static bool find_lit_fragments(const fly_render_tile *tile, const fly_listed_lig
             light->type == FLY_LIGHT_DIRECTIONAL ? light->position : fly_sub(light->position, fragment->origin);
         const bool is_lit =
             (fragment->is_level ? listed->is_on_level : listed->is_on_cast) &&
-            fly_dot(to_light, normal_of(tile, i)) > 0.0f &&
+            !(fragment->is_mirror && light->is_in_surround) && fly_dot(to_light, normal_of(tile, i)) > 0.0f &&
             (light->type != FLY_LIGHT_SPOT || -fly_dot(to_light, light->aim) > light->cos_outer * fly_length(to_light));
         visibility[i] = is_lit                 ? tile->samples[i / FLY_BLOCK].openness[i % FLY_BLOCK]
                         : light->casts_shadows ? UNKNOWN
@@ -80,6 +80,26 @@ static bool find_lit_fragments(const fly_render_tile *tile, const fly_listed_lig
     }
     memset(visibility + tile->count, 0, (tile->block_count * FLY_BLOCK - tile->count) * sizeof *visibility);
     return has_any;
+}
+
+/* One ray for each fragment: through the strata where there are neighbours to average with, or else to the middle. */
+static void shadow_coarsely(const fly_render_tile *tile, const fly_tracer *tracer, const light_disc *disc,
+                            float *visibility)
+{
+    g_autofree float *clear = g_new(float, tile->count);
+    ray_queue queue = {.tracer = tracer, .sums = clear};
+    for (size_t i = 0; i < tile->count; i++) {
+        const fly_fragment *fragment = &tile->fragments[i];
+        clear[i] = visibility[i] >= 0.0f ? 0.0f : UNKNOWN;
+        if (clear[i] == 0.0f) {
+            const fly_vec3 point = disc->core[fragment->neighbour_count > 5 ? fragment->stratum : 0];
+            push(&queue, i, fly_ray_towards(fragment->origin, point, disc->is_distant));
+        }
+    }
+    flush(&queue);
+    for (size_t i = 0; i < tile->count; i++) {
+        visibility[i] = clear[i] < 0.0f ? -0.0f : neighbourhood_mean(&tile->fragments[i], clear[i], clear);
+    }
 }
 
 /* Adaptive sampling. One ray to the rim of the light, and if that is blocked one nearer its centre, classify each
@@ -96,6 +116,10 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
         return has_any;
     }
     const light_disc disc = disc_of(light, listed->subject);
+    if (tile->is_reflected) {
+        shadow_coarsely(tile, tracer, &disc, visibility);
+        return true;
+    }
     g_autofree float *first_pass = g_new(float, tile->count), *second_pass = g_new(float, tile->count);
     g_autofree uint16_t *penumbra = g_new(uint16_t, tile->count);
     ray_queue queue = {.tracer = tracer, .sums = first_pass};

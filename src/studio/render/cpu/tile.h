@@ -1,27 +1,50 @@
 /* A square of the picture, stored as fragments. A fragment is one distinct surface within a pixel, with the share of
  * the pixel that it covers. Only pixels in which surfaces meet get many camera rays, and each fragment is shaded
- * once. */
+ * once.
+ *
+ * What is seen through glass is made of fragments too. Their colours are added to a host's, the first glass on their
+ * ray, before that is toned. What glossy fragments mirror is a tile of its own, whose hosts are those fragments. */
 #ifndef FLY_CPU_TILE_H
 #define FLY_CPU_TILE_H
 
-#include "firefly/shading.h"
+#include "core/shading/surround_state.h"
 #include "studio/render/cpu/tracer.h"
 #include "studio/render/lens.h"
 
 /* A tile is traced with a border of extra pixels, so that filters at its edge see the same neighbours as inside it
  * and leave no seam. */
 enum { FLY_TILE_SIDE = 48, FLY_TILE_BORDER = 2, FLY_TILE_SPAN = FLY_TILE_SIDE + 2 * FLY_TILE_BORDER };
-enum { FLY_TILE_PIXELS = FLY_TILE_SPAN * FLY_TILE_SPAN, FLY_MOST_FRAGMENTS = 65520, FLY_NO_NEIGHBOUR = UINT16_MAX };
+enum { FLY_TILE_PIXELS = FLY_TILE_SPAN * FLY_TILE_SPAN, FLY_MOST_FRAGMENTS = 65520, FLY_NO_FRAGMENT = UINT16_MAX };
 
 typedef struct fly_fragment {
     fly_vec3 origin; /* of its shadow rays */
     fly_vec3 weight;
     uint16_t neighbours[8]; /* fragments of the same surface in the adjacent pixels */
     uint16_t pixel;         /* index within the tile and its border */
+    uint16_t host;          /* or FLY_NO_FRAGMENT, if it goes straight into its pixel */
     uint8_t neighbour_count;
-    bool is_level;
+    bool is_level, is_host;
+    bool is_mirror;  /* it has no matte light, so it needs no shadows of the lights in the surround */
     uint8_t stratum; /* 0 to 8: which ninth of a sampling pattern it uses; see sampling.h */
 } fly_fragment;
+
+/* A ray that has passed through something, and goes on into the surround. */
+typedef struct fly_escape {
+    fly_vec3 origin, direction, weight;
+    float blur;
+    uint16_t host;
+} fly_escape;
+
+typedef enum fly_lobe_kind { FLY_BASE_LOBE, FLY_CLEARCOAT_LOBE, FLY_LOBE_COUNT } fly_lobe_kind;
+
+/* One lobe of each fragment. The arrays are NULL if none mirrors anything. */
+typedef struct fly_reflection {
+    fly_vec3 *weights; /* negative for no lobe */
+    fly_ray_block *rays;
+    float *open; /* the share of its rays that hit nothing; negative if it got none */
+    uint8_t *filter_passes;
+    struct fly_render_tile *hits; /* or NULL */
+} fly_reflection;
 
 typedef struct fly_render_tile {
     int left, top; /* of its first pixel, not counting the border */
@@ -32,11 +55,22 @@ typedef struct fly_render_tile {
     fly_color_block *colors; /* emission plus the lights that do not change */
     fly_vec3 *background;    /* for each pixel, the weight of the background */
     float *shadows;          /* visibilities cached by shadow_keyframes.c */
-    bool matte;
+    bool matte, has_hosts;
+    bool is_reflected; /* it shows less, so it gets fewer rays. It has no background */
+    size_t escape_count;
+    fly_escape *escapes;
+    fly_reflection reflections[FLY_LOBE_COUNT];
 } fly_render_tile;
 
-/* Traces the camera rays of a tile whose `left` and `top` are set. If they all miss, nothing is allocated. */
-void fly_render_tile_trace(fly_render_tile *tile, const fly_tracer *tracer, const fly_lens *lens, fly_tone tone);
+static inline int fly_stratum_of(const fly_render_tile *tile, int pixel)
+{
+    return (tile->left + pixel % FLY_TILE_SPAN) % 3 + (tile->top + pixel / FLY_TILE_SPAN) % 3 * 3;
+}
+
+/* Traces the camera rays of a tile whose `left` and `top` are set. If they all miss, nothing is allocated. With no
+ * surround nothing is mirrored, and glass shows only the page. The subject mirrors itself if `has_occlusion`. */
+void fly_render_tile_trace(fly_render_tile *tile, const fly_tracer *tracer, const fly_lens *lens, fly_tone tone,
+                           const fly_surround *surround, bool has_occlusion);
 
 /* The camera ray through the centre of a pixel, and what it hit. */
 typedef struct fly_pixel_hit {
@@ -73,5 +107,13 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
 /* Adds the indirect light that these lights give. None may be ambient. */
 void fly_render_tile_add_indirect(const fly_render_tile *tile, const fly_tracer *tracer, fly_tone tone,
                                   const fly_placed_light *lights, size_t count, fly_color_block *colors);
+
+/* Adds what one lobe mirrors. `hit_colors` are the finished colours of its hits, if it has any. */
+void fly_render_tile_add_reflection(const fly_render_tile *tile, fly_lobe_kind kind, const fly_surround *surround,
+                                    const fly_color_block *hit_colors, fly_color_block *colors);
+
+/* Adds what lies behind glass to its hosts. `background` starts as the tile's, and is blurred behind rough glass. */
+void fly_render_tile_add_transmitted(const fly_render_tile *tile, const fly_surround *surround, fly_color_block *colors,
+                                     fly_vec3 *background);
 
 #endif

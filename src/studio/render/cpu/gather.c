@@ -1,0 +1,118 @@
+/* Adds to fragments the light that reaches them along reflected and refracted rays. That is done before the tone
+ * curve, since 4% of a lamp can still be white. */
+#include "core/rig/surround.h"
+#include "studio/render/cpu/lobes.h"
+#include "studio/render/cpu/sampling.h"
+
+/* Light that arrives at a fragment, and how much of its lobe or pixel is open to what lies beyond the subject. */
+typedef struct arrival {
+    fly_vec3 light, open; /* `open` is negative where no rays were sent */
+} arrival;
+
+static void add_hosted(const fly_render_tile *tile, const fly_color_block *colors, const fly_surround *surround,
+                       arrival *arrivals)
+{
+    for (size_t i = 0; i < tile->count; i++) {
+        const fly_fragment *fragment = &tile->fragments[i];
+        if (fragment->host != FLY_NO_FRAGMENT) {
+            const fly_vec3 light = fly_mul(fly_rows_get(colors[i / FLY_BLOCK].rgb, i % FLY_BLOCK), fragment->weight);
+            arrivals[fragment->host].light = fly_add(arrivals[fragment->host].light, light);
+        }
+    }
+    for (size_t first = 0; first < tile->escape_count; first += FLY_BLOCK) {
+        const size_t count = MIN(tile->escape_count - first, FLY_BLOCK);
+        fly_ray_block rays;
+        fly_color_block seen;
+        for (size_t lane = 0; lane < FLY_BLOCK; lane++) {
+            const fly_escape *escape = &tile->escapes[first + MIN(lane, count - 1)];
+            fly_rows_set(rays.origin, lane, escape->origin);
+            fly_rows_set(rays.direction, lane, escape->direction);
+            rays.blur[lane] = escape->blur;
+        }
+        fly_surround_look(surround, &rays, 1, &seen);
+        for (size_t lane = 0; lane < count; lane++) {
+            const fly_escape *escape = &tile->escapes[first + lane];
+            arrivals[escape->host].light =
+                fly_add(arrivals[escape->host].light, fly_mul(fly_rows_get(seen.rgb, lane), escape->weight));
+        }
+    }
+}
+
+/* Puts the strata together, as smooth_over_neighbours does, but only as often as each fragment asks. */
+static void filter(const fly_render_tile *tile, const uint8_t *passes, arrival *arrivals)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        g_autofree arrival *before = g_memdup2(arrivals, tile->count * sizeof *arrivals);
+        for (size_t i = 0; i < tile->count; i++) {
+            if (passes[i] <= pass || before[i].open.x < 0.0f) {
+                continue;
+            }
+            arrival sum = before[i];
+            float count = 1.0f;
+            for (int k = 0; k < tile->fragments[i].neighbour_count; k++) {
+                const arrival *other = &before[tile->fragments[i].neighbours[k]];
+                if (other->open.x >= 0.0f) {
+                    sum = (arrival){fly_add(sum.light, other->light), fly_add(sum.open, other->open)};
+                    count++;
+                }
+            }
+            arrivals[i] = (arrival){fly_scale(sum.light, 1.0f / count), fly_scale(sum.open, 1.0f / count)};
+        }
+    }
+}
+
+static void add_to(fly_color_block *colors, size_t index, fly_vec3 light)
+{
+    fly_color_block *block = &colors[index / FLY_BLOCK];
+    fly_rows_set(block->rgb, index % FLY_BLOCK, fly_add(fly_rows_get(block->rgb, index % FLY_BLOCK), light));
+}
+
+void fly_render_tile_add_reflection(const fly_render_tile *tile, fly_lobe_kind kind, const fly_surround *surround,
+                                    const fly_color_block *hit_colors, fly_color_block *colors)
+{
+    const fly_reflection *reflection = &tile->reflections[kind];
+    g_autofree fly_color_block *seen = g_new(fly_color_block, tile->block_count);
+    g_autofree arrival *arrivals = g_new(arrival, tile->count);
+    fly_surround_look(surround, reflection->rays, tile->block_count, seen);
+    for (size_t i = 0; i < tile->count; i++) {
+        arrivals[i] = (arrival){.open = fly_splat(reflection->open[i])};
+    }
+    if (reflection->hits) {
+        add_hosted(reflection->hits, hit_colors, surround, arrivals);
+        filter(tile, reflection->filter_passes, arrivals);
+    }
+    for (size_t i = 0; i < tile->count; i++) {
+        const size_t lane = i % FLY_BLOCK;
+        const float open = arrivals[i].open.x < 0.0f ? tile->samples[i / FLY_BLOCK].openness[lane] : arrivals[i].open.x;
+        if (reflection->weights[i].x >= 0.0f) {
+            add_to(colors, i,
+                   fly_mul(reflection->weights[i],
+                           fly_along(arrivals[i].light, fly_rows_get(seen[i / FLY_BLOCK].rgb, lane), open)));
+        }
+    }
+}
+
+/* Rough glass scatters its rays by strata, so what they find, the page included, is filtered too. */
+void fly_render_tile_add_transmitted(const fly_render_tile *tile, const fly_surround *surround, fly_color_block *colors,
+                                     fly_vec3 *background)
+{
+    g_autofree arrival *arrivals = g_new0(arrival, tile->count);
+    g_autofree uint8_t *passes = g_new(uint8_t, tile->count);
+    add_hosted(tile, colors, surround, arrivals);
+    for (size_t i = 0; i < tile->count; i++) {
+        const fly_fragment *fragment = &tile->fragments[i];
+        const float weight = fly_largest(fragment->weight),
+                    roughness = tile->samples[i / FLY_BLOCK].roughness[i % FLY_BLOCK];
+        const bool fills_pixel = fragment->is_host && weight > 0.99f;
+        arrivals[i] = (arrival){fly_scale(arrivals[i].light, 1.0f / fly_maxf(weight, 1e-6f)),
+                                fills_pixel ? background[fragment->pixel] : fly_splat(-1.0f)};
+        passes[i] = roughness >= 0.15f ? 2 : roughness >= FLY_POLISHED;
+    }
+    filter(tile, passes, arrivals);
+    for (size_t i = 0; i < tile->count; i++) {
+        add_to(colors, i, arrivals[i].light);
+        if (arrivals[i].open.x >= 0.0f) {
+            background[tile->fragments[i].pixel] = arrivals[i].open;
+        }
+    }
+}

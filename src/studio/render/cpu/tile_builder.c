@@ -1,0 +1,338 @@
+#include "studio/render/cpu/tile_builder.h"
+
+#include "core/shading/reflectance.h"
+#include "studio/render/cpu/lobes.h"
+#include "studio/render/cpu/sampling.h"
+
+/* A ray's first layers are each shaded. Later ones share the shading of the one before, where they can. */
+enum { SHADED_LAYERS = 6, MOST_LAYERS = 4096, MOST_BENDS = 16, SPAN = FLY_TILE_SPAN };
+
+#define FAINTEST 0.002f /* a ray with less weight ends */
+
+/* The page is a backdrop that just fills the frame, as for a photograph of glass in a bright field. */
+#define LEAST_PAGE_DEGREES 20.0f /* from the camera's axis to its edge */
+#define PAGE_FADE_DEGREES 22.0f
+
+_Static_assert(FLY_FRAGMENTS_PER_PIXEL >= 4 * FLY_PATHS_AT_ONCE,
+               "each ray needs its first fragment, its host, the first behind that, and its last");
+
+static void reserve(fly_tile_builder *builder, size_t capacity)
+{
+    fly_render_tile *tile = builder->tile;
+    builder->capacity = capacity;
+    builder->sites = g_renew(fly_fragment_site, builder->sites, capacity);
+    tile->fragments = g_renew(fly_fragment, tile->fragments, capacity);
+    tile->samples = g_renew(fly_sample_block, tile->samples, capacity / FLY_BLOCK);
+    tile->colors = g_renew(fly_color_block, tile->colors, capacity / FLY_BLOCK);
+}
+
+/* Under 1 if another fragment lies on the same smooth surface as this place. `per_gap` is 1 over the widest step that
+ * is still one surface. */
+static inline float apart_from(const fly_tile_builder *builder, size_t other, fly_vec3 origin, fly_vec3 normal,
+                               float per_gap)
+{
+    float gap = fabsf(fly_dot(fly_sub(builder->tile->fragments[other].origin, origin), normal)) * per_gap;
+    return fly_maxf(gap, 5.0f * (1.0f - fly_dot(normal, builder->sites[other].normal)));
+}
+
+static float per_gap_at(const fly_fragment_site *site)
+{
+    return 1.0f / (1.5f * site->footprint);
+}
+
+/* Whether a fragment's colour goes where the path's does. All hosts in a pixel of the picture count as one. */
+static bool has_same_host(const fly_render_tile *tile, size_t fragment, const fly_ray_path *path)
+{
+    const uint16_t host = tile->fragments[fragment].host;
+    return host == path->host || (!tile->is_reflected && host != FLY_NO_FRAGMENT && path->host != FLY_NO_FRAGMENT);
+}
+
+/* Whether a see-through layer reuses the fragment before it. That bounds the fragments in a pixel, and leaves room
+ * for the opaque surfaces at which its rays end. */
+static bool shares_shading(const fly_tile_builder *builder, int pixel, const fly_ray_path *path, uint32_t mesh)
+{
+    const fly_part *parts = (const fly_part *)builder->scene->parts->data;
+    return path->layer > 0 && has_same_host(builder->tile, path->fragment, path) &&
+           (builder->tile->count + 3 * FLY_PATHS_AT_ONCE >= (size_t)(pixel + 1) * FLY_FRAGMENTS_PER_PIXEL ||
+            (path->layer >= SHADED_LAYERS &&
+             parts[builder->sites[path->fragment].mesh].material == parts[mesh].material));
+}
+
+/* What a ray does at a surface that it can pass. */
+typedef struct crossing {
+    fly_vec3 direction, through;
+    const fly_model_material *medium;
+    bool bends;
+    bool is_trapped;      /* by total internal reflection */
+    float outside_cosine; /* of a ray that leaves solid glass; otherwise negative */
+} crossing;
+
+/* Snell's law. `ratio` is the index on the ray's side over that on the other. */
+static void refract(crossing *crossed, fly_vec3 normal, fly_vec3 face_normal, float ratio)
+{
+    const float cosine = fly_maxf(-fly_dot(crossed->direction, normal), 0.0f);
+    const float squared = 1.0f - ratio * ratio * (1.0f - cosine * cosine);
+    crossed->bends = true;
+    crossed->is_trapped = squared <= 0.0f;
+    crossed->direction =
+        crossed->is_trapped
+            ? fly_clear_of(fly_along(crossed->direction, normal, 2.0f * cosine), face_normal)
+            : fly_clear_of(fly_along(fly_scale(crossed->direction, ratio), normal, ratio * cosine - sqrtf(squared)),
+                           fly_scale(face_normal, -1.0f));
+    crossed->outside_cosine = ratio > 1.0f && !crossed->is_trapped ? sqrtf(squared) : -1.0f;
+}
+
+/* Solid glass refracts, and a thin wall does not. Either scatters the rays if it is rough. */
+static crossing cross_glass(const fly_tile_builder *builder, int pixel, const fly_intersection *intersection,
+                            const fly_point *point, fly_ray_path *path)
+{
+    const fly_part *part = FLY_AT(builder->scene->parts, fly_part, intersection->hit.mesh);
+    const fly_material *material = &point->material;
+    const float ior = fly_ior_of(material), roughness = material->roughness * sqrtf(fly_minf(2.0f * ior - 2.0f, 1.0f));
+    const int number = path->number + path->layer, stratum = fly_stratum_of(builder->tile, pixel) + 4 * path->layer;
+    crossing crossed = {path->ray.direction, .medium = path->medium, .outside_cosine = -1.0f};
+    if (part->material->thickness > 0.0f && material->ior < FLY_INFINITE_IOR) {
+        const bool enters = (fly_dot(intersection->normal, crossed.direction) < 0.0f) != part->is_mirrored;
+        refract(&crossed, fly_microfacet(point->normal, material->roughness, number, stratum), point->face_normal,
+                enters ? 1.0f / ior : ior);
+        crossed.medium = crossed.is_trapped || enters ? part->material : NULL;
+    } else if (roughness >= FLY_POLISHED) {
+        crossed.direction = fly_clear_of(fly_microfacet(crossed.direction, roughness, number, stratum),
+                                         fly_scale(point->face_normal, -1.0f));
+        crossed.bends = true;
+    }
+    path->blur += 0.5f * roughness * roughness;
+    if (crossed.is_trapped) {
+        crossed.through = fly_splat(material->transmission * (1.0f - material->metallic));
+        return crossed;
+    }
+    /* Fresnel's term is that of the ray on the outside. */
+    fly_sample_block sample;
+    fly_color_block color;
+    fly_sample_store(&sample, &color, 0, point,
+                     crossed.outside_cosine < 0.0f ? path->ray.direction : crossed.direction);
+    crossed.through = fly_rows_get(sample.transmitted, 0);
+    return crossed;
+}
+
+static void store_fragment(fly_tile_builder *builder, fly_fragment fragment, const fly_fragment_site *site,
+                           fly_point *point, fly_vec3 to_eye, float outside_cosine)
+{
+    fly_render_tile *tile = builder->tile;
+    if (tile->count == builder->capacity) {
+        reserve(builder, CLAMP(2 * builder->capacity, tile->is_reflected ? 256 : 4096, FLY_MOST_FRAGMENTS));
+    }
+    const size_t index = tile->count++, lane = index % FLY_BLOCK;
+    fly_sample_block *block = &tile->samples[index / FLY_BLOCK];
+    point->material = fly_tone_material(builder->tone, point->material);
+    fly_sample_store(tile->samples, tile->colors, index, point, to_eye);
+    if (outside_cosine >= 0.0f) {
+        const fly_vec3 reflectance = fly_base_reflectance(block, lane, outside_cosine);
+        fly_rows_set(block->specular, lane, reflectance);
+        block->edge_on[lane] = fly_largest(reflectance);
+    }
+    tile->matte &= fly_material_is_matte(&point->material);
+    fragment.is_mirror = builder->surround && fly_is_mirror(block, lane);
+    tile->fragments[index] = fragment;
+    builder->sites[index] = *site;
+}
+
+static void advance(fly_ray_path *path, const fly_point *point, const crossing *crossed)
+{
+    const float gap = 1e-5f * path->travelled;
+    path->ray.origin = crossed->bends ? fly_along(point->position, point->face_normal,
+                                                  (crossed->is_trapped ? 1.0f : -1.0f) * (0.2f * gap + 2e-6f))
+                                      : fly_along(point->position, path->ray.direction, gap + 1e-6f);
+    path->ray.direction = crossed->direction;
+    path->medium = crossed->medium;
+    path->bends += crossed->bends;
+    path->weight = fly_mul(path->weight, crossed->through);
+}
+
+void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersection intersection, fly_ray_path *path)
+{
+    fly_render_tile *tile = builder->tile;
+    const fly_geometry *geometry = &builder->scene->geometry;
+    const fly_vec3 to_eye = fly_scale(path->ray.direction, -1.0f);
+    path->travelled += intersection.distance;
+    intersection.hit.footprint = path->footprint += path->spread * intersection.distance;
+    if (path->medium) {
+        path->weight = fly_mul(
+            path->weight, fly_attenuation(path->medium, intersection.distance * (float)builder->scene->facts.unit));
+    }
+    fly_point point = fly_geometry_point(geometry, &intersection.hit, to_eye);
+    const fly_fragment_site site = {point.normal, point.face_normal,     path->footprint,
+                                    path->spread, intersection.hit.mesh, path->medium};
+    if (geometry->paint) {
+        geometry->paint(geometry->paint_user, &intersection.hit, &point);
+    }
+    const float alpha = fly_scene_opacity(builder->scene, &intersection.hit).alpha;
+    const bool is_glass =
+        point.material.transmission > 0.0f && point.material.metallic < 1.0f && site.mesh != FLY_SPHERES;
+    crossing crossed = is_glass ? cross_glass(builder, pixel, &intersection, &point, path)
+                                : (crossing){path->ray.direction, .medium = path->medium, .outside_cosine = -1.0f};
+    crossed.through = fly_mix(fly_splat(1.0f), crossed.through, alpha);
+    const fly_fragment fragment = {
+        .origin = fly_along(
+            point.lifted, point.face_normal,
+            (path->medium ? 0.0f : 0.2f * fly_minf(path->footprint, tile->is_reflected ? 2e-3f : INFINITY)) + 2e-6f),
+        .weight = fly_scale(path->weight, alpha),
+        .pixel = (uint16_t)pixel,
+        .host = path->host,
+        .is_level = site.mesh == FLY_SPHERES || geometry->meshes[site.mesh].is_scenery,
+        .stratum = (uint8_t)fly_stratum_of(tile, pixel),
+    };
+    if (is_glass || alpha < 1.0f) {
+        advance(path, &point, &crossed);
+    } else {
+        path->weight = fly_splat(0.0f);
+    }
+    if (crossed.is_trapped && path->layer > 0) {
+        return;
+    }
+    /* The rays of a glass pixel mostly meet the same layers. */
+    size_t like = builder->merges ? builder->starts[pixel] : tile->count;
+    while (like < tile->count && !(builder->sites[like].mesh == site.mesh && has_same_host(tile, like, path) &&
+                                   apart_from(builder, like, fragment.origin, site.normal, per_gap_at(&site)) < 1.0f)) {
+        like++;
+    }
+    if (like < tile->count || fly_largest(path->weight) < FAINTEST ||
+        !shares_shading(builder, pixel, path, site.mesh)) {
+        path->fragment = (uint16_t)MIN(like, FLY_MOST_FRAGMENTS - 1);
+    }
+    if (path->fragment < tile->count) {
+        tile->fragments[path->fragment].weight = fly_add(tile->fragments[path->fragment].weight, fragment.weight);
+    } else {
+        store_fragment(builder, fragment, &site, &point, to_eye, crossed.outside_cosine);
+    }
+    if (is_glass && alpha > 0.99f && path->host == FLY_NO_FRAGMENT) {
+        path->host = path->fragment;
+        tile->fragments[path->host].is_host = tile->has_hosts = true;
+    }
+}
+
+static float page_share(const fly_lens *lens, fly_vec3 direction)
+{
+    const float frame = lens->orthographic ? 0.0f : atanf(lens->pixel * hypotf(lens->middle[0], lens->middle[1]));
+    const float angle = acosf(fly_clampf(-fly_dot(direction, lens->axes.back), -1.0f, 1.0f));
+    const float beyond = fly_degrees(angle) - fly_maxf(fly_degrees(frame), LEAST_PAGE_DEGREES);
+    const float t = fly_clampf(beyond / PAGE_FADE_DEGREES, 0.0f, 1.0f);
+    return 1.0f - t * t * (3.0f - 2.0f * t);
+}
+
+/* A ray from the camera ends on the page, unless glass has bent it past the page's edge. */
+static void escape(fly_tile_builder *builder, int pixel, const fly_ray_path *path)
+{
+    fly_render_tile *tile = builder->tile;
+    const float page = tile->is_reflected ? 0.0f
+                       : path->bends == 0 || path->host == FLY_NO_FRAGMENT || !builder->surround
+                           ? 1.0f
+                           : page_share(builder->lens, path->ray.direction);
+    if (page > 0.0f) {
+        tile->background[pixel] = fly_along(tile->background[pixel], path->weight, page);
+    }
+    if (page < 1.0f) {
+        if (tile->escape_count == builder->escape_capacity) {
+            builder->escape_capacity = 2 * builder->escape_capacity + 256;
+            tile->escapes = g_renew(fly_escape, tile->escapes, builder->escape_capacity);
+        }
+        tile->escapes[tile->escape_count++] = (fly_escape){
+            path->ray.origin, path->ray.direction, fly_scale(path->weight, 1.0f - page), path->blur, path->host};
+    }
+}
+
+/* Each ray stands for the directions half way to the nearest other. That keeps a lamp from sparkling. */
+static void widen_escapes(fly_escape *escapes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        float nearest = 0.2f;
+        for (size_t k = 0; k < count; k++) {
+            nearest = k == i ? nearest : fly_minf(nearest, fly_distance(escapes[i].direction, escapes[k].direction));
+        }
+        escapes[i].blur += 0.4f * nearest;
+    }
+}
+
+void fly_tile_builder_add_paths(fly_tile_builder *builder, int pixel, fly_intersection *intersections,
+                                fly_ray_path *paths, size_t count)
+{
+    fly_render_tile *tile = builder->tile;
+    const size_t first_escape = tile->escape_count;
+    while (count > 0) {
+        fly_ray onward[FLY_PATHS_AT_ONCE];
+        size_t left = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (paths[i].layer == MOST_LAYERS || (paths[i].medium && paths[i].bends >= MOST_BENDS) ||
+                intersections[i].distance == INFINITY) {
+                escape(builder, pixel, &paths[i]);
+                continue;
+            }
+            fly_tile_builder_add_hit(builder, pixel, intersections[i], &paths[i]);
+            if (fly_largest(paths[i].weight) >= FAINTEST) {
+                paths[left] = paths[i];
+                paths[left].layer++;
+                onward[left++] = paths[i].ray;
+            }
+        }
+        if ((count = left) > 0) {
+            (tile->is_reflected ? fly_tracer_intersect_indirect : fly_tracer_intersect)(builder->tracer, onward, count,
+                                                                                        intersections);
+        }
+    }
+    if (tile->escape_count > first_escape) {
+        widen_escapes(tile->escapes + first_escape, tile->escape_count - first_escape);
+    }
+}
+
+static uint16_t find_neighbour(const fly_tile_builder *builder, size_t index, int pixel, float per_gap)
+{
+    const fly_vec3 origin = builder->tile->fragments[index].origin, normal = builder->sites[index].normal;
+    uint16_t best = FLY_NO_FRAGMENT;
+    float least = 1.0f;
+    for (uint16_t other = builder->starts[pixel]; other < builder->starts[pixel + 1]; other++) {
+        const float apart = apart_from(builder, other, origin, normal, per_gap);
+        best = apart < least ? other : best;
+        least = fly_minf(apart, least);
+    }
+    return best;
+}
+
+static void connect_neighbours(const fly_tile_builder *builder)
+{
+    for (size_t i = 0; i < builder->tile->count; i++) {
+        fly_fragment *fragment = &builder->tile->fragments[i];
+        const int column = fragment->pixel % SPAN, row = fragment->pixel / SPAN;
+        const float per_gap = per_gap_at(&builder->sites[i]);
+#pragma GCC unroll 9
+        for (int k = 0; k < 9; k++) {
+            int x = column + k % 3 - 1, y = row + k / 3 - 1;
+            uint16_t neighbour = k != 4 && x >= 0 && x < SPAN && y >= 0 && y < SPAN
+                                     ? find_neighbour(builder, i, y * SPAN + x, per_gap)
+                                     : FLY_NO_FRAGMENT;
+            if (neighbour != FLY_NO_FRAGMENT) {
+                fragment->neighbours[fragment->neighbour_count++] = neighbour;
+            }
+        }
+    }
+}
+
+static fly_sphere bounds_of(const fly_render_tile *tile)
+{
+    fly_vec3 low = fly_splat(INFINITY), high = fly_splat(-INFINITY);
+    for (size_t i = 0; i < tile->count; i++) {
+        low = fly_min3(low, tile->fragments[i].origin), high = fly_max3(high, tile->fragments[i].origin);
+    }
+    return (fly_sphere){fly_mix(low, high, 0.5f), 0.5f * fly_distance(low, high)};
+}
+
+void fly_tile_builder_complete(fly_tile_builder *builder)
+{
+    fly_render_tile *tile = builder->tile;
+    connect_neighbours(builder);
+    tile->bounds = bounds_of(tile);
+    tile->block_count = fly_round_up(tile->count, FLY_BLOCK) / FLY_BLOCK;
+    for (size_t i = tile->count; i < tile->block_count * FLY_BLOCK; i++) {
+        fly_sample_store(tile->samples, tile->colors, i, &(fly_point){.material = fly_clay()}, fly_splat(0.0f));
+    }
+    reserve(builder, tile->block_count * FLY_BLOCK);
+}
