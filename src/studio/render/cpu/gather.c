@@ -101,12 +101,11 @@ void fly_render_tile_add_transmitted(const fly_render_tile *tile, const fly_surr
     add_hosted(tile, colors, surround, arrivals);
     for (size_t i = 0; i < tile->count; i++) {
         const fly_fragment *fragment = &tile->fragments[i];
-        const float weight = fly_largest(fragment->weight),
-                    roughness = tile->samples[i / FLY_BLOCK].roughness[i % FLY_BLOCK];
+        const float weight = fly_largest(fragment->weight);
         const bool fills_pixel = fragment->is_host && weight > 0.99f;
         arrivals[i] = (arrival){fly_scale(arrivals[i].light, 1.0f / fly_maxf(weight, 1e-6f)),
                                 fills_pixel ? background[fragment->pixel] : fly_splat(-1.0f)};
-        passes[i] = roughness >= 0.15f ? 2 : roughness >= FLY_POLISHED;
+        passes[i] = fragment->filter_passes;
     }
     filter(tile, passes, arrivals);
     for (size_t i = 0; i < tile->count; i++) {

@@ -8,6 +8,12 @@
 /* Below this roughness a lobe is narrower than a pixel, so its rays are neither scattered nor filtered. */
 #define FLY_POLISHED 0.065f
 
+/* How often the neighbours are averaged, to put a lobe's strata together. */
+static inline uint8_t fly_filter_passes(float roughness)
+{
+    return roughness >= 0.15f ? 2 : roughness >= FLY_POLISHED;
+}
+
 typedef struct fly_lobe {
     fly_vec3 normal;
     fly_vec3 weight; /* its reflectance, times the share that is mirrored rather than shaded */

@@ -161,7 +161,7 @@ static void follow_lobe(const reflector *job, fly_tile_builder *hits, size_t ind
                                                 blur,
                                                 site->medium,
                                                 (uint16_t)index,
-                                                .number = k,
+                                                .number = -1,
                                                 .travelled = 1.0f};
         }
     }
@@ -224,8 +224,7 @@ static void aim_at_surround(const reflector *job)
         const fly_lobe *lobe = &job->lobes[i];
         reflection->weights[i] = fly_largest(lobe->weight) > 0.0f ? lobe->weight : fly_splat(-1.0f);
         reflection->open[i] = -1.0f;
-        reflection->filter_passes[i] =
-            lobe->roughness >= 0.15f ? 2 : lobe->roughness >= FLY_POLISHED || ray_count_of(job, i) == 1;
+        reflection->filter_passes[i] = MAX(fly_filter_passes(lobe->roughness), ray_count_of(job, i) == 1);
     }
     for (size_t i = 0; i < tile->block_count * FLY_BLOCK; i++) {
         fly_ray_block *rays = &reflection->rays[i / FLY_BLOCK];

@@ -71,7 +71,7 @@ static void add_edge_pixel(fly_tile_builder *builder, int pixel)
     fly_ray_path paths[MOST_SURFACES];
     for (int s = 0; s < surface_count; s++) {
         intersections[s] = intersections[firsts[s]];
-        paths[s] = path_of(builder, rays[firsts[s]], (float)counts[s] / EDGE_RAYS, s);
+        paths[s] = path_of(builder, rays[firsts[s]], (float)counts[s] / EDGE_RAYS, -1);
     }
     fly_tile_builder_add_paths(builder, pixel, intersections, paths, (size_t)surface_count);
 }

@@ -23,6 +23,7 @@ typedef struct fly_fragment {
     uint16_t pixel;         /* index within the tile and its border */
     uint16_t host;          /* or FLY_NO_FRAGMENT, if it goes straight into its pixel */
     uint8_t neighbour_count;
+    uint8_t filter_passes; /* of a host, for what rough glass has scattered */
     bool is_level, is_host;
     bool is_mirror;  /* it has no matte light, so it needs no shadows of the lights in the surround */
     uint8_t stratum; /* 0 to 8: which ninth of a sampling pattern it uses; see sampling.h */

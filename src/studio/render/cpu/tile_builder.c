@@ -90,14 +90,16 @@ static crossing cross_glass(const fly_tile_builder *builder, int pixel, const fl
     const fly_material *material = &point->material;
     const float ior = fly_ior_of(material), roughness = material->roughness * sqrtf(fly_minf(2.0f * ior - 2.0f, 1.0f));
     const int number = path->number + path->layer, stratum = fly_stratum_of(builder->tile, pixel) + 4 * path->layer;
+    const float scattering = path->number >= 0 ? roughness : 0.0f;
+    path->roughness = fly_maxf(path->roughness, scattering);
     crossing crossed = {path->ray.direction, .medium = path->medium, .outside_cosine = -1.0f};
     if (part->material->thickness > 0.0f && material->ior < FLY_INFINITE_IOR) {
         const bool enters = (fly_dot(intersection->normal, crossed.direction) < 0.0f) != part->is_mirrored;
-        refract(&crossed, fly_microfacet(point->normal, material->roughness, number, stratum), point->face_normal,
+        refract(&crossed, fly_microfacet(point->normal, scattering, number, stratum), point->face_normal,
                 enters ? 1.0f / ior : ior);
         crossed.medium = crossed.is_trapped || enters ? part->material : NULL;
-    } else if (roughness >= FLY_POLISHED) {
-        crossed.direction = fly_clear_of(fly_microfacet(crossed.direction, roughness, number, stratum),
+    } else if (scattering >= FLY_POLISHED) {
+        crossed.direction = fly_clear_of(fly_microfacet(crossed.direction, scattering, number, stratum),
                                          fly_scale(point->face_normal, -1.0f));
         crossed.bends = true;
     }
@@ -208,6 +210,10 @@ void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersec
     if (is_glass && alpha > 0.99f && path->host == FLY_NO_FRAGMENT) {
         path->host = path->fragment;
         tile->fragments[path->host].is_host = tile->has_hosts = true;
+    }
+    if (path->host != FLY_NO_FRAGMENT && !tile->is_reflected) {
+        fly_fragment *host = &tile->fragments[path->host];
+        host->filter_passes = MAX(host->filter_passes, fly_filter_passes(path->roughness));
     }
 }
 

@@ -24,7 +24,8 @@ typedef struct fly_ray_path {
     const fly_model_material *medium; /* the solid glass that it is in, or NULL */
     uint16_t host;                    /* of the fragments that it meets from here on */
     uint16_t fragment;                /* of the layer before */
-    int number;                       /* among its pixel's paths */
+    int number;      /* among its pixel's paths; negative if it is too few for rough glass to scatter it */
+    float roughness; /* the greatest that has scattered it */
     int layer, bends;
     float travelled;
 } fly_ray_path;
