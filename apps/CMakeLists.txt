@@ -12,8 +12,8 @@ file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FUL
 list(APPEND CMAKE_INSTALL_RPATH $ORIGIN/${to_libraries})
 
 add_executable(firefly-cli
-    cli/batch.c cli/frame_sink.c cli/goals.c cli/help.c cli/job.c cli/main.c cli/model.c cli/photo.c cli/plot.c
-    cli/report.c cli/stage.c cli/worker.c)
+    cli/batch.c cli/frame_sink.c cli/goals.c cli/help.c cli/job.c cli/main.c cli/model.c cli/photo.c
+    cli/photometry.c cli/plot.c cli/report.c cli/stage.c cli/worker.c)
 target_link_libraries(firefly-cli PRIVATE firefly-options)
 set_target_properties(firefly-cli PROPERTIES OUTPUT_NAME firefly)
 

@@ -417,6 +417,31 @@ static void plan_job(cli_plan *plan)
     job->records_energies = request->plot != NULL;
 }
 
+/* Before any model is read, for each tool that will get the lamps. */
+static fly_result check_fixtures(const cli_plan *plan, fly_error *error)
+{
+    static const char *const idle[] = {"exact", "plot", "spot"};
+    const fly_goal *goal = plan->goal_count > 0 ? plan->goals[0].goal : NULL;
+    if (!goal || !fly_goal_installation(goal)) {
+        return FLY_OK;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(idle); i++) {
+        if (cli_is_given(plan->request, idle[i])) {
+            return usage(error, "--%s has no effect: the goal's fixtures have a search of their own", idle[i]);
+        }
+    }
+    if (plan->job.keeps_scene_lights) {
+        return usage(error, "--scene-lights keep does not go with fixtures: list those lights among them");
+    }
+    fly_solver_options options = plan->solver;
+    fly_result result = FLY_OK;
+    for (size_t i = 0; result == FLY_OK && i < G_N_ELEMENTS(plan->hosts); i++) {
+        options.host = plan->hosts[i];
+        result = fly_goal_check_options(goal, &options, error);
+    }
+    return result;
+}
+
 fly_result cli_plan_create(cli_plan *plan, const cli_request *request, fly_error *error)
 {
     *plan = (cli_plan){.request = request};
@@ -427,6 +452,7 @@ fly_result cli_plan_create(cli_plan *plan, const cli_request *request, fly_error
     result = result == FLY_OK ? plan_picture(plan, error) : result;
     result = result == FLY_OK ? plan_exports(plan, error) : result;
     result = result == FLY_OK ? plan_search(plan, error) : result;
+    result = result == FLY_OK ? check_fixtures(plan, error) : result;
     g_autofree char *idle = result == FLY_OK ? cli_find_idle_option(request, plan->motion, error) : NULL;
     return idle ? FLY_ERROR_ARGUMENT : result;
 }

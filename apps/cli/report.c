@@ -1,5 +1,7 @@
 #include "cli/report.h"
 
+#include "cli/photometry.h"
+
 static json_t *place_in_file(const cli_job *job, fly_vec3 position)
 {
     return fly_json_double3(fly_scene_to_file(job->facts->scene, position));
@@ -129,6 +131,7 @@ static json_t *describe_design(const cli_job *job)
         subject_kinds[job->facts->view.geometry.subject.kind], "center", place_in_file(job, job->facts->space.center),
         "radius", job->facts->space.radius * fly_scene_describe(job->facts->scene)->unit);
     json_object_update_new(design, describe_goal(job, 0));
+    json_object_set_new(design, "photometry", cli_photometry_describe(job->facts->scene, &job->facts->results[0]));
     json_object_set_new(design, "device", fly_json_text(job->facts->device ? job->facts->device : "cpu"));
     if (job->photo.image) {
         json_object_set_new(design, "example", cli_photo_describe(&job->photo));
@@ -217,7 +220,10 @@ static void print_result(const cli_job *job, size_t goal)
     const cli_request *request = job->plan->request;
     const fly_job_result *result = &job->facts->results[goal];
     const char *name = job->plan->goals[goal].name;
-    for (size_t i = 0; request->command != CLI_SCORE && i < result->rig->light_count; i++) {
+    if (result->photometry) {
+        cli_photometry_print(job->facts->scene, result);
+    }
+    for (size_t i = 0; request->command != CLI_SCORE && !result->photometry && i < result->rig->light_count; i++) {
         print_light(job, &result->rig->lights[i]);
     }
     if (request->rig || job->plan->goal_count > 1) {

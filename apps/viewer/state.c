@@ -58,9 +58,11 @@ static void open_json(view_app *app, const char *path)
     g_autofree char *format = fly_json_format_of(path);
     fly_error error;
     fly_goal_text *goal = g_strcmp0(format, "firefly-goal") == 0 ? fly_goal_read(path, &error) : NULL;
-    if (goal) {
+    if (goal && goal->installation) {
+        view_notify(app,
+                    "Fixtures cannot adapt here: solve this goal with firefly light, and open the rig that it saves");
+    } else if (goal) {
         view_design_set_goal(&app->ui.design, VIEW_FORMULA, goal);
-        fly_goal_text_destroy(goal);
     } else if (g_strcmp0(format, "firefly-goal") == 0) {
         view_notify(app, error.message);
     } else if (g_strcmp0(format, "firefly-stage") == 0) {
@@ -68,6 +70,7 @@ static void open_json(view_app *app, const char *path)
     } else {
         view_design_set_file(&app->ui.design, VIEW_RIG, path);
     }
+    fly_goal_text_destroy(goal);
 }
 
 void view_open(view_app *app, const char *path)

@@ -14,6 +14,7 @@ typedef struct fly_goal_text {
     const char *settings;       /* "NAME=VALUE ...": parameters of the formula and settings of the rig; or NULL */
     const char *still_energy;   /* optional: replaces `energy` for a still rig */
     const char *still_settings; /* optional: applied after `settings` for a still rig */
+    const struct fly_installation *installation; /* optional: lamps in a room; see firefly/fixtures.h */
 } fly_goal_text;
 
 /* The built-in goals; NULL past the last. The first is the default. */

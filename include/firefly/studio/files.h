@@ -6,7 +6,7 @@
 #include "firefly/studio/picture.h"
 #include "firefly/studio/scene.h"
 
-#define FLY_GOAL_FILE_VERSION 2
+#define FLY_GOAL_FILE_VERSION 3
 
 /* In a file, lights of the world frame are in the model file's coordinates. The scene converts them; with NULL they
  * are left as they are. */

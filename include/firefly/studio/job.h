@@ -10,6 +10,7 @@
 #define FIREFLY_STUDIO_JOB_H
 
 #include "firefly/director.h"
+#include "firefly/fixtures.h"
 #include "firefly/studio/camera.h"
 #include "firefly/studio/export.h"
 
@@ -153,6 +154,7 @@ typedef struct fly_job_result {
     const fly_rig *rig;
     float start_energy, final_energy; /* with exact rays */
     float device_energy;              /* the final one as the GPU sees it, or NAN */
+    const fly_photometry *photometry; /* NULL unless the goal has fixtures */
 } fly_job_result;
 
 typedef struct fly_job_facts {

@@ -1,5 +1,6 @@
 #include "core/base/number.h"
 #include "core/base/vec.h"
+#include "core/energy/fixture_goal.h"
 #include "core/energy/shorthands.h"
 #include "core/energy/terms.h"
 
@@ -101,6 +102,9 @@ float fly_goal_get(const fly_goal *goal, const char *name)
 fly_result fly_goal_set(fly_goal *goal, const char *name, float value, fly_error *error)
 {
     int parameter = find_parameter(goal, name), setting = find_setting(name);
+    if (goal->fixtures && (strchr(name, '.') || (setting >= 0 && !fly_setting_suits_fixtures(setting)))) {
+        return fly_goal_set_for_fixtures(goal, name, value, error);
+    }
     if (parameter >= 0) {
         if (!isfinite(value)) {
             return fly_fail(error, FLY_ERROR_ARGUMENT, "%s must be a number", name);
@@ -181,15 +185,23 @@ bool fly_next_assignment(const char **cursor, fly_assignment *next, fly_error *e
     return length > 0;
 }
 
+static fly_result assign_one(fly_goal *goal, const fly_assignment *next, fly_error *error)
+{
+    if (next->text && goal->fixtures) {
+        return fly_fixture_template_assign(goal->fixtures, next->name, next->text, next->length, error);
+    }
+    return next->text && find_parameter(goal, next->name) < 0
+               ? fly_template_assign(&goal->own_template, next->name, next->text, next->length, error)
+               : fly_goal_set(goal, next->name, next->value, error);
+}
+
 /* `shared` text also serves another formula, and may name that one's parameters. */
 static fly_result assign(fly_goal *goal, const char *text, const fly_goal *shared, fly_error *error)
 {
     fly_assignment next;
     while (fly_next_assignment(&text, &next, error)) {
         bool is_for_other = shared && find_parameter(goal, next.name) < 0 && find_parameter(shared, next.name) >= 0;
-        if (!is_for_other && (next.text && find_parameter(goal, next.name) < 0
-                                  ? fly_template_assign(&goal->own_template, next.name, next.text, next.length, error)
-                                  : fly_goal_set(goal, next.name, next.value, error)) != FLY_OK) {
+        if (!is_for_other && assign_one(goal, &next, error) != FLY_OK) {
             return FLY_ERROR_ARGUMENT;
         }
     }
@@ -227,7 +239,8 @@ fly_goal *fly_goal_create(const fly_goal_text *text, fly_motion motion, fly_erro
     fly_goal *still =
         moving ? parse_goal(text->still_energy ? text->still_energy : text->energy, FLY_STILL, error) : NULL;
     fly_goal *wanted = motion == FLY_STILL ? still : moving, *other = motion == FLY_STILL ? moving : still;
-    bool ready = still && assign(wanted, text->settings, other, error) == FLY_OK &&
+    bool ready = still && (!text->installation || fly_goal_add_fixtures(wanted, text->installation, error) == FLY_OK) &&
+                 assign(wanted, text->settings, other, error) == FLY_OK &&
                  (motion != FLY_STILL || assign(wanted, text->still_settings, NULL, error) == FLY_OK);
     fly_goal_destroy(other);
     if (!ready) {
@@ -252,7 +265,10 @@ fly_goal *fly_goal_copy(const fly_goal *goal, fly_error *error)
     fly_goal *copy = malloc(sizeof *copy);
     fly_formula *nodes = copy ? calloc(fly_formula_size(goal->formula), sizeof *nodes) : NULL;
     fly_look *look = nodes && goal->look ? malloc(sizeof *look) : NULL;
-    if (!nodes || (goal->look && !look)) {
+    fly_fixture_template *fixtures = nodes && goal->fixtures ? malloc(sizeof *fixtures) : NULL;
+    if (!nodes || (goal->look && !look) || (goal->fixtures && !fixtures)) {
+        free(fixtures);
+        free(look);
         free(nodes);
         free(copy);
         fly_no_memory(error);
@@ -260,6 +276,7 @@ fly_goal *fly_goal_copy(const fly_goal *goal, fly_error *error)
     }
     *copy = *goal;
     copy->look = look ? memcpy(look, goal->look, sizeof *look) : NULL;
+    copy->fixtures = fixtures ? memcpy(fixtures, goal->fixtures, sizeof *fixtures) : NULL;
     copy->formula = copy_tree(goal->formula, &nodes);
     copy->parameter_count = 0;
     list_parameters(copy, copy->formula, NULL);
@@ -309,15 +326,21 @@ void fly_goal_destroy(fly_goal *goal)
     if (goal) {
         fly_formula_destroy(goal->formula);
         free(goal->look);
+        free(goal->fixtures);
         free(goal);
     }
 }
 
 fly_result fly_goal_check(const fly_goal *goal, fly_error *error)
 {
+    const fly_result of_fixtures = goal->fixtures ? fly_goal_check_fixtures(goal, error) : FLY_OK;
+    if (of_fixtures != FLY_OK) {
+        return of_fixtures;
+    }
     for (int i = 0; i < goal->parameter_count; i++) {
         const fly_formula *use = goal->parameters[i].first_use;
-        if (isnan(goal->parameters[i].value) && !(goal->look && find_target(use->parameter) >= 0)) {
+        const bool is_measured = goal->fixtures && strchr(use->parameter, '.');
+        if (isnan(goal->parameters[i].value) && !is_measured && !(goal->look && find_target(use->parameter) >= 0)) {
             fly_suggestion suggestion = {.typed = use->parameter};
             fly_suggest_terms(&suggestion, FLY_BUILDING_BLOCK);
             fly_suggest(&suggestion, GAMMA);

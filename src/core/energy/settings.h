@@ -2,7 +2,7 @@
 #ifndef FLY_SETTINGS_H
 #define FLY_SETTINGS_H
 
-#include "core/energy/template.h"
+#include "core/energy/fixture_template.h"
 #include "firefly/match.h"
 
 typedef enum fly_setting {
@@ -78,6 +78,7 @@ struct fly_goal {
     fly_parameter parameters[FLY_MAX_PARAMETERS];
     fly_look *look; /* the example, or NULL */
     fly_match_method method;
+    fly_fixture_template *fixtures; /* in place of all other lights; or NULL */
 };
 
 /* Parameters whose values only a solver knows. The first is `gamma`, the setting `brightness`, and the rest are the

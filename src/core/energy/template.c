@@ -1,12 +1,9 @@
 #include "core/energy/template.h"
 
 #include "core/base/error.h"
-#include "core/base/number.h"
 #include "core/base/vec.h"
 
 #include <string.h>
-
-enum { ENTRY_SIZE = 4 * FLY_NAME_SIZE };
 
 const char *const fly_lamp_shape_names[] = {"disc", "box", "strip", "ring", NULL};
 const char *const fly_fill_shape_names[] = {"disc", "box", "strip", "ring", "reflector", NULL};
@@ -128,55 +125,15 @@ static fly_result store(fly_template *lights, const address *at, fly_entry entry
     return FLY_OK;
 }
 
-/* All of the text. */
-static bool read_number(const char *text, float *value)
+/* Strengths and distances are ratios. A tie is to the same parameter of another light. */
+static bool read_entry(const fly_template *lights, char *text, int parameter, fly_entry *entry)
 {
-    const size_t sign = *text == '-' || *text == '+', length = fly_number_read(text + sign, value);
-    *value = *text == '-' ? -*value : *value;
-    return length > 0 && !text[sign + length];
-}
-
-/* LOW..HIGH or LOW..START..HIGH. Strengths and distances are ratios, so their middle is the geometric one. */
-static bool read_range(char *text, int parameter, fly_entry *entry)
-{
-    float numbers[3] = {0};
-    int count = 0;
-    for (char *next = text; next; text = next) {
-        if ((next = strstr(text, ".."))) {
-            *next = '\0';
-            next += 2;
-        }
-        if (count == 3 || !read_number(text, &numbers[count++])) {
-            return false;
-        }
-    }
-    const float low = numbers[0], high = numbers[count - 1];
-    const bool is_ratio = (parameter == FLY_STRENGTH || parameter == FLY_DISTANCE) && low > 0.0f;
-    *entry = fly_free(low, count == 3 ? numbers[1] : is_ratio ? sqrtf(low * high) : 0.5f * (low + high), high);
-    return true;
-}
-
-/* [-|GAIN*]LIGHT.PARAMETER[+OFFSET|-OFFSET] */
-static bool read_tie(const fly_template *lights, char *text, int parameter, fly_entry *entry)
-{
-    char *star = strchr(text, '*'), *source = star ? star + 1 : text + (*text == '-');
-    char *dot = strchr(source, '.'), *offset = dot ? strpbrk(dot, "+-") : NULL;
-    *entry = fly_tied(0, source > text ? -1.0f : 1.0f, 0.0f);
-    if (star) {
-        *star = '\0';
-    }
-    if ((star && !read_number(text, &entry->gain)) || (offset && !read_number(offset, &entry->value))) {
-        return false;
-    }
-    if (offset) {
-        *offset = '\0';
-    }
-    address at;
-    if (!find_entry(lights, source, &at, NULL)) {
-        return false;
-    }
+    const char *source;
+    address at = {.parameter = parameter};
+    const bool is_read = fly_entry_read(text, parameter == FLY_STRENGTH || parameter == FLY_DISTANCE, entry, &source) &&
+                         (!source || find_entry(lights, source, &at, NULL));
     entry->source = at.light;
-    return at.parameter == parameter;
+    return is_read && at.parameter == parameter;
 }
 
 fly_result fly_template_assign(fly_template *lights, const char *name, const char *text, size_t length,
@@ -186,7 +143,7 @@ fly_result fly_template_assign(fly_template *lights, const char *name, const cha
     if (!find_entry(lights, name, &at, error)) {
         return FLY_ERROR_ARGUMENT;
     }
-    char word[ENTRY_SIZE] = {0};
+    char word[FLY_ENTRY_SIZE] = {0};
     memcpy(word, text, length < sizeof word ? length : 0);
     if (at.parameter == FLY_SHAPE || at.parameter == FLY_ROLE) {
         const int choice = fly_find_name(at.parameter == FLY_ROLE ? fly_role_names : shape_names, word,
@@ -196,8 +153,7 @@ fly_result fly_template_assign(fly_template *lights, const char *name, const cha
     fly_entry entry = fly_fixed(0.0f);
     if (at.parameter == FLY_DISTANCE && strcmp(word, "far") == 0) {
         entry.value = INFINITY;
-    } else if (strstr(word, "..") ? !read_range(word, at.parameter, &entry)
-                                  : !read_number(word, &entry.value) && !read_tie(lights, word, at.parameter, &entry)) {
+    } else if (!read_entry(lights, word, at.parameter, &entry)) {
         return fly_fail(error, FLY_ERROR_ARGUMENT,
                         "%s: \"%.*s\" is not a number, a range such as 0.1..0.5, or a tie such as 2*key.%s+1", name,
                         (int)length, text, parameter_names[at.parameter]);

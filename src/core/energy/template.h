@@ -77,6 +77,12 @@ typedef struct fly_template {
 
 extern const char *const fly_lamp_shape_names[], *const fly_fill_shape_names[];
 
+enum { FLY_ENTRY_SIZE = 4 * FLY_NAME_SIZE };
+
+/* Reads a number, a range or a tie, and cuts the text up. For a tie, `source` is the LIGHT.PARAMETER within it. A range
+ * of ratios starts from its geometric middle. */
+bool fly_entry_read(char *text, bool is_ratio, fly_entry *entry, const char **source);
+
 /* The standard lights, none lit and with no entry set. */
 void fly_template_clear(fly_template *lights);
 

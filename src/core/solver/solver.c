@@ -38,6 +38,11 @@ fly_result fly_pin_check(fly_pin pin, fly_error *error)
 
 static fly_result check_options(const fly_solver_options *options, const fly_goal *goal, fly_error *error)
 {
+    if (goal->fixtures) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT,
+                        "a goal with fixtures needs the light's bounces, which this solver and a director lack: use a "
+                        "job or fly_fixture_solver_create, and then its rig");
+    }
     if (options->exact && !options->rays.test && !options->renderer.render) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "an exact search needs rays or a renderer");
     }

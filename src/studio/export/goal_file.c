@@ -1,35 +1,23 @@
 /* Goal files; docs/formats.md defines them. */
+#include "core/energy/fixture_goal.h"
 #include "firefly/studio/files.h"
-#include "studio/io/json.h"
+#include "studio/export/installation_file.h"
 #include "studio/io/source.h"
-#include "studio/io/tokenizer.h"
 
 #include <string.h>
 
 #define FORMAT "firefly-goal"
 
-static json_t *write_settings(const char *assignments)
-{
-    json_t *object = assignments ? json_object() : NULL;
-    g_autofree char *text = assignments ? g_strdelimit(g_strdup(assignments), "=", ' ') : NULL;
-    char *cursor = text;
-    for (const char *name; text && (name = fly_next_word(&cursor));) {
-        double value;
-        json_object_set_new(object, name,
-                            fly_next_number(&cursor, &value) ? json_real(value) : json_string(fly_next_word(&cursor)));
-    }
-    return object;
-}
-
 fly_result fly_goal_write(const fly_goal_text *text, const char *path, fly_error *error)
 {
-    json_t *still =
-        text->still_energy || text->still_settings
-            ? json_pack("{ss* so*}", "energy", text->still_energy, "settings", write_settings(text->still_settings))
-            : NULL;
-    g_autoptr(json_t) root = json_pack("{ss si ss* ss* ss so* so*}", "format", FORMAT, "version", FLY_GOAL_FILE_VERSION,
-                                       "name", text->name, "summary", text->summary, "energy", text->energy, "settings",
-                                       write_settings(text->settings), "still", still);
+    json_t *still = text->still_energy || text->still_settings
+                        ? json_pack("{ss* so*}", "energy", text->still_energy, "settings",
+                                    fly_assignments_write(text->still_settings))
+                        : NULL;
+    g_autoptr(json_t) root = json_pack(
+        "{ss si ss* ss* ss so* so* so*}", "format", FORMAT, "version", text->installation ? 3 : 2, "name", text->name,
+        "summary", text->summary, "energy", text->energy, "settings", fly_assignments_write(text->settings), "still",
+        still, "room", text->installation ? fly_installation_write(text->installation) : NULL);
     return root ? fly_json_write(root, path, error)
                 : fly_bad_file(error, "the goal has no formula, or its text is not UTF-8");
 }
@@ -58,14 +46,7 @@ static bool read_settings(const json_t *object, const char **assignments, fly_er
     bool is_right = !settings || json_is_object(settings);
     for (int rank = 0; rank < 3; rank++) {
         json_object_foreach (settings, name, value) {
-            char number[G_ASCII_DTOSTR_BUF_SIZE];
-            const char *word = json_is_number(value)
-                                   ? g_ascii_formatd(number, sizeof number, "%.9g", json_number_value(value))
-                                   : json_string_value(value);
-            is_right &= word && !strpbrk(name, "= ") && !strchr(word, '=');
-            if (rank_of(name) == rank) {
-                g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", name, word ? word : "");
-            }
+            is_right &= rank_of(name) != rank || fly_assignments_append(text, name, value);
         }
     }
     if (!is_right) {
@@ -75,9 +56,22 @@ static bool read_settings(const json_t *object, const char **assignments, fly_er
     return is_right;
 }
 
+static bool read_room(const json_t *root, fly_goal_text *text, fly_error *error)
+{
+    const json_t *room = json_object_get(root, "room");
+    fly_installation *installation = room ? g_new(fly_installation, 1) : NULL;
+    text->installation = installation;
+    if (room && !fly_installation_read(room, installation, error)) {
+        fly_error_prefix(error, "room");
+        return false;
+    }
+    return true;
+}
+
 static bool read_goal(const json_t *root, fly_goal_text *text, fly_error *error)
 {
-    static const char *const keys[] = {"format", "version", "name", "summary", "energy", "settings", "still", NULL};
+    static const char *const keys[] = {"format",   "version", "name", "summary", "energy",
+                                       "settings", "still",   "room", NULL};
     static const char *const still_keys[] = {"energy", "settings", NULL};
     const json_t *still = json_object_get(root, "still");
     bool is_read = fly_json_check_keys(root, keys, error) == FLY_OK &&
@@ -85,13 +79,13 @@ static bool read_goal(const json_t *root, fly_goal_text *text, fly_error *error)
                    read_text(root, "name", &text->name, error) && read_text(root, "summary", &text->summary, error) &&
                    read_text(root, "energy", &text->energy, error) && read_settings(root, &text->settings, error) &&
                    read_text(still, "energy", &text->still_energy, error) &&
-                   read_settings(still, &text->still_settings, error);
+                   read_settings(still, &text->still_settings, error) && read_room(root, text, error);
     if (is_read && !text->energy) {
         fly_error_set(error, FLY_ERROR_FILE, "the goal needs an \"energy\" formula");
         return false;
     }
     fly_goal *goal = is_read ? fly_goal_create(text, FLY_STILL, error) : NULL; /* which reads every part of it */
-    is_read = goal != NULL;
+    is_read = goal && (!text->installation || fly_goal_check_fixtures(goal, error) == FLY_OK);
     fly_goal_destroy(goal);
     return is_read;
 }
@@ -128,6 +122,7 @@ void fly_goal_text_destroy(fly_goal_text *text)
         for (size_t i = 0; i < FLY_COUNT(parts); i++) {
             g_free((char *)parts[i]);
         }
+        g_free((fly_installation *)text->installation);
         g_free(text);
     }
 }

@@ -1,5 +1,5 @@
 /* Hands a solved job's lights to other tools, and says what those will lack. */
-#include "studio/job/job.h"
+#include "studio/job/fixtures.h"
 
 fly_result fly_gltf_write_with_notes(fly_gltf *gltf, const char *path, fly_file_kind kind, const char *limits,
                                      fly_message_function *note, void *user, fly_error *error)
@@ -41,8 +41,9 @@ static fly_result write_gltf(fly_job *job, const char *path, fly_file_kind kind,
         fly_gltf_add_frame(gltf, frame / job->facts.timing.frame_rate, &moment);
         fly_rig_destroy(moment.rig);
     }
-    result = result == FLY_OK ? fly_gltf_write_with_notes(gltf, path, kind, job->facts.host->limits, job->options.note,
-                                                          job->options.user, error)
+    g_autofree char *units = fly_job_describe_candela(job);
+    result = result == FLY_OK ? fly_gltf_write_with_notes(gltf, path, kind, units ? units : job->facts.host->limits,
+                                                          job->options.note, job->options.user, error)
                               : result;
     fly_gltf_destroy(gltf);
     return result;

@@ -66,5 +66,9 @@ fly_result fly_goal_check_options(const fly_goal *goal, const fly_solver_options
     fly_solver_options given = fly_default_solver_options(), checked;
     fly_options_overlay(&given, sizeof given, options);
     given.exact = false; /* it needs the scene's rays */
+    if (goal->fixtures) {
+        const fly_result result = fly_fixture_options_check(&given, error);
+        return result == FLY_OK ? fly_goal_check(goal, error) : result;
+    }
     return fly_solver_options_take(&checked, &given, goal, error);
 }

@@ -77,7 +77,9 @@ static void clear_goal(void *item)
 
 static void clear_result(void *item)
 {
-    fly_rig_destroy((fly_rig *)((fly_job_result *)item)->rig);
+    const fly_job_result *result = item;
+    fly_rig_destroy((fly_rig *)result->rig);
+    g_free((fly_photometry *)result->photometry);
 }
 
 fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t count, fly_error *error)

@@ -1,5 +1,6 @@
 /* From a job's scene and view to its rigs. */
 #include "core/rig/host.h"
+#include "studio/job/fixtures.h"
 #include "studio/job/keyframes.h"
 #include "studio/scene/model/model.h"
 
@@ -131,9 +132,13 @@ static fly_result solve_goals(fly_job *job, fly_error *error)
         return fly_fail(error, FLY_ERROR_FILE, "%zu lights are over the limit of %d that can be kept",
                         scene_lights->light_count, FLY_MAX_LIGHTS);
     }
-    keep_lights(job);
+    if (!fly_goal_installation(fly_job_goal_at(job, 0)->goal)) {
+        keep_lights(job);
+    }
     for (size_t i = 0; i < job->goals->len; i++) {
-        if (solve_goal(job, i, error) != FLY_OK) {
+        const fly_goal *goal = fly_job_goal_at(job, i)->goal;
+        if ((fly_goal_installation(goal) ? fly_job_solve_fixtures(job, goal, error) : solve_goal(job, i, error)) !=
+            FLY_OK) {
             return error->code;
         }
     }
@@ -143,8 +148,9 @@ static fly_result solve_goals(fly_job *job, fly_error *error)
     facts->energies = (const float *)job->energies->data;
     facts->energy_count = job->energies->len;
     facts->moves = facts->changes_view || fly_rig_moves(facts->results[0].rig);
-    const bool adapts = !job->given_rig && facts->result_count == 1 && job->solver.iterations != 0 &&
-                        facts->timing.frame_count > 1 && facts->changes_view && (facts->host || job->is_for_film);
+    const bool adapts = !job->given_rig && !facts->results[0].photometry && facts->result_count == 1 &&
+                        job->solver.iterations != 0 && facts->timing.frame_count > 1 && facts->changes_view &&
+                        (facts->host || job->is_for_film);
     return adapts ? fly_job_record_keyframes(job, error) : FLY_OK;
 }
 
