@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/base/vec.h"
-#include "core/optimize/cma_es.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -213,7 +212,6 @@ static const char *fixture_violation(const fly_fixture_template *fixtures, const
 
 fly_result fly_fixture_template_check(const fly_fixture_template *fixtures, fly_error *error)
 {
-    int free_count = 0;
     for (size_t i = 0; i < fixtures->installation.fixture_count; i++) {
         const fly_entry *entries = fly_fixture_entries(fixtures, i);
         const char *violation = fixture_violation(fixtures, entries);
@@ -221,14 +219,8 @@ fly_result fly_fixture_template_check(const fly_fixture_template *fixtures, fly_
             return fly_fail(error, FLY_ERROR_ARGUMENT, "the fixture \"%s\" %s", fixtures->installation.fixtures[i].name,
                             violation);
         }
-        for (int k = 0; k < PARAMETERS; k++) {
-            free_count += entries[k].kind == FLY_FREE;
-        }
     }
-    return free_count <= FLY_MAX_DIMENSIONS
-               ? FLY_OK
-               : fly_fail(error, FLY_ERROR_ARGUMENT, "%d entries are free, and at most %d may be: tie some together",
-                          free_count, FLY_MAX_DIMENSIONS);
+    return FLY_OK;
 }
 
 ptrdiff_t fly_find_quantity(const fly_installation *installation, const char *name, fly_error *error)

@@ -36,7 +36,7 @@ fly_fixture_template *fly_fixture_template_create(const fly_installation *instal
 fly_result fly_fixture_template_assign(fly_fixture_template *fixtures, const char *name, const char *text,
                                        size_t length, fly_error *error);
 
-/* Fails if a fixture lacks an entry, has one with no effect, or too many are free. */
+/* Fails if a fixture lacks an entry, or has one with no effect. */
 fly_result fly_fixture_template_check(const fly_fixture_template *fixtures, fly_error *error);
 
 /* Brings a tied value within what its parameter allows. */
