@@ -35,7 +35,7 @@ static double time_frames(view *own, float degrees)
         }
         fly_gl_draw(own->canvas,
                     &(fly_gl_shot){own->now.camera,
-                                   {FLY_TONE_FIGURE, G_MAXFLOAT, lighting->light_count, lights},
+                                   {FLY_TONE_FIGURE, G_MAXFLOAT, lighting->light_count, .lights = lights},
                                    {WIDTH, HEIGHT, true, false},
                                    {0.014f, 0.015f, 0.02f},
                                    .is_draft = true},

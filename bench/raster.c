@@ -102,7 +102,7 @@ static double time_pictures(fly_gl_canvas *canvas, fly_camera camera, int height
             {{FLY_LIGHT_AMBIENT, .power = {0.05f, 0.05f, 0.05f}}, {0, 0, 0}, true, true}};
         fly_gl_draw(canvas,
                     &(fly_gl_shot){camera,
-                                   {FLY_TONE_FIGURE, INFINITY, is_orbiting ? 3 : 1, lights},
+                                   {FLY_TONE_FIGURE, INFINITY, is_orbiting ? 3 : 1, .lights = lights},
                                    {WIDTH, height, true, false},
                                    .is_draft = !is_orbiting},
                     NULL);

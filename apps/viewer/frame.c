@@ -105,7 +105,7 @@ static void draw(view_engine_state *state, const fly_scene *scene, const fly_lig
                         {frame->width, frame->height, false, false},
                         state->plan->render.background,
                         is_changing && fly_gl_is_software(state->gl),
-                        0.0f};
+                        .share = 0.0f};
     fly_gl_draw(state->canvas, &shot, &error);
     if (beside) {
         shot.lights = *beside;

@@ -44,7 +44,7 @@ static void draw_thumbnail(view_engine_state *state, int index)
         const size_t size = 4 * (size_t)format.width * (size_t)format.height;
         if (fly_gl_draw(state->small_canvas,
                         &(fly_gl_shot){camera, fly_list_rig(rig, &state->space, 0.0f, listed, NULL), format,
-                                       state->plan->render.background, fly_gl_is_software(state->gl), 0.0f},
+                                       state->plan->render.background, fly_gl_is_software(state->gl), .share = 0.0f},
                         NULL) == FLY_OK) {
             void *pixels = g_malloc(size);
             fly_gl_read_rgba(state->small_canvas, pixels);

@@ -131,12 +131,15 @@ typedef struct fly_light {
     float candela;
 } fly_light;
 
+typedef struct fly_local_lights fly_local_lights; /* see local_lights.h */
+
 typedef struct fly_rig {
     fly_tone tone;  /* the curve that the intensities were chosen for */
     float duration; /* seconds in one loop */
     size_t light_count;
     fly_light *lights;
-    fly_panorama *panorama; /* see fly_rig_hold_panorama */
+    fly_panorama *panorama;  /* see fly_rig_hold_panorama */
+    fly_local_lights *local; /* or NULL. The list is a whole rig without them, for a host that has none */
 } fly_rig;
 
 /* A light at one moment, in the world. A white matte surface that faces it shows color * intensity, divided for a point

@@ -56,6 +56,13 @@ typedef struct fly_solver_options {
     /* Optional: it takes the place of the goal's ambient light, and the search turns and exposes it. It must outlive
      * the solver. Not for a director, nor for a host that lacks area lights. */
     fly_panorama *panorama;
+
+    /* More views that a goal's local lights must suit, such as those of an orbit. Not for a G-buffer. */
+    const fly_camera *other_cameras;
+    size_t other_camera_count;
+
+    /* Optional, for a goal with local lights: they are searched over this still rig, and its template is not. */
+    const fly_rig *plain_rig;
 } fly_solver_options;
 
 static inline fly_solver_options fly_default_solver_options(void)

@@ -45,6 +45,8 @@ typedef struct fly_light_list {
     float occlusion_range; /* of ambient occlusion, in the world: INFINITY for any distance, 0 for none */
     size_t count;
     const fly_listed_light *lights;
+    const fly_local_lights *local; /* or NULL */
+    fly_space space;               /* of those */
 } fly_light_list;
 
 /* A rig at one phase. `lights` must have room for FLY_MAX_EMITTERS for each light of the rig. `changes`, if not

@@ -124,3 +124,37 @@ bool fly_json_view_string(const char *value, char *text, size_t size)
     text[length] = '\0';
     return true;
 }
+
+bool fly_json_view_numbers(const char *array, double *numbers, int count)
+{
+    const char *element = fly_json_view_first(array, '[');
+    for (int i = 0; i < count; i++, element = fly_json_view_next(element)) {
+        if (!fly_json_view_number(element, &numbers[i])) {
+            return false;
+        }
+    }
+    return !element;
+}
+
+bool fly_json_view_check_keys(const char *object, const char *const *keys, fly_error *error)
+{
+    if (*object != '{') {
+        fly_error_set(error, FLY_ERROR_FILE, "expected an object, in braces");
+        return false;
+    }
+    uint64_t seen = 0;
+    for (const char *key = fly_json_view_first(object, '{'); key; key = fly_json_view_next(key)) {
+        char name[64] = "";
+        fly_json_view_string(key, name, sizeof name);
+        const int index = fly_find_name(keys, name, "key", error);
+        if (index < 0) {
+            return false;
+        }
+        if (seen >> index & 1) {
+            fly_error_set(error, FLY_ERROR_FILE, "\"%s\" is given twice", name);
+            return false;
+        }
+        seen |= (uint64_t)1 << index;
+    }
+    return true;
+}

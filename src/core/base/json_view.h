@@ -19,4 +19,10 @@ const char *fly_json_view_member(const char *object, const char *key);
 bool fly_json_view_number(const char *value, double *number);
 bool fly_json_view_string(const char *value, char *text, size_t size);
 
+/* Whether the array holds exactly `count` numbers. */
+bool fly_json_view_numbers(const char *array, double *numbers, int count);
+
+/* Whether it is an object with none but these keys, each at most once. They are at most 64, and NULL ends them. */
+bool fly_json_view_check_keys(const char *object, const char *const *keys, fly_error *error);
+
 #endif

@@ -71,6 +71,7 @@ static bool begin(fly_search_job *search_job)
         return fly_no_memory(&search_job->error) == FLY_OK;
     }
     const fly_problem problem = {
+        .lacks_local_lights = true,
         .geometry = scene->is_gbuffer ? NULL : &search_job->geometry,
         .gbuffer = scene->is_gbuffer ? &scene->gbuffer : NULL,
         .camera = &search_job->view.camera,

@@ -9,6 +9,7 @@
 
 #define BLANKS " \t\r\n"
 #define GAMMA "gamma"
+#define LOCAL_EFFECT "local.effect"
 
 /* The paper's values, so that its equations can be typed as they stand. */
 static const struct {
@@ -16,9 +17,18 @@ static const struct {
     float value;
 } usual_values[] = {{"alpha", 0.95f}, {"theta", 0.02f}, {"xi", 5.0f}, {"pi", FLY_PI}};
 
-static const char *const target_names[FLY_TARGET_COUNT] = {
-    GAMMA,       "example.light.x", "example.light.y", "example.light.z", "example.shade",   "example.likeness",
-    "example.x", "example.y",       "example.beta",    "example.entropy", "example.contrast"};
+static const char *const target_names[FLY_TARGET_COUNT] = {GAMMA,
+                                                           LOCAL_EFFECT,
+                                                           "example.light.x",
+                                                           "example.light.y",
+                                                           "example.light.z",
+                                                           "example.shade",
+                                                           "example.likeness",
+                                                           "example.x",
+                                                           "example.y",
+                                                           "example.beta",
+                                                           "example.entropy",
+                                                           "example.contrast"};
 
 static int find_target(const char *name)
 {
@@ -27,6 +37,11 @@ static int find_target(const char *name)
         target--;
     }
     return target;
+}
+
+static bool is_setting_target(const char *name)
+{
+    return find_target(name) == FLY_TARGET_GAMMA || find_target(name) == FLY_TARGET_LOCAL_EFFECT;
 }
 
 static int find_parameter(const fly_goal *goal, const char *name)
@@ -57,7 +72,7 @@ static fly_result list_parameters(fly_goal *goal, const fly_formula *node, fly_e
         }
     }
     bool is_named = node->term == FLY_TERM_PARAMETER || node->term == FLY_TERM_HOST_BLOCK;
-    if (!is_named || strcmp(node->parameter, GAMMA) == 0 || find_parameter(goal, node->parameter) >= 0) {
+    if (!is_named || is_setting_target(node->parameter) || find_parameter(goal, node->parameter) >= 0) {
         return FLY_OK;
     }
     if (find_setting(node->parameter) >= 0) {
@@ -350,6 +365,9 @@ fly_result fly_goal_check(const fly_goal *goal, fly_error *error)
             return fly_error_at(error, use->column);
         }
     }
+    if (goal->settings[FLY_SET_LOCAL_EFFECT] > 0.0f && (goal->look || goal->motion != FLY_STILL)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "local-effect is for a still rig that matches no example");
+    }
     if (goal->settings[FLY_SET_FARTHEST] < 1.1f * goal->settings[FLY_SET_NEAREST]) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "farthest (%g) must be at least a tenth beyond nearest (%g)",
                         (double)goal->settings[FLY_SET_FARTHEST], (double)goal->settings[FLY_SET_NEAREST]);
@@ -365,7 +383,6 @@ const fly_formula *fly_goal_formula(const fly_goal *goal)
 float fly_goal_parameter(const fly_goal *goal, const char *name, const float targets[FLY_TARGET_COUNT])
 {
     int target = find_target(name);
-    return target == FLY_TARGET_GAMMA || (target >= 0 && goal->look)
-               ? targets[target]
-               : goal->parameters[find_parameter(goal, name)].value;
+    return is_setting_target(name) || (target >= 0 && goal->look) ? targets[target]
+                                                                  : goal->parameters[find_parameter(goal, name)].value;
 }

@@ -92,6 +92,11 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
                "1 meters a whole path, and varies the fill to hold the picture's mean brightness"),
     [FLY_SET_TONE_CURVE] = {"tone-curve", 0, 0, FLY_TONE_COUNT, true, false,
                             FLY_HELP("the studio's by default: auto, or a curve's name"), tone_choices},
+    [FLY_SET_LOCAL_EFFECT] =
+        NUMBER("local-effect", 0, 0, 1, false, false,
+               "of a still rig's local lights, from none to the strongest; local.effect in formulas"),
+    [FLY_SET_LOCAL_CELLS] = NUMBER("local-cells", 26, 4, 64, true, false, "of their lattice, across the subject"),
+    [FLY_SET_LOCAL_STEPS] = NUMBER("local-steps", 40, 1, 1e4f, true, false, "of their search by gradient"),
 };
 
 const fly_setting_info *fly_setting_at(size_t index)

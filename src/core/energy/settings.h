@@ -51,6 +51,9 @@ typedef enum fly_setting {
     FLY_SET_START_CONE,
     FLY_SET_STEADY_BRIGHTNESS,
     FLY_SET_TONE_CURVE, /* 0, or a fly_tone plus 1 */
+    FLY_SET_LOCAL_EFFECT,
+    FLY_SET_LOCAL_CELLS,
+    FLY_SET_LOCAL_STEPS,
     FLY_SETTING_COUNT
 } fly_setting;
 
@@ -81,10 +84,11 @@ struct fly_goal {
     fly_fixture_template *fixtures; /* in place of all other lights; or NULL */
 };
 
-/* Parameters whose values only a solver knows. The first is `gamma`, the setting `brightness`, and the rest are the
- * example's. */
+/* Parameters whose values only a solver knows. The first two are the settings `brightness` and `local-effect`, and the
+ * rest are the example's. */
 typedef enum fly_target {
     FLY_TARGET_GAMMA,
+    FLY_TARGET_LOCAL_EFFECT,
     FLY_TARGET_LIGHT_X,
     FLY_TARGET_LIGHT_Y,
     FLY_TARGET_LIGHT_Z,

@@ -39,6 +39,7 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_BRIGHTNESS] = BLOCK("brightness", BOTH, "a tile's displayed luminance, 0 to 1"),
     [FLY_TERM_VARIANCE] = BLOCK("variance", BOTH, "variance of brightness within a tile"),
     [FLY_TERM_CONTRAST] = BLOCK("contrast", BOTH, "difference in L* across a change of shape in the tile"),
+    [FLY_TERM_LOCAL_CHANGE] = BLOCK("local.change", BOTH, "the L* that local lights add to the patch round a tile"),
     [FLY_TERM_IMAGE_VARIANCE] = BLOCK("image_variance", PATH, "variance of brightness over the subject"),
     [FLY_TERM_ENTROPY] = BLOCK("entropy", PATH, "entropy of the subject's brightness in 30 bins, 0 to 1"),
     [FLY_TERM_INCIDENT_LEVEL] =
@@ -48,6 +49,10 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
               "how far the worst colour's lit side is from that colour, in CIEDE2000; 0 under figure and filmic"),
     [FLY_TERM_FALSE_EDGES] =
         BLOCK("edges.false", PATH, "share of neighbours that differ by 10 L* with no change of shape"),
+    [FLY_TERM_BLOTCHES] =
+        BLOCK("local.blotches", PATH, "under local lights, the share of patches facing one way that differ by 5 L*"),
+    [FLY_TERM_LOCAL_INVENTED] =
+        BLOCK("local.invented", PATH, "mean square of the difference in local.change between such patches"),
     [FLY_TERM_OUTLINE_LOST] = BLOCK("outline.lost", PATH, "share of the outline that merges with the background"),
     [FLY_TERM_OUTLINE_BURNT] = BLOCK("outline.burnt", PATH, "share of the outline that is a white line"),
     [FLY_TERM_FRAME_BURNT] = BLOCK("frame.burnt", PATH, "share of all surfaces, in focus or not, that is white"),

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/rig/emitters.h"
+#include "core/rig/local_lights.h"
 
 #include <stdlib.h>
 
@@ -26,6 +27,9 @@ fly_rig *fly_rig_create(size_t light_count)
 void fly_rig_destroy(fly_rig *rig)
 {
     fly_panorama_release(rig ? rig->panorama : NULL);
+    if (rig) {
+        fly_local_lights_destroy(rig->local);
+    }
     free(rig);
 }
 
@@ -153,11 +157,15 @@ fly_result fly_rig_check(const fly_rig *rig, fly_error *error)
             return fly_fail(error, FLY_ERROR_ARGUMENT, "light %zu: %s", i + 1, violation);
         }
     }
-    return FLY_OK;
+    const char *violation = rig->local ? fly_local_lights_violation(rig->local) : NULL;
+    return violation ? fly_fail(error, FLY_ERROR_ARGUMENT, "local lights: %s", violation) : FLY_OK;
 }
 
 void fly_rig_expose(fly_rig *rig, float stops)
 {
+    if (rig->local) {
+        rig->local->intensity *= exp2f(stops);
+    }
     for (size_t i = 0; i < rig->light_count; i++) {
         rig->lights[i].intensity *= exp2f(stops);
     }

@@ -2,6 +2,7 @@
 #include "core/base/error.h"
 #include "core/base/json_view.h"
 #include "core/rig/emitters.h"
+#include "core/rig/local_lights.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,23 +21,7 @@ typedef struct reader {
 
 static reader open_object(const char *object, const char *const *keys, fly_error *error)
 {
-    reader in = {.object = object, .error = error, .failed = *object != '{'};
-    if (in.failed) {
-        fly_error_set(error, FLY_ERROR_FILE, "expected an object, in braces");
-    }
-    uint32_t seen = 0;
-    for (const char *key = fly_json_view_first(object, '{'); key && !in.failed; key = fly_json_view_next(key)) {
-        char name[NAME_SIZE] = "";
-        fly_json_view_string(key, name, sizeof name);
-        const int index = fly_find_name(keys, name, "key", error);
-        const uint32_t bit = index < 0 ? 0 : 1U << index;
-        if (seen & bit) {
-            fly_error_set(error, FLY_ERROR_FILE, "\"%s\" is given twice", name);
-        }
-        in.failed = index < 0 || (seen & bit);
-        seen |= bit;
-    }
-    return in;
+    return (reader){.object = object, .error = error, .failed = !fly_json_view_check_keys(object, keys, error)};
 }
 
 static const char *member(const reader *in, const char *key)
@@ -84,22 +69,10 @@ static int read_name(reader *in, const char *key, const char *const *names, int 
     return in->failed ? fallback : index;
 }
 
-/* Whether the array holds exactly `count` numbers. */
-static bool parse_numbers(const char *array, double *numbers, int count)
-{
-    const char *element = fly_json_view_first(array, '[');
-    for (int i = 0; i < count; i++, element = fly_json_view_next(element)) {
-        if (!fly_json_view_number(element, &numbers[i])) {
-            return false;
-        }
-    }
-    return !element;
-}
-
 static bool parse_triple(const reader *in, const char *array, fly_vec3 *triple)
 {
     double xyz[3];
-    if (!parse_numbers(array, xyz, 3)) {
+    if (!fly_json_view_numbers(array, xyz, 3)) {
         return false;
     }
     *triple = in->converter ? in->converter->to_world(in->converter->user, xyz, in->has_directions)
@@ -141,7 +114,7 @@ static void read_track(reader *in, const char *key, fly_track *track)
         track->count++;
     }
     double times[FLY_MAX_KEYS] = {0};
-    if (value || track->count == 0 || (given_times && !parse_numbers(given_times, times, track->count))) {
+    if (value || track->count == 0 || (given_times && !fly_json_view_numbers(given_times, times, track->count))) {
         refuse(in, key, "an object with up to 32 \"values\" of three numbers each, and perhaps as many \"times\"");
         return;
     }
@@ -281,7 +254,7 @@ static fly_result check_header(const char *root, fly_error *error)
 
 static bool read_rig(const char *root, const fly_rig_converter *converter, fly_rig *rig, fly_error *error)
 {
-    static const char *const keys[] = {"format", "version", "tone", "duration", "lights", NULL};
+    static const char *const keys[] = {"format", "version", "tone", "duration", "lights", "local", NULL};
     reader in = open_object(root, keys, error);
     rig->tone = (fly_tone)read_name(&in, "tone", fly_tone_names, FLY_TONE_FIGURE);
     rig->duration = read_number(&in, "duration", rig->duration);
@@ -291,6 +264,10 @@ static bool read_rig(const char *root, const fly_rig_converter *converter, fly_r
             fly_error_prefix(error, "light %zu", i + 1);
             return false;
         }
+    }
+    if (member(&in, "local") && !(rig->local = fly_local_lights_parse(member(&in, "local"), error))) {
+        fly_error_prefix(error, "local lights");
+        return false;
     }
     return !in.failed && fly_rig_check(rig, error) == FLY_OK;
 }

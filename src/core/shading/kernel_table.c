@@ -1,5 +1,6 @@
 /* Compiled once for each FLY_LANES, with that width's instruction set. */
-#include "core/shading/formula_kernels.h"
+#include "core/shading/derivative_kernels.h"
+#include "core/shading/lattice_kernels.h"
 #include "core/shading/measure_kernels.h"
 #include "core/shading/shading_kernels.h"
 #include "core/shading/shadow_kernels.h"
@@ -22,6 +23,14 @@ const fly_kernels TABLE(FLY_LANES) = {
     .map = map,
     .reduce = reduce,
     .blend = blend,
+    .pull_back = pull_back,
+    .pull_back_tone = pull_back_tone,
+    .lightness = lightness,
+    .lattice_gather = lattice_gather,
+    .lattice_scatter = lattice_scatter,
+    .lattice_blur = lattice_blur,
+    .add_local_light = add_local_light,
+    .adam = adam,
     .project = project,
     .cast_shadows = cast_shadows,
     .blend_visibility = blend_visibility,

@@ -3,6 +3,7 @@
 #ifndef FLY_SHADING_KERNELS_H
 #define FLY_SHADING_KERNELS_H
 
+#include "core/shading/lattice.h"
 #include "core/shading/surround_state.h"
 #include "firefly/formula.h"
 
@@ -11,6 +12,26 @@ typedef struct fly_operand {
     const float *values;
     size_t step;
 } fly_operand;
+
+/* From the derivatives of something by an operation's results to those by one of its operands. */
+typedef struct fly_pullback {
+    fly_operand operands[3];
+    int operand;
+    const float *by_result;
+    float *by_operand;
+    bool adds; /* to what is there */
+    size_t count;
+} fly_pullback;
+
+/* The same through the tone curve, for samples under local lights. */
+typedef struct fly_tone_pullback {
+    fly_tone tone;
+    size_t block_count;
+    const fly_sample_block *samples;
+    const fly_color_block *emission, *plain, *colors;
+    const float *shades, *by_shade, *by_gain;
+    float *by_share, *by_irradiance; /* out */
+} fly_tone_pullback;
 
 enum { FLY_CORNERS = 4 }; /* of a lattice cell */
 
@@ -103,6 +124,12 @@ typedef struct fly_sample_set {
     float *weights, *scales; /* for each; the weights sum to 1 */
 } fly_sample_set;
 
+/* The ramps that stand for two thresholds: an L* of 99 as a brightness, and a step of 10 in L*. */
+#define FLY_BURNT_FROM 0.97f
+#define FLY_BURNT_TO 0.995f
+#define FLY_FALSE_EDGE_FROM 7.0f
+#define FLY_FALSE_EDGE_TO 13.0f
+
 /* Keeps account of the light that falls on samples, as what a white matte surface would show. */
 typedef struct fly_incidence {
     const float *before;
@@ -121,16 +148,30 @@ typedef struct fly_kernels {
     void (*look_around)(const fly_surround *surround, const fly_ray_block *rays, size_t block_count,
                         fly_color_block *radiance);
 
-    /* `shades` is each sample's brightness. */
+    /* `shades` is each sample's brightness. `terms`, unless NULL, gets each pair's lost outline, and then each one's
+     * burnt outline. */
     float (*false_edges)(const fly_sample_set *pairs, const float *shades);
     void (*outline)(const fly_sample_set *pairs, const fly_sample_block *samples, const fly_color_block *colors,
-                    const float *shades, fly_tone tone, fly_vec3 background, float *lost, float *burnt);
+                    const float *shades, fly_tone tone, fly_vec3 background, float *lost, float *burnt, float *terms);
     float (*burnt)(const float *shades, const float *weights, size_t count);
 
     void (*map)(fly_term term, float *out, const fly_operand operands[3], size_t count);
     float (*reduce)(fly_term term, const float *values, const float *weights, size_t count);
     /* Joins a blend of rows to `out` by FLY_TERM_ADD, MIN or MAX; any other term overwrites it. */
     void (*blend)(fly_term term, float *out, const fly_blend *blend, size_t count);
+
+    void (*pull_back)(fly_term term, const fly_pullback *job);
+    void (*pull_back_tone)(const fly_tone_pullback *job);
+    void (*lightness)(const float *shades, size_t count, float *values, float *slopes);
+
+    void (*lattice_gather)(const fly_lattice_job *job);
+    void (*lattice_scatter)(const fly_lattice_job *job);
+    void (*lattice_blur)(fly_local_weights *out, const fly_local_weights *in, const uint32_t (*neighbours)[2],
+                         float share, size_t count);
+    void (*add_local_light)(const fly_sample_block *samples, const fly_color_block *emission,
+                            const fly_color_block *plain, const float *shares, const float *irradiances,
+                            size_t block_count, fly_color_block *out);
+    void (*adam)(const fly_adam_job *job);
 
     void (*project)(const fly_projection *projection, fly_triangle_batch *batch, size_t count);
     void (*cast_shadows)(const fly_shadow_job *job);

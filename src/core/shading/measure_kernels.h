@@ -20,14 +20,16 @@ static float false_edges(const fly_sample_set *pairs, const float *shades)
             const size_t i = first + (size_t)lane;
             const float *pair = shades + pairs->first + i;
             fly_wide step = fly_abs(fly_lightness(fly_load(pair)) - fly_lightness(fly_load(pair + pairs->count)));
-            accumulate(totals + lane, rising(step * fly_load(pairs->scales + i), 7.0f, 13.0f), pairs->weights + i);
+            accumulate(totals + lane,
+                       rising(step * fly_load(pairs->scales + i), FLY_FALSE_EDGE_FROM, FLY_FALSE_EDGE_TO),
+                       pairs->weights + i);
         }
     }
     return fly_fold_sum(totals);
 }
 
 static void outline(const fly_sample_set *pairs, const fly_sample_block *samples, const fly_color_block *colors,
-                    const float *shades, fly_tone tone, fly_vec3 background, float *lost, float *burnt)
+                    const float *shades, fly_tone tone, fly_vec3 background, float *lost, float *burnt, float *terms)
 {
     const fly_wide3 behind = {fly_real(background.x), fly_real(background.y), fly_real(background.z)};
     const fly_wide3 page = fly_lab(behind);
@@ -51,22 +53,27 @@ static void outline(const fly_sample_set *pairs, const fly_sample_block *samples
              */
             fly_wide crossing = rising(apart.x, 0.0f, 4.0f) * rising(inner - page.x, -1.0f, -5.0f) *
                                 rising(apart.y * apart.y + apart.z * apart.z, 50.0f, 20.0f);
-            accumulate(totals[0] + lane, fly_max(merged, 0.35f * crossing), pairs->weights + i);
-            accumulate(totals[1] + lane, rising(color.x, 87.0f, 91.0f) * rising(step, 19.0f, 27.0f),
-                       pairs->weights + i);
+            const fly_wide both[2] = {fly_max(merged, 0.35f * crossing),
+                                      rising(color.x, 87.0f, 91.0f) * rising(step, 19.0f, 27.0f)};
+            for (size_t k = 0; k < 2; k++) {
+                accumulate(totals[k] + lane, both[k], pairs->weights + i);
+                if (terms) {
+                    fly_store(terms + k * pairs->count + i, both[k]);
+                }
+            }
         }
     }
     *lost = fly_fold_sum(totals[0]);
     *burnt = fly_fold_sum(totals[1]);
 }
 
-/* A brightness of 0.989 is an L* of 99. */
 static float burnt(const float *shades, const float *weights, size_t count)
 {
     float totals[FLY_BLOCK] = {0};
     for (size_t first = 0; first < count; first += FLY_BLOCK) {
         FLY_EACH_LANE (lane) {
-            accumulate(totals + lane, rising(fly_load(shades + first + lane), 0.97f, 0.995f), weights + first + lane);
+            accumulate(totals + lane, rising(fly_load(shades + first + lane), FLY_BURNT_FROM, FLY_BURNT_TO),
+                       weights + first + lane);
         }
     }
     return fly_fold_sum(totals);

@@ -48,7 +48,7 @@ fly_rig *fly_solver_fit(fly_solver *solver, const fly_rig *given, fly_error *err
         fly_no_memory(error);
         return NULL;
     }
-    *rig = (fly_rig){response->tone, given->duration, given->light_count, rig->lights, NULL};
+    *rig = (fly_rig){response->tone, given->duration, given->light_count, .lights = rig->lights};
     memcpy(rig->lights, given->lights, given->light_count * sizeof *rig->lights);
     if (fly_rig_is_photometric(rig) && solver->options.host && solver->options.host->falloff == FLY_INVERSE_SQUARE) {
         return rig; /* real lamps stay as they are */

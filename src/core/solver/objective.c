@@ -1,5 +1,6 @@
 #include "core/solver/objective.h"
 
+#include "core/rig/local_lights.h"
 #include "core/rig/timing.h"
 #include "core/rig/warmth.h"
 #include "core/solver/constraints.h"
@@ -297,15 +298,20 @@ static void record_rig_moment(void *context, int item, int worker)
     const fly_shaded shaded =
         fly_response_shade(&objective->response, objective->lamp_light, job->rig->lights, job->rig->light_count,
                            (float)item / (float)job->moments.count, NULL, worker);
+    const fly_surface *surface = &objective->surface;
+    if (job->rig->local) {
+        const fly_local_lights turned = fly_local_lights_turned_in(job->rig->local, &surface->space);
+        fly_local_lights_shade(&turned, &(fly_space){.radius = 1.0f}, surface->samples, surface->emission,
+                               surface->block_count, shaded.colors);
+    }
     float *record = own_record(objective, &job->moments, objective->worker_buffers[0].records, (size_t)item);
     record_colors(objective, shaded.colors,
                   (fly_pending_picture){NULL, job->moments.keys[item], record, level_of(objective, shaded)}, worker);
 }
 
-float fly_objective_evaluate_rig(fly_objective *objective, const fly_rig *rig)
+void fly_objective_describe_key(const fly_objective *objective, const fly_rig *rig, size_t count, fly_moments *moments)
 {
-    rig_job job = {objective, rig, {.count = fly_rig_moves(rig) ? objective->program.most_moments : 1}};
-    fly_moments *moments = &job.moments;
+    moments->count = count;
     moments->balance = balance_of(rig->lights, rig->light_count);
     const fly_light *key = fly_rig_find(rig, FLY_KEY) ? fly_rig_find(rig, FLY_KEY) : &rig->lights[0];
     if (key->path.count > 0) {
@@ -321,6 +327,13 @@ float fly_objective_evaluate_rig(fly_objective *objective, const fly_rig *rig)
                       key->type == FLY_LIGHT_DIRECTIONAL ? objective->parameters.settings[FLY_SET_DISTANCE] : 1.0f);
         moments->bends[i] = key->path.count > 0 ? moments->bends[i] : 1.0f;
     }
+}
+
+float fly_objective_evaluate_rig(fly_objective *objective, const fly_rig *rig)
+{
+    rig_job job = {.objective = objective, .rig = rig};
+    fly_moments *moments = &job.moments;
+    fly_objective_describe_key(objective, rig, fly_rig_moves(rig) ? objective->program.most_moments : 1, moments);
     fly_tone own_tone = objective->response.tone;
     objective->response.tone = rig->tone;
     fly_workers_run(objective->response.workers, record_rig_moment, &job, (int)moments->count);

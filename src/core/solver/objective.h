@@ -42,6 +42,7 @@ typedef struct fly_objective {
     fly_shaded given_light; /* those, and the scene's lights that join the rig */
     fly_shaded fixed_light; /* those, and the lights that a moving key leaves alone */
     fly_exposure exposure;
+    float targets[FLY_TARGET_COUNT];
     bool reads_level;        /* the formula has incident.level */
     fly_balance balance;     /* of the fixed lights */
     float steady_brightness; /* that a varying fill holds */
@@ -85,6 +86,12 @@ static inline fly_illumination fly_objective_illumination(fly_objective *objecti
 
 /* The energy of a still picture with this illumination. The formula must read no other block. */
 float fly_objective_illumination_energy(fly_objective *objective, fly_illumination illumination);
+
+/* Sets the lights and the tone curve of a rig that has room for the template's and the scene's lights. */
+void fly_objective_fill_rig(const fly_objective *objective, const fly_candidate *candidate, fly_rig *rig);
+
+/* All of a rig's moments but their records. */
+void fly_objective_describe_key(const fly_objective *objective, const fly_rig *rig, size_t count, fly_moments *moments);
 
 /* Shades every picture afresh, with the response's current shadows. */
 float fly_objective_evaluate_rig(fly_objective *objective, const fly_rig *rig);

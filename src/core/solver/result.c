@@ -1,8 +1,18 @@
 /* A solver's rigs, and their energy. */
 #include "core/base/error.h"
+#include "core/solver/local_setup.h"
 #include "core/solver/path_meter.h"
 #include "core/solver/solver.h"
 #include "core/visibility/lit_side.h"
+
+void fly_objective_fill_rig(const fly_objective *objective, const fly_candidate *candidate, fly_rig *rig)
+{
+    rig->tone = objective->response.tone;
+    rig->light_count = fly_decode_rig(&objective->parameters, candidate, rig->lights);
+    for (size_t i = 0; i < objective->scene_light_count; i++) {
+        rig->lights[rig->light_count++] = objective->scene_lights[i];
+    }
+}
 
 static fly_rig *make_rig(const fly_objective *objective, const fly_candidate *candidate, fly_error *error)
 {
@@ -11,11 +21,7 @@ static fly_rig *make_rig(const fly_objective *objective, const fly_candidate *ca
         fly_no_memory(error);
         return NULL;
     }
-    rig->tone = objective->response.tone;
-    rig->light_count = fly_decode_rig(&objective->parameters, candidate, rig->lights);
-    for (size_t i = 0; i < objective->scene_light_count; i++) {
-        rig->lights[rig->light_count++] = objective->scene_lights[i];
-    }
+    fly_objective_fill_rig(objective, candidate, rig);
     fly_rig_hold_panorama(rig);
     return rig;
 }
@@ -175,6 +181,9 @@ fly_rig *fly_solver_rig_for(const fly_solver *solver, const fly_candidate *candi
 fly_rig *fly_solver_rig(fly_solver *solver, fly_error *error)
 {
     fly_candidate candidate;
+    if (solver->local.iteration > 0) {
+        return expose(fly_solver_local_rig(solver, error), solver->objective.parameters.settings[FLY_SET_EXPOSURE]);
+    }
     if (solver->optimizer.iteration + solver->descent.iteration == 0) {
         return fly_solver_first_rig(solver, error);
     }

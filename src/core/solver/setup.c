@@ -93,15 +93,26 @@ static bool adopt_scene_lights(fly_objective *objective, const fly_rig *given, f
     return true;
 }
 
+static size_t shining_lamp_count(const fly_solver_options *options)
+{
+    return options->lamps_only_suggest ? 0 : options->lamp_count;
+}
+
+fly_shaded fly_shade_lamps(fly_response *response, const fly_solver_options *options)
+{
+    fly_shaded sum = {response->surface->emission, response->dark.incident};
+    for (size_t i = 0; i < shining_lamp_count(options); i++) {
+        fly_placed_light lamp = fly_placed_from_world(options->lamps[i], &response->surface->space);
+        lamp.casts_shadows &= lamp.type != FLY_LIGHT_AMBIENT;
+        sum = fly_response_add(response, sum, &lamp, 1, NULL, 0);
+    }
+    return sum;
+}
+
 static void count_lamps(fly_objective *objective, const fly_solver_options *options)
 {
-    fly_shaded sum = {objective->surface.emission, objective->response.dark.incident};
-    const size_t count = options->lamps_only_suggest ? 0 : options->lamp_count;
-    for (size_t i = 0; i < count; i++) {
-        fly_placed_light lamp = fly_placed_from_world(options->lamps[i], &objective->surface.space);
-        lamp.casts_shadows &= lamp.type != FLY_LIGHT_AMBIENT;
-        sum = fly_response_add(&objective->response, sum, &lamp, 1, NULL, 0);
-    }
+    const fly_shaded sum = fly_shade_lamps(&objective->response, options);
+    const size_t count = shining_lamp_count(options);
     fly_shaded_copy(&objective->surface, objective->lamp_light, sum);
     fly_shaded_copy(&objective->surface, objective->given_light, sum);
     objective->exposure.rig_share =
@@ -299,7 +310,9 @@ fly_result fly_objective_init_exposure(fly_objective *objective, const fly_goal 
     }
     set_basis(objective);
     fly_objective_expose(objective, &objective->parameters.start, metering_place(objective));
-    float targets[FLY_TARGET_COUNT] = {choose_gamma(objective)};
+    float *targets = objective->targets;
+    targets[FLY_TARGET_GAMMA] = choose_gamma(objective);
+    targets[FLY_TARGET_LOCAL_EFFECT] = goal->settings[FLY_SET_LOCAL_EFFECT];
     if (goal->look) {
         set_targets(objective, targets);
     }

@@ -18,4 +18,7 @@ fly_result fly_objective_init_exposure(fly_objective *objective, const fly_goal 
 fly_result fly_objective_init_search(fly_objective *objective, const fly_solver_options *options, fly_arena *arena,
                                      fly_error *error);
 
+/* Emission, and the light of the host's lamps. */
+fly_shaded fly_shade_lamps(fly_response *response, const fly_solver_options *options);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/options.h"
+#include "core/solver/local_setup.h"
 #include "core/solver/setup.h"
 #include "core/solver/steady_lights.h"
 
@@ -52,7 +53,8 @@ static fly_result check_options(const fly_solver_options *options, const fly_goa
     if (fly_lamps_check(options->lamps, options->lamp_count, error) != FLY_OK) {
         return FLY_ERROR_ARGUMENT;
     }
-    if (options->scene_lights && fly_rig_check(options->scene_lights, error) != FLY_OK) {
+    if ((options->scene_lights && fly_rig_check(options->scene_lights, error) != FLY_OK) ||
+        (options->plain_rig && fly_rig_check(options->plain_rig, error) != FLY_OK)) {
         return FLY_ERROR_ARGUMENT;
     }
     if ((unsigned)options->tone >= FLY_TONE_COUNT) {
@@ -181,9 +183,11 @@ fly_result fly_solver_prepare(fly_solver *solver, int part_count, fly_error *err
     }
     if (!solver->has_parameters) {
         solver->has_parameters = true;
+        const fly_result result = fly_solver_sample_densely(solver, error);
         fly_arena_free(&solver->builder.scratch);
-        return fly_objective_init_parameters(&solver->objective, goal, &solver->options, solver->builder.scan.kernels,
-                                             &solver->arena, error);
+        return result != FLY_OK ? result
+                                : fly_objective_init_parameters(&solver->objective, goal, &solver->options,
+                                                                solver->builder.scan.kernels, &solver->arena, error);
     }
     if (!solver->is_metered) {
         const fly_candidate *carried = solver->problem.is_incremental ? solver->problem.carried : NULL;
@@ -200,7 +204,9 @@ fly_result fly_solver_prepare(fly_solver *solver, int part_count, fly_error *err
         return FLY_OK;
     }
     fly_result result = fly_objective_init_search(&solver->objective, &solver->options, &solver->arena, error);
-    solver->is_ready = result == FLY_OK && (fly_goal_descends(goal) ? prepare_descent(solver) : prepare_search(solver));
+    solver->is_ready = result == FLY_OK &&
+                       (fly_goal_descends(goal) ? prepare_descent(solver) : prepare_search(solver)) &&
+                       fly_solver_prepare_local_search(solver);
     return result == FLY_OK && !solver->is_ready ? fly_no_memory(error) : result;
 }
 
@@ -294,12 +300,7 @@ bool fly_solver_try(fly_solver *solver, int member_count)
     return !fly_optimizer_is_done(optimizer) || solver->levmar;
 }
 
-bool fly_solver_step(fly_solver *solver)
-{
-    return fly_solver_try(solver, FLY_MAX_CANDIDATES);
-}
-
-float fly_solver_progress(const fly_solver *solver)
+static float template_progress(const fly_solver *solver)
 {
     const fly_optimizer *optimizer = &solver->optimizer;
     if (solver->descent.surface && !fly_descent_is_done(&solver->descent)) {
@@ -307,6 +308,23 @@ float fly_solver_progress(const fly_solver *solver)
     }
     return (fly_optimizer_is_done(optimizer) ? 1.0f : (float)optimizer->iteration / (float)optimizer->iteration_count) *
            (is_polishing(solver) ? 0.8f : 1.0f);
+}
+
+bool fly_solver_step(fly_solver *solver)
+{
+    const fly_local_search *local = &solver->local;
+    if (local->iteration_count > 0 && template_progress(solver) == 1.0f) {
+        return fly_solver_step_local_search(solver);
+    }
+    return fly_solver_try(solver, FLY_MAX_CANDIDATES) || local->iteration_count > 0;
+}
+
+float fly_solver_progress(const fly_solver *solver)
+{
+    const fly_local_search *local = &solver->local;
+    return local->iteration_count > 0
+               ? 0.25f * template_progress(solver) + 0.75f * ((float)local->iteration / (float)local->iteration_count)
+               : template_progress(solver);
 }
 
 const fly_space *fly_solver_space(const fly_solver *solver)

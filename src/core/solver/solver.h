@@ -2,6 +2,7 @@
 #define FLY_SOLVER_SOLVER_H
 
 #include "core/solver/levenberg_marquardt.h"
+#include "core/solver/local_search.h"
 #include "core/solver/match_descent.h"
 #include "core/surface/surface_builder.h"
 
@@ -21,6 +22,8 @@ typedef struct fly_problem {
      * subject's coordinates. */
     fly_response_surface *surface;
     fly_vec3 camera_direction;
+
+    bool lacks_local_lights; /* the caller can use none */
 } fly_problem;
 
 struct fly_solver {
@@ -32,6 +35,8 @@ struct fly_solver {
     fly_levmar *levmar;  /* after it, or NULL */
     fly_trial *trials;   /* one for each member, if the host renders them */
     int next_member;
+    fly_local_search local; /* after all those, if it has views */
+    fly_rig plain;          /* what they found */
 
     fly_problem problem;
     fly_solver_options options;

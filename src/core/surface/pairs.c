@@ -5,7 +5,7 @@
 
 #define COS_30_DEGREES 0.8660254f
 
-enum { LEVELS = 4, BANDS = 16 };
+enum { LEVELS = FLY_PYRAMID_LEVELS, BANDS = 16 };
 
 typedef struct cell {
     fly_vec3 normal;
@@ -185,7 +185,7 @@ static fly_shape_pair stand_ins(const fly_pair_finder *job, span at, uint64_t *r
     float whole = agreement(at.cells, at.cells, per_depth), best = -INFINITY;
     fly_shape_pair pair = {0};
     for (int attempt = 0; attempt < 8; attempt++) {
-        fly_shape_pair trial;
+        fly_shape_pair trial = {0};
         const cell *pixels[2];
         for (int k = 0; k < 2; k++) {
             int x = at.x + k * at.right + fly_random_below(random, at.size),
@@ -202,19 +202,20 @@ static fly_shape_pair stand_ins(const fly_pair_finder *job, span at, uint64_t *r
     return pair;
 }
 
-fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *job, uint32_t pick)
+fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *job, uint32_t pick, bool is_dense)
 {
     int kind = (int)(pick % KINDS), index = kind == FINER ? 0 : kind;
     span at = span_of(&job->levels[index], index, pick / KINDS);
     uint64_t random = ~(uint64_t)pick;
-    if (index > 0) {
+    if (index > 0 && !is_dense) {
         return stand_ins(job, at, &random);
     }
     /* Anti-aliasing shares an edge's step between the pixels that it crosses. */
     float least = kind == FINER ? 0.5f : 0.35f, smooth = kind == FINER ? 0.5f : 1.0f;
-    float scale = is_edge(&job->scan->view, at) ? least + (1.0f - least) * fly_random_unit(&random) : smooth;
-    return (fly_shape_pair){{{(uint8_t)at.x, (uint8_t)at.y}, {(uint8_t)(at.x + at.right), (uint8_t)(at.y + at.down)}},
-                            scale};
+    float scale =
+        index == 0 && is_edge(&job->scan->view, at) ? least + (1.0f - least) * fly_random_unit(&random) : smooth;
+    return (fly_shape_pair){
+        {{(uint8_t)at.x, (uint8_t)at.y}, {(uint8_t)(at.x + at.right), (uint8_t)(at.y + at.down)}}, scale, index};
 }
 
 fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid *grid, fly_workers workers,

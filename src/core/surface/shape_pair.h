@@ -5,6 +5,7 @@
 #include "core/base/vec.h"
 
 #define FLY_SHAPE_PAIR_COSINE 0.96592583f /* of 15 degrees */
+#define FLY_FLAT_PAIR_COSINE 0.99026807f  /* of 8 */
 #define FLY_SHAPE_PAIR_SLOPE 3.0f         /* depth over width */
 
 static inline bool fly_is_depth_step(float depth_difference, float cell_width)
@@ -18,6 +19,12 @@ static inline bool fly_is_shape_pair(fly_vec3 normal, fly_vec3 other_normal, flo
     const bool turns = fly_dot(normal, other_normal) < FLY_SHAPE_PAIR_COSINE,
                steps = fly_is_depth_step(depth_difference, cell_width);
     return turns | steps;
+}
+
+/* Whether they face so nearly the same way that a difference between them is a blotch. */
+static inline bool fly_is_flat_pair(fly_vec3 normal, fly_vec3 other_normal, float depth_difference, float cell_width)
+{
+    return fly_dot(normal, other_normal) > FLY_FLAT_PAIR_COSINE && !fly_is_depth_step(depth_difference, cell_width);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #define FLY_SURFACE_H
 
 #include "core/surface/palette.h"
+#include "core/surface/pyramid.h"
 #include "core/surface/scan.h"
 
 /* The building blocks from FLY_TERM_SHAPE to FLY_TERM_SPOT_UNDO, which no light changes. */
@@ -19,6 +20,7 @@ typedef struct fly_sampling {
     bool with_scenery, with_smooth_pairs, with_palette, with_relief;
     bool with_glass, with_albedo_contrast;
     size_t most_outline;
+    bool is_dense; /* every covered pixel is a tile, and pairs are cells of the pyramid, with no samples of their own */
 } fly_sampling;
 
 typedef struct fly_surface {
@@ -35,6 +37,7 @@ typedef struct fly_surface {
     /* Sample s of tile t has the number s * tile_count + t. The sets follow. */
     fly_sample_set scenery, outline, smooth_pairs; /* the last are of clay, so that paint makes no edges */
     fly_palette palette;
+    fly_pyramid pyramid; /* if it is dense */
     size_t block_count;
     fly_sample_block *samples;
     fly_color_block *emission;

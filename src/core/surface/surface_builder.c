@@ -5,6 +5,7 @@
 #include "core/surface/gbuffer.h"
 #include "core/surface/material_facts.h"
 #include "core/surface/pixel_sets.h"
+#include "core/surface/pyramid_builder.h"
 #include "core/surface/relief.h"
 #include "core/surface/space.h"
 #include "core/surface/voxels.h"
@@ -54,7 +55,7 @@ static bool take_sample(const sampler *job, size_t index, fly_pixel pixel, bool 
 
 static int all_planes(fly_sampling sampling)
 {
-    return sampling.plane_count + (sampling.with_pairs ? 2 : 0);
+    return sampling.plane_count + (sampling.with_pairs && !sampling.is_dense ? 2 : 0);
 }
 
 static void sample_tile(const sampler *job, size_t index)
@@ -240,7 +241,8 @@ static float pick_sets(sampler *job, const fly_pair_finder *pairs, fly_arena *sc
         job->sets[OUTLINE] = fly_pick_outline(job->frame, sampling.most_outline, scratch);
     }
     if (sampling.with_smooth_pairs) {
-        job->sets[SMOOTH_PAIRS] = fly_pick_smooth_pairs(job->scan, pairs, quarter - quarter / 4, scratch);
+        job->sets[SMOOTH_PAIRS] = fly_pick_smooth_pairs(
+            job->scan, pairs, sampling.is_dense ? sampling.most_tiles : quarter - quarter / 4, scratch);
     }
     return scenery_share;
 }
@@ -251,7 +253,7 @@ static void reserve_samples(sampler *job, fly_arena *scratch)
     fly_arena *arena = job->arena;
     size_t tiles = surface->tile_count, samples = tiles * (size_t)all_planes(surface->sampling);
     for (int kind = 0; kind < SET_COUNT; kind++) {
-        const size_t count = job->sets[kind].count;
+        const size_t count = kind == SMOOTH_PAIRS && surface->sampling.is_dense ? 0 : job->sets[kind].count;
         *set_of(surface, kind) = (fly_sample_set){samples, count, fly_arena_reserve(arena, count, sizeof(float)),
                                                   fly_arena_reserve(arena, count, sizeof(float))};
         samples += kind == SCENERY ? count : 2 * count;
@@ -297,6 +299,8 @@ static fly_result sample_all(fly_surface_builder *builder, fly_arena *arena, fly
         *surface->surroundings = *scan->canvases[0].surroundings;
     }
     const bool is_whole =
+        (!surface->sampling.is_dense ||
+         fly_pyramid_build(surface, job.tiles, job.sets[SMOOTH_PAIRS], arena, scratch)) &&
         (!surface->sampling.with_relief || fly_describe_relief(surface, scan, job.tiles, scratch)) &&
         (!surface->sampling.with_palette || fly_palette_create(&surface->palette, job.materials, surface->frame_weights,
                                                                surface->block_count * FLY_BLOCK, arena));

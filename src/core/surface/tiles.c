@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 
-enum { GRID_COUNT = FLY_VIEW_SIZE * FLY_VIEW_SIZE / 4 }; /* at most */
+enum { GRID_COUNT = FLY_VIEW_SIZE * FLY_VIEW_SIZE }; /* at most */
 
 #define SHAPE_SHARE 0.8f /* of the tiles go where the shape pairs are, if a formula reads those */
 
@@ -21,6 +21,10 @@ typedef struct tile_ranking {
 /* Returns how many of the tile's pixels are on the subject. */
 static int cover(const fly_scan *scan, int shift, int column, int row, fly_tile *tile)
 {
+    if (shift == 0) {
+        tile->pixels[0] = (fly_pixel){(uint8_t)column, (uint8_t)row};
+        return fly_scan_depth(scan, column, row) < INFINITY ? 4 : 0;
+    }
     int covered = 0;
     for (int k = 0; k < 4; k++) {
         int turned = (k + column + 2 * row) % 4; /* so that tiles read at one pixel do not all use the same corner */
@@ -126,8 +130,8 @@ static void normalise(fly_tile *tiles, size_t count)
 fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_arena *arena, fly_tiling *tiling,
                             fly_error *error)
 {
-    const size_t most = sampling.most_tiles;
-    fly_tile_grid grid = {.shift = sampling.with_pairs && sampling.plane_count == 1 ? 1 : 2};
+    const size_t most = sampling.is_dense ? GRID_COUNT : sampling.most_tiles;
+    fly_tile_grid grid = {.shift = sampling.is_dense ? 0 : sampling.with_pairs && sampling.plane_count == 1 ? 1 : 2};
     grid.side = FLY_VIEW_SIZE >> grid.shift;
     grid.tiles = fly_arena_zeroed(arena, (size_t)grid.side * (size_t)grid.side, sizeof *grid.tiles);
     fly_tile *chosen = fly_arena_reserve(arena, fly_round_up(most, FLY_BLOCK), sizeof *chosen);
@@ -143,13 +147,13 @@ fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_are
         return fly_fail(error, FLY_ERROR_GEOMETRY, "the spot covers nothing of the subject");
     }
     rank(&grid, keeps_rest ? 4.0f * REST_SHARE * (sampling.with_pairs ? 1.0f : 1.0f - SHAPE_SHARE) : 0.0f, all);
-    float bar = find_bar(all, most);
+    const float bar = sampling.is_dense ? 0.0f : find_bar(all, most);
     size_t made = 0;
     for (size_t i = 0; i < all->count && made < most; i++) {
         if (all->priority[i] > bar) {
             chosen[made] = grid.tiles[all->places[i]];
             if (chosen[made].shape > 0.0f) {
-                chosen[made].pair = fly_pick_shape_pair(pairs, chosen[made].pick);
+                chosen[made].pair = fly_pick_shape_pair(pairs, chosen[made].pick, sampling.is_dense);
             }
             chosen[made++].weight *= fly_maxf(bar / all->importance[i], 1.0f);
         }

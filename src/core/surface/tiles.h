@@ -11,10 +11,12 @@ typedef struct fly_pixel {
 } fly_pixel;
 
 /* Two neighbouring cells whose normals or depths differ enough that a viewer should see a difference. A pixel of each
- * stands for its cell, and the cells differ by `scale` times what the pixels do. */
+ * stands for its cell, and the cells differ by `scale` times what the pixels do. In a dense surface the pixels only
+ * name the cells, at `level`. */
 typedef struct fly_shape_pair {
     fly_pixel pixels[2];
     float scale;
+    int level;
 } fly_shape_pair;
 
 typedef struct fly_tile {
@@ -36,7 +38,7 @@ typedef struct fly_pair_finder fly_pair_finder;
 /* Fills in each tile's `shape`, in any unit, and its `pick`. NULL without memory. */
 fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid *grid, fly_workers workers,
                                       fly_arena *arena);
-fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *job, uint32_t pick);
+fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *job, uint32_t pick, bool is_dense);
 
 /* How a covered pixel meets the covered one to its right, or below it. `turn` gets 1 less the cosine between them. */
 typedef enum fly_join { FLY_SMOOTH, FLY_STEEP, FLY_EDGE } fly_join;

@@ -12,15 +12,21 @@ typedef struct bin {
     float weight, sum;
 } bin;
 
+static inline int bin_at(float place)
+{
+    return (int)fly_clampf(place * BINS, 0.0f, BINS - 1);
+}
+
 static inline void add_to(bin *bins, float place, float weight, float value)
 {
-    bin *slot = &bins[(int)fly_clampf(place * BINS, 0.0f, BINS - 1)];
+    bin *slot = &bins[bin_at(place)];
     slot->weight += weight;
     slot->sum += weight * value;
 }
 
-/* The mean of the summed value, over the samples between two shares of the sorted one. */
-static float mean_between(const bin *bins, float from, float to)
+/* The mean of the summed value, over the samples between two shares of the sorted one. `factors`, unless NULL, gets
+ * the factor on each bin's sum. */
+static float mean_between(const bin *bins, float from, float to, float *factors)
 {
     float total = 0.0f, below = 0.0f, sum = 0.0f;
     for (int i = 0; i < BINS; i++) {
@@ -29,29 +35,52 @@ static float mean_between(const bin *bins, float from, float to)
     for (int i = 0; i < BINS; below += bins[i++].weight) {
         const float taken = fly_minf(below + bins[i].weight, to * total) - fly_maxf(below, from * total);
         sum += taken > 0.0f ? bins[i].sum * (taken / bins[i].weight) : 0.0f;
+        if (factors) {
+            factors[i] = taken > 0.0f ? taken / (bins[i].weight * (to - from) * total) : 0.0f;
+        }
     }
     return total > 0.0f ? sum / ((to - from) * total) : 0.0f;
 }
 
-/* A sample's place is x / (x + mean), so that the bins are finest where most samples are, whatever the peak. */
-fly_meter_reading fly_read_incident(const fly_surface *surface, const fly_kernels *kernels, const float *incident)
+/* A sample's place is x / (x + mean), so that the bins are finest where most samples are, whatever the peak. Returns
+ * that mean. */
+static float sort_incident(const fly_surface *surface, const fly_kernels *kernels, const float *incident, bin *bins)
 {
     const float *weights = surface->frame_weights;
     const float mean = kernels->reduce(FLY_TERM_ADD, incident, weights, surface->block_count * FLY_BLOCK) + 1e-30f;
-    const fly_sample_set *scenery = &surface->scenery;
-    bin bins[BINS] = {0};
     for (size_t i = 0; i < surface->tile_count; i++) {
         add_to(bins, incident[i] / (incident[i] + mean), weights[i], incident[i]);
     }
-    const float subject = mean_between(bins, LIT_FROM, LIT_TO);
-    for (size_t i = scenery->first; i < scenery->first + scenery->count; i++) {
-        add_to(bins, incident[i] / (incident[i] + mean), weights[i], incident[i]);
-    }
-    return (fly_meter_reading){subject, scenery->count > 0 ? mean_between(bins, LIT_FROM, LIT_TO) : subject,
-                               mean_between(bins, PEAK_FROM, PEAK_TO)};
+    return mean;
 }
 
-float fly_estimate_color_error(const fly_surface *surface, const float *shades)
+fly_meter_reading fly_read_incident(const fly_surface *surface, const fly_kernels *kernels, const float *incident)
+{
+    const fly_sample_set *scenery = &surface->scenery;
+    bin bins[BINS] = {0};
+    const float mean = sort_incident(surface, kernels, incident, bins);
+    const float subject = mean_between(bins, LIT_FROM, LIT_TO, NULL);
+    for (size_t i = scenery->first; i < scenery->first + scenery->count; i++) {
+        add_to(bins, incident[i] / (incident[i] + mean), surface->frame_weights[i], incident[i]);
+    }
+    return (fly_meter_reading){subject, scenery->count > 0 ? mean_between(bins, LIT_FROM, LIT_TO, NULL) : subject,
+                               mean_between(bins, PEAK_FROM, PEAK_TO, NULL)};
+}
+
+void fly_incident_gradient(const fly_surface *surface, const fly_kernels *kernels, const float *incident, float scale,
+                           float *gradient)
+{
+    bin bins[BINS] = {0};
+    float factors[BINS];
+    const float mean = sort_incident(surface, kernels, incident, bins);
+    mean_between(bins, LIT_FROM, LIT_TO, factors);
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        gradient[i] = scale * surface->frame_weights[i] * factors[bin_at(incident[i] / (incident[i] + mean))];
+    }
+}
+
+/* With `gradient`, also adds `scale` times the error's derivative by each shade to it. */
+static float color_error(const fly_surface *surface, const float *shades, float scale, float *gradient)
 {
     const fly_palette *palette = &surface->palette;
     const size_t ranges[2][2] = {{0, surface->tile_count},
@@ -63,9 +92,33 @@ float fly_estimate_color_error(const fly_surface *surface, const float *shades)
                    (shades[i] - palette->brightness[i]) * palette->sensitivity[i]);
         }
     }
-    float worst = 0.0f;
+    float worst = 0.0f, factors[BINS];
+    int worst_group = -1;
     for (int group = 0; group < palette->count; group++) {
-        worst = fly_maxf(worst, fabsf(mean_between(bins[group], LIT_FROM, LIT_TO)));
+        const float error = fabsf(mean_between(bins[group], LIT_FROM, LIT_TO, NULL));
+        worst_group = error > worst ? group : worst_group;
+        worst = fly_maxf(worst, error);
+    }
+    if (!gradient || worst_group < 0) {
+        return worst;
+    }
+    scale *= copysignf(1.0f, mean_between(bins[worst_group], LIT_FROM, LIT_TO, factors));
+    for (int k = 0; k < 2; k++) {
+        for (size_t i = ranges[k][0]; i < ranges[k][1]; i++) {
+            gradient[i] += palette->groups[i] == worst_group ? scale * factors[bin_at(shades[i])] *
+                                                                   surface->frame_weights[i] * palette->sensitivity[i]
+                                                             : 0.0f;
+        }
     }
     return worst;
+}
+
+float fly_estimate_color_error(const fly_surface *surface, const float *shades)
+{
+    return color_error(surface, shades, 0.0f, NULL);
+}
+
+void fly_add_color_error_gradient(const fly_surface *surface, const float *shades, float scale, float *gradient)
+{
+    color_error(surface, shades, scale, gradient);
 }

@@ -34,8 +34,7 @@ bool fly_response_prepare(fly_response *response, fly_arena *arena)
             .lit = fly_arena_reserve(arena, fly_visibility_size(surface->block_count), 1),
             .shaded = fly_shaded_create(surface, arena),
             .shades = fly_arena_reserve(arena, samples, sizeof(float)),
-            .picture = fly_arena_zeroed(arena, fly_picture_offset(surface, FLY_TERM_ILLUMINATION_CONTRAST) + FLY_BLOCK,
-                                        sizeof(float)),
+            .picture = fly_arena_zeroed(arena, fly_picture_size_of(surface), sizeof(float)),
         };
     }
     for (size_t i = 0; i < FLY_COUNT(response->basis.shaded); i++) {
@@ -226,7 +225,7 @@ static void estimate_measures(const fly_response *response, const fly_color_bloc
     float lost = 0.0f, burnt = 0.0f;
     if (surface->outline.count > 0) {
         kernels->outline(&surface->outline, surface->samples, colors, shades, response->tone,
-                         fly_max3(response->background, fly_splat(0.0f)), &lost, &burnt);
+                         fly_max3(response->background, fly_splat(0.0f)), &lost, &burnt, NULL);
     }
     picture[fly_picture_offset(surface, FLY_TERM_OUTLINE_LOST)] = response->background.x < 0.0f ? 0.0f : lost;
     picture[fly_picture_offset(surface, FLY_TERM_OUTLINE_BURNT)] = burnt;
@@ -258,6 +257,14 @@ float *fly_response_picture(const fly_response *response, const fly_color_block 
             surface->sampling.with_pairs ? shading->picture + fly_picture_offset(surface, FLY_TERM_CONTRAST) : NULL,
     };
     response->kernels->tiles(&job);
+    fly_response_describe(response, colors, level, worker);
+    return shading->picture;
+}
+
+void fly_response_describe(const fly_response *response, const fly_color_block *colors, float level, int worker)
+{
+    const fly_surface *surface = response->surface;
+    const fly_shading_buffers *shading = &response->worker_shading[worker];
     shading->picture[fly_picture_offset(surface, FLY_TERM_INCIDENT_LEVEL)] = level;
     shading->picture[fly_picture_offset(surface, FLY_TERM_BACKGROUND)] =
         response->background.x < 0.0f ? 1.0f : fly_brightness_of(fly_luminance(response->background));
@@ -268,5 +275,4 @@ float *fly_response_picture(const fly_response *response, const fly_color_block 
     if (response->metric_image) {
         fly_picture_set_illumination(surface, shading->picture, measure_illumination(response, shading->picture));
     }
-    return shading->picture;
 }

@@ -27,16 +27,25 @@ void fly_response_set_basis(fly_response *response, const fly_light *lights, siz
 /* Tones colours and reduces them to the worker's picture, which it returns. `level` is its block incident.level. */
 float *fly_response_picture(const fly_response *response, const fly_color_block *colors, float level, int worker);
 
+/* The part of that which gives the picture's single numbers, from the worker's shades. */
+void fly_response_describe(const fly_response *response, const fly_color_block *colors, float level, int worker);
+
 /* Makes the picture hold the illumination blocks too. False without memory. */
 bool fly_response_add_metric_image(fly_response *response, fly_arena *arena);
 
-/* Where a block from FLY_TERM_BRIGHTNESS to FLY_TERM_ILLUMINATION_CONTRAST lies in a picture: three rows, then numbers.
+/* Where a block from FLY_TERM_BRIGHTNESS to FLY_TERM_ILLUMINATION_CONTRAST lies in a picture: four rows, then numbers.
  */
 static inline size_t fly_picture_offset(const fly_surface *surface, fly_term term)
 {
     return term >= FLY_TERM_IMAGE_VARIANCE
-               ? 3 * surface->tile_count + (size_t)(term - FLY_TERM_IMAGE_VARIANCE) * FLY_BLOCK
+               ? 4 * surface->tile_count + (size_t)(term - FLY_TERM_IMAGE_VARIANCE) * FLY_BLOCK
                : (size_t)(term - FLY_TERM_BRIGHTNESS) * surface->tile_count;
+}
+
+/* In floats. */
+static inline size_t fly_picture_size_of(const fly_surface *surface)
+{
+    return fly_picture_offset(surface, FLY_TERM_SHAPE);
 }
 
 static inline void fly_picture_set_illumination(const fly_surface *surface, float *picture, fly_illumination found)

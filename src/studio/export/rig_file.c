@@ -1,7 +1,7 @@
 /* Rig files; docs/formats.md defines them. The core parses their text, so that hosts without the studio can too. */
 #include "core/rig/emitters.h"
 #include "firefly/studio/files.h"
-#include "studio/io/json.h"
+#include "studio/export/local_lights_json.h"
 #include "studio/io/source.h"
 #include "studio/scene/scene.h"
 
@@ -122,8 +122,9 @@ fly_result fly_rig_write(const fly_rig *rig, const fly_scene *scene, const char 
         version = rig->lights[i].type == FLY_LIGHT_AREA || rig->lights[i].bounces ? MAX(version, 2) : version;
     }
     g_autoptr(json_t) root =
-        json_pack("{ss si ss so so}", "format", FLY_RIG_FILE_FORMAT, "version", version, "tone",
-                  fly_tone_names[rig->tone], "duration", fly_json_float(rig->duration), "lights", lights);
+        json_pack("{ss si ss so so so*}", "format", FLY_RIG_FILE_FORMAT, "version", rig->local ? 4 : version, "tone",
+                  fly_tone_names[rig->tone], "duration", fly_json_float(rig->duration), "lights", lights, "local",
+                  fly_local_lights_json(rig->local));
     return fly_json_write(root, path, error);
 }
 

@@ -25,10 +25,11 @@ void fly_job_note(const fly_job *job, const char *message)
 fly_rig *fly_rig_copy_with_room(const fly_rig *rig, size_t spare_lights)
 {
     fly_rig *copy = fly_rig_create(rig->light_count + spare_lights);
-    if (!copy) {
+    fly_local_lights *local = rig->local ? fly_local_lights_copy(rig->local) : NULL;
+    if (!copy || (rig->local && !local)) {
         g_error("no room for a rig");
     }
-    *copy = (fly_rig){rig->tone, rig->duration, rig->light_count, copy->lights, NULL};
+    *copy = (fly_rig){rig->tone, rig->duration, rig->light_count, copy->lights, .local = local};
     memcpy(copy->lights, rig->lights, rig->light_count * sizeof *rig->lights);
     fly_rig_hold_panorama(copy);
     return copy;

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/vec.h"
+#include "firefly/local_lights.h"
 #include "firefly/studio/job.h"
 #include "firefly/studio/offscreen.h"
 #include "firefly/studio/sheet.h"

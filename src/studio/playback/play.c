@@ -221,10 +221,14 @@ static void list_lights(fly_play *play)
         g_array_append_val(play->lights, listed);
     }
     const float occlusion_range = play->file.characters->len > 0 ? OCCLUSION_RANGE * play->actors[0].height : 0.08f;
-    play->frame.lights = (fly_light_list){play->file.tone, occlusion_range, play->lights->len,
-                                          (const fly_listed_light *)play->lights->data};
-    play->frame.level_lights = (fly_light_list){play->file.tone, occlusion_range, play->level_lights->len,
-                                                (const fly_listed_light *)play->level_lights->data};
+    play->frame.lights = (fly_light_list){.tone = play->file.tone,
+                                          .occlusion_range = occlusion_range,
+                                          .count = play->lights->len,
+                                          .lights = (const fly_listed_light *)play->lights->data};
+    play->frame.level_lights = (fly_light_list){.tone = play->file.tone,
+                                                .occlusion_range = occlusion_range,
+                                                .count = play->level_lights->len,
+                                                .lights = (const fly_listed_light *)play->level_lights->data};
 }
 
 const fly_play_frame *fly_play_advance(fly_play *play, double seconds, fly_error *error)

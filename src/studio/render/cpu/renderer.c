@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/rig/emitters.h"
 #include "core/shading/rows.h"
+#include "firefly/local_lights.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/cpu/shadow_keyframes.h"
 #include "studio/render/floor.h"
@@ -13,6 +14,8 @@
 #include <string.h>
 
 enum { ENCODING_STEPS = 16384 };
+
+#define LOCAL_LIGHT_VALUE 0.3f /* about what local lights give, for choosing the rays of ambient occlusion */
 
 struct fly_renderer {
     fly_tracer *tracer;
@@ -81,7 +84,10 @@ static void prepare_tile(const fly_renderer *renderer, fly_render_tile *tile)
     if (may_show_anything(renderer, tile)) {
         fly_render_tile_trace(tile, renderer->tracer, &renderer->lens, renderer->list.tone);
     }
-    float dimmed = 0.0f;
+    if (renderer->list.local) {
+        tile->emission = g_memdup2(tile->colors, tile->block_count * sizeof *tile->colors);
+    }
+    float dimmed = renderer->list.local ? LOCAL_LIGHT_VALUE : 0.0f;
     for (size_t i = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
         dimmed += listed->light.casts_shadows ? 0.0f : fly_largest(fly_arriving_at(&listed->light, listed->subject));
@@ -152,6 +158,10 @@ static void resolve_tile(const fly_renderer *renderer, fly_render_tile *tile)
     g_autofree fly_color_block *colors = g_new(fly_color_block, tile->block_count);
     g_autofree fly_vec3 *sums = g_new0(fly_vec3, FLY_TILE_PIXELS);
     add_lights(renderer, tile, true, colors);
+    if (renderer->list.local) {
+        fly_local_lights_shade(renderer->list.local, &renderer->list.space, tile->samples, tile->emission,
+                               tile->block_count, colors);
+    }
     fly_tone_map(renderer->list.tone, colors, tile->block_count);
     for (size_t i = 0; i < tile->count; i++) {
         const fly_fragment *fragment = &tile->fragments[i];
@@ -272,7 +282,8 @@ fly_renderer *fly_renderer_create_for_list(fly_tracer *tracer, const fly_camera 
         renderer->lights[i] = list->lights[i];
     }
     if (renderer) {
-        renderer->list = (fly_light_list){list->tone, list->occlusion_range, list->count, renderer->lights};
+        renderer->list = *list;
+        renderer->list.lights = renderer->lights;
     }
     return renderer;
 }

@@ -378,6 +378,7 @@ void fly_render_tile_clear(fly_render_tile *tile)
     g_free(tile->fragments);
     g_free(tile->samples);
     g_free(tile->colors);
+    g_free(tile->emission);
     g_free(tile->background);
     g_free(tile->shadows);
     *tile = (fly_render_tile){.left = tile->left, .top = tile->top};

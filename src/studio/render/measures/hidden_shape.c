@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-#define BLOTCH_COSINE 0.99026807f /* of 8 degrees */
-
 enum { LEVELS = 5, BLOTCH_LEVEL = 3 /* cells of 8 x 8 */ };
 
 /* A cell is its normal, its depth, the soft mask's weight, then its L* in each frame. */
@@ -116,7 +114,7 @@ static void count_pair(const level *grid, const fly_lens *lens, const float *a, 
     } else {
         counts->other_pairs++;
         counts->false_edges += (double)stark / grid->frame_count;
-        if (fly_dot(normal, other_normal) > BLOTCH_COSINE) {
+        if (fly_dot(normal, other_normal) > FLY_FLAT_PAIR_COSINE) {
             counts->flat_pairs++;
             counts->blotches += (double)shown / grid->frame_count;
         }

@@ -1,0 +1,245 @@
+#include "core/visibility/dense_picture.h"
+
+#include "core/visibility/lit_side.h"
+
+#define OUTLINE_STEP 0.01f
+
+/* A share of pairs that differ by a threshold, softened into a ramp between these differences in L*. */
+typedef struct threshold {
+    float from, to;
+} threshold;
+
+static const threshold false_edge = {FLY_FALSE_EDGE_FROM, FLY_FALSE_EDGE_TO}, blotch = {3.0f, 7.0f};
+
+fly_dense_picture fly_dense_picture_create(const fly_response *response, bool with_variance, fly_arena *arena)
+{
+    const fly_surface *surface = response->surface;
+    const size_t cells = fly_pyramid_size(&surface->pyramid), samples = surface->block_count * FLY_BLOCK;
+    fly_dense_picture picture = {.response = response, .with_variance = with_variance};
+    picture.lightness = fly_arena_reserve(arena, cells, sizeof(float));
+    picture.plain_lightness = fly_arena_reserve(arena, cells, sizeof(float));
+    picture.slopes = fly_arena_reserve(arena, surface->tile_count, sizeof(float));
+    picture.by_cell = fly_arena_reserve(arena, cells, sizeof(float));
+    picture.outline_terms = fly_arena_reserve(arena, 4 * surface->outline.count, sizeof(float));
+    picture.by_shade = fly_arena_reserve(arena, samples, sizeof(float));
+    picture.by_gain = fly_arena_zeroed(arena, samples, sizeof(float));
+    picture.outline_colors = fly_arena_reserve(arena, surface->outline.count / FLY_BLOCK, sizeof(fly_color_block));
+    return picture;
+}
+
+static float *block(const fly_dense_picture *picture, fly_term term)
+{
+    return picture->response->worker_shading[0].picture + fly_picture_offset(picture->response->surface, term);
+}
+
+static float share_over(const fly_cell_pairs *set, const float *lightness, threshold ramp)
+{
+    float sum = 0.0f;
+    for (size_t i = 0; i < set->count; i++) {
+        const fly_cell_pair *pair = &set->pairs[i];
+        const float step = fabsf(lightness[pair->cells[0]] - lightness[pair->cells[1]]) * pair->scale;
+        sum += pair->weight * fly_clampf((step - ramp.from) * (1.0f / (ramp.to - ramp.from)), 0.0f, 1.0f);
+    }
+    return sum;
+}
+
+static void reverse_share_over(const fly_cell_pairs *set, const float *lightness, threshold ramp, float by_share,
+                               float *by_cell)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        const fly_cell_pair *pair = &set->pairs[i];
+        const float step = (lightness[pair->cells[0]] - lightness[pair->cells[1]]) * pair->scale;
+        if (fabsf(step) > ramp.from && fabsf(step) < ramp.to) {
+            const float by_first = copysignf(pair->weight * pair->scale / (ramp.to - ramp.from), step) * by_share;
+            by_cell[pair->cells[0]] += by_first;
+            by_cell[pair->cells[1]] -= by_first;
+        }
+    }
+}
+
+static float change_at(const fly_dense_picture *picture, uint32_t cell)
+{
+    return picture->lightness[cell] - picture->plain_lightness[cell];
+}
+
+/* A subject with little flat surface has little on which to invent shading, so all pairs of patches count. */
+static float per_pair(const fly_pyramid *pyramid)
+{
+    return 0.5f / (float)(pyramid->firsts[FLY_PATCH_LEVEL + 1] - pyramid->firsts[FLY_PATCH_LEVEL]);
+}
+
+/* Leaves the mean brightness of each cell in `by_cell`, which is free until the way back. */
+static const float *mean_shades(const fly_dense_picture *picture)
+{
+    const fly_surface *surface = picture->response->surface;
+    memcpy(picture->by_cell, block(picture, FLY_TERM_BRIGHTNESS), surface->tile_count * sizeof(float));
+    fly_pyramid_average(&surface->pyramid, picture->by_cell);
+    return picture->by_cell;
+}
+
+static void take_variance(const fly_dense_picture *picture)
+{
+    const fly_surface *surface = picture->response->surface;
+    const uint32_t *patches = surface->pyramid.patches;
+    const float *means = mean_shades(picture);
+    float *squares = picture->lightness, *variance = block(picture, FLY_TERM_VARIANCE);
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        squares[i] = (means[i] - means[patches[i]]) * (means[i] - means[patches[i]]);
+    }
+    fly_pyramid_average(&surface->pyramid, squares);
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        variance[i] = squares[patches[i]];
+    }
+}
+
+float *fly_dense_picture_take(fly_dense_picture *picture, float level, bool is_plain)
+{
+    const fly_response *response = picture->response;
+    const fly_surface *surface = response->surface;
+    const fly_pyramid *pyramid = &surface->pyramid;
+    const float *shades = response->worker_shading[0].shades, *lightness = picture->lightness;
+    memcpy(block(picture, FLY_TERM_BRIGHTNESS), shades, surface->tile_count * sizeof *shades);
+    fly_response_describe(response, response->worker_shading[0].shaded.colors, level, 0);
+    if (picture->with_variance) {
+        take_variance(picture);
+    }
+    response->kernels->lightness(shades, surface->tile_count, picture->lightness, picture->slopes);
+    fly_pyramid_average(pyramid, picture->lightness);
+    if (is_plain) {
+        memcpy(picture->plain_lightness, lightness, fly_pyramid_size(pyramid) * sizeof *lightness);
+    }
+    float *contrast = block(picture, FLY_TERM_CONTRAST), *change = block(picture, FLY_TERM_LOCAL_CHANGE);
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        contrast[i] = fabsf(lightness[pyramid->shape_pairs[i][0]] - lightness[pyramid->shape_pairs[i][1]]) *
+                      surface->pair_scales[i];
+        change[i] = change_at(picture, pyramid->patches[i]);
+    }
+    float invented = 0.0f;
+    for (size_t i = 0; i < pyramid->flat.count; i++) {
+        const fly_cell_pair *pair = &pyramid->flat.pairs[i];
+        const float step = change_at(picture, pair->cells[0]) - change_at(picture, pair->cells[1]);
+        invented += step * step;
+    }
+    *block(picture, FLY_TERM_LOCAL_INVENTED) = invented * per_pair(pyramid);
+    *block(picture, FLY_TERM_FALSE_EDGES) = share_over(&pyramid->smooth, lightness, false_edge);
+    *block(picture, FLY_TERM_BLOTCHES) = share_over(&pyramid->flat, lightness, blotch);
+    return block(picture, FLY_TERM_BRIGHTNESS);
+}
+
+#define BY(term) derivatives[FLY_TERM_##term - FLY_TERM_BRIGHTNESS]
+
+/* Sets `by_shade` for the tiles, from the blocks that are made of L*. */
+static void reverse_lightness(const fly_dense_picture *picture, const fly_block_derivatives derivatives)
+{
+    const fly_surface *surface = picture->response->surface;
+    const fly_pyramid *pyramid = &surface->pyramid;
+    const float *lightness = picture->lightness, *by_contrast = BY(CONTRAST), *by_change = BY(LOCAL_CHANGE);
+    float *by_cell = memset(picture->by_cell, 0, fly_pyramid_size(pyramid) * sizeof *by_cell);
+    for (size_t i = 0; by_contrast && i < surface->tile_count; i++) {
+        const uint32_t a = pyramid->shape_pairs[i][0], b = pyramid->shape_pairs[i][1];
+        if (a != b) {
+            const float by_first = by_contrast[i] * copysignf(surface->pair_scales[i], lightness[a] - lightness[b]);
+            by_cell[a] += by_first;
+            by_cell[b] -= by_first;
+        }
+    }
+    for (size_t i = 0; by_change && i < surface->tile_count; i++) {
+        by_cell[pyramid->patches[i]] += by_change[i];
+    }
+    for (size_t i = 0; BY(LOCAL_INVENTED) && i < pyramid->flat.count; i++) {
+        const fly_cell_pair *pair = &pyramid->flat.pairs[i];
+        const float step = change_at(picture, pair->cells[0]) - change_at(picture, pair->cells[1]);
+        by_cell[pair->cells[0]] += *BY(LOCAL_INVENTED) * 2.0f * per_pair(pyramid) * step;
+        by_cell[pair->cells[1]] -= *BY(LOCAL_INVENTED) * 2.0f * per_pair(pyramid) * step;
+    }
+    if (BY(FALSE_EDGES)) {
+        reverse_share_over(&pyramid->smooth, lightness, false_edge, *BY(FALSE_EDGES), by_cell);
+    }
+    if (BY(BLOTCHES)) {
+        reverse_share_over(&pyramid->flat, lightness, blotch, *BY(BLOTCHES), by_cell);
+    }
+    fly_pyramid_distribute(pyramid, by_cell);
+    const fly_operand factors[3] = {{by_cell, 1}, {picture->slopes, 1}, {by_cell, 1}};
+    picture->response->kernels->map(FLY_TERM_MULTIPLY, picture->by_shade, factors, surface->tile_count);
+}
+
+/* The mean's own change drops out, since the deviations from it sum to 0. */
+static void reverse_variance(const fly_dense_picture *picture, const float *by_variance)
+{
+    const fly_surface *surface = picture->response->surface;
+    const fly_pyramid *pyramid = &surface->pyramid;
+    float *by_square = memset(picture->lightness, 0, fly_pyramid_size(pyramid) * sizeof *by_square);
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        by_square[pyramid->patches[i]] += by_variance[i];
+    }
+    fly_pyramid_distribute(pyramid, by_square);
+    const float *means = mean_shades(picture);
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        picture->by_shade[i] += by_square[i] * 2.0f * (means[i] - means[pyramid->patches[i]]);
+    }
+}
+
+/* Each pair of the outline adds a term of its own, so all of them are differenced at once: first by a factor on the
+ * outer sample's colour, and then by the inner one's brightness. */
+static void reverse_outline(const fly_dense_picture *picture, float by_lost, float by_burnt)
+{
+    const fly_response *response = picture->response;
+    const fly_surface *surface = response->surface;
+    const fly_shading_buffers *shading = &response->worker_shading[0];
+    const size_t first = surface->outline.first, count = surface->outline.count;
+    const fly_sample_set set = {0, count, surface->outline.weights, surface->outline.scales};
+    const fly_color_block *colors = shading->shaded.colors + first / FLY_BLOCK;
+    float *before = picture->outline_terms, *after = before + 2 * count, *shades = picture->by_shade + first, totals[2];
+    for (int trial = 0; trial < 3; trial++) {
+        const fly_blend raised = fly_blend_of(colors, trial == 1 ? 1.0f + OUTLINE_STEP : 1.0f);
+        response->kernels->blend(FLY_TERM_NUMBER, (float *)picture->outline_colors, &raised, 3 * count);
+        for (size_t i = count; i < 2 * count; i++) {
+            shades[i] = shading->shades[first + i] + (trial == 2 ? OUTLINE_STEP : 0.0f);
+        }
+        response->kernels->outline(&set, surface->samples + first / FLY_BLOCK, picture->outline_colors, shades,
+                                   response->tone, fly_max3(response->background, fly_splat(0.0f)), &totals[0],
+                                   &totals[1], trial == 0 ? before : after);
+        float *by_sample = trial == 1 ? picture->by_gain + first : shades + count;
+        for (size_t i = 0; trial > 0 && i < count; i++) {
+            by_sample[i] = set.weights[i] * (1.0f / OUTLINE_STEP) *
+                           (by_lost * (after[i] - before[i]) + by_burnt * (after[count + i] - before[count + i]));
+        }
+    }
+}
+
+void fly_dense_picture_reverse(fly_dense_picture *picture, const fly_block_derivatives derivatives)
+{
+    const fly_response *response = picture->response;
+    const fly_surface *surface = response->surface;
+    const size_t tiles = surface->tile_count, samples = surface->block_count * FLY_BLOCK;
+    const float *shades = response->worker_shading[0].shades;
+    float *by_shade = picture->by_shade;
+    memset(by_shade + tiles, 0, (samples - tiles) * sizeof *by_shade);
+    memset(picture->by_gain + tiles, 0, (samples - tiles) * sizeof *by_shade);
+    reverse_lightness(picture, derivatives);
+    if (BY(VARIANCE)) {
+        reverse_variance(picture, BY(VARIANCE));
+    }
+    if (BY(BRIGHTNESS)) {
+        const fly_blend direct = fly_blend_of(BY(BRIGHTNESS), 1.0f);
+        response->kernels->blend(FLY_TERM_ADD, by_shade, &direct, tiles);
+    }
+    if (BY(IMAGE_VARIANCE)) {
+        const float mean = response->kernels->reduce(FLY_TERM_ADD, shades, surface->tile_weights, tiles);
+        for (size_t i = 0; i < tiles; i++) {
+            by_shade[i] += *BY(IMAGE_VARIANCE) * 2.0f * surface->tile_weights[i] * (shades[i] - mean);
+        }
+    }
+    if ((BY(OUTLINE_LOST) || BY(OUTLINE_BURNT)) && surface->outline.count > 0) {
+        reverse_outline(picture, BY(OUTLINE_LOST) && response->background.x >= 0.0f ? *BY(OUTLINE_LOST) : 0.0f,
+                        BY(OUTLINE_BURNT) ? *BY(OUTLINE_BURNT) : 0.0f);
+    }
+    for (size_t i = 0; BY(FRAME_BURNT) && i < samples; i++) {
+        const bool is_on_ramp = shades[i] > FLY_BURNT_FROM && shades[i] < FLY_BURNT_TO;
+        by_shade[i] +=
+            is_on_ramp ? *BY(FRAME_BURNT) * surface->frame_weights[i] / (FLY_BURNT_TO - FLY_BURNT_FROM) : 0.0f;
+    }
+    if (BY(COLOR_ERROR) && surface->sampling.with_palette) {
+        fly_add_color_error_gradient(surface, shades, *BY(COLOR_ERROR), by_shade);
+    }
+}
