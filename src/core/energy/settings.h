@@ -2,7 +2,7 @@
 #ifndef FLY_SETTINGS_H
 #define FLY_SETTINGS_H
 
-#include "core/energy/template.h"
+#include "core/energy/fixture_template.h"
 #include "firefly/match.h"
 
 typedef enum fly_setting {
@@ -51,6 +51,9 @@ typedef enum fly_setting {
     FLY_SET_START_CONE,
     FLY_SET_STEADY_BRIGHTNESS,
     FLY_SET_TONE_CURVE, /* 0, or a fly_tone plus 1 */
+    FLY_SET_LOCAL_EFFECT,
+    FLY_SET_LOCAL_CELLS,
+    FLY_SET_LOCAL_STEPS,
     FLY_SETTING_COUNT
 } fly_setting;
 
@@ -78,12 +81,14 @@ struct fly_goal {
     fly_parameter parameters[FLY_MAX_PARAMETERS];
     fly_look *look; /* the example, or NULL */
     fly_match_method method;
+    fly_fixture_template *fixtures; /* in place of all other lights; or NULL */
 };
 
-/* Parameters whose values only a solver knows. The first is `gamma`, the setting `brightness`, and the rest are the
- * example's. */
+/* Parameters whose values only a solver knows. The first two are the settings `brightness` and `local-effect`, and the
+ * rest are the example's. */
 typedef enum fly_target {
     FLY_TARGET_GAMMA,
+    FLY_TARGET_LOCAL_EFFECT,
     FLY_TARGET_LIGHT_X,
     FLY_TARGET_LIGHT_Y,
     FLY_TARGET_LIGHT_Z,

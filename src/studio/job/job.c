@@ -25,10 +25,11 @@ void fly_job_note(const fly_job *job, const char *message)
 fly_rig *fly_rig_copy_with_room(const fly_rig *rig, size_t spare_lights)
 {
     fly_rig *copy = fly_rig_create(rig->light_count + spare_lights);
-    if (!copy) {
+    fly_local_lights *local = rig->local ? fly_local_lights_copy(rig->local) : NULL;
+    if (!copy || (rig->local && !local)) {
         g_error("no room for a rig");
     }
-    *copy = (fly_rig){rig->tone, rig->duration, rig->light_count, copy->lights, NULL};
+    *copy = (fly_rig){rig->tone, rig->duration, rig->light_count, copy->lights, .local = local};
     memcpy(copy->lights, rig->lights, rig->light_count * sizeof *rig->lights);
     fly_rig_hold_panorama(copy);
     return copy;
@@ -77,7 +78,9 @@ static void clear_goal(void *item)
 
 static void clear_result(void *item)
 {
-    fly_rig_destroy((fly_rig *)((fly_job_result *)item)->rig);
+    const fly_job_result *result = item;
+    fly_rig_destroy((fly_rig *)result->rig);
+    g_free((fly_photometry *)result->photometry);
 }
 
 fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t count, fly_error *error)
