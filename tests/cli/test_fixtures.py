@@ -55,7 +55,7 @@ class Fixtures(Case):
             light = self.light(*self.model(floor=(FLOOR[0] * metre, FLOOR[1])), *goal)
             self.assert_close(light["floor"]["mean_lux"], 400 * np.pi / 6 / 4, 0.005)  # one face of a cube round it
             self.assert_close(light["floor"]["greatest_lux"], 100, 0.01)
-            self.assertTrue(1 <= light["floor"]["least_lux"] / (100 / 3**1.5) < 1.15)  # no sample is right in a corner
+            self.assert_close(light["floor"]["least_lux"], 100 / 3**1.5, 0.04)
             self.assert_close(light["floor"]["square_metres"], 4, 1e-4)
             x, z = np.meshgrid(*[np.linspace(-1, 1, 401)[1::2]] * 2)
             lux = (1 + x**2 + z**2) ** -1.5
