@@ -46,7 +46,9 @@ typedef struct fly_light_list {
     size_t count;
     const fly_listed_light *lights;
     const fly_local_lights *local; /* or NULL */
-    fly_space space;               /* of those */
+    fly_space space;               /* of those, and of the rig */
+    const fly_rig *rig;            /* whose area lights and sky are mirrored, or NULL */
+    float phase;
 } fly_light_list;
 
 /* A rig at one phase. `lights` must have room for FLY_MAX_EMITTERS for each light of the rig. `changes`, if not
@@ -54,7 +56,7 @@ typedef struct fly_light_list {
 FLY_API fly_light_list fly_list_rig(const fly_rig *rig, const fly_space *space, float phase, fly_listed_light *lights,
                                     bool *changes);
 
-/* A renderer for lights that are not a rig. The list is copied. */
+/* A renderer for lights that are not a rig. The list is copied, but a panorama is borrowed. */
 FLY_API fly_renderer *fly_renderer_create_for_list(fly_tracer *tracer, const fly_camera *camera,
                                                    const fly_light_list *list, const fly_render_options *options,
                                                    fly_error *error);

@@ -10,7 +10,8 @@ fly_light_list fly_list_rig(const fly_rig *rig, const fly_space *space, float ph
     const float reach = fly_rig_reach(rig);
     fly_light_list list = {rig->tone,  reach == 0.0f ? INFINITY : reach <= FLY_NO_REACH ? 0.0f : reach * space->radius,
                            0,          lights,
-                           rig->local, *space};
+                           rig->local, *space,
+                           rig,        phase};
     for (size_t i = 0; i < rig->light_count; i++) {
         fly_placed_light emitters[FLY_MAX_EMITTERS];
         for (size_t k = 0, count = fly_rig_emitters(rig, i, space, phase, emitters); k < count; k++) {

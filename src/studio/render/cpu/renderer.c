@@ -2,11 +2,12 @@
  * grow with the picture. A film keeps them, with the unchanging lights already added. */
 #include "core/base/error.h"
 #include "core/rig/emitters.h"
-#include "core/rig/surround.h"
 #include "core/shading/rows.h"
+#include "firefly/local_lights.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/cpu/shadow_keyframes.h"
 #include "studio/render/floor.h"
+#include "studio/render/surround.h"
 #include "studio/scene/model/color.h"
 
 #include <glib.h>
@@ -14,6 +15,8 @@
 #include <string.h>
 
 enum { ENCODING_STEPS = 16384 };
+
+#define LOCAL_LIGHT_VALUE 0.3f /* about what local lights give, for choosing the rays of ambient occlusion */
 
 struct fly_renderer {
     fly_tracer *tracer;
@@ -30,7 +33,8 @@ struct fly_renderer {
     atomic_int finished;
     fly_shadow_keyframes keyframes;
     fly_light_list list;
-    fly_surround surround;    /* of the rig */
+    fly_surround surround; /* of the list */
+    bool has_surround;
     fly_listed_light *lights; /* the list's */
     bool *changes;            /* for each of those */
     uint8_t encoded[ENCODING_STEPS + 1];
@@ -58,7 +62,7 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
         }
         if (is_lit) {
             fly_shade(&(fly_shading){tile->samples, tile->block_count, tile->matte, &light, visibility, sum, out,
-                                     .adds_surround = renderer->rig != NULL});
+                                     .adds_surround = renderer->has_surround});
             sum = out;
         }
     }
@@ -81,7 +85,10 @@ static bool may_show_anything(const fly_renderer *renderer, const fly_render_til
 /* Ambient occlusion and the lights that do not change, for a tile and all that it mirrors. */
 static void light_tile(const fly_renderer *renderer, fly_render_tile *tile)
 {
-    float dimmed = 0.0f;
+    if (renderer->list.local) {
+        tile->emission = g_memdup2(tile->colors, tile->block_count * sizeof *tile->colors);
+    }
+    float dimmed = renderer->list.local ? LOCAL_LIGHT_VALUE : 0.0f;
     for (size_t i = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
         dimmed += listed->light.casts_shadows ? 0.0f : fly_largest(fly_arriving_at(&listed->light, listed->subject));
@@ -103,7 +110,8 @@ static void prepare_tile(const fly_renderer *renderer, fly_render_tile *tile)
 {
     if (may_show_anything(renderer, tile)) {
         fly_render_tile_trace(tile, renderer->tracer, &renderer->lens, renderer->list.tone,
-                              renderer->rig ? &renderer->surround : NULL, renderer->list.occlusion_range > 0.0f);
+                              renderer->has_surround ? &renderer->surround : NULL,
+                              renderer->list.occlusion_range > 0.0f);
     }
     light_tile(renderer, tile);
 }
@@ -113,6 +121,10 @@ static fly_color_block *shade_tile(const fly_renderer *renderer, fly_render_tile
 {
     fly_color_block *colors = g_new(fly_color_block, tile->block_count);
     add_lights(renderer, tile, true, colors);
+    if (renderer->list.local) {
+        fly_local_lights_shade(renderer->list.local, &renderer->list.space, tile->samples, tile->emission,
+                               tile->block_count, colors);
+    }
     for (fly_lobe_kind kind = FLY_BASE_LOBE; kind < FLY_LOBE_COUNT; kind++) {
         const fly_reflection *reflection = &tile->reflections[kind];
         g_autofree fly_color_block *hit_colors = reflection->hits ? shade_tile(renderer, reflection->hits) : NULL;
@@ -219,8 +231,7 @@ const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
 {
     if (renderer->rig) {
         renderer->list = fly_list_rig(renderer->rig, &renderer->space, phase, renderer->lights, renderer->changes);
-        fly_surround_of(&renderer->surround, renderer->rig, &renderer->space, phase);
-        fly_surround_to_world(&renderer->surround, &renderer->space);
+        renderer->has_surround = fly_list_surround(&renderer->list, &renderer->surround);
         fly_shadow_keyframes_seek(&renderer->keyframes, renderer->rig, &renderer->space, phase);
     }
     atomic_store(&renderer->finished, 0);
@@ -311,7 +322,9 @@ fly_renderer *fly_renderer_create_for_list(fly_tracer *tracer, const fly_camera 
         renderer->lights[i] = list->lights[i];
     }
     if (renderer) {
-        renderer->list = (fly_light_list){list->tone, list->occlusion_range, list->count, renderer->lights};
+        renderer->list = *list;
+        renderer->list.lights = renderer->lights;
+        renderer->has_surround = fly_list_surround(list, &renderer->surround);
     }
     return renderer;
 }

@@ -53,9 +53,10 @@ typedef struct fly_render_tile {
     fly_fragment *fragments;
     fly_sphere bounds; /* of their origins */
     fly_sample_block *samples;
-    fly_color_block *colors; /* emission plus the lights that do not change */
-    fly_vec3 *background;    /* for each pixel, the weight of the background */
-    float *shadows;          /* visibilities cached by shadow_keyframes.c */
+    fly_color_block *colors;   /* emission plus the lights that do not change */
+    fly_color_block *emission; /* alone, if there are local lights */
+    fly_vec3 *background;      /* for each pixel, the weight of the background */
+    float *shadows;            /* visibilities cached by shadow_keyframes.c */
     bool matte, has_hosts;
     bool is_reflected; /* it shows less, so it gets fewer rays. It has no background */
     size_t escape_count;
