@@ -58,7 +58,9 @@ def run(folder: Path) -> None:
     subprocess.run(["blender", "--background", "--factory-startup", *script], check=True, capture_output=True)
     cycles = json.loads(order.read_text())
     ours = {surface["name"]: surface for surface in report["photometry"]["surfaces"]}
-    print_heading("Fixtures in the apartment", "Lux", "Target", "Firefly", "Cycles, as imported", "Cycles, glTF's lamps")
+    print_heading(
+        "Fixtures in the apartment", "Lux", "Target", "Firefly", "Cycles, as imported", "Cycles, glTF's lamps"
+    )
     for surface, quantity, setting in TARGETS:
         target = goal["settings"][setting]
         values = [ours[surface][quantity + "_lux"], *(STATISTICS[quantity](way[surface]) for way in cycles.values())]

@@ -97,8 +97,9 @@ typedef struct fly_surface_photometry {
     char name[FLY_FIXTURE_NAME_SIZE];
     float area; /* in square metres, without what is sealed from the lamps */
     float mean, least, greatest;
-    float spread;  /* standard deviation over mean */
-    float bounced; /* the part of the mean that does not come straight from a lamp */
+    float spread;   /* standard deviation over mean */
+    float bounced;  /* the part of the mean that does not come straight from a lamp */
+    bool is_coarse; /* some lamp's beam covers only a few of its samples, so these figures are rough */
 } fly_surface_photometry;
 
 typedef struct fly_fixture_photometry {

@@ -93,6 +93,14 @@ class Fixtures(Case):
         self.assertAlmostEqual(light["bulb"]["aim"][0], 0.6, delta=0.2)
         self.assertLess(light["spare"]["lumens"], 1)
 
+    def test_the_search_gains_nothing_by_a_beam_finer_than_the_samples(self):
+        """A mean of 100 lux on 4 square metres takes 400 lumens, however they are aimed."""
+        spot = BULB | {"x": "-0.5..0.5", "y": "0.03..1", "z": "-0.5..0.5", "cone": "2..30", "lumens": "0..1000"}
+        model, goal = self.model(floor=FLOOR), self.goal([spot], energy="total.watts + 9 * abs(floor.mean / 100 - 1)")
+        self.assert_close(self.light(*model, *goal, *BRIEF)["lumens"], 400, 0.05)
+        done = self.firefly("light", *model, *self.goal([BULB | {"cone": 4}]))
+        self.assertIn('too fine for the samples of the surface "floor"', done.stderr)
+
     def test_a_free_lamp_keeps_out_of_a_wall(self):
         """It would be best in the middle, where its range starts, but a pillar hangs there."""
         model = self.model(floor=FLOOR, pillar=box((-0.2, 0.7, -0.2), (0.2, 1.3, 0.2)))
@@ -133,7 +141,7 @@ class Fixtures(Case):
         camera = ("--camera-position", "0,0.5,0.3", "--camera-focal-point", "0,2,0", "--camera-view-angle", 15)
         lux = self.light(*model, *goal, *camera, *SMALL, "--tone", "srgb", "-o", "a.png")["ceiling"]["mean_lux"]
         shown = ((self.pixels("a.png")[..., 0] / 255 + 0.055) / 1.055) ** 2.4
-        self.assert_close(shown.mean() / 0.5 * 100, lux, 0.15)
+        self.assert_close(shown.mean() / 0.5 * 100, lux, 0.07)
 
     def test_version_3_opens_whole(self):
         for stored in (STORED, EXAMPLE):
@@ -195,6 +203,7 @@ class Fixtures(Case):
     def test_the_example_meets_its_targets(self):
         light = self.light(Path(os.environ["FIREFLY_DATA"]) / "objects/apartment_meshopt.glb", "--goal", EXAMPLE)
         wanted = json.loads(EXAMPLE.read_text())["settings"]
-        self.assert_close(light["table"]["mean_lux"], wanted["bright"], 0.02)
-        self.assertGreater(light["table"]["least_lux"], 0.98 * wanted["even"] * wanted["bright"])
-        self.assertLess(light["walls"]["mean_lux"], 1.02 * wanted["dim"])
+        self.assertGreater(light["table"]["mean_lux"], 0.98 * wanted["bright"])
+        self.assertLess(light["table"]["greatest_lux"], 1.02 * wanted["brightest"])
+        self.assertGreater(light["table"]["least_lux"], 0.98 * wanted["darkest"])
+        self.assert_close(light["walls"]["mean_lux"], wanted["dim"], 0.02)

@@ -40,6 +40,7 @@ fly_result fly_goal_add_fixtures(fly_goal *goal, const fly_installation *install
                         "fixtures stand still, so this goal can neither fly nor adapt: solve it as a still rig, with "
                         "firefly light, and use the rig that it saves");
     }
+    goal->settings[FLY_SET_TONE_CURVE] = 1 + FLY_TONE_SRGB; /* which shows dim light, and keeps the albedos */
     goal->fixtures = fly_fixture_template_create(installation, error);
     fly_result result = goal->fixtures ? FLY_OK : FLY_ERROR_ARGUMENT;
     for (size_t i = 0; result == FLY_OK && i < installation->fixture_count; i++) {
@@ -50,15 +51,17 @@ fly_result fly_goal_add_fixtures(fly_goal *goal, const fly_installation *install
 
 bool fly_setting_suits_fixtures(int setting)
 {
-    return setting == FLY_SET_EXPOSURE || setting == FLY_SET_CANDIDATES || setting == FLY_SET_ITERATIONS;
+    return setting == FLY_SET_EXPOSURE || setting == FLY_SET_TONE_CURVE || setting == FLY_SET_CANDIDATES ||
+           setting == FLY_SET_ITERATIONS;
 }
 
 fly_result fly_goal_set_for_fixtures(fly_goal *goal, const char *name, float value, fly_error *error)
 {
     if (!strchr(name, '.')) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT,
-                        "%s has no effect on fixtures, whose only settings are exposure, candidates and iterations",
-                        name);
+        return fly_fail(
+            error, FLY_ERROR_ARGUMENT,
+            "%s has no effect on fixtures, whose only settings are exposure, tone-curve, candidates and iterations",
+            name);
     }
     char text[FLY_NUMBER_SIZE] = "auto";
     if (isfinite(value)) {

@@ -17,6 +17,18 @@ static fly_rig *search(const fly_job *job, fly_fixture_solver *solver, fly_job_r
     return fly_fixture_solver_rig(solver, error);
 }
 
+static void warn_of_coarse_surfaces(const fly_job *job, const fly_photometry *photometry)
+{
+    for (size_t i = 0; job->options.warn && i < photometry->surface_count; i++) {
+        if (photometry->surfaces[i].is_coarse) {
+            g_autofree char *message = g_strdup_printf("a beam is too fine for the samples of the surface \"%s\", so "
+                                                       "its figures are rough: narrow it by a box",
+                                                       photometry->surfaces[i].name);
+            job->options.warn(job->options.user, message);
+        }
+    }
+}
+
 static fly_result design(fly_job *job, const fly_goal *goal, const fly_solver_options *options, fly_job_result *result,
                          fly_error *error)
 {
@@ -35,6 +47,7 @@ static fly_result design(fly_job *job, const fly_goal *goal, const fly_solver_op
     const fly_result status = rig ? fly_fixture_solver_measure(solver, rig, photometry, error) : error->code;
     fly_fixture_solver_destroy(solver);
     job->facts.solve_milliseconds += fly_milliseconds_since(start);
+    warn_of_coarse_surfaces(job, photometry);
     result->final_energy = photometry->energy;
     result->start_energy = job->given_rig ? result->final_energy : result->start_energy;
     if (rig) {
@@ -54,6 +67,9 @@ fly_result fly_job_solve_fixtures(fly_job *job, const fly_goal *goal, fly_error 
         fly_space_create(&facts->view.geometry, &facts->view.camera, facts->workers, &facts->space, error) != FLY_OK) {
         return error->code;
     }
+    if (job->gpu) {
+        fly_job_note(job, "the GPU traces no bounces, so its picture is darker than the measured light");
+    }
     fly_scene_use_display_colors(job->scene, false); /* albedos are linear, whatever the picture's curve */
     fly_job_result result = {.device_energy = NAN};
     const fly_result status = design(job, goal, &options, &result, error);
@@ -65,7 +81,7 @@ fly_result fly_job_solve_fixtures(fly_job *job, const fly_goal *goal, fly_error 
 char *fly_job_describe_candela(const fly_job *job)
 {
     const fly_rig *rig = job->facts.results[0].rig;
-    if (!fly_rig_is_photometric(rig)) {
+    if (!fly_rig_is_photometric(rig) || job->facts.host->falloff != FLY_INVERSE_SQUARE) {
         return NULL;
     }
     float candela = 0.0f, intensity = 0.0f;

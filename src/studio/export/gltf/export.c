@@ -102,7 +102,7 @@ static void begin_frame(fly_gltf *gltf, double seconds, const fly_camera *camera
  * range is far beyond the scene, which lies within 1 of the world's origin. */
 static void restore_candela(const fly_light *source, const fly_host *host, fly_live_light *light)
 {
-    if (source->metre > 0.0f) {
+    if (source->metre > 0.0f && host->falloff == FLY_INVERSE_SQUARE) {
         const float metres = light->distance / source->metre;
         light->intensity_at_subject =
             source->candela * fly_largest(source->color) / (metres * metres * host->near_unit);

@@ -98,6 +98,11 @@ void fly_render_tile_add_indirect(const fly_render_tile *tile, const fly_tracer 
             }
         }
     }
+    fly_render_tile_add_irradiance(tile, sums, colors);
+}
+
+void fly_render_tile_add_irradiance(const fly_render_tile *tile, float *sums[3], fly_color_block *colors)
+{
     for (int c = 0; c < 3; c++) {
         for (size_t i = 0; i < tile->count; i++) {
             sums[c][i] = tile->fragments[i].is_mirror ? -1.0f : sums[c][i];

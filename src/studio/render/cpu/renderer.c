@@ -6,6 +6,7 @@
 #include "firefly/local_lights.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/cpu/shadow_keyframes.h"
+#include "studio/render/cpu/virtual_lights.h"
 #include "studio/render/floor.h"
 #include "studio/render/surround.h"
 #include "studio/scene/model/color.h"
@@ -35,8 +36,9 @@ struct fly_renderer {
     fly_light_list list;
     fly_surround surround; /* of the list */
     bool has_surround;
-    fly_listed_light *lights; /* the list's */
-    bool *changes;            /* for each of those */
+    fly_listed_light *lights;           /* the list's */
+    bool *changes;                      /* for each of those */
+    fly_virtual_lights *virtual_lights; /* the bounces of a photometric rig; or NULL */
     uint8_t encoded[ENCODING_STEPS + 1];
 };
 
@@ -69,7 +71,9 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
     if (sum != out) {
         memcpy(out, sum, tile->block_count * sizeof *out);
     }
-    if (bouncing_count > 0) {
+    if (bouncing_count > 0 && renderer->virtual_lights) {
+        fly_render_tile_add_virtual_lights(tile, renderer->tracer, renderer->virtual_lights, out);
+    } else if (bouncing_count > 0) {
         fly_render_tile_add_indirect(tile, renderer->tracer, renderer->list.tone, bouncing, bouncing_count, out);
     }
 }
@@ -309,6 +313,7 @@ fly_renderer *fly_renderer_create(fly_tracer *tracer, const fly_camera *camera, 
     if (renderer) {
         renderer->rig = rig;
         renderer->space = *space;
+        renderer->virtual_lights = fly_virtual_lights_create(tracer, rig, space);
         renderer->keyframes = fly_shadow_keyframes_plan(rig, space, options->frame_count);
     }
     return renderer;
@@ -341,6 +346,7 @@ void fly_renderer_destroy(fly_renderer *renderer)
     g_free(renderer->tiles);
     g_free(renderer->lights);
     g_free(renderer->changes);
+    g_free(renderer->virtual_lights);
     g_free(renderer->picture.pixels);
     g_free(renderer);
 }

@@ -110,6 +110,9 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
 void fly_render_tile_add_indirect(const fly_render_tile *tile, const fly_tracer *tracer, fly_tone tone,
                                   const fly_placed_light *lights, size_t count, fly_color_block *colors);
 
+/* Smooths a row for each channel of what a white surface would show, and adds what the fragments make of it. */
+void fly_render_tile_add_irradiance(const fly_render_tile *tile, float *sums[3], fly_color_block *colors);
+
 /* Adds what one lobe mirrors. `hit_colors` are the finished colours of its hits, if it has any. */
 void fly_render_tile_add_reflection(const fly_render_tile *tile, fly_lobe_kind kind, const fly_surround *surround,
                                     const fly_color_block *hit_colors, fly_color_block *colors);
