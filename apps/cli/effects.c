@@ -80,7 +80,8 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
     const unsigned printable =
         KIND(FLY_PNG) | KIND(FLY_JPEG) | KIND(FLY_TIFF) | (run->anything_moves ? 0 : KIND(FLY_WEBP));
     const rule rules[] = {
-        {"pin exact iterations seed scene-lights plot", request->rig, "--rig applies a rig as it is, with no search"},
+        {"pin exact iterations seed scene-lights environment plot", request->rig,
+         "--rig applies a rig as it is, with no search"},
         {"goal energy match", run->keeps_rig,
          "--rig applies a rig as it is; firefly score gives its energy for a goal"},
         {"spot", run->keeps_rig && !(run->kinds & EXPORTS) && !request->tool,
@@ -88,6 +89,8 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
         {"seed", cli_number(request->iterations, 1) == 0, "--iterations 0 makes no search"},
         {"method blend photo-mask photo-box", request->command != CLI_ANALYZE && !request->match,
          "it needs --match PHOTO"},
+        {"environment", run->kinds & (GLTFS | KIND(FLY_PML)) || (request->tool && !(run->kinds & KIND(FLY_HDR))),
+         "glTF and PyMOL take no panorama; write an hdr"},
         {"for", !tool_counts, "it is for a glb or gltf output, or for the tone curve of an hdr"},
 
         {"color texture-base-color texture-normal", request->clay, "--clay makes everything matte white"},

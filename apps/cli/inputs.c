@@ -28,6 +28,7 @@ cli_inputs *cli_inputs_create(const cli_request *request)
 {
     cli_inputs *inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *const named[] = {request->rig,
+                                 request->environment,
                                  request->match,
                                  request->photo_mask,
                                  request->base_color_texture,

@@ -66,6 +66,8 @@ const cli_option cli_options[] = {
     TEXT("rig", CLI_TEXT, rig, VIEW, "FILE", "apply a saved rig instead of searching"),
     TEXT("pin", CLI_LIST, pins, DESIGN | WINDOW, "ROLE=AZ,EL", "fix key, fill or back, in degrees from the camera"),
     TEXT("scene-lights", CLI_TEXT, scene_lights, DESIGN, "keep|off", "count or drop the file's own lights (off)"),
+    TEXT("environment", CLI_TEXT, environment, DESIGN, "FILE",
+         "turn and expose this hdr or exr panorama, and add what it lacks"),
     NUMBERS("spot", CLI_TRIPLE, spot, VIEW, "X,Y,R", 0, 1e6,
             "attend to this circle, from the top left: in pixels, or all from 0 to 1"),
     NUMBERS("exposure", CLI_NUMBER, exposure, VIEW | STAGE, "STOPS", -10, 10,

@@ -173,6 +173,7 @@ static fly_result plan_search(cli_plan *plan, fly_error *error)
             return FLY_ERROR_ARGUMENT;
         }
     }
+    plan->job.environment = request->environment;
     return request->command == CLI_INFO || request->command == CLI_ANALYZE || request->command == CLI_STAGE
                ? FLY_OK
                : plan_goals(plan, error);

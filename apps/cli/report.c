@@ -89,6 +89,9 @@ static json_t *describe_light(const cli_job *job, size_t goal, const fly_light *
     /* Ambient light comes from everywhere. Its direction is given as the camera's up, so that every light has one. */
     fly_vec3 direction = is_ambient ? job->facts->space.up : fly_space_turn_out(&job->facts->space, start);
     json_object_set_new(object, "to_light", fly_json_vec3(fly_scene_direction_to_file(job->facts->scene, direction)));
+    if (light->panorama) {
+        json_object_set_new(object, "panorama_turn_degrees", fly_json_float(light->roll_degrees));
+    }
     if (is_ambient) {
         return object;
     }
@@ -211,6 +214,9 @@ static void print_light(const cli_job *job, const fly_light *light)
             (double)fly_degrees(asinf(fly_clampf(direction.y, -1.0f, 1.0f))),
             light->type == FLY_LIGHT_AREA ? fly_area_names[light->area] : fly_light_type_names[light->type],
             light->path.count > 0 ? ", at the start of its path" : "");
+    }
+    if (light->panorama) {
+        g_string_append_printf(line, "  the panorama, turned %.0f degrees", (double)light->roll_degrees);
     }
     cli_say("%s", line->str);
 }

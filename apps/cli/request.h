@@ -38,7 +38,7 @@ typedef struct cli_request {
     char **outputs;
     const char *report, *plot, *side_by_side, *tool;
 
-    const char *goal, *energy, *rig, *tone, *scene_lights;
+    const char *goal, *energy, *rig, *tone, *scene_lights, *environment;
     char **settings, **pins;
     const char *match, *method, *photo_mask, *photo_box;
     cli_numbers blend, exposure;

@@ -53,7 +53,8 @@ typedef struct fly_job_options {
     void (*progress)(void *user, fly_job_step step, double share);
     void *user;
 
-    bool draws_path_map; /* in a corner, with a moving key's place on its path */
+    bool draws_path_map;     /* in a corner, with a moving key's place on its path */
+    const char *environment; /* an hdr or exr file, which fly_job_load reads for the solver's `panorama` */
 } fly_job_options;
 
 static inline fly_job_options fly_default_job_options(void)

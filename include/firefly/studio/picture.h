@@ -2,6 +2,7 @@
 #ifndef FIREFLY_STUDIO_PICTURE_H
 #define FIREFLY_STUDIO_PICTURE_H
 
+#include "firefly/rig.h"
 #include "firefly/studio/base.h"
 
 #define FLY_MAX_PICTURE_SIDE 16384
@@ -68,5 +69,9 @@ FLY_API fly_result fly_film_add(fly_film *film, const fly_picture *picture, fly_
 
 /* Finishes the file and frees the film, which may be NULL. */
 FLY_API fly_result fly_film_close(fly_film *film, fly_error *error);
+
+/* Reads an equirectangular .hdr or .exr of up to 16384 x 8192 pixels, and averages it down to at most
+ * FLY_MAX_PANORAMA_WIDTH. Its errors name the file. Free it with fly_panorama_release. */
+FLY_API fly_panorama *fly_panorama_read(const char *path, fly_error *error);
 
 #endif

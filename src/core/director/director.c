@@ -344,6 +344,11 @@ fly_result fly_director_set_goal(fly_director *director, const fly_goal *goal, c
     if (taken.scene_lights || taken.lamp_count > 0) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "a director takes the scene's lights from fly_director_set_lamps");
     }
+    if (taken.panorama || fly_goal_is_studio(goal)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT,
+                        "a studio or a panorama is solved once, and cannot adapt live: save it as a rig or an hdr with "
+                        "firefly light");
+    }
     if (goal->own_template.count > FLY_STANDARD_LIGHTS) {
         return fly_fail(error, FLY_ERROR_ARGUMENT,
                         "lights that adapt are the six standard ones, so the goal cannot add \"%s\"",

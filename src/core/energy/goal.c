@@ -375,6 +375,19 @@ fly_result fly_goal_check(const fly_goal *goal, fly_error *error)
     return FLY_OK;
 }
 
+bool fly_goal_is_studio(const fly_goal *goal)
+{
+    bool is_studio = false;
+    for (int i = 0; i < goal->own_template.count; i++) {
+        const fly_entry *entries = goal->own_template.lights[i].entries;
+        is_studio |= entries[FLY_SHAPE].value == 1 + FLY_CARD;
+        for (int k = FLY_ROLL; k <= FLY_BELOW; k++) {
+            is_studio |= entries[k].kind != FLY_UNSET;
+        }
+    }
+    return is_studio;
+}
+
 const fly_formula *fly_goal_formula(const fly_goal *goal)
 {
     return goal->formula;

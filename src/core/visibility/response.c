@@ -3,6 +3,7 @@
 #include "core/base/vec.h"
 #include "core/base/workers.h"
 #include "core/rig/light_disc.h"
+#include "core/rig/surround.h"
 #include "core/shading/lab.h"
 #include "core/visibility/lit_side.h"
 
@@ -41,7 +42,8 @@ bool fly_response_prepare(fly_response *response, fly_arena *arena)
         response->basis.shaded[i] = fly_shaded_create(surface, arena);
     }
     response->dark = fly_shaded_create(surface, arena);
-    return !arena->failed && fly_shadows_prepare(response, arena);
+    return !arena->failed && fly_mirrors_create(&response->mirrors, surface, arena) &&
+           fly_shadows_prepare(response, arena);
 }
 
 /* Blending the cache's nodes already blurs shadows as a light of this spread would. A ring of look-ups adds the rest.
@@ -81,7 +83,7 @@ fly_shaded fly_response_add(fly_response *response, fly_shaded before, const fly
             find_shadows(response, light, worker);
         }
         const fly_shading job = {surface->samples,    surface->block_count, surface->matte, light,
-                                 shading->visibility, sum.colors,           .after = kept};
+                                 shading->visibility, sum.colors,           .after = kept,  .adds_surround = true};
         arriving += response->kernels->shade(
             &job, &(fly_incidence){sum.incident, shading->shaded.incident, surface->sample_weights});
         sum = (fly_shaded){kept, shading->shaded.incident};
@@ -107,8 +109,9 @@ static size_t find_in_basis(const fly_response *response, const fly_light *light
     for (size_t i = 0; holds && i < basis->count; i++) {
         const fly_light *kept = &basis->lights[i];
         if (kept->role == light->role && kept->type == light->type && kept->area == light->area &&
-            !fly_is_reflector(kept) && kept->casts_shadows == light->casts_shadows &&
-            kept->size_degrees == light->size_degrees &&
+            !fly_is_reflector(kept) && !kept->panorama && !fly_is_graded_sky(kept) &&
+            kept->casts_shadows == light->casts_shadows && kept->size_degrees == light->size_degrees &&
+            kept->roll_degrees == light->roll_degrees && kept->aspect == light->aspect && kept->grade == light->grade &&
             fly_distance(kept->position, light->position) + fly_distance(kept->color, light->color) == 0.0f) {
             return i;
         }
@@ -133,14 +136,31 @@ static fly_shaded add_basis(const fly_response *response, fly_shaded before, con
     return after;
 }
 
+/* Uniform light alone is mirrored as well by its emitter. */
+static bool has_surround(const fly_rig *rig)
+{
+    bool any = false;
+    for (size_t i = 0; i < rig->light_count; i++) {
+        const fly_light *light = &rig->lights[i];
+        any |= light->type == FLY_LIGHT_AMBIENT ? light->panorama || fly_is_graded_sky(light)
+                                                : fly_rig_light_is_in_surround(rig, i);
+    }
+    return any;
+}
+
 fly_shaded fly_response_shade(fly_response *response, fly_shaded before, const fly_light *lights, size_t light_count,
                               float phase, float *delivered, int worker)
 {
     const fly_rig rig = {.light_count = light_count, .lights = (fly_light *)lights};
     float intensities[FLY_CORNERS - 1] = {0};
     bool uses_basis = false;
+    const bool is_studio = has_surround(&rig);
+    const bool mirrors = is_studio && response->mirrors.count > 0 && (delivered || !response->render_batch);
     for (size_t i = 0; i < light_count; i++) {
-        const size_t known = delivered ? find_in_basis(response, &lights[i]) : response->basis.count;
+        /* In a studio, ambient light depends on the cards, and the basis may hold lobes that are mirrored here. */
+        const bool stands_alone =
+            lights[i].type == FLY_LIGHT_AMBIENT ? !is_studio : !mirrors || !fly_rig_light_is_in_surround(&rig, i);
+        const size_t known = delivered && stands_alone ? find_in_basis(response, &lights[i]) : response->basis.count;
         if (delivered && known < response->basis.count) {
             intensities[known] += lights[i].intensity;
             delivered[i] = lights[i].intensity * response->basis.delivered[known];
@@ -149,9 +169,23 @@ fly_shaded fly_response_shade(fly_response *response, fly_shaded before, const f
         }
         fly_placed_light emitters[FLY_MAX_EMITTERS];
         size_t count = fly_emit(&rig, i, &response->surface->space, phase, FLY_COARSE, emitters);
+        for (size_t k = 0; k < count; k++) {
+            emitters[k].is_in_surround &= mirrors;
+        }
         before = fly_response_add(response, before, emitters, count, delivered ? &delivered[i] : NULL, worker);
     }
-    return uses_basis ? add_basis(response, before, intensities, worker) : before;
+    const fly_shaded own = response->worker_shading[worker].shaded;
+    before = uses_basis ? add_basis(response, before, intensities, worker) : before;
+    if (!mirrors) {
+        return before;
+    }
+    if (before.colors != own.colors) { /* cards alone have added nothing */
+        fly_shaded_copy(response->surface, own, before);
+    }
+    fly_surround surround;
+    fly_surround_of(&surround, &rig, &response->surface->space, phase);
+    fly_mirrors_add(&response->mirrors, response->kernels, &surround, own.colors);
+    return own;
 }
 
 void fly_response_set_basis(fly_response *response, const fly_light *lights, size_t count)

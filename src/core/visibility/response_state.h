@@ -4,6 +4,7 @@
 
 #include "core/visibility/cache.h"
 #include "core/visibility/image_metrics.h"
+#include "core/visibility/mirrors.h"
 #include "core/visibility/render_batch.h"
 
 /* Every sample under some lights. */
@@ -52,6 +53,7 @@ typedef struct fly_response {
     uint16_t *metric_image_cells;   /* each tile's */
     fly_cache shadows;
     fly_basis basis;
+    fly_mirrors mirrors;
     fly_shading_buffers *worker_shading;
     fly_shaded dark; /* under no light */
     float *sky;      /* each sample's light from each direction of the environment */

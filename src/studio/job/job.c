@@ -186,6 +186,12 @@ static bool load_scene(fly_job *job, const char *path, fly_error *error)
     return true;
 }
 
+static bool load_environment(fly_job *job, fly_error *error)
+{
+    const char *path = g_steal_pointer(&job->options.environment);
+    return !path || (job->solver.panorama = job->panorama = fly_panorama_read(path, error));
+}
+
 fly_job *fly_job_load(const char *path, const fly_job_options *options, fly_error *error)
 {
     fly_job *job = g_new0(fly_job, 1);
@@ -194,7 +200,7 @@ fly_job *fly_job_load(const char *path, const fly_job_options *options, fly_erro
     job->energies = g_array_new(FALSE, FALSE, sizeof(float));
     copy_options(job, options);
     if (check_options(&job->options, error) != FLY_OK || set_named_goal(job, error) != FLY_OK ||
-        !load_scene(job, path, error ? error : &(fly_error){0})) {
+        !load_environment(job, error) || !load_scene(job, path, error ? error : &(fly_error){0})) {
         g_clear_pointer(&job, fly_job_destroy);
     }
     return job;
@@ -208,6 +214,7 @@ void fly_job_destroy(fly_job *job)
         g_array_unref(job->energies);
         g_clear_pointer(&job->goals, g_array_unref);
         fly_rig_destroy(job->given_rig);
+        fly_panorama_release(job->panorama);
         fly_offscreen_destroy(job->gpu);
         fly_tracer_destroy(job->tracer);
         fly_scene_destroy(job->scene);

@@ -20,8 +20,9 @@ struct fly_job {
     const fly_clip_facts *clip; /* that plays over the loop, or NULL */
     fly_job_facts facts;
 
-    GArray *goals;      /* of fly_job_goal, whose names and goals it owns */
-    fly_rig *given_rig; /* in place of a search */
+    GArray *goals;          /* of fly_job_goal, whose names and goals it owns */
+    fly_rig *given_rig;     /* in place of a search */
+    fly_panorama *panorama; /* of the option `environment` */
 
     fly_scene *scene;
     fly_tracer *tracer; /* NULL after a new pose, until it is needed */
@@ -62,6 +63,9 @@ fly_result fly_job_check_solved(const fly_job *job, fly_error *error);
 
 /* Whether the solver's own shadows are too coarse for this job. */
 bool fly_job_needs_rays(const fly_job *job);
+
+/* A studio or a panorama is searched on the CPU, and stays as it is while the view changes, as round a turntable. */
+bool fly_job_has_studio(const fly_job *job);
 
 /* Moves the clip to a phase of the loop. The tracer is dropped, and made anew only if that is asked for. */
 fly_result fly_job_pose_at_phase(fly_job *job, double phase, bool needs_tracer, fly_error *error);

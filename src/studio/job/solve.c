@@ -148,9 +148,9 @@ static fly_result solve_goals(fly_job *job, fly_error *error)
     facts->energies = (const float *)job->energies->data;
     facts->energy_count = job->energies->len;
     facts->moves = facts->changes_view || fly_rig_moves(facts->results[0].rig);
-    const bool adapts = !job->given_rig && !facts->results[0].photometry && facts->result_count == 1 &&
-                        job->solver.iterations != 0 && facts->timing.frame_count > 1 && facts->changes_view &&
-                        (facts->host || job->is_for_film);
+    const bool adapts = !job->given_rig && !fly_job_has_studio(job) && !facts->results[0].photometry &&
+                        facts->result_count == 1 && job->solver.iterations != 0 && facts->timing.frame_count > 1 &&
+                        facts->changes_view && (facts->host || job->is_for_film);
     return adapts ? fly_job_record_keyframes(job, error) : FLY_OK;
 }
 

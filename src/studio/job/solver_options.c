@@ -20,6 +20,11 @@ static fly_tone choose_tone(const fly_job *job)
                                                          : FLY_TONE_FAITHFUL;
 }
 
+bool fly_job_has_studio(const fly_job *job)
+{
+    return job->solver.panorama || fly_goal_is_studio(fly_job_goal_at(job, 0)->goal);
+}
+
 /* Through the job, since each pose has a new tracer. */
 static void test_rays(void *user, const fly_ray *rays, size_t count, bool *blocked)
 {
@@ -41,7 +46,8 @@ fly_result fly_job_solver_options(fly_job *job, fly_solver_options *options, fly
     options->has_background = job->knows_background;
     options->background = job->background;
     options->scene_lights = job->options.keeps_scene_lights && job->kept_light_count == 0 ? scene->lights : NULL;
-    options->renderer = job->gpu ? fly_gl_candidates(fly_offscreen_gl(job->gpu)) : options->renderer;
+    options->renderer =
+        job->gpu && !fly_job_has_studio(job) ? fly_gl_candidates(fly_offscreen_gl(job->gpu)) : options->renderer;
     if (job->kept_light_count > 0) {
         options->lamps = job->kept_lamps;
         options->lamp_count = job->kept_light_count;

@@ -1,0 +1,99 @@
+#include "core/visibility/mirrors.h"
+
+#include "core/shading/wide.h"
+
+#include "core/shading/appearance.h"
+#include "core/shading/surround_formulas.h"
+
+#define SAMPLE_BLUR 0.02f  /* radians: a sample stands for a patch, whose normals differ */
+#define SECOND_BOUNCE 0.7f /* of what a blocked ray would bring, per unit of reflectance */
+
+static void set_rays(fly_mirror_block *mirror, const fly_sample_block *block, bool is_coat, int lane)
+{
+    const fly_wide3 normal = fly_load_rows(is_coat ? block->clearcoat_normal : block->normal, lane),
+                    to_eye = fly_load_rows(block->to_eye, lane), specular = fly_load_rows(block->specular, lane);
+    const fly_wide roughness = fly_load((is_coat ? block->clearcoat_roughness : block->roughness) + lane),
+                   share = fly_surround_share(roughness), nv = fly_at_least(fly_dot_wide(normal, to_eye), 0.0f),
+                   edge_on = fly_load(block->edge_on + lane), coat = share * fly_load(block->clearcoat + lane);
+    fly_store_rows(mirror->rays.origin, lane, fly_load_rows(block->position, lane));
+    fly_store_rows(mirror->rays.direction, lane, fly_mirrored(normal, to_eye));
+    fly_store(mirror->rays.blur + lane, fly_at_least(fly_surround_blur(roughness), SAMPLE_BLUR));
+    fly_store(mirror->escape + lane, fly_real(1.0f));
+    fly_store_rows(mirror->reflectance.rgb, lane,
+                   is_coat ? fly_three(coat, coat, coat)
+                           : fly_three(share * fly_specular_albedo(specular.x, edge_on, nv, roughness),
+                                       share * fly_specular_albedo(specular.y, edge_on, nv, roughness),
+                                       share * fly_specular_albedo(specular.z, edge_on, nv, roughness)));
+}
+
+static bool is_smooth(const fly_sample_block *block, bool is_coat)
+{
+    bool any = false;
+    for (int lane = 0; lane < FLY_BLOCK; lane++) {
+        any |= is_coat ? block->clearcoat[lane] > 0.0f && block->clearcoat_roughness[lane] < FLY_BLUNT_ROUGHNESS
+                       : block->edge_on[lane] > 0.0f && block->roughness[lane] < FLY_BLUNT_ROUGHNESS;
+    }
+    return any;
+}
+
+bool fly_mirrors_create(fly_mirrors *mirrors, const fly_surface *surface, fly_arena *arena)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < 2 * surface->block_count; i++) {
+        count += is_smooth(&surface->samples[i / 2], i % 2);
+    }
+    *mirrors = (fly_mirrors){0, count > 0 ? fly_arena_reserve(arena, count, sizeof *mirrors->blocks) : NULL};
+    for (size_t i = 0; mirrors->blocks && i < 2 * surface->block_count; i++) {
+        if (is_smooth(&surface->samples[i / 2], i % 2)) {
+            fly_mirror_block *mirror = &mirrors->blocks[mirrors->count++];
+            mirror->block = i / 2;
+            FLY_EACH_LANE (lane) {
+                set_rays(mirror, &surface->samples[i / 2], i % 2, lane);
+            }
+        }
+    }
+    return mirrors->count == count;
+}
+
+/* A ray is as visible as the sky's directions near it are. One that is blocked meets a like surface, and so still
+ * brings some light. */
+void fly_mirrors_occlude(fly_mirrors *mirrors, const fly_surface *surface, const float *sky, const fly_vec3 *directions,
+                         size_t direction_count)
+{
+    for (size_t i = 0; i < mirrors->count; i++) {
+        fly_mirror_block *mirror = &mirrors->blocks[i];
+        const fly_sample_block *block = &surface->samples[mirror->block];
+        FLY_EACH_LANE (lane) {
+            const fly_wide3 ray = fly_load_rows(mirror->rays.direction, lane),
+                            normal = fly_load_rows(block->normal, lane),
+                            specular = fly_load_rows(block->specular, lane);
+            fly_wide seen = fly_real(1e-6f), all = seen;
+            for (size_t d = 0; d < direction_count; d++) {
+                fly_wide weight = fly_at_least(fly_dot_each(ray, directions[d]) - 0.6f, 0.0f);
+                weight *= weight * fly_clamp(5.0f * fly_dot_each(normal, directions[d]), 0.0f, 1.0f);
+                seen += weight * fly_load(sky + (d * surface->block_count + mirror->block) * FLY_BLOCK + lane);
+                all += weight;
+            }
+            const fly_wide open = seen / all;
+            fly_store(mirror->escape + lane,
+                      open + (1.0f - open) * SECOND_BOUNCE * fly_luma(specular.x, specular.y, specular.z));
+        }
+    }
+}
+
+void fly_mirrors_add(const fly_mirrors *mirrors, const fly_kernels *kernels, const fly_surround *surround,
+                     fly_color_block *colors)
+{
+    for (size_t i = 0; i < mirrors->count; i++) {
+        const fly_mirror_block *mirror = &mirrors->blocks[i];
+        fly_color_block seen;
+        kernels->look_around(surround, &mirror->rays, 1, &seen);
+        for (int c = 0; c < 3; c++) {
+            FLY_EACH_LANE (lane) {
+                float *sum = colors[mirror->block].rgb[c] + lane;
+                fly_store(sum, fly_load(sum) + fly_load(seen.rgb[c] + lane) * fly_load(mirror->escape + lane) *
+                                                   fly_load(mirror->reflectance.rgb[c] + lane));
+            }
+        }
+    }
+}
