@@ -1,5 +1,6 @@
 #include "core/visibility/mirrors.h"
 
+#include "core/shading/rows.h"
 #include "core/shading/wide.h"
 
 #include "core/shading/appearance.h"
@@ -7,6 +8,35 @@
 
 #define SAMPLE_BLUR 0.02f  /* radians: a sample stands for a patch, whose normals differ */
 #define SECOND_BOUNCE 0.7f /* of what a blocked ray would bring, per unit of reflectance */
+
+#define GLASS_BLUR 0.3f
+
+typedef enum lobe { BASE, COAT, GLASS, LOBE_COUNT } lobe;
+
+/* Glass is not traced. Where it faces the eye it shows the page. Towards its outline, rays run far within it, and leave
+ * sideways. */
+FLY_INLINE fly_wide page_share(fly_wide nv)
+{
+    return fly_clamp((nv - 0.25f) * 3.0f, 0.0f, 1.0f);
+}
+
+FLY_INLINE fly_wide3 through_both_faces(const fly_sample_block *block, int lane, fly_wide share)
+{
+    const fly_wide3 one = fly_load_rows(block->transmitted, lane);
+    return fly_three(share * one.x * one.x, share * one.y * one.y, share * one.z * one.z);
+}
+
+/* They bend as they would through a ball: away from the side that they enter. */
+static void set_glass_rays(fly_mirror_block *mirror, const fly_sample_block *block, int lane)
+{
+    const fly_wide3 normal = fly_load_rows(block->normal, lane), to_eye = fly_load_rows(block->to_eye, lane);
+    const fly_wide nv = fly_at_least(fly_dot_wide(normal, to_eye), 0.0f), per_length = fly_rsqrt(1.09f + 0.6f * nv);
+    fly_store_rows(mirror->rays.direction, lane,
+                   fly_three(-per_length * (normal.x + 0.3f * to_eye.x), -per_length * (normal.y + 0.3f * to_eye.y),
+                             -per_length * (normal.z + 0.3f * to_eye.z)));
+    fly_store(mirror->rays.blur + lane, fly_real(GLASS_BLUR));
+    fly_store_rows(mirror->reflectance.rgb, lane, through_both_faces(block, lane, 1.0f - page_share(nv)));
+}
 
 static void set_rays(fly_mirror_block *mirror, const fly_sample_block *block, bool is_coat, int lane)
 {
@@ -26,12 +56,13 @@ static void set_rays(fly_mirror_block *mirror, const fly_sample_block *block, bo
                                        share * fly_specular_albedo(specular.z, edge_on, nv, roughness)));
 }
 
-static bool is_smooth(const fly_sample_block *block, bool is_coat)
+static bool has_lobe(const fly_sample_block *block, lobe kind)
 {
     bool any = false;
     for (int lane = 0; lane < FLY_BLOCK; lane++) {
-        any |= is_coat ? block->clearcoat[lane] > 0.0f && block->clearcoat_roughness[lane] < FLY_BLUNT_ROUGHNESS
-                       : block->edge_on[lane] > 0.0f && block->roughness[lane] < FLY_BLUNT_ROUGHNESS;
+        any |= kind == GLASS  ? fly_largest(fly_rows_get(block->transmitted, lane)) > 0.0f
+               : kind == COAT ? block->clearcoat[lane] > 0.0f && block->clearcoat_roughness[lane] < FLY_BLUNT_ROUGHNESS
+                              : block->edge_on[lane] > 0.0f && block->roughness[lane] < FLY_BLUNT_ROUGHNESS;
     }
     return any;
 }
@@ -39,20 +70,38 @@ static bool is_smooth(const fly_sample_block *block, bool is_coat)
 bool fly_mirrors_create(fly_mirrors *mirrors, const fly_surface *surface, fly_arena *arena)
 {
     size_t count = 0;
-    for (size_t i = 0; i < 2 * surface->block_count; i++) {
-        count += is_smooth(&surface->samples[i / 2], i % 2);
+    for (size_t i = 0; i < LOBE_COUNT * surface->block_count; i++) {
+        count += has_lobe(&surface->samples[i / LOBE_COUNT], (lobe)(i % LOBE_COUNT));
     }
     *mirrors = (fly_mirrors){0, count > 0 ? fly_arena_reserve(arena, count, sizeof *mirrors->blocks) : NULL};
-    for (size_t i = 0; mirrors->blocks && i < 2 * surface->block_count; i++) {
-        if (is_smooth(&surface->samples[i / 2], i % 2)) {
+    for (size_t i = 0; mirrors->blocks && i < LOBE_COUNT * surface->block_count; i++) {
+        if (has_lobe(&surface->samples[i / LOBE_COUNT], (lobe)(i % LOBE_COUNT))) {
             fly_mirror_block *mirror = &mirrors->blocks[mirrors->count++];
-            mirror->block = i / 2;
+            mirror->block = i / LOBE_COUNT;
             FLY_EACH_LANE (lane) {
-                set_rays(mirror, &surface->samples[i / 2], i % 2, lane);
+                set_rays(mirror, &surface->samples[i / LOBE_COUNT], i % LOBE_COUNT == COAT, lane);
+                if (i % LOBE_COUNT == GLASS) {
+                    set_glass_rays(mirror, &surface->samples[i / LOBE_COUNT], lane);
+                }
             }
         }
     }
     return mirrors->count == count;
+}
+
+void fly_show_page_through_glass(fly_surface *surface, fly_vec3 page)
+{
+    page = fly_mul(page, fly_along(fly_splat(1.0f), page, 0.5f)); /* about what a tone curve's shoulder takes */
+    for (size_t b = 0; !surface->matte && b < surface->block_count; b++) {
+        const fly_sample_block *block = &surface->samples[b];
+        FLY_EACH_LANE (lane) {
+            const fly_wide nv = fly_dot_wide(fly_load_rows(block->normal, lane), fly_load_rows(block->to_eye, lane));
+            const fly_wide3 share = through_both_faces(block, lane, page_share(nv)),
+                            own = fly_load_rows((const float(*)[FLY_BLOCK])surface->emission[b].rgb, lane);
+            fly_store_rows(surface->emission[b].rgb, lane,
+                           fly_three(own.x + share.x * page.x, own.y + share.y * page.y, own.z + share.z * page.z));
+        }
+    }
 }
 
 /* A ray is as visible as the sky's directions near it are. One that is blocked meets a like surface, and so still

@@ -20,6 +20,9 @@ typedef struct fly_mirrors {
 /* Every ray escapes, until the next call. False without memory. */
 bool fly_mirrors_create(fly_mirrors *mirrors, const fly_surface *surface, fly_arena *arena);
 
+/* Adds to the emission of glass what it shows of the background, which is as displayed. */
+void fly_show_page_through_glass(fly_surface *surface, fly_vec3 page);
+
 /* `sky` has a row of each sample's visibility for each direction. */
 void fly_mirrors_occlude(fly_mirrors *mirrors, const fly_surface *surface, const float *sky, const fly_vec3 *directions,
                          size_t direction_count);

@@ -42,6 +42,10 @@ bool fly_response_prepare(fly_response *response, fly_arena *arena)
         response->basis.shaded[i] = fly_shaded_create(surface, arena);
     }
     response->dark = fly_shaded_create(surface, arena);
+    if (surface->sampling.with_glass) {
+        fly_show_page_through_glass(response->surface,
+                                    response->background.x < 0.0f ? fly_splat(1.0f) : response->background);
+    }
     return !arena->failed && fly_mirrors_create(&response->mirrors, surface, arena) &&
            fly_shadows_prepare(response, arena);
 }
