@@ -315,7 +315,8 @@ class Looks(GltfCase):
             self.assertEqual([hue_of(picture[y, x]) for y in (30, 33) for x in (30, 33)], ["r", "g", "b", "rg"])
 
     def test_what_lies_behind_many_panes_is_seen(self):
-        glass = paint(roughnessFactor=0) | {"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}}
+        clear = {"KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_ior": {"ior": 1}}
+        glass = paint() | {"extensions": clear}
         red, green, _, alpha = self.look(*[glass] * 30, paint((1, 0, 0, 1)))[32, 32]
         self.assertGreater(red, green + 30)
         self.assertEqual(alpha, 255)

@@ -15,7 +15,7 @@ enum { MOST_RAYS = 64, LIGHT_RAYS = 24 };
 #define DARKEST 0.94f      /* the share of the light that is lost where the subject stands */
 #define GLASS_STOPS 0.4f   /* of a ray. It stands for all that glass reflects and bends away */
 #define LEAST_SPREAD 0.22f /* of a light: its shadow must be soft by the time that it fades out */
-#define BORDER 0.04f       /* of the picture's shorter side, over which a shadow that would leave it fades */
+#define BORDER 0.08f       /* of the picture's shorter side, over which a shadow that would leave it fades */
 
 /* Each of the sky's maps takes over from the one before between two distances, in the world's units. */
 static const struct {

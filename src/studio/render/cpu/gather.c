@@ -101,17 +101,18 @@ void fly_render_tile_add_transmitted(const fly_render_tile *tile, const fly_surr
     add_hosted(tile, colors, surround, arrivals);
     for (size_t i = 0; i < tile->count; i++) {
         const fly_fragment *fragment = &tile->fragments[i];
-        const float weight = fly_largest(fragment->weight);
-        const bool fills_pixel = fragment->is_host && weight > 0.99f;
-        arrivals[i] = (arrival){fly_scale(arrivals[i].light, 1.0f / fly_maxf(weight, 1e-6f)),
-                                fills_pixel ? background[fragment->pixel] : fly_splat(-1.0f)};
+        const float per_weight = 1.0f / fly_maxf(fly_largest(fragment->weight), 1e-6f);
+        arrivals[i] = (arrival){fly_scale(arrivals[i].light, per_weight),
+                                fragment->is_host ? fly_scale(tile->pages[i], per_weight) : fly_splat(-1.0f)};
         passes[i] = fragment->filter_passes;
     }
     filter(tile, passes, arrivals);
     for (size_t i = 0; i < tile->count; i++) {
-        add_to(colors, i, arrivals[i].light);
-        if (arrivals[i].open.x >= 0.0f) {
-            background[tile->fragments[i].pixel] = arrivals[i].open;
+        const fly_fragment *fragment = &tile->fragments[i];
+        if (fragment->is_host) {
+            add_to(colors, i, arrivals[i].light);
+            background[fragment->pixel] =
+                fly_along(background[fragment->pixel], arrivals[i].open, fly_largest(fragment->weight));
         }
     }
 }

@@ -13,7 +13,7 @@ float fly_mirrored_share(float roughness)
     return fly_surround_share(fly_real(roughness))[0];
 }
 
-fly_vec3 fly_base_reflectance(const fly_sample_block *block, size_t lane, float cosine)
+static fly_vec3 base_reflectance(const fly_sample_block *block, size_t lane, float cosine)
 {
     const fly_vec3 head_on = fly_rows_get(block->specular, lane);
     const fly_wide rgb =
@@ -32,8 +32,7 @@ fly_lobe fly_lobe_of(const fly_sample_block *block, size_t lane, fly_lobe_kind k
     }
     const fly_vec3 normal = fly_rows_get(is_coat ? block->clearcoat_normal : block->normal, lane);
     const float cosine = fly_maxf(fly_dot(normal, fly_rows_get(block->to_eye, lane)), 0.0f);
-    const fly_vec3 reflectance =
-        is_coat ? fly_splat(block->clearcoat[lane]) : fly_base_reflectance(block, lane, cosine);
+    const fly_vec3 reflectance = is_coat ? fly_splat(block->clearcoat[lane]) : base_reflectance(block, lane, cosine);
     return (fly_lobe){normal, fly_scale(reflectance, share), roughness, fly_surround_blur(fly_real(roughness))[0]};
 }
 

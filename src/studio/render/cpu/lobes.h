@@ -25,9 +25,6 @@ fly_lobe fly_lobe_of(const fly_sample_block *block, size_t lane, fly_lobe_kind k
 /* fly_surround_share, for one sample. */
 float fly_mirrored_share(float roughness);
 
-/* What the base's lobe reflects in all, at this cosine to the eye. */
-fly_vec3 fly_base_reflectance(const fly_sample_block *block, size_t lane, float cosine);
-
 /* Whether all that a sample shows of the surround's lights is mirrored. */
 bool fly_is_mirror(const fly_sample_block *block, size_t lane);
 

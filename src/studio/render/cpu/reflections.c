@@ -8,7 +8,7 @@ enum { RAYS = FLY_PATHS_AT_ONCE, MOST_DEPTH = 4, PROBE = 2 /* the ray that is tr
 
 #define METAL 0.12f       /* a reflectance, head-on, that few non-metals reach */
 #define WORTH_RAYS 0.002f /* a lobe's share of its pixel */
-#define WORTH_DEPTH 0.15f /* the same, within a reflection */
+#define WORTH_DEPTH 0.15f /* the same, within a reflection or on the inside of glass */
 #define LONE_CHANGE 0.25f /* radians a pixel that a mirror direction is taken to turn by, if it has no neighbours */
 
 /* A pixel's four rays, on a rotated grid. */
@@ -53,9 +53,8 @@ static differentials differentials_of(const reflector *job, size_t index)
     return found;
 }
 
-static fly_vec3 mirrored(const reflector *job, size_t index, fly_vec3 normal)
+static fly_vec3 mirrored(fly_vec3 to_eye, fly_vec3 normal)
 {
-    const fly_vec3 to_eye = fly_rows_get(job->builder->tile->samples[index / FLY_BLOCK].to_eye, index % FLY_BLOCK);
     return fly_sub(fly_scale(normal, 2.0f * fly_maxf(fly_dot(normal, to_eye), 0.0f)), to_eye);
 }
 
@@ -69,13 +68,22 @@ static float change_of(const reflector *job, size_t index)
                      sqrtf(fly_dot(change.normal[0], change.normal[0]) + fly_dot(change.normal[1], change.normal[1]));
 }
 
+static float share_of(const reflector *job, size_t index)
+{
+    return job->shares[index] * fly_largest(job->lobes[index].weight);
+}
+
 /* Where there is only an even sky to hide, a blurred reflection in a non-metal looks as ambient occlusion does. */
 static bool needs_rays(const reflector *job, size_t index)
 {
     const fly_lobe *lobe = &job->lobes[index];
     const fly_surround *surround = job->builder->surround;
     const fly_sample_block *block = &job->builder->tile->samples[index / FLY_BLOCK];
-    return job->shares[index] * fly_largest(lobe->weight) >= (job->depth > 0 ? WORTH_DEPTH : WORTH_RAYS) &&
+    return share_of(job, index) >=
+               (job->depth > 0 || (job->builder->sites[index].medium &&
+                                   fly_largest(fly_rows_get(block->transmitted, index % FLY_BLOCK)) > 0.0f)
+                    ? WORTH_DEPTH
+                    : WORTH_RAYS) &&
            (surround->panel_count > 0 || surround->panorama || lobe->roughness < 0.2f ||
             fly_largest(fly_rows_get(block->specular, index % FLY_BLOCK)) > METAL);
 }
@@ -101,7 +109,9 @@ static fly_ray ray_of(const reflector *job, size_t index, const differentials *c
     /* A shift along a curved surface must not end under it. */
     const fly_vec3 face_normal = job->builder->sites[index].face_normal;
     origin = fly_along(origin, face_normal, fly_maxf(fly_dot(fly_sub(fragment->origin, origin), face_normal), 0.0f));
-    return (fly_ray){origin, fly_clear_of(mirrored(job, index, normal), face_normal), INFINITY};
+    return (fly_ray){origin,
+                     fly_clear_of(mirrored(fly_scale(job->builder->sites[index].sight, -1.0f), normal), face_normal),
+                     INFINITY};
 }
 
 /* One ray from each fragment that needs any. Sets `is_hidden` where it hits. */
@@ -143,6 +153,7 @@ static void follow_lobe(const reflector *job, fly_tile_builder *hits, size_t ind
     const differentials change = differentials_of(job, index);
     const int count = ray_count_of(job, index);
     const float blur = job->reflection->rays[index / FLY_BLOCK].blur[index % FLY_BLOCK];
+    const bool is_faint = share_of(job, index) < WORTH_DEPTH;
     fly_ray rays[RAYS];
     fly_intersection found[RAYS];
     fly_ray_path paths[RAYS];
@@ -161,6 +172,8 @@ static void follow_lobe(const reflector *job, fly_tile_builder *hits, size_t ind
                                                 blur,
                                                 site->medium,
                                                 (uint16_t)index,
+                                                FLY_NO_FRAGMENT,
+                                                .is_faint = is_faint,
                                                 .number = -1,
                                                 .travelled = 1.0f};
         }
@@ -230,7 +243,10 @@ static void aim_at_surround(const reflector *job)
         fly_ray_block *rays = &reflection->rays[i / FLY_BLOCK];
         const bool has_lobe = i < tile->count && reflection->weights[i].x >= 0.0f;
         fly_rows_set(rays->origin, i % FLY_BLOCK, has_lobe ? tile->fragments[i].origin : fly_splat(0.0f));
-        fly_rows_set(rays->direction, i % FLY_BLOCK, has_lobe ? mirrored(job, i, job->lobes[i].normal) : FLY_UP);
+        fly_rows_set(
+            rays->direction, i % FLY_BLOCK,
+            has_lobe ? mirrored(fly_rows_get(tile->samples[i / FLY_BLOCK].to_eye, i % FLY_BLOCK), job->lobes[i].normal)
+                     : FLY_UP);
         const float pixel = has_lobe ? 0.3f * (change_of(job, i) + job->builder->sites[i].spread) : 0.0f;
         rays->blur[i % FLY_BLOCK] = has_lobe ? sqrtf(job->lobes[i].blur * job->lobes[i].blur + pixel * pixel) : 0.0f;
     }

@@ -193,10 +193,10 @@ static void resolve_tile(const fly_renderer *renderer, fly_render_tile *tile)
     }
     g_autofree fly_color_block *colors = shade_tile(renderer, tile);
     g_autofree fly_vec3 *sums = g_new0(fly_vec3, FLY_TILE_PIXELS);
-    g_autofree fly_vec3 *blurred =
-        tile->has_hosts ? g_memdup2(tile->background, FLY_TILE_PIXELS * sizeof *blurred) : NULL;
-    if (tile->has_hosts) {
-        fly_render_tile_add_transmitted(tile, &renderer->surround, colors, blurred);
+    g_autofree fly_vec3 *background =
+        tile->pages ? g_memdup2(tile->background, FLY_TILE_PIXELS * sizeof *background) : NULL;
+    if (tile->pages) {
+        fly_render_tile_add_transmitted(tile, &renderer->surround, colors, background);
     }
     fly_tone_map(renderer->list.tone, colors, tile->block_count);
     for (size_t i = 0; i < tile->count; i++) {
@@ -207,7 +207,7 @@ static void resolve_tile(const fly_renderer *renderer, fly_render_tile *tile)
                         fly_mul(fly_rows_get(colors[i / FLY_BLOCK].rgb, i % FLY_BLOCK), fragment->weight));
         }
     }
-    store_tile(renderer, tile, sums, blurred ? blurred : tile->background);
+    store_tile(renderer, tile, sums, tile->pages ? background : tile->background);
 }
 
 static void draw_tile(void *context, int item, int worker)

@@ -2,7 +2,7 @@
 #include "studio/render/cpu/tile_builder.h"
 
 enum { SPAN = FLY_TILE_SPAN, CORNERS = SPAN + 1, EDGE_RAYS = 16 };
-enum { MOST_SURFACES = FLY_PATHS_AT_ONCE, GLASS_RAYS = FLY_PATHS_AT_ONCE };
+enum { MOST_SURFACES = 4, GLASS_RAYS = FLY_PATHS_AT_ONCE };
 
 /* A Hammersley set, nearest the centre first, so that a surface is shaded near the middle of its pixel. */
 static const uint8_t edge_offsets[EDGE_RAYS][2] = {{6, 6},   {9, 9},   {5, 10}, {10, 5}, {8, 1}, {1, 8},
@@ -24,6 +24,7 @@ static fly_ray_path path_of(const fly_tile_builder *builder, fly_ray ray, float 
                           lens->orthographic ? lens->pixel : 0.0f,
                           lens->orthographic ? 0.0f : lens->pixel,
                           .host = FLY_NO_FRAGMENT,
+                          .fragment = FLY_NO_FRAGMENT,
                           .number = number};
 }
 
@@ -48,7 +49,7 @@ static void add_edge_pixel(fly_tile_builder *builder, int pixel)
                               ((float)edge_offsets[i][1] + 0.5f) / EDGE_RAYS);
     }
     fly_tracer_intersect(builder->tracer, rays, EDGE_RAYS, intersections);
-    int firsts[MOST_SURFACES] = {0}, counts[MOST_SURFACES] = {0}, surface_count = 0, misses = 0;
+    int members[MOST_SURFACES][EDGE_RAYS] = {0}, counts[MOST_SURFACES] = {0}, surface_count = 0, misses = 0;
     for (int i = 0; i < EDGE_RAYS; i++) {
         int nearest = 0;
         float least = INFINITY;
@@ -57,23 +58,31 @@ static void add_edge_pixel(fly_tile_builder *builder, int pixel)
             continue;
         }
         for (int s = 0; s < surface_count && least >= 1.0f; s++) {
-            float apart = difference(builder, &intersections[firsts[s]], &intersections[i]);
+            float apart = difference(builder, &intersections[members[s][0]], &intersections[i]);
             nearest = apart < least ? s : nearest;
             least = fly_minf(apart, least);
         }
         if (least >= 1.0f && surface_count < MOST_SURFACES) {
             nearest = surface_count++;
-            firsts[nearest] = i;
         }
-        counts[nearest]++;
+        members[nearest][counts[nearest]++] = i;
     }
     builder->tile->background[pixel] = fly_splat((float)misses / EDGE_RAYS);
-    fly_ray_path paths[MOST_SURFACES];
     for (int s = 0; s < surface_count; s++) {
-        intersections[s] = intersections[firsts[s]];
-        paths[s] = path_of(builder, rays[firsts[s]], (float)counts[s] / EDGE_RAYS, -1);
+        const bool is_glass = fly_scene_opacity(builder->scene, &intersections[members[s][0]].hit).transmission > 0.0f;
+        const int count = is_glass ? MIN(counts[s], GLASS_RAYS) : 1;
+        fly_intersection hits[GLASS_RAYS];
+        fly_ray_path paths[GLASS_RAYS];
+        for (int k = 0; k < count; k++) {
+            const int i = members[s][k * counts[s] / count];
+            hits[k] = intersections[i];
+            paths[k] =
+                path_of(builder, rays[i], (float)counts[s] / (float)(EDGE_RAYS * count), count == GLASS_RAYS ? k : -1);
+        }
+        builder->merges = is_glass;
+        fly_tile_builder_add_paths(builder, pixel, hits, paths, (size_t)count);
+        builder->merges = false;
     }
-    fly_tile_builder_add_paths(builder, pixel, intersections, paths, (size_t)surface_count);
 }
 
 /* Edges may lie behind glass, where the first hits cannot reveal them, so such a pixel is always supersampled. */
@@ -191,6 +200,7 @@ void fly_render_tile_clear(fly_render_tile *tile)
     g_free(tile->emission);
     g_free(tile->background);
     g_free(tile->shadows);
+    g_free(tile->pages);
     g_free(tile->escapes);
     for (fly_reflection *reflection = tile->reflections; reflection < tile->reflections + FLY_LOBE_COUNT;
          reflection++) {

@@ -57,8 +57,9 @@ typedef struct fly_render_tile {
     fly_color_block *emission; /* alone, if there are local lights */
     fly_vec3 *background;      /* for each pixel, the weight of the background */
     float *shadows;            /* visibilities cached by shadow_keyframes.c */
-    bool matte, has_hosts;
+    bool matte;
     bool is_reflected; /* it shows less, so it gets fewer rays. It has no background */
+    fly_vec3 *pages;   /* if it has hosts: for each fragment, the weight of the background that is seen through it */
     size_t escape_count;
     fly_escape *escapes;
     fly_reflection reflections[FLY_LOBE_COUNT];
@@ -114,7 +115,7 @@ void fly_render_tile_add_indirect(const fly_render_tile *tile, const fly_tracer 
 void fly_render_tile_add_reflection(const fly_render_tile *tile, fly_lobe_kind kind, const fly_surround *surround,
                                     const fly_color_block *hit_colors, fly_color_block *colors);
 
-/* Adds what lies behind glass to its hosts. `background` starts as the tile's, and is blurred behind rough glass. */
+/* Adds what lies behind glass to its hosts. It adds to each pixel's `background` too. */
 void fly_render_tile_add_transmitted(const fly_render_tile *tile, const fly_surround *surround, fly_color_block *colors,
                                      fly_vec3 *background);
 

@@ -5,9 +5,12 @@
 #include "studio/render/cpu/sampling.h"
 
 /* A ray's first layers are each shaded. Later ones share the shading of the one before, where they can. */
-enum { SHADED_LAYERS = 6, MOST_LAYERS = 4096, MOST_BENDS = 16, SPAN = FLY_TILE_SPAN };
+enum { SHADED_LAYERS = 6, MOST_LAYERS = 4096, MOST_BENDS = 16, FAINT_BENDS = 6, SPAN = FLY_TILE_SPAN };
 
 #define FAINTEST 0.002f /* a ray with less weight ends */
+
+#define WIDEST_GAP 0.4f /* radians between a pixel's rays, at which they tell nothing of those between */
+#define LONE_GAP 0.04f  /* what each bend is taken to add, for a ray by itself */
 
 /* The page is a backdrop that just fills the frame, as for a photograph of glass in a bright field. */
 #define LEAST_PAGE_DEGREES 20.0f /* from the camera's axis to its edge */
@@ -52,7 +55,7 @@ static bool has_same_host(const fly_render_tile *tile, size_t fragment, const fl
 static bool shares_shading(const fly_tile_builder *builder, int pixel, const fly_ray_path *path, uint32_t mesh)
 {
     const fly_part *parts = (const fly_part *)builder->scene->parts->data;
-    return path->layer > 0 && has_same_host(builder->tile, path->fragment, path) &&
+    return path->fragment != FLY_NO_FRAGMENT && has_same_host(builder->tile, path->fragment, path) &&
            (builder->tile->count + 3 * FLY_PATHS_AT_ONCE >= (size_t)(pixel + 1) * FLY_FRAGMENTS_PER_PIXEL ||
             (path->layer >= SHADED_LAYERS &&
              parts[builder->sites[path->fragment].mesh].material == parts[mesh].material));
@@ -63,8 +66,8 @@ typedef struct crossing {
     fly_vec3 direction, through;
     const fly_model_material *medium;
     bool bends;
-    bool is_trapped;      /* by total internal reflection */
-    float outside_cosine; /* of a ray that leaves solid glass; otherwise negative */
+    bool is_trapped; /* by total internal reflection */
+    bool leaves;     /* solid glass */
 } crossing;
 
 /* Snell's law. `ratio` is the index on the ray's side over that on the other. */
@@ -79,7 +82,7 @@ static void refract(crossing *crossed, fly_vec3 normal, fly_vec3 face_normal, fl
             ? fly_clear_of(fly_along(crossed->direction, normal, 2.0f * cosine), face_normal)
             : fly_clear_of(fly_along(fly_scale(crossed->direction, ratio), normal, ratio * cosine - sqrtf(squared)),
                            fly_scale(face_normal, -1.0f));
-    crossed->outside_cosine = ratio > 1.0f && !crossed->is_trapped ? sqrtf(squared) : -1.0f;
+    crossed->leaves = ratio > 1.0f && !crossed->is_trapped;
 }
 
 /* Solid glass refracts, and a thin wall does not. Either scatters the rays if it is rough. */
@@ -92,7 +95,7 @@ static crossing cross_glass(const fly_tile_builder *builder, int pixel, const fl
     const int number = path->number + path->layer, stratum = fly_stratum_of(builder->tile, pixel) + 4 * path->layer;
     const float scattering = path->number >= 0 ? roughness : 0.0f;
     path->roughness = fly_maxf(path->roughness, scattering);
-    crossing crossed = {path->ray.direction, .medium = path->medium, .outside_cosine = -1.0f};
+    crossing crossed = {path->ray.direction, .medium = path->medium};
     if (part->material->thickness > 0.0f && material->ior < FLY_INFINITE_IOR) {
         const bool enters = (fly_dot(intersection->normal, crossed.direction) < 0.0f) != part->is_mirrored;
         refract(&crossed, fly_microfacet(point->normal, scattering, number, stratum), point->face_normal,
@@ -111,14 +114,13 @@ static crossing cross_glass(const fly_tile_builder *builder, int pixel, const fl
     /* Fresnel's term is that of the ray on the outside. */
     fly_sample_block sample;
     fly_color_block color;
-    fly_sample_store(&sample, &color, 0, point,
-                     crossed.outside_cosine < 0.0f ? path->ray.direction : crossed.direction);
+    fly_sample_store(&sample, &color, 0, point, crossed.leaves ? crossed.direction : path->ray.direction);
     crossed.through = fly_rows_get(sample.transmitted, 0);
     return crossed;
 }
 
 static void store_fragment(fly_tile_builder *builder, fly_fragment fragment, const fly_fragment_site *site,
-                           fly_point *point, fly_vec3 to_eye, float outside_cosine)
+                           fly_point *point, fly_vec3 to_eye)
 {
     fly_render_tile *tile = builder->tile;
     if (tile->count == builder->capacity) {
@@ -128,11 +130,6 @@ static void store_fragment(fly_tile_builder *builder, fly_fragment fragment, con
     fly_sample_block *block = &tile->samples[index / FLY_BLOCK];
     point->material = fly_tone_material(builder->tone, point->material);
     fly_sample_store(tile->samples, tile->colors, index, point, to_eye);
-    if (outside_cosine >= 0.0f) {
-        const fly_vec3 reflectance = fly_base_reflectance(block, lane, outside_cosine);
-        fly_rows_set(block->specular, lane, reflectance);
-        block->edge_on[lane] = fly_largest(reflectance);
-    }
     tile->matte &= fly_material_is_matte(&point->material);
     fragment.is_mirror = builder->surround && fly_is_mirror(block, lane);
     tile->fragments[index] = fragment;
@@ -163,8 +160,9 @@ void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersec
             path->weight, fly_attenuation(path->medium, intersection.distance * (float)builder->scene->facts.unit));
     }
     fly_point point = fly_geometry_point(geometry, &intersection.hit, to_eye);
-    const fly_fragment_site site = {point.normal, point.face_normal,     path->footprint,
-                                    path->spread, intersection.hit.mesh, path->medium};
+    const fly_fragment_site site = {point.normal,          point.face_normal,   path->footprint,
+                                    path->spread,          path->ray.direction, .mesh = intersection.hit.mesh,
+                                    .medium = path->medium};
     if (geometry->paint) {
         geometry->paint(geometry->paint_user, &intersection.hit, &point);
     }
@@ -172,7 +170,7 @@ void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersec
     const bool is_glass =
         point.material.transmission > 0.0f && point.material.metallic < 1.0f && site.mesh != FLY_SPHERES;
     crossing crossed = is_glass ? cross_glass(builder, pixel, &intersection, &point, path)
-                                : (crossing){path->ray.direction, .medium = path->medium, .outside_cosine = -1.0f};
+                                : (crossing){path->ray.direction, .medium = path->medium};
     crossed.through = fly_mix(fly_splat(1.0f), crossed.through, alpha);
     const fly_fragment fragment = {
         .origin = fly_along(
@@ -189,7 +187,8 @@ void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersec
     } else {
         path->weight = fly_splat(0.0f);
     }
-    if (crossed.is_trapped && path->layer > 0) {
+    if ((crossed.is_trapped && path->host != FLY_NO_FRAGMENT) ||
+        (path->is_faint && is_glass && point.material.transmission * (1.0f - point.material.metallic) > 0.95f)) {
         return;
     }
     /* The rays of a glass pixel mostly meet the same layers. */
@@ -205,15 +204,12 @@ void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersec
     if (path->fragment < tile->count) {
         tile->fragments[path->fragment].weight = fly_add(tile->fragments[path->fragment].weight, fragment.weight);
     } else {
-        store_fragment(builder, fragment, &site, &point, to_eye, crossed.outside_cosine);
+        /* Light that is reflected inside a wall leaves it as if the ray outside had been. */
+        store_fragment(builder, fragment, &site, &point, crossed.leaves ? fly_scale(crossed.direction, -1.0f) : to_eye);
     }
     if (is_glass && alpha > 0.99f && path->host == FLY_NO_FRAGMENT) {
         path->host = path->fragment;
-        tile->fragments[path->host].is_host = tile->has_hosts = true;
-    }
-    if (path->host != FLY_NO_FRAGMENT && !tile->is_reflected) {
-        fly_fragment *host = &tile->fragments[path->host];
-        host->filter_passes = MAX(host->filter_passes, fly_filter_passes(path->roughness));
+        tile->fragments[path->host].is_host = builder->has_hosts = true;
     }
 }
 
@@ -235,7 +231,8 @@ static void escape(fly_tile_builder *builder, int pixel, const fly_ray_path *pat
                            ? 1.0f
                            : page_share(builder->lens, path->ray.direction);
     if (page > 0.0f) {
-        tile->background[pixel] = fly_along(tile->background[pixel], path->weight, page);
+        fly_vec3 *sum = path->host == FLY_NO_FRAGMENT ? &tile->background[pixel] : &builder->sites[path->host].page;
+        *sum = fly_along(*sum, path->weight, page);
     }
     if (page < 1.0f) {
         if (tile->escape_count == builder->escape_capacity) {
@@ -247,47 +244,60 @@ static void escape(fly_tile_builder *builder, int pixel, const fly_ray_path *pat
     }
 }
 
-/* Each ray stands for the directions half way to the nearest other. That keeps a lamp from sparkling. */
-static void widen_escapes(fly_escape *escapes, size_t count)
+/* Each ray stands for the directions about half way to the nearest other, so it blurs the surround by as much. Where
+ * glass has thrown all of a pixel's rays apart, they are too few, and those of its neighbours must help. */
+static void end_paths(fly_tile_builder *builder, int pixel, fly_ray_path *paths, size_t count)
 {
+    float gaps[FLY_PATHS_AT_ONCE], sum = 0.0f;
     for (size_t i = 0; i < count; i++) {
-        float nearest = 0.2f;
+        gaps[i] = count > 1 ? WIDEST_GAP : fly_minf(LONE_GAP * (float)paths[i].bends, WIDEST_GAP);
         for (size_t k = 0; k < count; k++) {
-            nearest = k == i ? nearest : fly_minf(nearest, fly_distance(escapes[i].direction, escapes[k].direction));
+            gaps[i] =
+                k == i ? gaps[i] : fly_minf(gaps[i], fly_distance(paths[i].ray.direction, paths[k].ray.direction));
         }
-        escapes[i].blur += 0.4f * nearest;
+        sum += gaps[i] / (float)count;
     }
+    for (size_t i = 0; i < count; i++) {
+        paths[i].blur += 0.4f * gaps[i];
+        if (fly_largest(paths[i].weight) >= FAINTEST) {
+            escape(builder, pixel, &paths[i]);
+        }
+        if (paths[i].host != FLY_NO_FRAGMENT && !builder->tile->is_reflected) {
+            fly_fragment *host = &builder->tile->fragments[paths[i].host];
+            const uint8_t passes = sum > 0.7f * WIDEST_GAP ? 2 : sum > 0.3f * WIDEST_GAP;
+            host->filter_passes = MAX(host->filter_passes, MAX(passes, fly_filter_passes(paths[i].roughness)));
+        }
+    }
+}
+
+static bool goes_on(const fly_ray_path *path, const fly_intersection *next)
+{
+    return next->distance < INFINITY && path->layer < MOST_LAYERS &&
+           !(path->medium && path->bends >= (path->is_faint ? FAINT_BENDS : MOST_BENDS));
 }
 
 void fly_tile_builder_add_paths(fly_tile_builder *builder, int pixel, fly_intersection *intersections,
                                 fly_ray_path *paths, size_t count)
 {
-    fly_render_tile *tile = builder->tile;
-    const size_t first_escape = tile->escape_count;
-    while (count > 0) {
+    size_t live[FLY_PATHS_AT_ONCE] = {0, 1, 2, 3};
+    for (size_t live_count = count; live_count > 0;) {
         fly_ray onward[FLY_PATHS_AT_ONCE];
         size_t left = 0;
-        for (size_t i = 0; i < count; i++) {
-            if (paths[i].layer == MOST_LAYERS || (paths[i].medium && paths[i].bends >= MOST_BENDS) ||
-                intersections[i].distance == INFINITY) {
-                escape(builder, pixel, &paths[i]);
-                continue;
-            }
-            fly_tile_builder_add_hit(builder, pixel, intersections[i], &paths[i]);
-            if (fly_largest(paths[i].weight) >= FAINTEST) {
-                paths[left] = paths[i];
-                paths[left].layer++;
-                onward[left++] = paths[i].ray;
+        for (size_t i = 0; i < live_count; i++) {
+            fly_ray_path *path = &paths[live[i]];
+            if (goes_on(path, &intersections[i])) {
+                fly_tile_builder_add_hit(builder, pixel, intersections[i], path);
+                path->layer++;
+                live[left] = live[i];
+                onward[left] = path->ray;
+                left += fly_largest(path->weight) >= FAINTEST;
             }
         }
-        if ((count = left) > 0) {
-            (tile->is_reflected ? fly_tracer_intersect_indirect : fly_tracer_intersect)(builder->tracer, onward, count,
-                                                                                        intersections);
-        }
+        live_count = left;
+        (builder->tile->is_reflected ? fly_tracer_intersect_indirect : fly_tracer_intersect)(builder->tracer, onward,
+                                                                                             left, intersections);
     }
-    if (tile->escape_count > first_escape) {
-        widen_escapes(tile->escapes + first_escape, tile->escape_count - first_escape);
-    }
+    end_paths(builder, pixel, paths, count);
 }
 
 static uint16_t find_neighbour(const fly_tile_builder *builder, size_t index, int pixel, float per_gap)
@@ -341,4 +351,8 @@ void fly_tile_builder_complete(fly_tile_builder *builder)
         fly_sample_store(tile->samples, tile->colors, i, &(fly_point){.material = fly_clay()}, fly_splat(0.0f));
     }
     reserve(builder, tile->block_count * FLY_BLOCK);
+    tile->pages = builder->has_hosts ? g_new(fly_vec3, tile->count) : NULL;
+    for (size_t i = 0; tile->pages && i < tile->count; i++) {
+        tile->pages[i] = builder->sites[i].page;
+    }
 }

@@ -11,6 +11,8 @@ enum { FLY_PATHS_AT_ONCE = 4, FLY_FRAGMENTS_PER_PIXEL = FLY_MOST_FRAGMENTS / FLY
 typedef struct fly_fragment_site {
     fly_vec3 normal, face_normal; /* the first is the smooth one, before any normal map */
     float footprint, spread;      /* as in its path */
+    fly_vec3 sight;               /* the direction of the ray that found it */
+    fly_vec3 page;
     uint32_t mesh;
     const fly_model_material *medium;
 } fly_fragment_site;
@@ -26,6 +28,7 @@ typedef struct fly_ray_path {
     uint16_t fragment;                /* of the layer before */
     int number;      /* among its pixel's paths; negative if it is too few for rough glass to scatter it */
     float roughness; /* the greatest that has scattered it */
+    bool is_faint;   /* it shows too little for the reflections in glass along it to matter */
     int layer, bends;
     float travelled;
 } fly_ray_path;
@@ -38,6 +41,7 @@ typedef struct fly_tile_builder {
     fly_tone tone;
     const fly_surround *surround; /* or NULL */
     size_t capacity, escape_capacity;
+    bool has_hosts;
     bool merges; /* a hit is merged into a fragment of the same surface in its pixel */
     fly_fragment_site *sites;
     uint16_t starts[FLY_TILE_PIXELS + 1]; /* each pixel's first fragment. The caller sets them as it goes */

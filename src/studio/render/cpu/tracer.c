@@ -228,7 +228,7 @@ static inline bool is_culled(const trace_context *context, culling rule, uint32_
     }
     const fly_part *part = FLY_AT(context->scene->parts, fly_part, mesh);
     return (part->shape->sides == FLY_HULL && !context->is_camera_ray) ||
-           ((rule == CULL_ALL_BACKS || part->shape->sides != FLY_TWO_SIDED) &&
+           (((rule == CULL_ALL_BACKS && part->material->thickness == 0.0f) || part->shape->sides != FLY_TWO_SIDED) &&
             (fly_dot(normal, direction) > 0.0f) != part->is_mirrored);
 }
 
@@ -274,7 +274,7 @@ static void intersect(const fly_tracer *tracer, trace_context context, const int
 }
 
 /* Few rays meet a back face first, so only those are traced again with a filter: past one-sided faces, and then for a
- * front face in the same place as a two-sided one. */
+ * front face in the same place as a two-sided one. Solid glass is spared that, as half of its hits are on backs. */
 static void trace_packet(const fly_tracer *tracer, trace_context context, const fly_ray *rays, size_t count,
                          fly_intersection *intersections)
 {
