@@ -58,11 +58,12 @@ def run(folder: Path) -> None:
     subprocess.run(["blender", "--background", "--factory-startup", *script], check=True, capture_output=True)
     cycles = json.loads(order.read_text())
     ours = {surface["name"]: surface for surface in report["photometry"]["surfaces"]}
-    print_heading(
-        "Fixtures in the apartment", "Lux", "Target", "Firefly", "Cycles, as imported", "Cycles, glTF's lamps"
-    )
+    print_heading("Fixtures in the apartment", "Lux", "Target", "Firefly", "Cycles", "Cycles, as imported")
     for surface, quantity, setting in TARGETS:
         target = goal["settings"][setting]
-        values = [ours[surface][quantity + "_lux"], *(STATISTICS[quantity](way[surface]) for way in cycles.values())]
+        values = [
+            ours[surface][quantity + "_lux"],
+            *(STATISTICS[quantity](cycles[way][surface]) for way in ("gltf", "imported")),
+        ]
         print_row(f"{surface}, {quantity}", target, *(f"{value:.1f} ({value / target - 1:+.1%})" for value in values))
     print(f"\n{report['photometry']['watts']:.1f} W, solved in {report['milliseconds']['solve']:.0f} ms")

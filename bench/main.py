@@ -10,6 +10,7 @@ import classics
 import director
 import features
 import fidelity
+import fixtures
 import framing
 import gl
 import hard
@@ -34,6 +35,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "features": lambda _: features.run(),
     "matching": matching.run,
     "classics": classics.run,
+    "fixtures": fixtures.run,
     "stage": stage.run,
     "gl": gl.run,
     "bindings": bindings.run,

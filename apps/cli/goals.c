@@ -16,6 +16,10 @@ static void print_goal(const fly_goal_text *goal)
             cli_say("  %-15s %s", labels[i], parts[i]);
         }
     }
+    for (size_t i = 0; goal->installation && i < goal->installation->fixture_count; i++) {
+        const fly_fixture *fixture = &goal->installation->fixtures[i];
+        cli_say("  %-15s %s: %s", "fixture", fixture->name, fixture->entries);
+    }
 }
 
 static void print_terms(const char *heading, fly_term_kind kind)

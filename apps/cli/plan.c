@@ -421,7 +421,7 @@ static void plan_job(cli_plan *plan)
 /* Before any model is read, for each tool that will get the lamps. */
 static fly_result check_fixtures(const cli_plan *plan, fly_error *error)
 {
-    static const char *const idle[] = {"exact", "plot", "spot"};
+    static const char *const idle[] = {"exact", "plot", "spot", "environment"};
     const fly_goal *goal = plan->goal_count > 0 ? plan->goals[0].goal : NULL;
     if (!goal || !fly_goal_installation(goal)) {
         return FLY_OK;

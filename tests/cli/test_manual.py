@@ -102,7 +102,8 @@ class Manual(Case):
         used = set()
         for _, block in blocks("json"):
             kind = re.search(r'"firefly-(\w+)"', block)[1]
-            self.assertTrue(self.report("fly", f"--{kind}", self.write("example.json", block))["lights"])
+            command = "light" if '"fixtures"' in block else "fly"
+            self.assertTrue(self.report(command, f"--{kind}", self.write("example.json", block))["lights"])
             used.add(kind)
         self.assertEqual(used, {"rig", "goal"})
 

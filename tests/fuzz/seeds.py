@@ -33,7 +33,7 @@ def main():
         "glb": [files["glb"], files["gltf"], full_gltf().binary(), full_gltf().text().encode()],
         "sdf": [files["sdf"], files["mol"] + b"$$$$\n" + files["sdf"]],
         "rig": [(STORED / "rig-1.json").read_bytes()],
-        "goal": [(STORED / "goal-1.json").read_bytes()],
+        "goal": [(STORED / f"goal-{version}.json").read_bytes() for version in (1, 3)],
         "formula": [
             b"xi * avg_I(min_P(abs(variance - 2e-2))) + max_P(-ramp(light.x, 0, 1)^2 / avg_I(shape * contrast))"
         ],
