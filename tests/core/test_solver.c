@@ -126,6 +126,9 @@ static void every_goal_gains_on_a_smooth_wide_clear_path(void **state)
         fly_solver_options options = fly_default_solver_options();
         fly_rays rays = rays_of(cluster);
         options.seed = round;
+        if (round % 4 == 0) { /* `reveal` starts near its best, unless it is given the paper's circle */
+            fly_goal_assign(goal, "key.azimuth=-60..-30..25 start-cone=25", NULL);
+        }
         outcome result = solve(cluster, goal, &options, &rays);
         assert_true(result.final < 0.95f * result.start);
         assert_good_path(fly_rig_find(result.rig, FLY_KEY), round % 4 == 0 ? 15 : 9.5f);

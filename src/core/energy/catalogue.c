@@ -9,11 +9,12 @@
 /* What makes a picture untrue, each priced beyond what its measure allows: black where the paint is not; an outline
  * that merges with the background or is a white line, and burning; a subject that is
  * far darker than its colours, as metal is with nothing to reflect; and one so pale that its shading is thin. */
-#define DEFECTS                                                                                                        \
+#define DEFECTS_WITH(lost_outline)                                                                                     \
     "clipping * max(avg_I(spot.undo * ramp(brightness, 0.145, 0.075) * ramp(albedo, 0.03, 0.12)) - spare, 0)"          \
-    " + outline * (max(outline.lost - spare, 0) + max(outline.burnt - spare, 0) + max(frame.burnt - spare, 0))"        \
+    " + outline * (" lost_outline "max(outline.burnt - spare, 0) + max(frame.burnt - spare, 0))"                       \
     " + max(0.55 - avg_I(brightness) / (avg_I(albedo^0.45) + 0.01), 0)"                                                \
     " + 3 * max(avg_I(spot.undo * brightness) - 0.77, 0)"
+#define DEFECTS DEFECTS_WITH("max(outline.lost - spare, 0) + ")
 #define DEFECT_PRICES "clipping=2 outline=4 spare=0.012 "
 #define FALSE_EDGES " + edges * max(edges.false - 0.04, 0)"
 #define TRUE_COLOR " + color * max(color.error - 5, 0)"
@@ -38,6 +39,13 @@
 
 #define SHOWN_IN_THE_LOOP "avg_I(shape * ramp(avg_P(ramp(contrast, 2, 9)), 0.5, 0))"
 #define SHOWN_AT_ONCE "avg_I(shape * ramp(contrast, 9, 2))"
+
+/* Every frame should do as a still. With the key within 15 degrees of the camera a picture is flat, though its measure
+ * is good. */
+#define GOOD_STILLS " + worst * max_P(" SHOWN_AT_ONCE ") + flat * max(max_P(light.z) - 0.966, 0)"
+
+/* The eye follows an outline that is lost for only a moment. */
+#define OUTLINE_IN_THE_LOOP " + outline * max(avg_P(outline.lost) - 0.02, 0)"
 
 /* (w - t)^2 - t^2 for a warmth w and its target t, which leaves a white key's energy as it was. */
 #define COLORED(target) " + color * avg_P(light.warmth * (light.warmth - 2 * (" target ")))"
@@ -69,15 +77,22 @@ static const fly_goal_text goals[] = {
         .name = "reveal",
         .summary =
             FLY_HELP("The most shape shown: every change of shape gets contrast, for a quarter of the loop or more."),
-        .energy = "alpha * (" SHOWN_IN_THE_LOOP " + avg_P(" DEFECTS RIM_PRICE ")" METERED ")" SMOOTH_PATH,
+        .energy = "alpha * (" SHOWN_IN_THE_LOOP GOOD_STILLS OUTLINE_IN_THE_LOOP " + avg_P(" DEFECTS_WITH("") RIM_PRICE
+        "))" SMOOTH_PATH,
         .settings = DEFECT_PRICES
-        "alpha=0.98 rims=0.1 key-to-fill=auto key-to-back=auto ambient=auto fill-angle=auto "
-        "softness=12 rival-share=0.9 distance=10 nearest=8 farthest=12.5 elevation=15.3 sweep=47 path-samples=16 "
-        "speed-range=auto iterations=48 tiles=768 tile-samples=1 " RING_BEHIND
-        "fill.azimuth=0 fill.elevation=0 fill.strength=0.1..0.25..0.9 ambient.strength=0.01..0.03..0.8",
+        "alpha=0.98 outline=3 rims=0.2 worst=0.5 flat=20 key-to-fill=auto key-to-back=auto ambient=auto "
+        "fill-angle=auto "
+        "softness=9 rival-share=0.9 distance=16 nearest=12.8 farthest=20 elevation=15.3 sweep=47 path-samples=16 "
+        "speed-range=auto candidates=24 iterations=20 tiles=768 tile-samples=1 steady-brightness=1 "
+        "start-cone=31 " RING_BEHIND
+        "back.strength=0..0.2..3 key.azimuth=-25..0..25 key.elevation=8..15.5..30 key.distance=16 "
+        "fill.azimuth=0.2*key.azimuth fill.elevation=0.15*key.elevation fill.distance=100 "
+        "fill.strength=0.2..0.65..0.75 ambient.strength=0.01..0.015..0.8",
         .still_energy = "avg_P(" SHOWN_AT_ONCE
                         " + " DEFECTS FALSE_EDGES TRUE_COLOR RIM_PRICE DEPTH_SAMPLED_RIG ROUNDNESS UPPER_LEFT ")",
-        .still_settings = "edges=5 color=0.3 deep=0.1 round=0.5 slope=0.85 side=0.1 off-axis=26 softness=18 tiles=1152 "
+        .still_settings = "outline=4 rims=0.1 distance=10 nearest=8 farthest=12.5 candidates=40 iterations=48 "
+                          "back.strength=0..0.7..4 fill.distance=far "
+                          "edges=5 color=0.3 deep=0.1 round=0.5 slope=0.85 side=0.1 off-axis=26 softness=18 tiles=1152 "
                           "key.azimuth=-80..-18..80 key.elevation=10..24..60 key.distance=2.5..12..30 "
                           "fill.azimuth=-30..0..30 fill.elevation=-25..0..15 fill.strength=0.1..0.5..0.9 "
                           "ambient.strength=0.01..0.12..0.8",

@@ -4,7 +4,10 @@
 #include "core/rig/timing.h"
 #include "core/rig/warmth.h"
 #include "core/solver/constraints.h"
-#include "core/solver/path_meter.h"
+#include "core/solver/steady_fill.h"
+#include "core/visibility/clearance.h"
+
+#define WALL_MARGIN 1.1f
 
 enum { STEADY_MOMENTS = 4 };
 
@@ -131,7 +134,8 @@ static void record_key_at(fly_objective *objective, const fly_candidate *candida
     float delivered[FLY_MAX_TEMPLATE_LIGHTS];
     const fly_shaded exposed =
         objective->parameters.varies_fill
-            ? fly_shade_steadied(objective, objective->fixed_light, lights, count, worker)
+            ? fly_shade_steadied(&objective->response, objective->steady_brightness,
+                                 objective->worker_buffers[worker].fill, objective->fixed_light, lights, count, worker)
             : fly_response_shade(&objective->response, objective->fixed_light, lights,
                                  is_hosted && !objective->reads_level ? 0 : count, 0.0f, delivered, worker);
     const fly_pending_picture order = {objective->fixed_light.colors, key, record, level_of(objective, exposed)};
@@ -182,6 +186,14 @@ static void begin_path(fly_objective *objective, const fly_candidate *candidate,
         }
     }
     trial->violation = fly_path_violation(&objective->parameters, &path, moments);
+    if (objective->parameters.meters_path && objective->parameters.is_indoors) {
+        /* The fill would make up for a key behind a wall, and so hide that from the energy. */
+        fly_vec3 beyond[FLY_MAX_PATH_SAMPLES];
+        for (size_t i = 0; i < moments->count; i++) {
+            beyond[i] = fly_scale(moments->keys[i], WALL_MARGIN);
+        }
+        trial->violation += fly_share_walled_off(&objective->response, beyond, moments->count);
+    }
 }
 
 static void begin_still(fly_objective *objective, const fly_candidate *candidate, fly_trial *trial, int worker)

@@ -4,6 +4,7 @@
 #include "core/surface/space.h"
 
 #define LEAST_DISTANCE 1.25f
+#define OFF_THE_WALLS 0.9f
 #define FAR_PATH 50.0f /* radii: a moving key is always a point */
 
 /* A strength that may go out is searched as the logarithm of itself plus this. */
@@ -174,7 +175,9 @@ static void constrain(fly_parameters *parameters, fly_subject_kind kind, float c
 /* Indoors, and for an area light or a path, "far" is as far as the key is metered. */
 static void confine_light(const fly_parameters *parameters, int index, fly_entry *entries)
 {
-    const float *settings = parameters->settings, most = parameters->is_indoors ? settings[FLY_SET_FARTHEST] : INFINITY;
+    const float *settings = parameters->settings;
+    const float most =
+        !parameters->is_indoors ? INFINITY : settings[parameters->holds_distance ? FLY_SET_DISTANCE : FLY_SET_FARTHEST];
     fly_entry *distance = &entries[FLY_DISTANCE];
     const bool is_near = parameters->is_indoors || entries[FLY_SHAPE].value > 0.0f ||
                          (parameters->motion == FLY_MOVING && parameters->travels[index]);
@@ -260,7 +263,12 @@ static void plan_path_meter(fly_parameters *parameters, fly_entry given_distance
                               !(parameters->lacks & FLY_LACKS_CHANGING_COLOR);
     parameters->holds_distance = parameters->meters_path && given_distance.kind == FLY_FIXED;
     if (parameters->holds_distance) {
-        parameters->lights.lights[FLY_KEY_LIGHT].entries[FLY_DISTANCE].value = parameters->settings[FLY_SET_DISTANCE];
+        float *settings = parameters->settings;
+        if (parameters->is_indoors && settings[FLY_SET_DISTANCE] < given_distance.value) { /* or it burns the walls */
+            settings[FLY_SET_DISTANCE] = fly_maxf(OFF_THE_WALLS * settings[FLY_SET_DISTANCE], 1.1f * LEAST_DISTANCE);
+            settings[FLY_SET_NEAREST] = 0.9f * settings[FLY_SET_DISTANCE];
+        }
+        parameters->lights.lights[FLY_KEY_LIGHT].entries[FLY_DISTANCE].value = settings[FLY_SET_DISTANCE];
     }
 }
 

@@ -9,28 +9,34 @@
 
 enum { FEELERS = 48, STEPS = 13 };
 
-/* Feelers spread over the quarter of the sphere where keys go: in front, and from a little below upwards. */
-static int count_free(const fly_response *response, float distance)
+float fly_share_walled_off(const fly_response *response, const fly_vec3 *places, size_t count)
 {
     const fly_surface *surface = response->surface;
-    fly_ray rays[FEELERS];
-    bool blocked[FEELERS];
+    size_t blocked_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const fly_vec3 direction = fly_unit(places[i]);
+        const fly_ray ray = {fly_scale(direction, START), direction, fly_length(places[i]) - START};
+        bool is_blocked = surface->surroundings && fly_surroundings_block(surface->surroundings, ray);
+        if (!surface->surroundings && response->rays.test && ray.reach > 0.0f) {
+            const fly_ray in_world = {fly_space_to_world(&surface->space, ray.origin),
+                                      fly_space_turn_out(&surface->space, direction),
+                                      ray.reach * surface->space.radius};
+            response->rays.test(response->rays.user, &in_world, 1, &is_blocked);
+        }
+        blocked_count += is_blocked;
+    }
+    return (float)blocked_count / (float)count;
+}
+
+/* Feelers spread over the quarter of the sphere where keys go: in front, and from a little below upwards. */
+static float share_free(const fly_response *response, float distance)
+{
+    fly_vec3 ends[FEELERS];
     for (int i = 0; i < FEELERS; i++) {
-        fly_vec3 d = fly_spiral_point(i, 2 * FEELERS);
-        d = fly_unit(fly_v3(d.x, d.y - 0.1f, fabsf(d.z) + 0.3f));
-        rays[i] = (fly_ray){fly_scale(d, START), d, distance - START};
-        blocked[i] = surface->surroundings && fly_surroundings_block(surface->surroundings, rays[i]);
-        rays[i] = (fly_ray){fly_space_to_world(&surface->space, rays[i].origin), fly_space_turn_out(&surface->space, d),
-                            rays[i].reach * surface->space.radius};
+        const fly_vec3 d = fly_spiral_point(i, 2 * FEELERS);
+        ends[i] = fly_scale(fly_unit(fly_v3(d.x, d.y - 0.1f, fabsf(d.z) + 0.3f)), distance);
     }
-    if (!surface->surroundings) {
-        response->rays.test(response->rays.user, rays, FEELERS, blocked);
-    }
-    int count = 0;
-    for (int i = 0; i < FEELERS; i++) {
-        count += !blocked[i];
-    }
-    return count;
+    return 1.0f - fly_share_walled_off(response, ends, FEELERS);
 }
 
 float fly_clearance(const fly_response *response)
@@ -38,9 +44,9 @@ float fly_clearance(const fly_response *response)
     if (response->surface->kind != FLY_SUBJECT_PART) {
         return INFINITY;
     }
-    float distance = LEAST_CLEARANCE, needed = OPEN_SHARE * (float)count_free(response, distance);
+    float distance = LEAST_CLEARANCE, needed = OPEN_SHARE * share_free(response, distance);
     for (int step = 0; step < STEPS; step++) {
-        if ((float)count_free(response, distance * STEP) < needed) {
+        if (share_free(response, distance * STEP) < needed) {
             return distance;
         }
         distance *= STEP;

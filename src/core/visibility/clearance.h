@@ -7,4 +7,7 @@
  * INFINITY in the open. */
 float fly_clearance(const fly_response *response);
 
+/* Of these places, the share that scenery cuts off from the subject's sphere. */
+float fly_share_walled_off(const fly_response *response, const fly_vec3 *places, size_t count);
+
 #endif
