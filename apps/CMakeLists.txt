@@ -22,8 +22,8 @@ if(FIREFLY_VIEWER)
     add_executable(firefly-view
         viewer/actions.c viewer/apply_design.c viewer/blocks.c viewer/design.c viewer/dial.c viewer/editor.c
         viewer/engine.c viewer/events.c viewer/export.c viewer/frame.c viewer/goals.c viewer/lights.c viewer/main.c
-        viewer/photo.c viewer/report.c viewer/state.c viewer/subject.c viewer/thumbnails.c viewer/tree.c
-        viewer/viewport.c viewer/widgets.c viewer/window.c)
+        viewer/local_lights.c viewer/photo.c viewer/report.c viewer/state.c viewer/subject.c viewer/thumbnails.c
+        viewer/tree.c viewer/viewport.c viewer/widgets.c viewer/window.c)
     target_compile_definitions(firefly-view PRIVATE GDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8
                                                     ADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2)
     target_link_libraries(firefly-view PRIVATE firefly-options PkgConfig::adwaita)

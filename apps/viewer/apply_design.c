@@ -62,6 +62,10 @@ static fly_result set_goal(view_engine_state *state, fly_error *error)
         (design->source == VIEW_PHOTO && analyze_photo(state, error) != FLY_OK)) {
         return FLY_ERROR_FILE;
     }
+    view_drop_local_lights(state);
+    if (rig) {
+        fly_job_check_local_lights(subject->job, rig, NULL);
+    }
     fly_rig_destroy(state->rig);
     state->rig = rig;
     fly_goal *goal =

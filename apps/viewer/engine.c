@@ -125,6 +125,7 @@ static void *run(void *context)
         work(state);
     }
     view_reset_idle_work(state);
+    view_drop_local_lights(state);
     view_subject_destroy(state->subject);
     fly_goal_destroy(state->goal);
     fly_rig_destroy(state->rig);

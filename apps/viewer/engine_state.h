@@ -33,6 +33,8 @@ typedef struct view_engine_state {
     double photo_box[4];
     fly_rig *rig, *lightkit;
     fly_space space;
+    fly_local_lights *local; /* of the goal, over the director's rig */
+    bool are_local_lights_fresh;
 
     double clock;   /* the director's */
     double seconds; /* of the clip, the stage or a rig's loop */
@@ -68,6 +70,10 @@ fly_solver_options view_pinned_options(const view_engine_state *state); /* there
 
 /* frame.c: fills in the frame. Returns whether it will go on changing by itself. */
 bool view_draw_frame(view_engine_state *state, double step);
+
+/* local_lights.c */
+void view_update_local_lights(view_engine_state *state, const fly_rig *directed, bool is_at_rest);
+void view_drop_local_lights(view_engine_state *state);
 
 /* thumbnails.c: one thumbnail, or a point of the plot. Returns whether there is more to do. */
 bool view_do_idle_work(view_engine_state *state);

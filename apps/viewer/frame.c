@@ -31,6 +31,7 @@ static void pose(view_engine_state *state)
         fly_job_pose(subject->job, (float)fmod(state->seconds, clip->seconds), NULL);
         const fly_geometry geometry = fly_job_geometry(state->subject->job);
         fly_director_set_geometry(subject->director, &geometry, NULL);
+        view_drop_local_lights(state);
         state->camera_moved = g_get_monotonic_time();
     }
 }
@@ -177,11 +178,13 @@ static bool draw_model(view_engine_state *state, bool was_moved)
     const float phase = (float)fmod(state->seconds / rig->duration, 1);
     g_autofree fly_listed_light *listed =
         g_new(fly_listed_light, (rig->light_count + FLY_DIRECTOR_LIGHTS) * FLY_MAX_EMITTERS);
-    const fly_light_list lights = fly_list_rig(rig, &state->space, phase, listed, NULL),
-                         beside = kit ? fly_list_rig(kit, &state->space, 0.0f, listed + lights.count, NULL) : lights;
+    fly_light_list lights = fly_list_rig(rig, &state->space, phase, listed, NULL);
+    const fly_light_list beside = kit ? fly_list_rig(kit, &state->space, 0.0f, listed + lights.count, NULL) : lights;
     describe(state, rig, phase);
     const bool is_changing =
         was_moved || !frame->is_settled || (state->ui.is_playing && (fly_rig_moves(rig) || frame->duration > 0));
+    view_update_local_lights(state, directed, !is_changing);
+    lights.local = state->rig ? lights.local : state->local;
     draw(state, scene, &lights, kit ? &beside : NULL, is_changing);
     fly_rig_destroy(directed);
     return is_changing;

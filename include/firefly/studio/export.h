@@ -25,6 +25,10 @@ FLY_API bool fly_gltf_keeps_file(const fly_scene *scene);
 FLY_API fly_gltf *fly_gltf_create(const fly_scene *scene, const fly_host *host, fly_error *error);
 FLY_API void fly_gltf_add_frame(fly_gltf *gltf, double seconds, const fly_export_frame *frame);
 
+/* The same for the tracer's scene in its present pose, with a frame's light baked into its vertices. */
+FLY_API fly_gltf *fly_gltf_create_baked(const fly_tracer *tracer, const fly_host *host, const fly_export_frame *frame,
+                                        fly_workers workers, fly_error *error);
+
 FLY_API fly_gltf *fly_gltf_create_for_play(const fly_play *play, const fly_host *host, fly_error *error);
 FLY_API void fly_gltf_add_play_frame(fly_gltf *gltf, const fly_play_frame *frame);
 

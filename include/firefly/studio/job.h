@@ -106,6 +106,10 @@ FLY_API fly_result fly_job_frame(fly_job *job, fly_error *error);
  * host, the lights also adapt over the loop to an orbit or a clip. */
 FLY_API fly_result fly_job_solve(fly_job *job, const fly_host *host, bool is_for_film, fly_error *error);
 
+/* Takes a rig's local lights out of it, with a note, unless they were made for this subject. A solve does so for a
+ * given rig. */
+FLY_API fly_result fly_job_check_local_lights(fly_job *job, fly_rig *rig, fly_error *error);
+
 /* Takes the frames from `first_frame`, which is 0 or -FLY_GIF_PALETTE_FRAMES, to below `frame_count`. A picture holds
  * until `add` returns. */
 typedef struct fly_frame_sink {

@@ -34,6 +34,18 @@
     " * max(slope - (avg_I(brightness * " ON_FORM ") / avg_I(brightness) - avg_I(" ON_FORM "))"                        \
     " / (avg_I(" ON_FORM "^2) - avg_I(" ON_FORM ")^2 + 0.002), 0)"
 
+/* Left free, local lights invent shading, and skin turns to pewter. So they pay for how far they take each patch from
+ * the plain picture, more so if that is lighter, and for any shading that they add where the surface is flat. */
+#define NEAR_THE_KEY                                                                                                   \
+    " + (1.1 - local.effect) / (local.effect + 0.1) * (hold * avg_I(spot.undo * (local.change^2 + lighter * "          \
+    "max(local.change, 0)^2))"                                                                                         \
+    " + invented * local.invented + blotches * local.blotches)"
+
+/* A gradient cannot feel a pixel that is already white or black, so the price starts before that. */
+#define CLIPPED                                                                                                        \
+    " + clipping * avg_I(spot.undo * (ramp(brightness, 0.2, 0.05) * ramp(albedo, 0.03, 0.12) + ramp(brightness, "      \
+    "0.95, 1.05)))"
+
 /* Viewers expect light from the upper left, and a set of pictures agrees if it comes from there. */
 #define UPPER_LEFT " + side * max(light.x + 0.2, 0) + 2 * max(0.55 - light.z, 0)"
 
@@ -96,6 +108,22 @@ static const fly_goal_text goals[] = {
                           "key.azimuth=-80..-18..80 key.elevation=10..24..60 key.distance=2.5..12..30 "
                           "fill.azimuth=-30..0..30 fill.elevation=-25..0..15 fill.strength=0.1..0.5..0.9 "
                           "ambient.strength=0.01..0.12..0.8",
+    },
+    {
+        .name = "collage",
+        .summary = FLY_HELP("Each part of the surface gets the light that shows it best, in one still picture, after "
+                            "Lee, Hao and Varshney."),
+        .energy = "alpha * (" SHOWN_IN_THE_LOOP METERED ")" SMOOTH_PATH,
+        .settings = "distance=10 nearest=8 farthest=12.5 tiles=768 tile-samples=1 iterations=8",
+        .still_energy =
+            "avg_P(avg_I(shape * ramp(contrast, ample, 0))" NEAR_THE_KEY CLIPPED
+            " + outline * (max(outline.lost - spare, 0) + max(outline.burnt - spare, 0))" TRUE_COLOR RIM_PRICE
+                DEPTH_SAMPLED_RIG ")",
+        .still_settings =
+            "ample=12 hold=0.0003 lighter=1 invented=0.008 blotches=0.2 clipping=1 outline=4 spare=0.012 color=0.3 "
+            "rims=0.1 deep=0.1 local-effect=0.5 local-cells=32 softness=18 rival-share=0.9 " RING_BEHIND
+            "key.azimuth=-30 key.elevation=30 key.distance=far fill.azimuth=10 fill.elevation=0 "
+            "fill.strength=0.35 ambient.strength=0.1",
     },
     {
         .name = "soft",

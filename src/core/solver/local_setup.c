@@ -18,7 +18,7 @@ static fly_sampling dense_sampling(fly_sampling sampling)
 /* The first view reads the solver's own scan again. */
 static fly_result build_view(fly_solver *solver, size_t index, fly_error *error)
 {
-    fly_surface *surface = &solver->local.views[index].surface;
+    fly_surface *surface = &solver->local.views[solver->local.view_count].surface;
     const fly_scan *scan = &solver->builder.scan;
     fly_surface_builder builder = {.surface = surface, .scan = *scan, .stage = FLY_TILING};
     *surface = solver->objective.surface;
@@ -50,11 +50,12 @@ fly_result fly_solver_sample_densely(fly_solver *solver, fly_error *error)
     if (!(search->views = fly_arena_zeroed(&solver->arena, count, sizeof *search->views))) {
         return fly_no_memory(error);
     }
-    for (; search->view_count < count; search->view_count++) {
-        const fly_result result = build_view(solver, search->view_count, error);
-        if (result != FLY_OK) {
+    for (size_t i = 0; i < count; i++) {
+        const fly_result result = build_view(solver, i, error);
+        if (result != FLY_OK && (i == 0 || result != FLY_ERROR_GEOMETRY)) { /* a later view may miss the subject */
             return result;
         }
+        search->view_count += result == FLY_OK;
     }
     search->workers = solver->options.workers;
     search->iteration_count = (int)problem->goal->settings[FLY_SET_LOCAL_STEPS];

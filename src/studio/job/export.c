@@ -1,5 +1,6 @@
 /* Hands a solved job's lights to other tools, and says what those will lack. */
 #include "studio/job/fixtures.h"
+#include "studio/job/local_lights.h"
 
 fly_result fly_gltf_write_with_notes(fly_gltf *gltf, const char *path, fly_file_kind kind, const char *limits,
                                      fly_message_function *note, void *user, fly_error *error)
@@ -26,10 +27,25 @@ static int moment_count(const fly_job *job)
     return job->facts.moves ? job->facts.timing.frame_count : 1;
 }
 
+#define BAKED "the light is baked into unlit vertex colours; metal, glass and what glows are left to the plain lights"
+
+static fly_gltf *create_gltf(fly_job *job, fly_error *error)
+{
+    if (!fly_job_bakes(job)) {
+        return fly_gltf_create(job->scene, job->facts.host, error);
+    }
+    const fly_export_frame first = fly_job_lights_at(job, 0, 0);
+    fly_gltf *gltf = fly_job_tracer(job, error)
+                         ? fly_gltf_create_baked(job->tracer, job->facts.host, &first, job->facts.workers, error)
+                         : NULL;
+    fly_rig_destroy(first.rig);
+    return gltf;
+}
+
 /* The first frame comes again at the end, to close the loop. */
 static fly_result write_gltf(fly_job *job, const char *path, fly_file_kind kind, fly_error *error)
 {
-    fly_gltf *gltf = fly_gltf_create(job->scene, job->facts.host, error);
+    fly_gltf *gltf = create_gltf(job, error);
     const int count = moment_count(job);
     const bool poses = count > 1 && job->clip && !fly_gltf_keeps_file(job->scene);
     fly_result result = gltf ? FLY_OK : FLY_ERROR_FILE;
@@ -42,7 +58,10 @@ static fly_result write_gltf(fly_job *job, const char *path, fly_file_kind kind,
         fly_rig_destroy(moment.rig);
     }
     g_autofree char *units = fly_job_describe_candela(job);
-    result = result == FLY_OK ? fly_gltf_write_with_notes(gltf, path, kind, units ? units : job->facts.host->limits,
+    result = result == FLY_OK ? fly_gltf_write_with_notes(gltf, path, kind,
+                                                          units                ? units
+                                                          : fly_job_bakes(job) ? BAKED
+                                                                               : job->facts.host->limits,
                                                           job->options.note, job->options.user, error)
                               : result;
     fly_gltf_destroy(gltf);

@@ -2,6 +2,7 @@
 #include "core/rig/host.h"
 #include "studio/job/fixtures.h"
 #include "studio/job/keyframes.h"
+#include "studio/job/local_lights.h"
 #include "studio/scene/model/model.h"
 
 /* A glTF that is passed on keeps its lights, and the tool will read them in its own units. */
@@ -9,7 +10,8 @@ static void keep_lights(fly_job *job)
 {
     const fly_scene_facts *scene = fly_scene_describe(job->scene);
     const fly_host *host = job->facts.host;
-    if (!host || host != job->options.tool || !scene->lights || !fly_gltf_keeps_file(job->scene)) {
+    if (!host || host != job->options.tool || !scene->lights || !fly_gltf_keeps_file(job->scene) ||
+        fly_job_bakes(job)) {
         return;
     }
     job->kept_light_count = MIN(scene->lights->light_count, FLY_MAX_LAMPS);
@@ -59,7 +61,8 @@ static fly_rig *adopt_given_rig(const fly_job *job, fly_solver *solver, fly_erro
 {
     fly_rig *exposed = fly_rig_copy_with_room(job->given_rig, 0);
     fly_rig_expose(exposed, fly_goal_get(fly_job_goal_at(job, 0)->goal, "exposure"));
-    fly_rig *rig = job->facts.host ? fly_solver_fit(solver, exposed, error) : g_steal_pointer(&exposed);
+    fly_rig *rig =
+        job->facts.host && !fly_job_bakes(job) ? fly_solver_fit(solver, exposed, error) : g_steal_pointer(&exposed);
     fly_rig_destroy(exposed);
     return rig;
 }
@@ -94,6 +97,9 @@ static fly_result solve_goal(fly_job *job, size_t index, fly_error *error)
     fly_job_facts *facts = &job->facts;
     fly_solver_options options = job->solver;
     options.iterations = job->given_rig ? 0 : options.iterations;
+    fly_camera cameras[FLY_MOST_OTHER_CAMERAS];
+    options.other_cameras = cameras;
+    options.other_camera_count = fly_job_other_cameras(job, cameras);
     if (!fly_job_tracer(job, error) || fly_job_solver_options(job, &options, error) != FLY_OK) {
         return error->code;
     }
@@ -149,8 +155,8 @@ static fly_result solve_goals(fly_job *job, fly_error *error)
     facts->energy_count = job->energies->len;
     facts->moves = facts->changes_view || fly_rig_moves(facts->results[0].rig);
     const bool adapts = !job->given_rig && !fly_job_has_studio(job) && !facts->results[0].photometry &&
-                        facts->result_count == 1 && job->solver.iterations != 0 && facts->timing.frame_count > 1 &&
-                        facts->changes_view && (facts->host || job->is_for_film);
+                        !facts->results[0].rig->local && facts->result_count == 1 && job->solver.iterations != 0 &&
+                        facts->timing.frame_count > 1 && facts->changes_view && (facts->host || job->is_for_film);
     return adapts ? fly_job_record_keyframes(job, error) : FLY_OK;
 }
 
@@ -162,6 +168,7 @@ fly_result fly_job_solve(fly_job *job, const fly_host *host, bool is_for_film, f
     job->facts.host = host;
     job->is_for_film = is_for_film;
     fly_result result = fly_job_frame(job, error);
+    result = result == FLY_OK ? fly_job_vet_local_lights(job, error) : result;
     result = result == FLY_OK ? solve_goals(job, error) : result;
     if (result != FLY_OK) {
         fly_job_drop_results(job);

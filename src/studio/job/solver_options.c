@@ -1,11 +1,16 @@
 /* How a rig is designed for a scene: the one place that chooses the tone curve, the rays and the lights to count. */
 #include "core/base/options.h"
-#include "studio/job/job.h"
+#include "studio/job/local_lights.h"
+
+static const fly_host *limiting_host(const fly_job *job)
+{
+    return fly_job_bakes(job) ? NULL : job->facts.host;
+}
 
 /* Clay has no colour to keep. A texture has dark detail of its own, which the crisper curves would muddy. */
 static fly_tone choose_tone(const fly_job *job)
 {
-    const fly_host *host = job->facts.host;
+    const fly_host *host = limiting_host(job);
     if (job->options.tone >= 0) {
         return (fly_tone)job->options.tone;
     }
@@ -42,7 +47,7 @@ fly_result fly_job_solver_options(fly_job *job, fly_solver_options *options, fly
     const fly_scene_facts *scene = fly_scene_describe(job->scene);
     options->tone = choose_tone(job);
     options->workers = job->facts.workers;
-    options->host = job->facts.host;
+    options->host = limiting_host(job);
     options->has_background = job->knows_background;
     options->background = job->background;
     options->scene_lights = job->options.keeps_scene_lights && job->kept_light_count == 0 ? scene->lights : NULL;

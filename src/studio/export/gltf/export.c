@@ -1,7 +1,9 @@
 /* A model or a play, with its lights, as one glTF. */
 #include "core/rig/emitters.h"
+#include "studio/export/gltf/baked.h"
 #include "studio/export/gltf/lights.h"
 #include "studio/playback/play.h"
+#include "studio/render/cpu/tracer.h"
 
 typedef struct animated_model {
     gltf_skeleton skeleton;
@@ -51,7 +53,7 @@ void fly_gltf_destroy(fly_gltf *gltf)
 static fly_result add_model(fly_gltf *gltf, const fly_scene *scene, int parent, double scale, fly_vec3 middle,
                             animated_model *animated, fly_error *error)
 {
-    const bool moves = scene->clip != FLY_NONE && !scene->model.molecule;
+    const bool moves = scene->clip != FLY_NONE && !scene->model.molecule && !gltf->out.baker;
     const double size = moves ? scale : scale / scene->facts.unit;
     const fly_affine place = {{{size, 0, 0, -scale * middle.x},
                                {0, size, 0, -scale * middle.y},
@@ -76,10 +78,12 @@ static fly_result convert(fly_gltf *gltf, const fly_scene *scene, int *root, fly
     return add_model(gltf, scene, *root, scene->facts.unit, fly_splat(0.0f), &(animated_model){0}, error);
 }
 
-fly_gltf *fly_gltf_create(const fly_scene *scene, const fly_host *host, fly_error *error)
+static fly_gltf *create_for_scene(const fly_scene *scene, const fly_host *host, const gltf_baker *baker,
+                                  fly_error *error)
 {
     fly_gltf *gltf = create();
-    const bool keeps_file = fly_gltf_keeps_file(scene);
+    const bool keeps_file = fly_gltf_keeps_file(scene) && !baker;
+    gltf->out.baker = baker;
     if ((keeps_file ? gltf_load_original(&gltf->out, scene, error) : convert(gltf, scene, &(int){0}, error)) !=
         FLY_OK) {
         fly_gltf_destroy(gltf);
@@ -87,7 +91,22 @@ fly_gltf *fly_gltf_create(const fly_scene *scene, const fly_host *host, fly_erro
     }
     gltf->notes = gltf_describe_sources(&gltf->out);
     gltf_lighting_init(&gltf->lighting, &gltf->out, scene, host, keeps_file);
+    gltf->out.baker = NULL;
     return gltf;
+}
+
+fly_gltf *fly_gltf_create(const fly_scene *scene, const fly_host *host, fly_error *error)
+{
+    return create_for_scene(scene, host, NULL, error);
+}
+
+fly_gltf *fly_gltf_create_baked(const fly_tracer *tracer, const fly_host *host, const fly_export_frame *frame,
+                                fly_workers workers, fly_error *error)
+{
+    g_autofree fly_listed_light *lights = g_new(fly_listed_light, frame->rig->light_count * FLY_MAX_EMITTERS);
+    const gltf_baker baker = gltf_baker_for(&(fly_bake){
+        tracer, frame->camera, fly_list_rig(frame->rig, &frame->space, frame->phase, lights, NULL), workers});
+    return create_for_scene(fly_tracer_scene(tracer), host, &baker, error);
 }
 
 static void begin_frame(fly_gltf *gltf, double seconds, const fly_camera *camera)

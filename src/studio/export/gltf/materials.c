@@ -138,6 +138,34 @@ static void add_extensions(gltf_writer *out, json_t *json, const fly_model_mater
 #undef MAP
 }
 
+/* What a lit and an unlit material share. */
+static json_t *describe_base(gltf_writer *out, const fly_model_material *material, const fly_shape *shape, bool is_clay)
+{
+    const fly_material *factors = &material->factors;
+    const fly_vec3 color = fly_min3(fly_max3(factors->color, fly_splat(0.0f)), fly_splat(1.0f));
+    return json_pack("{s{so so so so*} ss* so* sb}", "pbrMetallicRoughness", "baseColorFactor",
+                     gltf_floats((float[]){color.x, color.y, color.z, material->alpha}, 4), "metallicFactor",
+                     fly_json_float(factors->metallic), "roughnessFactor", fly_json_float(factors->roughness),
+                     "baseColorTexture", describe_map(out, material, FLY_COLOR_MAP, is_clay ? NULL : shape),
+                     "alphaMode",
+                     material->alpha_mode == FLY_MASKED    ? "MASK"
+                     : material->alpha_mode == FLY_BLENDED ? "BLEND"
+                                                           : NULL,
+                     "alphaCutoff", material->alpha_mode == FLY_MASKED ? fly_json_float(material->alpha_cutoff) : NULL,
+                     "doubleSided", !shape || shape->sides == FLY_TWO_SIDED);
+}
+
+/* The extension's own advice, for a viewer that lacks it, is a rough non-metal. */
+int gltf_add_unlit_material(gltf_writer *out, const fly_model_material *material, const fly_shape *shape, bool is_clay)
+{
+    fly_model_material rough = *material;
+    rough.factors.metallic = 0.0f, rough.factors.roughness = 1.0f;
+    json_t *json = describe_base(out, &rough, shape, is_clay);
+    gltf_use(out, "KHR_materials_unlit");
+    gltf_object(gltf_object(json, "extensions"), "KHR_materials_unlit");
+    return gltf_add(out, "materials", json);
+}
+
 int gltf_add_material(gltf_writer *out, const fly_model_material *material, const fly_shape *shape, bool is_clay)
 {
     const bool is_two_sided = !shape || shape->sides == FLY_TWO_SIDED;
@@ -149,22 +177,15 @@ int gltf_add_material(gltf_writer *out, const fly_model_material *material, cons
     }
     const fly_material *factors = &material->factors;
     const fly_shape *mapped = is_clay ? NULL : shape;
-    const fly_vec3 color = fly_min3(fly_max3(factors->color, fly_splat(0.0f)), fly_splat(1.0f));
     const float strength = fly_maxf(fly_largest(factors->emission), 1.0f);
-    json_t *bumps = with_number(describe_map(out, material, FLY_NORMAL_MAP, mapped), "scale", material->normal_scale);
-    json_t *json =
-        json_pack("{s{so so so so* so*} so* so* so ss* so* sb}", "pbrMetallicRoughness", "baseColorFactor",
-                  gltf_floats((float[]){color.x, color.y, color.z, material->alpha}, 4), "metallicFactor",
-                  fly_json_float(factors->metallic), "roughnessFactor", fly_json_float(factors->roughness),
-                  "baseColorTexture", describe_map(out, material, FLY_COLOR_MAP, mapped), "metallicRoughnessTexture",
-                  describe_map(out, material, FLY_METAL_MAP, mapped), "normalTexture", bumps, "emissiveTexture",
-                  describe_map(out, material, FLY_EMISSION_MAP, mapped), "emissiveFactor",
-                  fly_json_vec3(fly_scale(factors->emission, 1.0f / strength)), "alphaMode",
-                  material->alpha_mode == FLY_MASKED    ? "MASK"
-                  : material->alpha_mode == FLY_BLENDED ? "BLEND"
-                                                        : NULL,
-                  "alphaCutoff", material->alpha_mode == FLY_MASKED ? fly_json_float(material->alpha_cutoff) : NULL,
-                  "doubleSided", is_two_sided);
+    json_t *json = describe_base(out, material, shape, is_clay);
+    json_object_set_new(gltf_object(json, "pbrMetallicRoughness"), "metallicRoughnessTexture",
+                        describe_map(out, material, FLY_METAL_MAP, mapped));
+    json_object_set_new(
+        json, "normalTexture",
+        with_number(describe_map(out, material, FLY_NORMAL_MAP, mapped), "scale", material->normal_scale));
+    json_object_set_new(json, "emissiveTexture", describe_map(out, material, FLY_EMISSION_MAP, mapped));
+    json_object_set_new(json, "emissiveFactor", fly_json_vec3(fly_scale(factors->emission, 1.0f / strength)));
     add_extensions(out, json, material, mapped);
     extend(out, json, "KHR_materials_emissive_strength", "emissiveStrength", number_unless(strength, 1.0f));
     return remember(out, key, gltf_add(out, "materials", json));

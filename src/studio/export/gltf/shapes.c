@@ -1,4 +1,5 @@
 /* Triangles, atoms and points to meshes. */
+#include "studio/export/gltf/baked.h"
 #include "studio/export/gltf/writer.h"
 
 enum { MOST_ATOMS = 1000000, ATOM_VERTICES = 1500000 /* for all, unless each then gets too few */ };
@@ -111,17 +112,27 @@ static json_t *describe_spheres(gltf_writer *out, const fly_scene *scene)
     fly_model_material material = fly_default_material();
     material.factors = geometry->sphere_material;
     material.factors.color = fly_splat(1.0f);
-    json_t *primitive =
-        bare_primitive(out, &shape, shape.positions, shape.normals, (float)scene->facts.unit, scene->options.clay);
-    json_object_set_new(primitive, "material", json_integer(gltf_add_material(out, &material, NULL, false)));
+    if (out->baker) {
+        gltf_bake_spheres(out->baker, &shape);
+    }
+    json_t *primitive = bare_primitive(out, &shape, shape.positions, out->baker ? NULL : shape.normals,
+                                       (float)scene->facts.unit, scene->options.clay && !out->baker);
+    json_object_set_new(
+        primitive, "material",
+        json_integer((out->baker ? gltf_add_unlit_material : gltf_add_material)(out, &material, NULL, false)));
     return primitive;
 }
 
 /* Posing has turned a mirrored part's faces and normals inside out. */
-static json_t *posed_primitive(gltf_writer *out, const fly_scene *scene, const fly_part *part, const fly_mesh *mesh)
+static json_t *posed_primitive(gltf_writer *out, const fly_scene *scene, uint32_t mesh)
 {
-    fly_shape shape = *part->shape;
-    const fly_vec3 *normals = (const fly_vec3 *)mesh->normals;
+    const fly_part *part = FLY_AT(scene->parts, fly_part, mesh);
+    fly_model_material unlit;
+    g_auto(fly_shape) baked = out->baker ? gltf_bake_part(out->baker, mesh, &unlit) : (fly_shape){0};
+    const bool is_baked = baked.vertex_count > 0;
+    fly_shape shape = is_baked ? baked : *part->shape;
+    const fly_vec3 *positions = is_baked ? baked.positions : (const fly_vec3 *)scene->geometry.meshes[mesh].positions,
+                   *normals = is_baked ? NULL : (const fly_vec3 *)scene->geometry.meshes[mesh].normals;
     g_autofree uint32_t *indices = part->is_mirrored ? g_new(uint32_t, 3 * shape.triangle_count) : NULL;
     g_autofree fly_vec3 *turned = part->is_mirrored && normals ? g_new(fly_vec3, shape.vertex_count) : NULL;
     for (size_t i = 0; indices && i < 3 * shape.triangle_count; i++) {
@@ -131,8 +142,13 @@ static json_t *posed_primitive(gltf_writer *out, const fly_scene *scene, const f
         turned[v] = fly_scale(normals[v], -1.0f);
     }
     shape.indices = indices ? indices : shape.indices;
-    return gltf_primitive(out, scene, &shape, (const fly_vec3 *)mesh->positions, turned ? turned : normals,
-                          (float)scene->facts.unit);
+    if (!is_baked) {
+        return gltf_primitive(out, scene, &shape, positions, turned ? turned : normals, (float)scene->facts.unit);
+    }
+    json_t *primitive = bare_primitive(out, &shape, positions, NULL, (float)scene->facts.unit, false);
+    json_object_set_new(primitive, "material",
+                        json_integer(gltf_add_unlit_material(out, &unlit, &shape, scene->options.clay)));
+    return primitive;
 }
 
 static json_t *add_object(gltf_writer *out, const char *name, int parent)
@@ -156,7 +172,7 @@ fly_result gltf_add_posed(gltf_writer *out, const fly_scene *scene, int parent, 
         if (m == 0 || part->node != part[-1].node) {
             primitives = add_object(out, FLY_AT(scene->model.nodes, fly_node, part->node)->name, parent);
         }
-        json_array_append_new(primitives, posed_primitive(out, scene, part, &geometry->meshes[m]));
+        json_array_append_new(primitives, posed_primitive(out, scene, (uint32_t)m));
     }
     if (geometry->sphere_count > 0) {
         json_array_append_new(add_object(out, scene->model.molecule ? "atoms" : "points", parent),

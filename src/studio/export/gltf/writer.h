@@ -17,6 +17,7 @@ typedef struct gltf_writer {
     GArray *times;
     GPtrArray *tracks;
     GPtrArray *files, *outside_files, *links; /* names, for the notes on what is embedded and what is not */
+    const struct gltf_baker *baker;           /* while shapes are added with their light; or NULL */
 } gltf_writer;
 
 /* writer.c */
@@ -74,6 +75,7 @@ GStrv gltf_describe_sources(const gltf_writer *out);
 fly_result gltf_record_converted(gltf_writer *out, const fly_scene *scene, fly_error *error);
 
 /* materials.c */
+int gltf_add_unlit_material(gltf_writer *out, const fly_model_material *material, const fly_shape *shape, bool is_clay);
 int gltf_add_material(gltf_writer *out, const fly_model_material *material, const fly_shape *shape, bool is_clay);
 
 /* shapes.c: the scene as it is posed, in its world times its unit. */

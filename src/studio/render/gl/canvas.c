@@ -88,7 +88,8 @@ static void light_layer(fly_gl_canvas *canvas, fly_gl_gbuffer *gbuffer)
         ambient[0] = fly_along(ambient[0], listed->light.power, is_ambient && listed->is_on_cast);
         ambient[1] = fly_along(ambient[1], listed->light.power, is_ambient && listed->is_on_level);
         ambient[2] = fly_along(ambient[2], listed->light.power, is_ambient && listed->light.bounces);
-        if (list->occlusion_range > 0.0f && (is_ambient || !listed->light.casts_shadows || listed->light.bounces)) {
+        if (list->occlusion_range > 0.0f &&
+            (is_ambient || list->local || !listed->light.casts_shadows || listed->light.bounces)) {
             fly_gl_gbuffer_occlude(gl, gbuffer, list->occlusion_range, canvas->shot.is_draft ? 2 : 8);
         }
     }
@@ -106,6 +107,9 @@ static void light_layer(fly_gl_canvas *canvas, fly_gl_gbuffer *gbuffer)
         if (list->count == 0) {
             break;
         }
+    }
+    if (list->local) {
+        fly_gl_add_local_lights(gl, list, gbuffer, canvas->light);
     }
     const bool is_glass = gbuffer != canvas->gbuffers;
     fly_gl_use(gl, FLY_GL_TONE);

@@ -20,6 +20,7 @@ static const struct {
     {"#define SHADOWS\n", light_glsl, screen_glsl},
     {"#define FILTER\n", light_glsl, screen_glsl},
     {"#define SHADE\n", light_glsl, screen_glsl},
+    {"", light_glsl, local_glsl},
     {"#define TONE\n", light_glsl, screen_glsl},
     {"#define RESOLVE\n", light_glsl, screen_glsl},
     {"", light_glsl, candidates_glsl},
@@ -45,6 +46,7 @@ static const struct {
     {"visibilities", FLY_UNIT_VISIBILITIES},
     {"depth_maps", FLY_UNIT_DEPTH_MAPS},
     {"light", FLY_UNIT_LIGHT},
+    {"local_weights", FLY_UNIT_LOCAL_WEIGHTS},
     {"places", FLY_UNIT_PLACES},
     {"sky", FLY_UNIT_SKY},
 };
@@ -59,6 +61,7 @@ static bool attach(GLuint program, GLenum stage, int source, fly_error *error)
                            stage == GL_VERTEX_SHADER ? "#define VERTEX\n" : "",
                            sources[source].defines,
                            appearance_h,
+                           local_model_h,
                            sources[source].common,
                            sources[source].main};
     GLuint shader = glCreateShader(stage);

@@ -23,6 +23,7 @@ typedef enum fly_gl_program {
     FLY_GL_SHADOWS,
     FLY_GL_FILTER,
     FLY_GL_SHADE,
+    FLY_GL_LOCAL,
     FLY_GL_TONE,
     FLY_GL_RESOLVE,
     FLY_GL_CANDIDATES,
@@ -39,6 +40,7 @@ enum {
     FLY_UNIT_VISIBILITIES,
     FLY_UNIT_DEPTH_MAPS = FLY_UNIT_SPHERES + 3,
     FLY_UNIT_LIGHT,
+    FLY_UNIT_LOCAL_WEIGHTS,
     FLY_UNIT_PLACES,
     FLY_UNIT_SKY
 };
@@ -200,5 +202,8 @@ void fly_gl_lighting_use(const fly_gl *gl, const fly_gl_lighting *lighting, cons
 fly_sphere fly_gl_sharp_region(const fly_gl *gl, const fly_camera *camera);
 
 void fly_gl_batch_state_destroy(struct fly_gl_batch_state *batch_state);
+
+/* local_lights.c: the list must have some. `light` is the texture of the G-buffer's light so far. */
+void fly_gl_add_local_lights(fly_gl *gl, const fly_light_list *list, const fly_gl_gbuffer *gbuffer, GLuint light);
 
 #endif
