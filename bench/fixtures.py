@@ -5,6 +5,7 @@ import json
 import struct
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from common import data_folder, firefly, print_heading, print_row
@@ -20,7 +21,7 @@ TARGETS = (  # surface, quantity, and the example's setting for it
 )
 MESHOPT = "EXT_meshopt_compression"
 DECODERS = {"ATTRIBUTES": "VertexBuffer", "TRIANGLES": "IndexBuffer", "OCTAHEDRAL": "Oct", "EXPONENTIAL": "Exp"}
-STATISTICS = {"mean": np.mean, "least": np.min, "greatest": np.max}
+STATISTICS: dict[str, Any] = {"mean": np.mean, "least": np.min, "greatest": np.max}
 
 
 def decompress(export: Path) -> Path:
