@@ -79,6 +79,11 @@
     "height, 0))"                                                                                                      \
     " + side * avg_P(max(light.x + 0.3, 0) + max(0.3 - light.y, 0))"
 
+/* From the key to a tile, and to the nearest of them. */
+#define TO_TILE                                                                                                        \
+    "sqrt((position.x - distance * light.x)^2 + (position.y - distance * light.y)^2 + (depth + distance * light.z)^2)"
+#define TO_SURFACE "min_I(" TO_TILE ")"
+
 /* The classic methods say where lights go, and leave exposure to us. */
 #define EXPOSED_ALONE "alpha * avg_P(" AT_GAMMA ")" SMOOTH_PATH
 #define CLASSIC "distance=10 nearest=7 farthest=14 iterations=40 "
@@ -228,6 +233,22 @@ static const fly_goal_text goals[] = {
                     "start-azimuth=-125 start-elevation=20 distance=8 nearest=5 farthest=12 key.strength=0.6 "
                     "back.azimuth=125 back.elevation=20 back.size=20",
         .still_settings = "key.distance=far fill.azimuth=0 fill.elevation=10 iterations=32",
+    },
+    {
+        .name = "firefly",
+        .summary =
+            FLY_HELP("The paper's look: a light in plain sight flies close round the subject and into its hollows."),
+        .energy = "alpha * (" SHOWN_IN_THE_LOOP " + avg_P(close * abs(" TO_SURFACE " - gap) + burn * frame.burnt)"
+                  " + max(0.45 - avg_P(avg_I(spot.undo * brightness)) / (avg_I(spot.undo * albedo^0.45) + 0.01), 0)"
+                  " + visit * avg_I(shape * min_P(" TO_TILE ")))" SMOOTH_PATH,
+        .settings =
+            "alpha=0.99 close=1.5 gap=0.3 burn=3 visit=1 steady-brightness=1 lights=2 softness=4 key-warmth=0.2 "
+            "distance=0.9 nearest=0.3 farthest=1.2 start-azimuth=0 start-elevation=8 start-cone=35 elevation=0 "
+            "bend=2.9 control-points=12 path-samples=20 tiles=512 tile-samples=1 iterations=90 "
+            "fill-warmth=-0.15 fill.azimuth=-15 fill.elevation=20 fill.distance=far fill.strength=2.5 ambient=0.8",
+        .still_energy =
+            "avg_P(" SHOWN_AT_ONCE " + close * abs(" TO_SURFACE " - gap) + burn * frame.burnt" UPPER_LEFT ")",
+        .still_settings = "side=0.3 off-axis=20 start-azimuth=-25 start-elevation=20 iterations=24",
     },
     {
         .name = "headlight",

@@ -34,9 +34,9 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
         NUMBER("directional", 0, 0, 1, true, false,
                "1 gives a still rig distant lights and a free exposure; 0 leaves brightness to distance"),
     [FLY_SET_DISTANCE] =
-        NUMBER("distance", 4, 1.2f, 100, false, false, "radii at which the key is metered to `brightness`"),
-    [FLY_SET_NEAREST] =
-        NUMBER("nearest", 2, 1.2f, 100, false, false, "least distance of the key; all geometry is within 1"),
+        NUMBER("distance", 4, 0.2f, 100, false, false, "radii at which the key is metered to `brightness`"),
+    [FLY_SET_NEAREST] = NUMBER("nearest", 2, 0.2f, 100, false, false,
+                               "least distance of the key; within 1.2 it must stay in sight, and clear of the surface"),
     [FLY_SET_FARTHEST] = NUMBER("farthest", 8, 1.2f, 100, false, false, "greatest distance of the key"),
     [FLY_SET_ELEVATION] = NUMBER("elevation", 10, -90, 60, false, false, "least mean height of the key, in degrees"),
     [FLY_SET_OFF_AXIS] = NUMBER("off-axis", 0, 0, 90, false, false, "least angle between a still key and the camera"),

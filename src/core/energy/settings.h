@@ -57,6 +57,7 @@ typedef enum fly_setting {
     FLY_SETTING_COUNT
 } fly_setting;
 
+#define FLY_OUTSIDE_SUBJECT 1.2f /* radii: a light this far out is clear of the subject, whatever its shape */
 #define FLY_WIDEST_SPEED_RANGE 2.5f
 
 enum { FLY_MAX_PATH_SAMPLES = 64, FLY_MAX_CANDIDATES = 256, FLY_MAX_PARAMETERS = 64 };

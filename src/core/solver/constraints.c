@@ -1,9 +1,13 @@
 #include "core/solver/constraints.h"
 
 #include "core/base/vec.h"
+#include "core/visibility/clearance.h"
 
 #define BAD_ANGLE 0.35f     /* radians */
 #define GREATEST_SPEED 1.8f /* over the mean */
+#define BAD_SHORTFALL 0.1f  /* radii */
+
+enum { SIGHT_SAMPLES = 48 };
 
 static float excess(float value, float limit)
 {
@@ -73,4 +77,22 @@ float fly_still_violation(const fly_parameters *parameters, const fly_light *lig
     const float least = parameters->key_is_pinned ? 0.0f : fly_radians(parameters->settings[FLY_SET_OFF_AXIS]);
     return excess(least, arc_cosine(fly_unit(lights[0].position).z)) / BAD_ANGLE +
            fly_rival_violation(parameters, lights, delivered, count);
+}
+
+float fly_sight_violation(const fly_parameters *parameters, const fly_surface *surface, const fly_path *path,
+                          fly_vec3 place)
+{
+    if (parameters->settings[FLY_SET_NEAREST] >= FLY_OUTSIDE_SUBJECT) {
+        return 0.0f;
+    }
+    fly_vec3 places[SIGHT_SAMPLES] = {place};
+    float bends[SIGHT_SAMPLES], sum = 0.0f;
+    const int count = path ? SIGHT_SAMPLES : 1;
+    if (path) {
+        fly_path_sample(path, count, places, bends);
+    }
+    for (int i = 0; i < count; i++) {
+        sum += fly_length(places[i]) < 1.01f * FLY_OUTSIDE_SUBJECT ? fly_sight_shortfall(surface, places[i]) : 0.0f;
+    }
+    return sum / (float)count / BAD_SHORTFALL;
 }

@@ -14,4 +14,8 @@ float fly_rival_violation(const fly_parameters *parameters, const fly_light *lig
 float fly_still_violation(const fly_parameters *parameters, const fly_light *lights, const float *delivered,
                           size_t count);
 
+/* Of a key that may come within the subject's sphere. `path` is NULL if it is still, at `place`. */
+float fly_sight_violation(const fly_parameters *parameters, const fly_surface *surface, const fly_path *path,
+                          fly_vec3 place);
+
 #endif

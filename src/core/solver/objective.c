@@ -185,7 +185,8 @@ static void begin_path(fly_objective *objective, const fly_candidate *candidate,
             record_key_at(objective, candidate, key, phase, own_record(objective, moments, trial->records, i), worker);
         }
     }
-    trial->violation = fly_path_violation(&objective->parameters, &path, moments);
+    trial->violation = fly_path_violation(&objective->parameters, &path, moments) +
+                       fly_sight_violation(&objective->parameters, &objective->surface, &path, moments->keys[0]);
     if (objective->parameters.meters_path && objective->parameters.is_indoors) {
         /* The fill would make up for a key behind a wall, and so hide that from the energy. */
         fly_vec3 beyond[FLY_MAX_PATH_SAMPLES];
@@ -207,7 +208,8 @@ static void begin_still(fly_objective *objective, const fly_candidate *candidate
     shade_candidate(objective, candidate, moments->keys[0], objective->parameters.meters_each, &exposed, worker);
     moments->balance = balance_of(exposed.rig.lights, exposed.rig.light_count);
     trial->violation =
-        fly_still_violation(&objective->parameters, exposed.rig.lights, exposed.delivered, exposed.rig.light_count);
+        fly_still_violation(&objective->parameters, exposed.rig.lights, exposed.delivered, exposed.rig.light_count) +
+        fly_sight_violation(&objective->parameters, &objective->surface, NULL, moments->keys[0]);
     const fly_pending_picture order = {objective->given_light.colors, moments->keys[0],
                                        own_record(objective, moments, trial->records, 0), exposed.level};
     if (objective->response.render_batch) {

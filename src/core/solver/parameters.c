@@ -152,7 +152,7 @@ static void adopt_key_distance(float *settings, fly_entry given, fly_motion moti
         return;
     }
     const float middle = settings[FLY_SET_DISTANCE] = given.value == INFINITY ? FAR_PATH : given.value;
-    settings[FLY_SET_NEAREST] = given.kind == FLY_FREE ? given.low : fly_maxf(0.8f * middle, 1.1f);
+    settings[FLY_SET_NEAREST] = given.kind == FLY_FREE ? given.low : fly_maxf(0.8f * middle, FLY_OUTSIDE_SUBJECT);
     settings[FLY_SET_FARTHEST] =
         fly_maxf(given.kind == FLY_FREE ? given.high : 1.25f * middle, 1.1f * settings[FLY_SET_NEAREST]);
 }
@@ -222,7 +222,8 @@ static void heed_host(fly_parameters *parameters, const fly_host *host)
 {
     float *settings = parameters->settings;
     const unsigned lacks = parameters->lacks =
-        (host ? host->lacks : 0) & ~(parameters->is_indoors ? FLY_LACKS_NEAR_LIGHTS : 0u);
+        (host ? host->lacks : 0) &
+        ~(parameters->is_indoors || settings[FLY_SET_NEAREST] < FLY_OUTSIDE_SUBJECT ? FLY_LACKS_NEAR_LIGHTS : 0u);
     for (int role = 0; lacks & FLY_LACKS_AREAS && role < FLY_AMBIENT; role++) {
         settings[FLY_SET_KEY_SHAPE + role] = 0.0f;
     }

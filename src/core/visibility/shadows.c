@@ -7,7 +7,8 @@
 
 #include <assert.h>
 
-#define GREATEST_NEARNESS 0.8f /* a shadow map cannot be drawn from within the subject's sphere */
+#define GREATEST_NEARNESS 0.8f    /* a shadow map cannot be drawn from within the subject's sphere */
+#define NEARNESS_PAST_CACHE 0.84f /* of a light so close to the subject that its shadows change quickly */
 
 enum { RAY_BATCH = 256 };
 
@@ -158,11 +159,11 @@ void fly_shadows_expect(fly_response *response, float nearest, float farthest)
 
 void fly_shadows_find(fly_response *response, const fly_placed_light *light, int worker, float *visibility)
 {
-    if (response->is_exact) {
+    float nearness = nearness_of(light);
+    if (response->is_exact || nearness > NEARNESS_PAST_CACHE) {
         find_afresh(response, light, INFINITY, worker, visibility);
         return;
     }
-    float nearness = nearness_of(light);
     if (response->surface->kind == FLY_SUBJECT_WHOLE) {
         /* From outside, distance changes shadows too little to be worth twice the nodes. */
         const float *shells = response->shadows.nearness;

@@ -103,7 +103,7 @@ void fly_marker_draw(const fly_marker *marker, const fly_picture *picture)
         }
     }
     if (marker->tail > 0.0f) {
-        draw_firefly(picture, points, fly_maxf(0.006f * (float)picture->format.height, 1.0f));
+        draw_firefly(picture, points, fly_maxf(0.009f * (float)picture->format.height, 1.0f));
     }
     if (marker->has_map) {
         draw_map(marker, picture, trail);
