@@ -118,7 +118,9 @@ def set_world(skies: list[dict[str, Any]], shows_page: bool) -> None:
     path = node(tree, "LightPath").node.outputs
     is_through = node(tree, "Math", path["Is Transmission Ray"], path["Diffuse Depth"], operation="GREATER_THAN")
     is_seen = node(tree, "Math", path["Is Camera Ray"], is_through, operation="MAXIMUM")
-    hidden, seen = (node(tree, "TexEnvironment", image=image_of(each)) for each in (sky, sky * (1 - page) + shows_page * page))
+    hidden, seen = (
+        node(tree, "TexEnvironment", image=image_of(each)) for each in (sky, sky * (1 - page) + shows_page * page)
+    )
     tree.links.new(node(tree, "MixRGB", is_seen, hidden, seen), tree.nodes["Background"].inputs[0])
     scene.world.cycles.sampling_method = "NONE"
 
@@ -134,12 +136,17 @@ for item in roots:
     item.parent = bpy.context.object
 place(bpy.context.object, np.eye(3) / subject["radius"], -TO_BLENDER @ subject["center"] / subject["radius"])
 for material in bpy.data.materials:
-    for each in material.node_tree.nodes if material.node_tree else []:
+    for each in list(material.node_tree.nodes) if material.node_tree else []:
         if each.type == "VOLUME_ABSORPTION":
             each.inputs["Density"].default_value *= subject["radius"]
+        if each.type == "BSDF_PRINCIPLED" and (coat := each.inputs.get("Clearcoat")):  # until 4.0, a quarter of glTF's
+            strength = coat.links[0].from_socket if coat.links else coat.default_value
+            material.node_tree.links.new(node(material.node_tree, "Math", strength, 4, operation="MULTIPLY"), coat)
 bpy.ops.object.camera_add()
 scene.camera = bpy.context.object
-place(scene.camera, FRAMES["camera"], TO_BLENDER @ np.subtract(camera["position"], subject["center"]) / subject["radius"])
+place(
+    scene.camera, FRAMES["camera"], TO_BLENDER @ np.subtract(camera["position"], subject["center"]) / subject["radius"]
+)
 scene.camera.data.sensor_fit, scene.camera.data.angle_y = "VERTICAL", np.radians(camera["fov_y_degrees"])
 lights = order["rig"]["lights"]
 lamps = [(add_panel if "shape" in each else add_sun)(each) for each in lights if each["role"] != "ambient"]
@@ -151,6 +158,7 @@ cycles = scene.cycles
 cycles.use_denoising = cycles.use_adaptive_sampling = False
 cycles.pixel_filter_type, cycles.sample_clamp_indirect, cycles.blur_glossy = "BOX", 0, 0
 cycles.transparent_max_bounces = 64
+cycles.max_bounces = cycles.transmission_bounces = cycles.glossy_bounces = 32
 seconds = []
 for index, wanted in enumerate(order["renders"]):
     set_world([each for each in lights if each["role"] == "ambient"], wanted["shows_page"])

@@ -13,13 +13,20 @@ from PIL import Image
 
 SUBJECTS = "candleholder chess engine faucets mask mug porsche shoe sofa sunglasses watch".split()
 FINISHES = {
-    "black gloss": {"pbrMetallicRoughness": {"baseColorFactor": [0.013] * 3 + [1], "metallicFactor": 0, "roughnessFactor": 0.2}},
-    "white glaze": {"pbrMetallicRoughness": {"baseColorFactor": [0.85] * 3 + [1], "metallicFactor": 0, "roughnessFactor": 0.15}},
+    "black gloss": {
+        "pbrMetallicRoughness": {"baseColorFactor": [0.013] * 3 + [1], "metallicFactor": 0, "roughnessFactor": 0.2}
+    },
+    "white glaze": {
+        "pbrMetallicRoughness": {"baseColorFactor": [0.85] * 3 + [1], "metallicFactor": 0, "roughnessFactor": 0.15}
+    },
     "chrome": {"pbrMetallicRoughness": {"baseColorFactor": [0.87] * 3 + [1], "roughnessFactor": 0.05}},
     "brushed gold": {"pbrMetallicRoughness": {"baseColorFactor": [1, 0.77, 0.34, 1], "roughnessFactor": 0.35}},
     "glass": {
         "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0},
-        "extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_volume": {"thicknessFactor": 1}},
+        "extensions": {
+            "KHR_materials_transmission": {"transmissionFactor": 1},
+            "KHR_materials_volume": {"thicknessFactor": 1},
+        },
     },
 }
 SMALL, LARGE, SAMPLES = (240, 180), (1280, 960), 128
@@ -31,7 +38,9 @@ def edit_glb(source: Path, target: Path, edit: Any) -> Path:
     length = struct.unpack_from("<I", data, 12)[0]
     edit(root := json.loads(data[20 : 20 + length]))
     text = json.dumps(root).encode()
-    body = struct.pack("<I4s", len(text) + -len(text) % 4, b"JSON") + text + b" " * (-len(text) % 4) + data[20 + length :]
+    body = (
+        struct.pack("<I4s", len(text) + -len(text) % 4, b"JSON") + text + b" " * (-len(text) % 4) + data[20 + length :]
+    )
     target.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
     return target
 
@@ -45,7 +54,16 @@ def without_draco(model: Path, folder: Path) -> Path:
 
     if b"KHR_draco" not in model.read_bytes():
         return model
-    firefly("light", edit_glb(model, folder / "spare.glb", add_spare), "--hide", "spare", "--iterations", 0, "-o", folder / "plain.glb")
+    firefly(
+        "light",
+        edit_glb(model, folder / "spare.glb", add_spare),
+        "--hide",
+        "spare",
+        "--iterations",
+        0,
+        "-o",
+        folder / "plain.glb",
+    )
     return folder / "plain.glb"
 
 
@@ -82,8 +100,12 @@ def in_cycles(folder: Path, order: dict[str, Any], *renders: tuple[tuple[int, in
     wanted = [{"size": size, "samples": samples, "shows_page": shows_page} for size, samples, shows_page in renders]
     (folder / "order.json").write_text(json.dumps(order | {"renders": wanted}))
     script = ("--python-exit-code", "1", "--python", str(Path(__file__).with_name("in_cycles.py")))
-    subprocess.run(["blender", "-b", "--factory-startup", *script, "--", folder / "order.json"], check=True, capture_output=True)
-    return [np.load(folder / f"render{i}.npy") for i in range(len(renders))], json.loads((folder / "order.json").read_text())
+    subprocess.run(
+        ["blender", "-b", "--factory-startup", *script, "--", folder / "order.json"], check=True, capture_output=True
+    )
+    return [np.load(folder / f"render{i}.npy") for i in range(len(renders))], json.loads(
+        (folder / "order.json").read_text()
+    )
 
 
 class Shot:
@@ -91,7 +113,22 @@ class Shot:
 
     def __init__(self, model: Path, folder: Path, *lighting: object):
         self.model, self.folder, rig = model, folder, folder / "rig.json"
-        report = firefly("light", model, *(lighting or ("--goal", "product")), *ON_WHITE, "--tone", "neutral", "--camera-index", -1, "-o", rig, "-o", folder / "ours.png", "--resolution", "8,6")
+        report = firefly(
+            "light",
+            model,
+            *(lighting or ("--goal", "product")),
+            *ON_WHITE,
+            "--tone",
+            "neutral",
+            "--camera-index",
+            -1,
+            "-o",
+            rig,
+            "-o",
+            folder / "ours.png",
+            "--resolution",
+            "8,6",
+        )
         self.order = {"model": str(model), "report": report, "rig": json.loads(rig.read_text())}
         members = {"position": "position", "focal-point": "target", "view-up": "up"}
         self.options = [f"--camera-{name}={','.join(map(str, report['camera'][key]))}" for name, key in members.items()]
@@ -102,7 +139,9 @@ class Shot:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         firefly("light", self.model, *self.options, *(options or ON_WHITE), "--resolution", f"{size[0]},{size[1]}")
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return read_linear(self.folder / "ours.png"), after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return read_linear(
+            self.folder / "ours.png"
+        ), after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
     def mask(self, size: tuple[int, int]) -> Any:
         self.draw(size, "--clay", "--no-background")
@@ -110,7 +149,9 @@ class Shot:
 
     def compare(self) -> tuple[float, float, Any, Any]:
         """The mean difference in L*, Cycles' noise at SAMPLES, and both pictures. The page is added after the curve."""
-        (first, second, page), _ = in_cycles(self.folder, self.order, (SMALL, SAMPLES, False), (SMALL, SAMPLES, False), (SMALL, 32, True))
+        (first, second, page), _ = in_cycles(
+            self.folder, self.order, (SMALL, SAMPLES, False), (SMALL, SAMPLES, False), (SMALL, SAMPLES // 4, True)
+        )
         mask, ours, theirs = self.mask(SMALL), self.draw(SMALL)[0], neutral((first + second) / 2) + page
         noise = np.std((lightness(neutral(first) + page) - lightness(neutral(second) + page))[mask]) / np.sqrt(2)
         return float(np.abs(lightness(ours) - lightness(theirs))[mask].mean()), float(noise), ours, theirs
@@ -118,7 +159,9 @@ class Shot:
 
 def shot_of(name: str, folder: Path) -> Shot:
     is_product = name in SUBJECTS
-    return Shot(without_draco(data_folder() / f"products/{name}.glb", folder) if is_product else finished(name, folder), folder)
+    return Shot(
+        without_draco(data_folder() / f"products/{name}.glb", folder) if is_product else finished(name, folder), folder
+    )
 
 
 def print_differences(folder: Path) -> None:
@@ -134,7 +177,16 @@ def print_differences(folder: Path) -> None:
 def print_times(folder: Path) -> None:
     """Our noise is how far pixels change when the picture is widened by one on each side, which gives each another
     stratum. Cycles' falls as the root of its samples from SAMPLES on, and its time for one is measured at full size."""
-    print_heading("Processor time to 1280 x 960", "Subject", "Firefly, s", "Its noise in L*", "Cycles to that noise, s", "Ratio", "Cycles to a noise of 1, s", "Ratio")
+    print_heading(
+        "Processor time to 1280 x 960",
+        "Subject",
+        "Firefly, s",
+        "Its noise in L*",
+        "Cycles to that noise, s",
+        "Ratio",
+        "Cycles to a noise of 1, s",
+        "Ratio",
+    )
     for name in ("porsche", "watch", "candleholder", "white glaze", "chrome", "glass"):
         shot = shot_of(name, folder)
         their_noise, mask = shot.compare()[1], shot.mask(LARGE)

@@ -103,7 +103,9 @@ static float stopped_by(const fly_tracer *tracer, const fly_intersection *found)
         return 0.0f;
     }
     const fly_opacity opacity = fly_scene_opacity(scene, &found->hit);
-    return fly_towards_value(GLASS_STOPS, 1.0f, opacity.alpha * (1.0f - opacity.transmission));
+    const float clearness =
+        found->hit.mesh == FLY_SPHERES ? 0.0f : fly_luminance(scene->geometry.meshes[found->hit.mesh].material.color);
+    return fly_towards_value(GLASS_STOPS, 1.0f, opacity.alpha * (1.0f - opacity.transmission * clearness));
 }
 
 static float share_of_map(map_kind kind, float distance)
@@ -273,6 +275,6 @@ float fly_floor_shadow_leaves(const fly_floor_shadow *shadow, const fly_lens *le
     }
     const float left =
         fly_maxf(1.0f - hidden[NEAR_SKY] - hidden[MIDDLE_SKY] - hidden[FAR_SKY], 0.0f) * (1.0f - hidden[LIGHTS]);
-    const float linear = 1.0f - DARKEST * fade * (1.0f - left);
+    const float linear = 1.0f - DARKEST * fade * (1.0f - left * sqrtf(left)); /* a little denser than life */
     return has_alpha && linear < 1.0f ? fly_srgb_from_linear(linear) : linear;
 }
