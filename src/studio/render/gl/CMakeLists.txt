@@ -6,7 +6,7 @@ pkg_check_modules(epoxy REQUIRED IMPORTED_TARGET epoxy)
 file(GLOB shaders shaders/*.glsl)
 set(embedded "")
 foreach(shader ${shaders} ${PROJECT_SOURCE_DIR}/src/core/shading/appearance.h
-        ${PROJECT_SOURCE_DIR}/src/core/shading/local_model.h)
+        ${PROJECT_SOURCE_DIR}/src/core/shading/local_model.h ${PROJECT_SOURCE_DIR}/src/core/shading/surround_formulas.h)
     get_filename_component(name ${shader} NAME)
     string(MAKE_C_IDENTIFIER ${name} name)
     file(READ ${shader} bytes HEX)
@@ -16,7 +16,8 @@ foreach(shader ${shaders} ${PROJECT_SOURCE_DIR}/src/core/shading/appearance.h
 endforeach()
 file(CONFIGURE OUTPUT shaders.h CONTENT "${embedded}")
 
-add_library(firefly-raster STATIC batch.c canvas.c context.c helpers.c local_lights.c meshes.c programs.c shadows.c gbuffer.c)
+add_library(firefly-raster STATIC batch.c canvas.c context.c helpers.c local_lights.c meshes.c programs.c shadows.c gbuffer.c
+            surround.c)
 target_include_directories(firefly-raster PUBLIC ${PROJECT_SOURCE_DIR}/src PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(firefly-raster PUBLIC firefly PkgConfig::epoxy)
 

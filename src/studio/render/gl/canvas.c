@@ -65,6 +65,7 @@ static void add_lights(fly_gl_canvas *canvas, const fly_gl_gbuffer *gbuffer, con
     }
     fly_gl_use(gl, FLY_GL_SHADE);
     fly_gl_lighting_use(gl, lighting, &canvas->maps);
+    fly_gl_use_surround(gl, &canvas->shot.lights, is_first);
     fly_gl_bind(FLY_UNIT_VISIBILITIES, GL_TEXTURE_2D, gbuffer->visibilities);
     glUniform1i(fly_gl_uniform(gl, "stride"), gbuffer->stride);
     glUniform3fv(fly_gl_uniform(gl, "ambient"), 3, is_first ? &ambient->x : (const float[9]){0});

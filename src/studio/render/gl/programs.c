@@ -1,4 +1,5 @@
 /* Creates and destroys the renderer, with its programs and samplers. */
+#include "core/shading/surround_state.h"
 #include "studio/render/gl/state.h"
 
 #include "shaders.h"
@@ -47,6 +48,7 @@ static const struct {
     {"depth_maps", FLY_UNIT_DEPTH_MAPS},
     {"light", FLY_UNIT_LIGHT},
     {"local_weights", FLY_UNIT_LOCAL_WEIGHTS},
+    {"panorama", FLY_UNIT_PANORAMA},
     {"places", FLY_UNIT_PLACES},
     {"sky", FLY_UNIT_SKY},
 };
@@ -54,15 +56,18 @@ static const struct {
 static bool attach(GLuint program, GLenum stage, int source, fly_error *error)
 {
     char sizes[128], log[800];
-    snprintf(sizes, sizeof sizes, "#define MOST_LIGHTS %d\n#define MOST_MAPS %d\n#define BAND_WIDTH %d\n",
-             FLY_GL_LIGHTS, FLY_GL_MAPS, FLY_GL_BAND_WIDTH);
+    snprintf(sizes, sizeof sizes,
+             "#define MOST_LIGHTS %d\n#define MOST_MAPS %d\n#define BAND_WIDTH %d\n#define MOST_PANELS %d\n",
+             FLY_GL_LIGHTS, FLY_GL_MAPS, FLY_GL_BAND_WIDTH, FLY_MAX_PANELS);
     const char *parts[] = {prelude_glsl,
                            sizes,
                            stage == GL_VERTEX_SHADER ? "#define VERTEX\n" : "",
                            sources[source].defines,
                            appearance_h,
                            local_model_h,
+                           surround_formulas_h,
                            sources[source].common,
+                           source == FLY_GL_SHADE ? surround_glsl : "",
                            sources[source].main};
     GLuint shader = glCreateShader(stage);
     GLint is_compiled;
@@ -157,6 +162,7 @@ void fly_gl_destroy(fly_gl *gl)
         return;
     }
     fly_gl_release_geometry(gl);
+    fly_gl_release_panorama(gl);
     fly_gl_batch_state_destroy(gl->batch_state);
     glUseProgram(0);
     for (int i = 0; i < FLY_GL_PROGRAM_COUNT; i++) {

@@ -84,7 +84,7 @@ bool fly_gl_lighting_add(const fly_gl *gl, fly_gl_lighting *lighting, const fly_
                        lighting->map_count,
                        count,
                        0,
-                       light->bounces && light->type != FLY_LIGHT_SPOT};
+                       (light->bounces && light->type != FLY_LIGHT_SPOT) + 2 * light->is_in_surround};
     for (int i = 0; i < count; i++) {
         eyes[i].range[2] =
             fly_minf(sharp.radius,

@@ -41,6 +41,7 @@ enum {
     FLY_UNIT_DEPTH_MAPS = FLY_UNIT_SPHERES + 3,
     FLY_UNIT_LIGHT,
     FLY_UNIT_LOCAL_WEIGHTS,
+    FLY_UNIT_PANORAMA,
     FLY_UNIT_PLACES,
     FLY_UNIT_SKY
 };
@@ -64,7 +65,7 @@ static inline bool fly_gl_eyes_equal(const fly_gl_eye *a, const fly_gl_eye *b)
 typedef struct fly_gl_light {
     fly_vec4 position, power, aim;
     float cone[4];
-    int32_t first_map, map_count, first_row, bounces;
+    int32_t first_map, map_count, first_row, flags;
 } fly_gl_light;
 
 /* A mesh's attributes beyond those of fly_mesh. Each member is optional. */
@@ -135,6 +136,9 @@ struct fly_gl {
     fly_subject subject;
     float sphere_slack, coarse_error;
 
+    fly_panorama *panorama; /* held, or NULL */
+    GLuint panorama_texture;
+
     struct fly_gl_batch_state *batch_state;
 };
 
@@ -202,6 +206,10 @@ void fly_gl_lighting_use(const fly_gl *gl, const fly_gl_lighting *lighting, cons
 fly_sphere fly_gl_sharp_region(const fly_gl *gl, const fly_camera *camera);
 
 void fly_gl_batch_state_destroy(struct fly_gl_batch_state *batch_state);
+
+/* surround.c, for the program in use. The first of a picture's shading passes adds what is mirrored. */
+void fly_gl_use_surround(fly_gl *gl, const fly_light_list *list, bool is_first);
+void fly_gl_release_panorama(fly_gl *gl);
 
 /* local_lights.c: the list must have some. `light` is the texture of the G-buffer's light so far. */
 void fly_gl_add_local_lights(fly_gl *gl, const fly_light_list *list, const fly_gl_gbuffer *gbuffer, GLuint light);

@@ -4,7 +4,7 @@ struct Light {
     vec4 power;    // w: spread
     vec4 aim;      // w: the radius of a light that is near
     vec4 cone;     // its two cosines; 1 if it is on the cast, and on the level
-    ivec4 maps;    // the first and how many; for a candidate, its first row; 1 if its light bounces
+    ivec4 maps;    // the first and how many; for a candidate, its first row; 1 if its light bounces, plus 2 if it is in the surround
 };
 
 // As the Eye that it was drawn from. Its range ends with the room for a shadow's edge, and for the mesh's own error.
@@ -20,7 +20,9 @@ uniform int light_count, tone;
 uniform sampler2DArray depth_maps;
 uniform float map_side;
 uniform sampler2D shapes, colors, parameters, emissions, transmittances, sheens, reflectances, clearcoats, ambient_occlusion;
-uniform bool has_layers;
+uniform bool has_layers, has_surround;
+uniform vec3 sky_slope; // with the next, fly_sky_shape
+uniform mat3 sky_bend;
 
 #define DIRECTIONAL 0.0
 #define SPOT 2.0
@@ -120,13 +122,22 @@ vec3 specular_albedo(ShadowLookup lookup) {
                 fly_specular_albedo(lookup.specular.b, lookup.edge_on, nv, lookup.roughness));
 }
 
+// The share of a lobe that a light gives. The rest is mirrored from the surround.
+float lobe_left(bool is_in_surround, float roughness) {
+    return has_surround && is_in_surround ? 1.0 - fly_surround_share(roughness) : 1.0;
+}
+
+float sky_facing(vec3 normal) {
+    return fly_sky_matte(dot(normal, sky_slope), dot(normal, sky_bend * normal));
+}
+
 vec3 reflected_ambient(ShadowLookup lookup) {
-    vec3 albedo = lookup.diffuse + specular_albedo(lookup) + lookup.clearcoat;
+    vec3 matte = lookup.diffuse, glossy = specular_albedo(lookup) * lobe_left(true, lookup.roughness) + lookup.clearcoat * lobe_left(true, lookup.clearcoat_roughness);
     for (bool needs = has_layers; needs; needs = false) {
-        albedo += lookup.sheen * fly_sheen_albedo(max(dot(lookup.normal, lookup.to_eye), 0.0), lookup.sheen_roughness);
+        matte += lookup.sheen * fly_sheen_albedo(max(dot(lookup.normal, lookup.to_eye), 0.0), lookup.sheen_roughness);
     }
-    float open = min(lookup.ambient_occlusion, 1.0 - lookup.occlusion);
-    return vec3(fly_ambient(albedo.r, open), fly_ambient(albedo.g, open), fly_ambient(albedo.b, open));
+    float open = min(lookup.ambient_occlusion, 1.0 - lookup.occlusion), facing = sky_facing(lookup.normal), behind = sky_facing(fly_mirrored(lookup.normal, lookup.to_eye));
+    return vec3(fly_graded_ambient(matte.r, glossy.r, facing, behind, open), fly_graded_ambient(matte.g, glossy.g, facing, behind, open), fly_graded_ambient(matte.b, glossy.b, facing, behind, open));
 }
 
 vec3 bounced(ShadowLookup lookup, float lv) {
@@ -144,13 +155,13 @@ float arriving(int i, vec3 position, vec3 normal) {
 vec3 reflected(int i, vec3 position, ShadowLookup lookup, float visibility) {
     vec3 to_light = normalize(direction_to(i, position));
     float nl = max(dot(lookup.normal, to_light), 0.0), lv = dot(to_light, lookup.to_eye), grazing = fly_schlick_weight(fly_half_cosine(lv));
-    float lobe = fly_ggx_specular(nl, abs(dot(lookup.normal, lookup.to_eye)), lv, lookup.roughness, lights[i].power.w);
+    float lobe = lobe_left(lights[i].maps.w > 1, lookup.roughness) * fly_ggx_specular(nl, abs(dot(lookup.normal, lookup.to_eye)), lv, lookup.roughness, lights[i].power.w);
     vec3 brdf = vec3(fly_reflected(lookup.diffuse.r, lookup.specular.r, lookup.edge_on, lobe, grazing), fly_reflected(lookup.diffuse.g, lookup.specular.g, lookup.edge_on, lobe, grazing),
                      fly_reflected(lookup.diffuse.b, lookup.specular.b, lookup.edge_on, lobe, grazing));
     for (bool needs = has_layers; needs; needs = false) {
         float outer_nl = max(dot(lookup.clearcoat_normal, to_light), 0.0);
         brdf += lookup.sheen * fly_sheen_lobe(nl, abs(dot(lookup.normal, lookup.to_eye)), lv, lookup.sheen_roughness) +
-                lookup.clearcoat * outer_nl / max(nl, 0.05) * fly_ggx_specular(outer_nl, abs(dot(lookup.clearcoat_normal, lookup.to_eye)), lv, lookup.clearcoat_roughness, lights[i].power.w);
+                lookup.clearcoat * lobe_left(lights[i].maps.w > 1, lookup.clearcoat_roughness) * outer_nl / max(nl, 0.05) * fly_ggx_specular(outer_nl, abs(dot(lookup.clearcoat_normal, lookup.to_eye)), lv, lookup.clearcoat_roughness, lights[i].power.w);
     }
     visibility = (lights[i].maps.y > 0 ? visibility : lookup.ambient_occlusion) * (lookup.is_level ? lights[i].cone.w : lights[i].cone.z);
     return brdf * lights[i].power.rgb * visibility * arriving(i, position, lookup.normal);

@@ -110,7 +110,7 @@ void main() {
 #ifdef SHADE
 uniform sampler2D visibilities;
 uniform vec3 ambient[3]; // on the cast, on the level, and what bounces
-uniform bool has_ambient_occlusion;
+uniform bool has_ambient_occlusion, adds_surround;
 out vec4 result;
 
 void main() {
@@ -119,12 +119,15 @@ void main() {
     vec3 position = position_at(PLACE, shape.w);
     ShadowLookup lookup = shadow_lookup(PIXEL, position, shape.xyz, has_ambient_occlusion ? textureLod(ambient_occlusion, cell, 0.0).r : 1.0);
     vec3 sum = reflected_ambient(lookup) * (lookup.is_level ? ambient[1] : ambient[0]) + bounced(lookup, 0.0) * ambient[2];
+    for (bool needs = adds_surround && lookup.edge_on + lookup.clearcoat > 0.0; needs; needs = false) {
+        sum += mirrored(position, lookup);
+    }
     for (int i = 0; i < light_count; i++, seen = seen.yzwx) {
         vec3 way = direction_to(i, position);
         for (bool faces = dot(way, shape.xyz) > 0.0; faces; faces = false) {
             sum += reflected(i, position, lookup, seen.x);
         }
-        for (bool bounces = lights[i].maps.w > 0; bounces; bounces = false) {
+        for (bool bounces = lights[i].maps.w % 2 > 0; bounces; bounces = false) {
             sum += bounced(lookup, dot(normalize(way), lookup.to_eye)) * lights[i].power.rgb / dot(way, way);
         }
     }
