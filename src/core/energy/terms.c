@@ -47,6 +47,8 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_COLOR_ERROR] =
         BLOCK("color.error", PATH,
               "how far the worst colour's lit side is from that colour, in CIEDE2000; 0 under figure and filmic"),
+    [FLY_TERM_COLOR_DIFFERENCE] =
+        BLOCK("color.difference", PATH, "the same with hue and saturation, which reflections change; slower"),
     [FLY_TERM_FALSE_EDGES] =
         BLOCK("edges.false", PATH, "share of neighbours that differ by 10 L* with no change of shape"),
     [FLY_TERM_BLOTCHES] =

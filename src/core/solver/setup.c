@@ -224,8 +224,8 @@ fly_sampling fly_objective_sampling(const fly_goal *goal, const fly_solver_optio
         .with_scenery = uses(goal, FLY_TERM_FRAME_BURNT) || is_incident,
         .most_outline = fly_formula_uses(goal->formula, FLY_TERM_OUTLINE_LOST, FLY_TERM_OUTLINE_BURNT) ? outline : 0,
         .with_smooth_pairs = uses(goal, FLY_TERM_FALSE_EDGES),
-        .with_palette =
-            uses(goal, FLY_TERM_COLOR_ERROR) && options->tone != FLY_TONE_FIGURE && options->tone != FLY_TONE_FILMIC,
+        .with_palette = fly_formula_uses(goal->formula, FLY_TERM_COLOR_ERROR, FLY_TERM_COLOR_DIFFERENCE) &&
+                        options->tone != FLY_TONE_FIGURE && options->tone != FLY_TONE_FILMIC,
         .with_glass = uses(goal, FLY_TERM_GLASS),
         .with_albedo_contrast = uses(goal, FLY_TERM_ALBEDO_CONTRAST),
         .with_relief = fly_formula_uses(goal->formula, FLY_TERM_RELATIVE_DEPTH, FLY_TERM_FORM_Z),
@@ -245,6 +245,7 @@ fly_result fly_objective_init_parameters(fly_objective *objective, const fly_goa
         .rays = options->rays,
         .render_batch = is_hosted ? fly_render_batch_create(&objective->surface, options->renderer, arena) : NULL,
         .with_histogram = fly_formula_uses(goal->formula, FLY_TERM_IMAGE_VARIANCE, FLY_TERM_ENTROPY),
+        .with_color_difference = uses(goal, FLY_TERM_COLOR_DIFFERENCE),
         .with_burnt = uses(goal, FLY_TERM_FRAME_BURNT),
         .background = options->has_background ? options->background : fly_splat(-1.0f),
         .mean_weights =

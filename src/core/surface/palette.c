@@ -54,6 +54,7 @@ bool fly_palette_create(fly_palette *palette, const fly_material *materials, con
                         fly_arena *arena)
 {
     palette->groups = fly_arena_reserve(arena, count, 1);
+    palette->colors = fly_arena_reserve(arena, count, sizeof *palette->colors);
     palette->brightness = fly_arena_zeroed(arena, count, sizeof(float));
     palette->sensitivity = fly_arena_zeroed(arena, count, sizeof(float));
     if (arena->failed) {
@@ -68,6 +69,7 @@ bool fly_palette_create(fly_palette *palette, const fly_material *materials, con
         if (weights[i] > 0.0f && has_color(&materials[i])) {
             const float luminance = fly_luminance(materials[i].color);
             palette->groups[i] = (uint8_t)find(colors, common, materials[i].color);
+            palette->colors[i] = materials[i].color;
             palette->brightness[i] = fly_brightness_of(luminance);
             const float slope = 124.0f - 36.0f * palette->brightness[i]; /* of L*, within a tenth */
             palette->sensitivity[i] = slope / fly_lightness_tolerance(100.0f * palette->brightness[i]);

@@ -9,8 +9,9 @@ enum { FLY_PALETTE_SIZE = 8 };
 
 /* Each array has a place for every sample. */
 typedef struct fly_palette {
-    int count;          /* of groups: one for each common colour, and one for the rare ones together */
-    uint8_t *groups;    /* FLY_PALETTE_SIZE for a sample in none, such as a metal */
+    int count;       /* of groups: one for each common colour, and one for the rare ones together */
+    uint8_t *groups; /* FLY_PALETTE_SIZE for a sample in none, such as a metal */
+    fly_vec3 *colors;
     float *brightness;  /* of its colour as given */
     float *sensitivity; /* CIEDE2000 for a unit of brightness */
 } fly_palette;

@@ -1,5 +1,8 @@
 #include "core/visibility/lit_side.h"
 
+#include "core/shading/lab.h"
+#include "core/shading/rows.h"
+
 #define LIT_FROM 0.6f
 #define LIT_TO 0.85f
 #define PEAK_FROM 0.97f
@@ -121,4 +124,36 @@ float fly_estimate_color_error(const fly_surface *surface, const float *shades)
 void fly_add_color_error_gradient(const fly_surface *surface, const float *shades, float scale, float *gradient)
 {
     color_error(surface, shades, scale, gradient);
+}
+
+float fly_estimate_color_difference(const fly_surface *surface, const fly_kernels *kernels, fly_tone tone,
+                                    const fly_color_block *colors, const float *shades)
+{
+    const fly_palette *palette = &surface->palette;
+    bin bins[FLY_PALETTE_SIZE + 1][BINS] = {0};
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        add_to(bins[palette->groups[i]], shades[i], surface->frame_weights[i], 0.0f);
+    }
+    float factors[FLY_PALETTE_SIZE + 1][BINS] = {0}, worst = 0.0f;
+    for (int group = 0; group < palette->count; group++) {
+        mean_between(bins[group], LIT_FROM, LIT_TO, factors[group]);
+    }
+    fly_vec3 given[FLY_PALETTE_SIZE] = {0}, shown[FLY_PALETTE_SIZE] = {0};
+    for (size_t first = 0; first < surface->tile_count; first += FLY_BLOCK) {
+        fly_color_block toned = colors[first / FLY_BLOCK];
+        kernels->tone_map(tone, &toned, 1);
+        for (size_t i = first; i < first + FLY_BLOCK; i++) {
+            const int group = palette->groups[i];
+            const float weight = surface->frame_weights[i] * factors[group][bin_at(shades[i])];
+            if (weight > 0.0f) {
+                given[group] = fly_along(given[group], palette->colors[i], weight);
+                shown[group] = fly_along(shown[group], fly_rows_get(toned.rgb, i - first), weight);
+            }
+        }
+    }
+    for (int group = 0; group < palette->count; group++) {
+        worst =
+            fly_maxf(worst, fly_color_difference(fly_lab_from_linear(given[group]), fly_lab_from_linear(shown[group])));
+    }
+    return worst;
 }

@@ -16,6 +16,10 @@ fly_meter_reading fly_read_incident(const fly_surface *surface, const fly_kernel
  * is each sample's brightness. */
 float fly_estimate_color_error(const fly_surface *surface, const float *shades);
 
+/* The whole of CIEDE2000, from the tiles' displayed colours, which are averaged in linear light as the measure does. */
+float fly_estimate_color_difference(const fly_surface *surface, const fly_kernels *kernels, fly_tone tone,
+                                    const fly_color_block *colors, const float *shades);
+
 /* `scale` times the derivatives of the subject's reading by each tile's incident light, and of the colour error by
  * each sample's shade. The second adds to what is there. */
 void fly_incident_gradient(const fly_surface *surface, const fly_kernels *kernels, const float *incident, float scale,

@@ -277,6 +277,10 @@ static void estimate_measures(const fly_response *response, const fly_color_bloc
     if (surface->sampling.with_palette) {
         picture[fly_picture_offset(surface, FLY_TERM_COLOR_ERROR)] = fly_estimate_color_error(surface, shades);
     }
+    if (surface->sampling.with_palette && response->with_color_difference) {
+        picture[fly_picture_offset(surface, FLY_TERM_COLOR_DIFFERENCE)] =
+            fly_estimate_color_difference(surface, kernels, response->tone, colors, shades);
+    }
 }
 
 float *fly_response_picture(const fly_response *response, const fly_color_block *colors, float level, int worker)

@@ -40,7 +40,7 @@ typedef struct fly_response {
     fly_tone tone;
     fly_vec3 background; /* linear; negative if it is not known */
     bool with_histogram; /* for image variance and entropy */
-    bool with_burnt;
+    bool with_burnt, with_color_difference;
     const float *mean_weights;      /* of the tiles, in the mean brightness that `gamma` stands for */
     fly_rays rays;                  /* the host's; may have no test */
     fly_render_batch *render_batch; /* if not NULL, the host's renderer does the shading */
