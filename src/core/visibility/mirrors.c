@@ -78,9 +78,10 @@ bool fly_mirrors_create(fly_mirrors *mirrors, const fly_surface *surface, fly_ar
         if (has_lobe(&surface->samples[i / LOBE_COUNT], (lobe)(i % LOBE_COUNT))) {
             fly_mirror_block *mirror = &mirrors->blocks[mirrors->count++];
             mirror->block = i / LOBE_COUNT;
+            mirror->is_through_glass = i % LOBE_COUNT == GLASS;
             FLY_EACH_LANE (lane) {
                 set_rays(mirror, &surface->samples[i / LOBE_COUNT], i % LOBE_COUNT == COAT, lane);
-                if (i % LOBE_COUNT == GLASS) {
+                if (mirror->is_through_glass) {
                     set_glass_rays(mirror, &surface->samples[i / LOBE_COUNT], lane);
                 }
             }
@@ -104,28 +105,55 @@ void fly_show_page_through_glass(fly_surface *surface, fly_vec3 page)
     }
 }
 
-/* A ray is as visible as the sky's directions near it are. One that is blocked meets a like surface, and so still
- * brings some light. */
+/* A ray that is blocked meets a like surface, and so still brings some light. */
+static void set_escape(fly_mirror_block *mirror, const fly_sample_block *block, int lane, fly_wide open)
+{
+    const fly_wide3 specular = fly_load_rows(block->specular, lane);
+    fly_store(mirror->escape + lane,
+              open + (1.0f - open) * SECOND_BOUNCE * fly_luma(specular.x, specular.y, specular.z));
+}
+
+void fly_mirrors_trace(fly_mirrors *mirrors, const fly_surface *surface, fly_rays tracer)
+{
+    for (size_t i = 0; i < mirrors->count; i++) {
+        fly_mirror_block *mirror = &mirrors->blocks[i];
+        fly_ray rays[FLY_BLOCK];
+        bool blocked[FLY_BLOCK];
+        float open[FLY_BLOCK];
+        for (size_t lane = 0; lane < FLY_BLOCK; lane++) {
+            rays[lane] = (fly_ray){
+                surface->ray_origins[mirror->block * FLY_BLOCK + lane],
+                fly_space_turn_out(&surface->space, fly_unit(fly_rows_get(mirror->rays.direction, lane))), INFINITY};
+        }
+        tracer.test(tracer.user, rays, FLY_BLOCK, blocked);
+        for (size_t lane = 0; lane < FLY_BLOCK; lane++) {
+            open[lane] = blocked[lane] && !mirror->is_through_glass ? 0.0f : 1.0f;
+        }
+        FLY_EACH_LANE (lane) {
+            set_escape(mirror, &surface->samples[mirror->block], lane, fly_load(open + lane));
+        }
+    }
+}
+
+/* A ray is as visible as the sky's directions near it are. Those that graze the surface are left out, since coarse
+ * shadows would hide a flat face's glare. */
 void fly_mirrors_occlude(fly_mirrors *mirrors, const fly_surface *surface, const float *sky, const fly_vec3 *directions,
                          size_t direction_count)
 {
     for (size_t i = 0; i < mirrors->count; i++) {
         fly_mirror_block *mirror = &mirrors->blocks[i];
         const fly_sample_block *block = &surface->samples[mirror->block];
-        FLY_EACH_LANE (lane) {
+        for (int lane = 0; !mirror->is_through_glass && lane < FLY_BLOCK; lane += FLY_LANES) {
             const fly_wide3 ray = fly_load_rows(mirror->rays.direction, lane),
-                            normal = fly_load_rows(block->normal, lane),
-                            specular = fly_load_rows(block->specular, lane);
+                            normal = fly_load_rows(block->normal, lane);
             fly_wide seen = fly_real(1e-6f), all = seen;
             for (size_t d = 0; d < direction_count; d++) {
                 fly_wide weight = fly_at_least(fly_dot_each(ray, directions[d]) - 0.6f, 0.0f);
-                weight *= weight * fly_clamp(5.0f * fly_dot_each(normal, directions[d]), 0.0f, 1.0f);
+                weight *= weight * fly_clamp(3.0f * fly_dot_each(normal, directions[d]) - 1.0f, 0.0f, 1.0f);
                 seen += weight * fly_load(sky + (d * surface->block_count + mirror->block) * FLY_BLOCK + lane);
                 all += weight;
             }
-            const fly_wide open = seen / all;
-            fly_store(mirror->escape + lane,
-                      open + (1.0f - open) * SECOND_BOUNCE * fly_luma(specular.x, specular.y, specular.z));
+            set_escape(mirror, block, lane, seen / all);
         }
     }
 }

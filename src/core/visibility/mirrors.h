@@ -10,6 +10,7 @@ typedef struct fly_mirror_block {
     fly_color_block reflectance; /* times the share of it that is looked up in the surround */
     float escape[FLY_BLOCK];     /* the share that is not lost in the subject's other parts */
     size_t block;
+    bool is_through_glass;
 } fly_mirror_block;
 
 typedef struct fly_mirrors {
@@ -23,7 +24,9 @@ bool fly_mirrors_create(fly_mirrors *mirrors, const fly_surface *surface, fly_ar
 /* Adds to the emission of glass what it shows of the background, which is as displayed. */
 void fly_show_page_through_glass(fly_surface *surface, fly_vec3 page);
 
-/* `sky` has a row of each sample's visibility for each direction. */
+/* Finds the rays that the subject blocks: with the host's tracer, or else from `sky`, which has a row of each sample's
+ * visibility for each direction. */
+void fly_mirrors_trace(fly_mirrors *mirrors, const fly_surface *surface, fly_rays tracer);
 void fly_mirrors_occlude(fly_mirrors *mirrors, const fly_surface *surface, const float *sky, const fly_vec3 *directions,
                          size_t direction_count);
 

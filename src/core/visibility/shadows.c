@@ -206,7 +206,11 @@ void fly_response_use(fly_response *response, bool is_exact, float reach)
     for (int d = 0; d < FLY_SKY_DIRECTIONS; d++) {
         directions[d] = fly_sky_direction(d);
     }
-    fly_mirrors_occlude(&response->mirrors, response->surface, response->sky, directions, FLY_SKY_DIRECTIONS);
+    if (response->rays.test) {
+        fly_mirrors_trace(&response->mirrors, response->surface, response->rays);
+    } else {
+        fly_mirrors_occlude(&response->mirrors, response->surface, response->sky, directions, FLY_SKY_DIRECTIONS);
+    }
     size_t block_count = response->surface->block_count;
     for (size_t b = 0; b < block_count; b++) {
         fly_sample_block *block = &response->surface->samples[b];

@@ -276,7 +276,7 @@ bool fly_job_needs_rays(const fly_job *job)
     for (guint i = 0; job->goals && i < job->goals->len; i++) {
         comes_close |= fly_goal_get(fly_job_goal_at(job, i)->goal, "nearest") < 1.0f;
     }
-    return job->solver.exact || comes_close || job->kept_light_count > 0 ||
+    return job->solver.exact || fly_job_has_studio(job) || comes_close || job->kept_light_count > 0 ||
            (job->options.keeps_scene_lights && fly_scene_describe(job->scene)->lights) ||
            job->facts.view.geometry.subject.kind != FLY_SUBJECT_WHOLE;
 }
