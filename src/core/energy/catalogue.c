@@ -39,7 +39,7 @@
 #define NEAR_THE_KEY                                                                                                   \
     " + (1.1 - local.effect) / (local.effect + 0.1) * (hold * avg_I(spot.undo * (local.change^2 + lighter * "          \
     "max(local.change, 0)^2))"                                                                                         \
-    " + invented * local.invented + blotches * local.blotches)"
+    " + invented * local.invented + inverted * local.inverted + spill * local.spill)"
 
 /* A gradient cannot feel a pixel that is already white or black, so the price starts before that. */
 #define CLIPPED                                                                                                        \
@@ -125,7 +125,7 @@ static const fly_goal_text goals[] = {
             " + outline * (max(outline.lost - spare, 0) + max(outline.burnt - spare, 0))" TRUE_COLOR RIM_PRICE
                 DEPTH_SAMPLED_RIG ")",
         .still_settings =
-            "ample=12 hold=0.0003 lighter=1 invented=0.008 blotches=0.2 clipping=1 outline=4 spare=0.012 color=0.3 "
+            "ample=12 hold=0.0003 lighter=1 invented=0.008 inverted=0.01 spill=0.02 clipping=1 outline=4 spare=0.012 color=0.3 "
             "rims=0.1 deep=0.1 local-effect=0.5 local-cells=32 softness=18 rival-share=0.9 " RING_BEHIND
             "key.azimuth=-30 key.elevation=30 key.distance=far fill.azimuth=10 fill.elevation=0 "
             "fill.strength=0.35 ambient.strength=0.1",

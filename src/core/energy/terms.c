@@ -51,10 +51,11 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
         BLOCK("color.difference", PATH, "the same with hue and saturation, which reflections change; slower"),
     [FLY_TERM_FALSE_EDGES] =
         BLOCK("edges.false", PATH, "share of neighbours that differ by 10 L* with no change of shape"),
-    [FLY_TERM_BLOTCHES] =
-        BLOCK("local.blotches", PATH, "under local lights, the share of patches facing one way that differ by 5 L*"),
     [FLY_TERM_LOCAL_INVENTED] =
-        BLOCK("local.invented", PATH, "mean square of the difference in local.change between such patches"),
+        BLOCK("local.invented", PATH, "mean square of the steps in L* that they add where the surface does not turn"),
+    [FLY_TERM_LOCAL_INVERTED] =
+        BLOCK("local.inverted", PATH, "mean square of the steps in L* that run against the plain picture's"),
+    [FLY_TERM_LOCAL_SPILL] = BLOCK("local.spill", PATH, "mean square of the L* that they add to the scenery"),
     [FLY_TERM_OUTLINE_LOST] = BLOCK("outline.lost", PATH, "share of the outline that merges with the background"),
     [FLY_TERM_OUTLINE_BURNT] = BLOCK("outline.burnt", PATH, "share of the outline that is a white line"),
     [FLY_TERM_FRAME_BURNT] = BLOCK("frame.burnt", PATH, "share of all surfaces, in focus or not, that is white"),

@@ -89,6 +89,7 @@ static void lightness(const float *shades, size_t count, float *values, float *s
 }
 
 #define TONE_STEP 0.01f
+#define BURNT_SLOPE 0.5f /* past white the curve is flat, and a sample that should be darker would never find its way back */
 
 /* Takes the energy's derivative by each sample's brightness to those by its share of the rig and by its irradiance.
  * The tone curve is differenced along the sample's own colour, and each light counts by its luminance. That is exact
@@ -111,10 +112,10 @@ static void pull_back_tone(const fly_tone_pullback *given)
                             plain = fly_load_rows(job.plain[b].rgb, lane),
                             emitted = fly_load_rows(job.emission[b].rgb, lane),
                             diffuse = fly_load_rows(job.samples[b].diffuse, lane);
-            const fly_wide by_gain =
-                fly_load(job.by_shade + i) * (fly_load(shades + lane) - fly_load(job.shades + i)) * (1.0f / TONE_STEP) +
-                fly_load(job.by_gain + i);
-            const fly_wide by_luminance = by_gain / (fly_luma(color.x, color.y, color.z) + 1e-6f);
+            const fly_wide by_shade = fly_load(job.by_shade + i), luminance = fly_luma(color.x, color.y, color.z);
+            fly_wide slope = (fly_load(shades + lane) - fly_load(job.shades + i)) * (1.0f / TONE_STEP);
+            slope = fly_select((luminance > 1.0f - TONE_STEP) & (by_shade > 0.0f), fly_at_least(slope, BURNT_SLOPE), slope);
+            const fly_wide by_luminance = (by_shade * slope + fly_load(job.by_gain + i)) / (luminance + 1e-6f);
             fly_store(job.by_share + i,
                       by_luminance * fly_luma(plain.x - emitted.x, plain.y - emitted.y, plain.z - emitted.z));
             fly_store(job.by_irradiance + i, by_luminance * fly_luma(diffuse.x, diffuse.y, diffuse.z));

@@ -34,7 +34,7 @@ typedef struct fly_adam_job {
     float *values, *mean, *square;
     const float *gradient;
     size_t count;
-    float mean_rate, square_rate, step, floor;
+    float mean_rate, square_rate, step, floor, most; /* no value rises above the last */
 } fly_adam_job;
 
 static inline size_t fly_lattice_node(const int size[3], int x, int y, int z)

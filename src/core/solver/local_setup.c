@@ -79,6 +79,7 @@ static bool prepare_view(fly_solver *solver, fly_local_view *view)
     }
     fly_shadows_expect(response, objective->parameters.settings[FLY_SET_NEAREST],
                        objective->parameters.settings[FLY_SET_FARTHEST]);
+    response->has_penumbras = true;
     fly_response_use(response, solver->options.exact, objective->parameters.reach);
     fly_shaded_copy(&view->surface, view->lamp_light, fly_shade_lamps(response, &solver->options));
     return fly_local_view_prepare(view, solver->problem.goal, objective->targets, &solver->arena);

@@ -1,8 +1,10 @@
 #include "core/surface/pyramid_builder.h"
-#include "core/surface/shape_pair.h"
 
 #define NO_CELL UINT32_MAX
-#define ONE_COLOR 0.02f /* in albedo */
+#include <stdlib.h>
+static float tune(const char *name, float usual) { return getenv(name) ? (float)atof(getenv(name)) : usual; }
+#define LEAST_TURN tune("TURN", 0.05f)
+#define ONE_COLOR 0.04f /* in albedo */
 
 void fly_pyramid_average(const fly_pyramid *pyramid, float *values)
 {
@@ -23,6 +25,7 @@ typedef struct builder {
     fly_surface *surface;
     uint32_t *grids[FLY_PYRAMID_LEVELS]; /* each level's cells by their places */
     fly_pixel *corners;                  /* of each cell */
+    float *means;                        /* MEAN_COUNT rows */
     float *areas;                        /* in pixels */
 } builder;
 
@@ -81,34 +84,58 @@ static void name_pairs(const builder *job, const fly_tile *tiles, fly_pixel_set 
     }
 }
 
-/* `means` has room for five values of each cell. */
-static void find_flat_pairs(const builder *job, float *means)
+/* A cell's mean of what no light changes. */
+typedef struct cell_facts {
+    fly_vec3 normal;
+    float depth, albedo;
+} cell_facts;
+
+enum { MEAN_COUNT = 5 };
+
+static cell_facts facts_at(const builder *job, uint32_t cell)
 {
-    static const fly_term facts[] = {FLY_TERM_NORMAL_X, FLY_TERM_NORMAL_Y, FLY_TERM_NORMAL_Z, FLY_TERM_DEPTH,
-                                     FLY_TERM_ALBEDO};
-    enum { SIDE = 1 << FLY_PATCH_LEVEL };
+    const size_t stride = fly_pyramid_size(&job->surface->pyramid);
+    const float *at = job->means + cell;
+    return (cell_facts){fly_unit(fly_v3(at[0], at[stride], at[2 * stride])), at[3 * stride], at[4 * stride]};
+}
+
+static void average_facts(const builder *job)
+{
+    static const fly_term facts[MEAN_COUNT] = {FLY_TERM_NORMAL_X, FLY_TERM_NORMAL_Y, FLY_TERM_NORMAL_Z, FLY_TERM_DEPTH,
+                                               FLY_TERM_ALBEDO};
     const fly_surface *surface = job->surface;
+    for (size_t k = 0; k < MEAN_COUNT; k++) {
+        fly_pyramid_average(&surface->pyramid,
+                            memcpy(job->means + k * fly_pyramid_size(&surface->pyramid),
+                                   fly_surface_fact(surface, facts[k]), surface->tile_count * sizeof(float)));
+    }
+}
+
+static void pair_neighbours(const builder *job, int level)
+{
+    const fly_projection *view = &job->surface->view;
     fly_pyramid *pyramid = &job->surface->pyramid;
-    float *of[FLY_COUNT(facts)];
-    for (size_t k = 0; k < FLY_COUNT(facts); k++) {
-        of[k] = memcpy(means + k * fly_pyramid_size(pyramid), fly_surface_fact(surface, facts[k]),
-                       surface->tile_count * sizeof *means);
-        fly_pyramid_average(pyramid, of[k]);
-    }
-    for (size_t i = 2 * pyramid->firsts[FLY_PATCH_LEVEL]; i < 2 * pyramid->firsts[FLY_PATCH_LEVEL + 1]; i++) {
+    const int side = 1 << level;
+    const float share = 0.5f / (float)(pyramid->firsts[level + 1] - pyramid->firsts[level]);
+    for (size_t i = 2 * pyramid->firsts[level]; i < 2 * pyramid->firsts[level + 1]; i++) {
         const uint32_t a = (uint32_t)(i / 2);
-        const int x = job->corners[a].x + (i % 2 ? 0 : SIDE), y = job->corners[a].y + (i % 2 ? SIDE : 0);
-        const uint32_t b = x < FLY_VIEW_SIZE && y < FLY_VIEW_SIZE ? *cell_at(job, FLY_PATCH_LEVEL, x, y) : NO_CELL;
-        if (b != NO_CELL && job->areas[a] + job->areas[b] == 2 * SIDE * SIDE &&
-            fabsf(of[4][a] - of[4][b]) < ONE_COLOR &&
-            fly_is_flat_pair(fly_unit(fly_v3(of[0][a], of[1][a], of[2][a])),
-                             fly_unit(fly_v3(of[0][b], of[1][b], of[2][b])), of[3][a] - of[3][b],
-                             SIDE * fly_view_pixel_size(&surface->view, surface->view.eye.z + of[3][a]))) {
-            pyramid->flat.pairs[pyramid->flat.count++] = (fly_cell_pair){{a, b}, 0.0f, 1.0f};
+        const int x = job->corners[a].x + (i % 2 ? 0 : side), y = job->corners[a].y + (i % 2 ? side : 0);
+        const uint32_t b = x < FLY_VIEW_SIZE && y < FLY_VIEW_SIZE ? *cell_at(job, level, x, y) : NO_CELL;
+        if (b == NO_CELL) {
+            continue;
         }
-    }
-    for (size_t i = 0; i < pyramid->flat.count; i++) {
-        pyramid->flat.pairs[i].weight = 1.0f / (float)pyramid->flat.count;
+        const cell_facts first = facts_at(job, a), second = facts_at(job, b);
+        const float width = (float)side * fly_view_pixel_size(view, view->eye.z + first.depth),
+                    step = first.depth - second.depth, cover = job->areas[a] * job->areas[b] / (float)(1 << 4 * level);
+        if (fabsf(first.albedo - second.albedo) >= ONE_COLOR) {
+            continue;
+        }
+        /* How far each lies off the other's plane counts as a turn too. */
+        const fly_vec3 between = fly_v3(i % 2 ? 0.0f : width, i % 2 ? -width : 0.0f, step);
+        const float off = fly_dot(fly_unit(fly_add(first.normal, second.normal)), fly_unit(between)) * tune("OFF", 0.5f);
+        const float turn = 2.0f * (1.0f - fly_dot(first.normal, second.normal)) + off * off; /* radians squared */
+        pyramid->joined.pairs[pyramid->joined.count++] =
+            (fly_cell_pair){{a, b}, share * cover, 1.0f / (1.0f + turn / (LEAST_TURN * LEAST_TURN))};
     }
 }
 
@@ -122,10 +149,10 @@ bool fly_pyramid_build(fly_surface *surface, const fly_tile *tiles, fly_pixel_se
     pyramid->patches = fly_arena_reserve(arena, count, sizeof *pyramid->patches);
     pyramid->shape_pairs = fly_arena_reserve(arena, count, sizeof *pyramid->shape_pairs);
     pyramid->smooth.pairs = fly_arena_reserve(arena, smooth_pairs.count, sizeof(fly_cell_pair));
-    pyramid->flat.pairs = fly_arena_reserve(arena, 2 * count, sizeof(fly_cell_pair));
     builder job = {.surface = surface, .corners = fly_arena_reserve(scratch, most, sizeof(fly_pixel))};
     job.areas = fly_arena_reserve(scratch, most, sizeof(float));
-    float *means = fly_arena_reserve(scratch, 5 * most, sizeof(float));
+    pyramid->joined.pairs = fly_arena_reserve(arena, 2 * most, sizeof(fly_cell_pair));
+    job.means = fly_arena_reserve(scratch, MEAN_COUNT * most, sizeof(float));
     for (int level = 0; level < FLY_PYRAMID_LEVELS; level++) {
         const size_t size = (size_t)(FLY_VIEW_SIZE * FLY_VIEW_SIZE >> 2 * level) * sizeof(uint32_t);
         if ((job.grids[level] = fly_arena_reserve(scratch, size, 1))) {
@@ -137,6 +164,9 @@ bool fly_pyramid_build(fly_surface *surface, const fly_tile *tiles, fly_pixel_se
     }
     connect_levels(&job, tiles);
     name_pairs(&job, tiles, smooth_pairs);
-    find_flat_pairs(&job, means);
+    average_facts(&job);
+    for (int level = (int)tune("LEVEL", 2); level < FLY_PYRAMID_LEVELS; level++) {
+        pair_neighbours(&job, level);
+    }
     return true;
 }

@@ -10,7 +10,7 @@ enum { FLY_PYRAMID_LEVELS = 4, FLY_PATCH_LEVEL = 2 };
 
 typedef struct fly_cell_pair {
     uint32_t cells[2];
-    float weight, scale; /* its share of its set, and the factor on the difference between the two */
+    float weight, scale; /* its share of its set, and a factor that the set defines */
 } fly_cell_pair;
 
 typedef struct fly_cell_pairs {
@@ -25,7 +25,7 @@ typedef struct fly_pyramid {
     uint32_t *patches;          /* each tile's cell at the patch level */
     uint32_t (*shape_pairs)[2]; /* each tile's. One that has none names itself twice */
     fly_cell_pairs smooth;      /* neighbouring tiles of one colour between which the shape does not change */
-    fly_cell_pairs flat;        /* neighbouring patches that face the same way */
+    fly_cell_pairs joined; /* neighbouring cells above the tiles. The scale is 1 on a plane, and falls as it turns */
 } fly_pyramid;
 
 static inline size_t fly_pyramid_size(const fly_pyramid *pyramid)

@@ -21,10 +21,4 @@ static inline bool fly_is_shape_pair(fly_vec3 normal, fly_vec3 other_normal, flo
     return turns | steps;
 }
 
-/* Whether they face so nearly the same way that a difference between them is a blotch. */
-static inline bool fly_is_flat_pair(fly_vec3 normal, fly_vec3 other_normal, float depth_difference, float cell_width)
-{
-    return fly_dot(normal, other_normal) > FLY_FLAT_PAIR_COSINE && !fly_is_depth_step(depth_difference, cell_width);
-}
-
 #endif

@@ -3,13 +3,8 @@
 #include "core/visibility/lit_side.h"
 
 #define OUTLINE_STEP 0.01f
-
-/* A share of pairs that differ by a threshold, softened into a ramp between these differences in L*. */
-typedef struct threshold {
-    float from, to;
-} threshold;
-
-static const threshold false_edge = {FLY_FALSE_EDGE_FROM, FLY_FALSE_EDGE_TO}, blotch = {3.0f, 7.0f};
+#define FALSE_EDGE_RAMP (FLY_FALSE_EDGE_TO - FLY_FALSE_EDGE_FROM)
+#define CLEAR_STEP 2.0f /* in L*: a smaller one in the plain picture only partly says which side is lighter */
 
 fly_dense_picture fly_dense_picture_create(const fly_response *response, bool with_variance, fly_arena *arena)
 {
@@ -19,6 +14,7 @@ fly_dense_picture fly_dense_picture_create(const fly_response *response, bool wi
     picture.lightness = fly_arena_reserve(arena, cells, sizeof(float));
     picture.plain_lightness = fly_arena_reserve(arena, cells, sizeof(float));
     picture.slopes = fly_arena_reserve(arena, surface->tile_count, sizeof(float));
+    picture.scenery = fly_arena_reserve(arena, 3 * surface->scenery.count, sizeof(float));
     picture.by_cell = fly_arena_reserve(arena, cells, sizeof(float));
     picture.outline_terms = fly_arena_reserve(arena, 4 * surface->outline.count, sizeof(float));
     picture.by_shade = fly_arena_reserve(arena, samples, sizeof(float));
@@ -32,40 +28,98 @@ static float *block(const fly_dense_picture *picture, fly_term term)
     return picture->response->worker_shading[0].picture + fly_picture_offset(picture->response->surface, term);
 }
 
-static float share_over(const fly_cell_pairs *set, const float *lightness, threshold ramp)
+static float step_across(const float *lightness, const fly_cell_pair *pair)
 {
+    return lightness[pair->cells[0]] - lightness[pair->cells[1]];
+}
+
+static void push_apart(float *by_cell, const uint32_t cells[2], float by_step)
+{
+    by_cell[cells[0]] += by_step;
+    by_cell[cells[1]] -= by_step;
+}
+
+static float false_edges(const fly_dense_picture *picture)
+{
+    const fly_cell_pairs set = picture->response->surface->pyramid.smooth;
     float sum = 0.0f;
-    for (size_t i = 0; i < set->count; i++) {
-        const fly_cell_pair *pair = &set->pairs[i];
-        const float step = fabsf(lightness[pair->cells[0]] - lightness[pair->cells[1]]) * pair->scale;
-        sum += pair->weight * fly_clampf((step - ramp.from) * (1.0f / (ramp.to - ramp.from)), 0.0f, 1.0f);
+    for (size_t i = 0; i < set.count; i++) {
+        const float step = fabsf(step_across(picture->lightness, &set.pairs[i])) * set.pairs[i].scale;
+        sum += set.pairs[i].weight * fly_clampf((step - FLY_FALSE_EDGE_FROM) / FALSE_EDGE_RAMP, 0.0f, 1.0f);
     }
     return sum;
 }
 
-static void reverse_share_over(const fly_cell_pairs *set, const float *lightness, threshold ramp, float by_share,
-                               float *by_cell)
+static void reverse_false_edges(const fly_dense_picture *picture, float by_share)
 {
-    for (size_t i = 0; i < set->count; i++) {
-        const fly_cell_pair *pair = &set->pairs[i];
-        const float step = (lightness[pair->cells[0]] - lightness[pair->cells[1]]) * pair->scale;
-        if (fabsf(step) > ramp.from && fabsf(step) < ramp.to) {
-            const float by_first = copysignf(pair->weight * pair->scale / (ramp.to - ramp.from), step) * by_share;
-            by_cell[pair->cells[0]] += by_first;
-            by_cell[pair->cells[1]] -= by_first;
+    const fly_cell_pairs set = picture->response->surface->pyramid.smooth;
+    for (size_t i = 0; i < set.count; i++) {
+        const fly_cell_pair *pair = &set.pairs[i];
+        const float step = step_across(picture->lightness, pair) * pair->scale;
+        if (fabsf(step) > FLY_FALSE_EDGE_FROM && fabsf(step) < FLY_FALSE_EDGE_TO) {
+            push_apart(picture->by_cell, pair->cells,
+                       copysignf(pair->weight * pair->scale / FALSE_EDGE_RAMP, step) * by_share);
         }
     }
 }
 
-static float change_at(const fly_dense_picture *picture, uint32_t cell)
+/* How a pair's step departs from the plain picture's: what has been added, and what runs against it. */
+typedef struct departure {
+    float added, against, plain_sign;
+} departure;
+
+static departure departure_of(const fly_dense_picture *picture, const fly_cell_pair *pair)
 {
-    return picture->lightness[cell] - picture->plain_lightness[cell];
+    const float step = step_across(picture->lightness, pair), plain = step_across(picture->plain_lightness, pair);
+    const float sign = fly_clampf(plain * (1.0f / CLEAR_STEP), -1.0f, 1.0f);
+    return (departure){step - plain, fly_maxf(-step * sign, 0.0f), sign};
 }
 
-/* A subject with little flat surface has little on which to invent shading, so all pairs of patches count. */
-static float per_pair(const fly_pyramid *pyramid)
+static void take_departures(const fly_dense_picture *picture)
 {
-    return 0.5f / (float)(pyramid->firsts[FLY_PATCH_LEVEL + 1] - pyramid->firsts[FLY_PATCH_LEVEL]);
+    const fly_cell_pairs set = picture->response->surface->pyramid.joined;
+    float invented = 0.0f, inverted = 0.0f;
+    for (size_t i = 0; i < set.count; i++) {
+        const departure found = departure_of(picture, &set.pairs[i]);
+        invented += set.pairs[i].weight * set.pairs[i].scale * found.added * found.added;
+        inverted += set.pairs[i].weight * found.against * found.against;
+    }
+    *block(picture, FLY_TERM_LOCAL_INVENTED) = invented;
+    *block(picture, FLY_TERM_LOCAL_INVERTED) = inverted;
+}
+
+static void reverse_departures(const fly_dense_picture *picture, float by_invented, float by_inverted)
+{
+    const fly_cell_pairs set = picture->response->surface->pyramid.joined;
+    for (size_t i = 0; i < set.count; i++) {
+        const fly_cell_pair *pair = &set.pairs[i];
+        const departure found = departure_of(picture, pair);
+        push_apart(picture->by_cell, pair->cells,
+                   2.0f * pair->weight *
+                       (by_invented * pair->scale * found.added - by_inverted * found.against * found.plain_sign));
+    }
+}
+
+static float spill(const fly_dense_picture *picture, bool is_plain)
+{
+    const fly_sample_set set = picture->response->surface->scenery;
+    float *lightness = picture->scenery, *plain = lightness + set.count, sum = 0.0f;
+    picture->response->kernels->lightness(picture->response->worker_shading[0].shades + set.first, set.count, lightness,
+                                          plain + set.count);
+    for (size_t i = 0; i < set.count; i++) {
+        plain[i] = is_plain ? lightness[i] : plain[i];
+        sum += set.weights[i] * (lightness[i] - plain[i]) * (lightness[i] - plain[i]);
+    }
+    return sum;
+}
+
+static void reverse_spill(const fly_dense_picture *picture, float by_spill)
+{
+    const fly_sample_set set = picture->response->surface->scenery;
+    const float *lightness = picture->scenery, *plain = lightness + set.count, *slopes = plain + set.count;
+    for (size_t i = 0; i < set.count; i++) {
+        picture->by_shade[set.first + i] += by_spill * 2.0f * set.weights[i] * (lightness[i] - plain[i]) * slopes[i];
+    }
 }
 
 /* Leaves the mean brightness of each cell in `by_cell`, which is free until the way back. */
@@ -112,21 +166,16 @@ float *fly_dense_picture_take(fly_dense_picture *picture, float level, bool is_p
     for (size_t i = 0; i < surface->tile_count; i++) {
         contrast[i] = fabsf(lightness[pyramid->shape_pairs[i][0]] - lightness[pyramid->shape_pairs[i][1]]) *
                       surface->pair_scales[i];
-        change[i] = change_at(picture, pyramid->patches[i]);
+        change[i] = lightness[pyramid->patches[i]] - picture->plain_lightness[pyramid->patches[i]];
     }
-    float invented = 0.0f;
-    for (size_t i = 0; i < pyramid->flat.count; i++) {
-        const fly_cell_pair *pair = &pyramid->flat.pairs[i];
-        const float step = change_at(picture, pair->cells[0]) - change_at(picture, pair->cells[1]);
-        invented += step * step;
-    }
-    *block(picture, FLY_TERM_LOCAL_INVENTED) = invented * per_pair(pyramid);
-    *block(picture, FLY_TERM_FALSE_EDGES) = share_over(&pyramid->smooth, lightness, false_edge);
-    *block(picture, FLY_TERM_BLOTCHES) = share_over(&pyramid->flat, lightness, blotch);
+    take_departures(picture);
+    *block(picture, FLY_TERM_FALSE_EDGES) = false_edges(picture);
+    *block(picture, FLY_TERM_LOCAL_SPILL) = spill(picture, is_plain);
     return block(picture, FLY_TERM_BRIGHTNESS);
 }
 
 #define BY(term) derivatives[FLY_TERM_##term - FLY_TERM_BRIGHTNESS]
+#define BY_NUMBER(term) (BY(term) ? *BY(term) : 0.0f)
 
 /* Sets `by_shade` for the tiles, from the blocks that are made of L*. */
 static void reverse_lightness(const fly_dense_picture *picture, const fly_block_derivatives derivatives)
@@ -136,27 +185,18 @@ static void reverse_lightness(const fly_dense_picture *picture, const fly_block_
     const float *lightness = picture->lightness, *by_contrast = BY(CONTRAST), *by_change = BY(LOCAL_CHANGE);
     float *by_cell = memset(picture->by_cell, 0, fly_pyramid_size(pyramid) * sizeof *by_cell);
     for (size_t i = 0; by_contrast && i < surface->tile_count; i++) {
-        const uint32_t a = pyramid->shape_pairs[i][0], b = pyramid->shape_pairs[i][1];
-        if (a != b) {
-            const float by_first = by_contrast[i] * copysignf(surface->pair_scales[i], lightness[a] - lightness[b]);
-            by_cell[a] += by_first;
-            by_cell[b] -= by_first;
+        const uint32_t *cells = pyramid->shape_pairs[i];
+        if (cells[0] != cells[1]) {
+            push_apart(by_cell, cells,
+                       by_contrast[i] * copysignf(surface->pair_scales[i], lightness[cells[0]] - lightness[cells[1]]));
         }
     }
     for (size_t i = 0; by_change && i < surface->tile_count; i++) {
         by_cell[pyramid->patches[i]] += by_change[i];
     }
-    for (size_t i = 0; BY(LOCAL_INVENTED) && i < pyramid->flat.count; i++) {
-        const fly_cell_pair *pair = &pyramid->flat.pairs[i];
-        const float step = change_at(picture, pair->cells[0]) - change_at(picture, pair->cells[1]);
-        by_cell[pair->cells[0]] += *BY(LOCAL_INVENTED) * 2.0f * per_pair(pyramid) * step;
-        by_cell[pair->cells[1]] -= *BY(LOCAL_INVENTED) * 2.0f * per_pair(pyramid) * step;
-    }
+    reverse_departures(picture, BY_NUMBER(LOCAL_INVENTED), BY_NUMBER(LOCAL_INVERTED));
     if (BY(FALSE_EDGES)) {
-        reverse_share_over(&pyramid->smooth, lightness, false_edge, *BY(FALSE_EDGES), by_cell);
-    }
-    if (BY(BLOTCHES)) {
-        reverse_share_over(&pyramid->flat, lightness, blotch, *BY(BLOTCHES), by_cell);
+        reverse_false_edges(picture, *BY(FALSE_EDGES));
     }
     fly_pyramid_distribute(pyramid, by_cell);
     const fly_operand factors[3] = {{by_cell, 1}, {picture->slopes, 1}, {by_cell, 1}};
@@ -231,9 +271,9 @@ void fly_dense_picture_reverse(fly_dense_picture *picture, const fly_block_deriv
         }
     }
     if ((BY(OUTLINE_LOST) || BY(OUTLINE_BURNT)) && surface->outline.count > 0) {
-        reverse_outline(picture, BY(OUTLINE_LOST) && response->background.x >= 0.0f ? *BY(OUTLINE_LOST) : 0.0f,
-                        BY(OUTLINE_BURNT) ? *BY(OUTLINE_BURNT) : 0.0f);
+        reverse_outline(picture, response->background.x >= 0.0f ? BY_NUMBER(OUTLINE_LOST) : 0.0f, BY_NUMBER(OUTLINE_BURNT));
     }
+    reverse_spill(picture, BY_NUMBER(LOCAL_SPILL));
     for (size_t i = 0; BY(FRAME_BURNT) && i < samples; i++) {
         const bool is_on_ramp = shades[i] > FLY_BURNT_FROM && shades[i] < FLY_BURNT_TO;
         by_shade[i] +=
