@@ -18,7 +18,14 @@ CASES = {
 
 def run(folder: Path) -> None:
     print_heading(
-        "Hidden shape where a stock rig fails", "Case", "`fly`", "Stock circle", "Ratio", "False edges", "Guards broken"
+        "Hidden shape where a stock rig fails",
+        "Case",
+        "`fly`",
+        "Stock circle",
+        "Ratio",
+        "Pulse",
+        "False edges",
+        "Guards broken",
     )
     rig = folder / "hard.json"
     for name, (file, *view) in CASES.items():
@@ -33,6 +40,7 @@ def run(folder: Path) -> None:
             f"{found['hidden_shape']:.1%}",
             ", ".join(f"{circle['hidden_shape']:.1%}" for circle in (stock, blind) if circle),
             ", ".join(f"{found['hidden_shape'] / circle['hidden_shape']:.2f}" for circle in (stock, blind) if circle),
+            f"{found['pulse']:.1f}",
             f"{found['false_edges']:.1%} ({stock['false_edges']:.1%})",
             ", ".join(guard for guard, holds in guards.items() if not holds) or "none",
         )

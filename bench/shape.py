@@ -10,6 +10,14 @@ from common import SQUARE, UNSEEN, column_means, data_folder, firefly, models, n
 from lightkit import score_lightkit
 
 LEAST_RATIO = 0.15
+TUNED_LOOPS = (
+    "anatomy/skull.obj",
+    "objects/igea.ply",
+    "objects/bunny.obj",
+    "objects/armadillo.obj",
+    "characters/robot.glb",
+    "molecules/3o5r.pdb",
+)
 
 
 def unit(vectors: Any) -> Any:
@@ -21,7 +29,8 @@ def score(model: Path, rig: Path, *view: object) -> Any:
 
 
 def stock_circle(model: Path, searched: Path, lightness: float, *view: object, distance: float = 0) -> Any:
-    """A cone of 24 degrees about a direction 15 degrees up, with the searched rig's other lights and mean lightness."""
+    """A cone of 24 degrees about a direction 15 degrees up, with the searched rig's other lights and mean lightness.
+    Its fill stands at the camera, at the mean strength of the searched one."""
     rig = json.loads(searched.read_text())
     path = rig["lights"][0]["path"]
     turns = np.arange(8) * math.tau / 8
@@ -30,6 +39,9 @@ def stock_circle(model: Path, searched: Path, lightness: float, *view: object, d
     circle = np.stack([x, y * math.cos(tilt) + z * math.sin(tilt), z * math.cos(tilt) - y * math.sin(tilt)], 1)
     path.pop("times", None)
     path["values"] = (circle * (distance or np.linalg.norm(path["values"][0]))).tolist()
+    for fill in (light for light in rig["lights"] if light["role"] == "fill" and "path" in light):
+        fill["position"] = [0, 0, np.linalg.norm(fill.pop("path")["values"][0])]
+        fill.pop("colors", None)
     file = searched.with_name("circle.json")
     file.write_text(json.dumps(rig))
     gain = ((lightness + 16) / (score(model, file, *view)["mean_lightness"] + 16)) ** 1.75
@@ -101,6 +113,31 @@ def print_table(title: str, chosen: list[Path], folder: Path) -> None:
     print_row("Geometric mean", "", *(f"**{mean:.3f}**" for mean in column_means(rows)), "")
 
 
+def print_loops(folder: Path) -> None:
+    columns = ("Hidden shape", "Worst frame", "On white", "Pulse", "Lost outline", "Guards broken")
+    print_heading("A loop, against LightKit", "Model", *columns)
+    rows, rig = [], folder / "moving.json"
+    for name in TUNED_LOOPS + UNSEEN[:6]:
+        model = data_folder() / name
+        lightkit = score_lightkit(model, folder)
+        dark, faults = design("fly", model, rig, lightkit)
+        white, white_faults = design("fly", model, rig, lightkit, "--background-color", "white")
+        hidden, *worst = (
+            value / lightkit["hidden_shape"]
+            for value in (dark["hidden_shape"], dark["worst_frame"], white["worst_frame"])
+        )
+        rows.append([max(hidden, LEAST_RATIO), *worst])
+        print_row(
+            name_of(model) + ("" if name in TUNED_LOOPS else "*"),
+            *(f"{ratio:.2f}" for ratio in (hidden, *worst)),
+            f"{max(dark['pulse'], white['pulse']):.1f}",
+            f"{dark['lost_outline']:.1%}",
+            ", ".join(faults + white_faults) or "none",
+        )
+    print_row("Geometric mean", *(f"**{mean:.3f}**" for mean in column_means(rows)), "", "", "")
+
+
 def run(folder: Path) -> None:
+    print_loops(folder)
     print_table("Hidden shape", models(), folder)
     print_table("On models that no default was tuned on", [data_folder() / name for name in UNSEEN], folder)
