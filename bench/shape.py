@@ -30,7 +30,7 @@ def score(model: Path, rig: Path, *view: object) -> Any:
 
 def stock_circle(model: Path, searched: Path, lightness: float, *view: object, distance: float = 0) -> Any:
     """A cone of 24 degrees about a direction 15 degrees up, with the searched rig's other lights and mean lightness.
-    Its fill stands at the camera, at the mean strength of the searched one."""
+    Its fill stands at the camera, at the mean strength of the searched one, and it has no second moving light."""
     rig = json.loads(searched.read_text())
     path = rig["lights"][0]["path"]
     turns = np.arange(8) * math.tau / 8
@@ -39,6 +39,7 @@ def stock_circle(model: Path, searched: Path, lightness: float, *view: object, d
     circle = np.stack([x, y * math.cos(tilt) + z * math.sin(tilt), z * math.cos(tilt) - y * math.sin(tilt)], 1)
     path.pop("times", None)
     path["values"] = (circle * (distance or np.linalg.norm(path["values"][0]))).tolist()
+    rig["lights"] = [light for light in rig["lights"] if not (light["role"] == "extra" and "path" in light)]
     for fill in (light for light in rig["lights"] if light["role"] == "fill" and "path" in light):
         fill["position"] = [0, 0, np.linalg.norm(fill.pop("path")["values"][0])]
         fill.pop("colors", None)

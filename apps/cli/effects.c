@@ -143,8 +143,8 @@ static const char *why_setting_is_idle(const cli_request *request, const run_fac
     const bool is_fixed = request->command != CLI_VIEW;
     const rule rules[] = {
         {name, run->keeps_rig && strcmp(name, "exposure") != 0, "--rig applies a rig as it is, with no search"},
-        {"sweep bend control-points path-samples speed-range start-cone steady-brightness", is_fixed && !run->key_moves,
-         "it is for a moving light"},
+        {"sweep bend control-points path-samples speed-range start-cone steady-brightness hollow-light",
+         is_fixed && !run->key_moves, "it is for a moving light"},
         {"off-axis directional", is_fixed && run->key_moves, "it is for a still light"},
         {"example-blend", is_fixed && !request->match, "it needs --match PHOTO"},
         {"floor-shadow", request->floor, "--floor overrules it"},

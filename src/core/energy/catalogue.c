@@ -101,14 +101,14 @@ static const fly_goal_text goals[] = {
         "fill-angle=auto "
         "softness=9 rival-share=0.9 distance=16 nearest=12.8 farthest=20 elevation=15.3 sweep=47 path-samples=16 "
         "speed-range=auto candidates=24 iterations=20 tiles=768 tile-samples=1 steady-brightness=1 "
-        "start-cone=31 " RING_BEHIND
+        "hollow-light=1 start-cone=31 " RING_BEHIND
         "back.strength=0..0.2..3 key.azimuth=-25..0..25 key.elevation=8..15.5..30 key.distance=16 "
         "fill.azimuth=0.2*key.azimuth fill.elevation=0.15*key.elevation fill.distance=100 "
         "fill.strength=0.2..0.65..0.75 ambient.strength=0.01..0.015..0.8",
         .still_energy = "avg_P(" SHOWN_AT_ONCE
                         " + " DEFECTS FALSE_EDGES TRUE_COLOR RIM_PRICE DEPTH_SAMPLED_RIG ROUNDNESS UPPER_LEFT ")",
         .still_settings = "outline=4 rims=0.1 distance=10 nearest=8 farthest=12.5 candidates=40 iterations=48 "
-                          "back.strength=0..0.7..4 fill.distance=far "
+                          "hollow-light=0 back.strength=0..0.7..4 fill.distance=far "
                           "edges=5 color=0.3 deep=0.1 round=0.5 slope=0.85 side=0.1 off-axis=26 softness=18 tiles=1152 "
                           "key.azimuth=-80..-18..80 key.elevation=10..24..60 key.distance=2.5..12..30 "
                           "fill.azimuth=-30..0..30 fill.elevation=-25..0..15 fill.strength=0.1..0.5..0.9 "

@@ -54,6 +54,7 @@ typedef enum fly_setting {
     FLY_SET_LOCAL_EFFECT,
     FLY_SET_LOCAL_CELLS,
     FLY_SET_LOCAL_STEPS,
+    FLY_SET_HOLLOW_LIGHT,
     FLY_SETTING_COUNT
 } fly_setting;
 

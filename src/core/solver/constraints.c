@@ -1,10 +1,13 @@
 #include "core/solver/constraints.h"
 
 #include "core/base/vec.h"
+#include "core/solver/decoding.h"
 #include "core/visibility/clearance.h"
 
 #define BAD_ANGLE 0.35f     /* radians */
 #define GREATEST_SPEED 1.8f /* over the mean */
+#define GAP 0.06f           /* radii, between a light in sight and the surface */
+#define HOLLOW_GAP 0.08f    /* of a hollow's radius, if that is less */
 #define BAD_SHORTFALL 0.1f  /* radii */
 
 enum { SIGHT_SAMPLES = 48 };
@@ -79,12 +82,8 @@ float fly_still_violation(const fly_parameters *parameters, const fly_light *lig
            fly_rival_violation(parameters, lights, delivered, count);
 }
 
-float fly_sight_violation(const fly_parameters *parameters, const fly_surface *surface, const fly_path *path,
-                          fly_vec3 place)
+static float sight_violation(const fly_surface *surface, const fly_path *path, fly_vec3 place, float gap)
 {
-    if (parameters->settings[FLY_SET_NEAREST] >= FLY_OUTSIDE_SUBJECT) {
-        return 0.0f;
-    }
     fly_vec3 places[SIGHT_SAMPLES] = {place};
     float bends[SIGHT_SAMPLES], sum = 0.0f;
     const int count = path ? SIGHT_SAMPLES : 1;
@@ -92,7 +91,27 @@ float fly_sight_violation(const fly_parameters *parameters, const fly_surface *s
         fly_path_sample(path, count, places, bends);
     }
     for (int i = 0; i < count; i++) {
-        sum += fly_length(places[i]) < 1.01f * FLY_OUTSIDE_SUBJECT ? fly_sight_shortfall(surface, places[i]) : 0.0f;
+        sum +=
+            fly_length(places[i]) < 1.01f * FLY_OUTSIDE_SUBJECT ? fly_sight_shortfall(surface, places[i], gap) : 0.0f;
     }
     return sum / (float)count / BAD_SHORTFALL;
+}
+
+float fly_sight_violation(const fly_parameters *parameters, const fly_surface *surface, const fly_path *path,
+                          fly_vec3 place)
+{
+    return parameters->settings[FLY_SET_NEAREST] < FLY_OUTSIDE_SUBJECT ? sight_violation(surface, path, place, GAP)
+                                                                       : 0.0f;
+}
+
+float fly_hollow_violation(const fly_parameters *parameters, const fly_surface *surface, const fly_candidate *candidate,
+                           const fly_track *key_path)
+{
+    fly_track track;
+    fly_path path;
+    if (!fly_decode_hollow_path(parameters, candidate, key_path, &track)) {
+        return 0.0f;
+    }
+    fly_path_build(&path, track.values, track.count);
+    return sight_violation(surface, &path, track.values[0], fly_minf(HOLLOW_GAP * parameters->hollow.radius, GAP));
 }

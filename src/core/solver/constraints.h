@@ -18,4 +18,8 @@ float fly_still_violation(const fly_parameters *parameters, const fly_light *lig
 float fly_sight_violation(const fly_parameters *parameters, const fly_surface *surface, const fly_path *path,
                           fly_vec3 place);
 
+/* The same, of the hollow light that goes with this path of the key. */
+float fly_hollow_violation(const fly_parameters *parameters, const fly_surface *surface, const fly_candidate *candidate,
+                           const fly_track *key_path);
+
 #endif

@@ -3,6 +3,7 @@
 #include "core/rig/emitters.h"
 #include "core/rig/host.h"
 #include "core/rig/warmth.h"
+#include "core/solver/hollow_light.h"
 
 #define REFLECTOR_DISTANCE 2.5f
 #define REFLECTOR_ALBEDO 0.9f
@@ -203,6 +204,9 @@ static size_t lay_out(const fly_parameters *parameters, const fly_candidate *can
         if (i == FLY_AMBIENT_LIGHT && parameters->panorama) {
             add_panorama(parameters, resolved[i], &lights[count]);
         }
+        if (fly_is_hollow_light(parameters, i)) {
+            fly_hollow_light_place(parameters->hollow, &lights[count]);
+        }
         if (fly_is_reflector(&lights[count])) {
             reflect_key(parameters, &lights[count], &lights[0]);
         }
@@ -225,6 +229,21 @@ size_t fly_decode_lights(const fly_parameters *parameters, const fly_candidate *
     return count;
 }
 
+bool fly_decode_hollow_path(const fly_parameters *parameters, const fly_candidate *candidate, const fly_track *key_path,
+                            fly_track *path)
+{
+    if (!fly_is_hollow_light(parameters, FLY_HEAD_LIGHT) || !parameters->lights.lights[FLY_HEAD_LIGHT].is_lit) {
+        return false;
+    }
+    light_parameters resolved[FLY_MAX_TEMPLATE_LIGHTS] = {{0}};
+    *path = *key_path;
+    for (int k = 0; k < path->count; k++) {
+        resolve(parameters, candidate, key_path->values[k], resolved);
+        path->values[k] = fly_hollow_place(parameters->hollow, position_of(resolved[FLY_HEAD_LIGHT]));
+    }
+    return resolved[FLY_HEAD_LIGHT][FLY_STRENGTH] > 0.0f;
+}
+
 /* A reflector stays where it is. */
 static void add_tracks(const fly_parameters *parameters, const fly_candidate *candidate, const fly_track *path,
                        const int *sources, fly_light *lights, size_t count)
@@ -236,7 +255,9 @@ static void add_tracks(const fly_parameters *parameters, const fly_candidate *ca
             if (parameters->travels[sources[i]] && !fly_is_reflector(&lights[i]) &&
                 lights[i].type != FLY_LIGHT_AMBIENT) {
                 lights[i].path = k == 0 ? *path : lights[i].path;
-                lights[i].path.values[k] = position_of(resolved[sources[i]]);
+                const fly_vec3 place = position_of(resolved[sources[i]]);
+                lights[i].path.values[k] =
+                    fly_is_hollow_light(parameters, sources[i]) ? fly_hollow_place(parameters->hollow, place) : place;
             }
         }
     }

@@ -9,6 +9,10 @@ fly_vec3 fly_decode_key(const fly_candidate *candidate);
 
 void fly_decode_path(const fly_parameters *parameters, const fly_candidate *candidate, fly_track *path);
 
+/* False if there is no hollow light, or it is out. */
+bool fly_decode_hollow_path(const fly_parameters *parameters, const fly_candidate *candidate, const fly_track *key_path,
+                            fly_track *path);
+
 /* Of the key, at a moment of the loop. */
 float fly_decode_warmth(const fly_candidate *candidate, float phase);
 

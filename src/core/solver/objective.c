@@ -186,7 +186,8 @@ static void begin_path(fly_objective *objective, const fly_candidate *candidate,
         }
     }
     trial->violation = fly_path_violation(&objective->parameters, &path, moments) +
-                       fly_sight_violation(&objective->parameters, &objective->surface, &path, moments->keys[0]);
+                       fly_sight_violation(&objective->parameters, &objective->surface, &path, moments->keys[0]) +
+                       fly_hollow_violation(&objective->parameters, &objective->surface, candidate, &track);
     if (objective->parameters.meters_path && objective->parameters.is_indoors) {
         /* The fill would make up for a key behind a wall, and so hide that from the energy. */
         fly_vec3 beyond[FLY_MAX_PATH_SAMPLES];
@@ -246,7 +247,8 @@ fly_score fly_objective_evaluate_steady_lights(fly_objective *objective, const f
                       worker);
     }
     return (fly_score){fly_program_energy(&objective->program, &moments, buffers->loop_scratch),
-                       fly_rival_violation(&objective->parameters, buffers->lights, delivered, light_count)};
+                       fly_rival_violation(&objective->parameters, buffers->lights, delivered, light_count) +
+                           fly_hollow_violation(&objective->parameters, &objective->surface, candidate, &track)};
 }
 
 void fly_objective_begin(fly_objective *objective, const fly_candidate *candidate, bool rough, fly_trial *trial,

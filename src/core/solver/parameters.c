@@ -1,6 +1,7 @@
 #include "core/solver/parameters.h"
 
 #include "core/base/error.h"
+#include "core/solver/hollow_light.h"
 #include "core/surface/space.h"
 
 #define LEAST_DISTANCE 1.25f
@@ -84,8 +85,7 @@ static void free_timing(fly_parameters *parameters, const fly_surface *surface)
         free_path_variable(parameters, FLY_WARMTH_WAVE + i, -1.0f, 1.0f, 0.2f);
     }
     if (isnan(parameters->settings[FLY_SET_SPEED_RANGE])) { /* under a mask few directions reach the subject */
-        bool is_masked = surface->kind == FLY_SUBJECT_PART || surface->camera.spot.radius > 0.0f;
-        parameters->settings[FLY_SET_SPEED_RANGE] = is_masked ? FLY_WIDEST_SPEED_RANGE : 1.0f;
+        parameters->settings[FLY_SET_SPEED_RANGE] = fly_surface_is_masked(surface) ? FLY_WIDEST_SPEED_RANGE : 1.0f;
     }
     for (int i = 0; parameters->settings[FLY_SET_SPEED_RANGE] > 1.0f && i < 4; i++) {
         free_path_variable(parameters, FLY_DWELL + i, -2.5f, 2.5f, 0.6f);
@@ -328,12 +328,18 @@ fly_result fly_parameters_create(fly_parameters *parameters, const fly_goal *goa
         adopt_panorama(parameters, goal, options->panorama);
     }
     parameters->zenith = fly_space_turn_in(&surface->space, FLY_UP);
+    if (goal->motion == FLY_MOVING && parameters->settings[FLY_SET_HOLLOW_LIGHT] > 0.0f && options->rays.test &&
+        !(parameters->lacks & (FLY_LACKS_NEAR_LIGHTS | FLY_LACKS_STRENGTHS | FLY_LACKS_AMBIENT))) {
+        parameters->hollow = fly_hollow_light_add(&parameters->lights, surface);
+    }
     drop_unseen_lights(parameters, surface);
     cap_lights(parameters, options);
     plan_path_meter(parameters, distance);
     for (int i = 0; i < parameters->lights.count; i++) {
         trace_ties(parameters, i);
-        confine_light(parameters, i, parameters->lights.lights[i].entries);
+        if (!fly_is_hollow_light(parameters, i)) {
+            confine_light(parameters, i, parameters->lights.lights[i].entries);
+        }
     }
     const fly_entry *key = parameters->lights.lights[FLY_KEY_LIGHT].entries;
     parameters->key_is_pinned = key[FLY_AZIMUTH].kind == FLY_FIXED && key[FLY_ELEVATION].kind == FLY_FIXED;

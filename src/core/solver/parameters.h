@@ -58,6 +58,7 @@ typedef struct fly_parameters {
     bool meters_path;    /* or the whole path is exposed by it, once that is found */
     bool varies_fill;    /* to hold the mean brightness along that path */
     bool holds_distance; /* the path lies on a sphere */
+    fly_sphere hollow;   /* that the hollow light circles; of radius 0 if there is none */
     unsigned lacks;      /* the host's */
     float reach;         /* of ambient occlusion */
     fly_vec3 tints[2];   /* of the key, and of fill and ambient light */
@@ -83,6 +84,11 @@ static inline const fly_entry *fly_parameters_entry(const fly_parameters *parame
                                                     fly_light_parameter parameter)
 {
     return &parameters->lights.lights[light].entries[parameter];
+}
+
+static inline bool fly_is_hollow_light(const fly_parameters *parameters, int light)
+{
+    return light == FLY_HEAD_LIGHT && parameters->hollow.radius > 0.0f;
 }
 
 /* From a variable to its entry's own unit. */

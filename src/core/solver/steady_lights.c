@@ -13,7 +13,9 @@ bool fly_steady_prepare(fly_optimizer *optimizer, fly_objective *objective, cons
         parameters->start = fly_candidate_from_point(parameters, &parameters->steady, point);
     }
     return carried || bounds->count == 0 ||
-           fly_optimizer_prepare(optimizer, bounds, CANDIDATES, LEAST_ITERATIONS + bounds->count, seed, arena);
+           fly_optimizer_prepare(optimizer, bounds, CANDIDATES,
+                                 (LEAST_ITERATIONS + bounds->count) * (parameters->hollow.radius > 0.0f ? 2 : 1), seed,
+                                 arena);
 }
 
 typedef struct ensemble {

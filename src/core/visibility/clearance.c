@@ -5,7 +5,6 @@
 #define START 1.1f
 #define LEAST_CLEARANCE 1.6f
 #define STEP 1.2f
-#define GAP 0.06f       /* radii, between a light in sight and the surface */
 #define OPEN_SHARE 0.7f /* of the directions that are free at the least clearance */
 
 enum { FEELERS = 48, STEPS = 13 };
@@ -55,22 +54,22 @@ float fly_clearance(const fly_response *response)
     return INFINITY;
 }
 
-float fly_sight_shortfall(const fly_surface *surface, fly_vec3 place)
+float fly_sight_shortfall(const fly_surface *surface, fly_vec3 place, float gap)
 {
     const fly_projection *view = &surface->view;
     const fly_vec3 offset = fly_sub(place, view->eye);
-    const float depth = fly_maxf(-offset.z, GAP), w = view->orthographic ? 1.0f : depth;
+    const float depth = fly_maxf(-offset.z, gap), w = view->orthographic ? 1.0f : depth;
     const float pixel = fabsf(fly_view_pixel_size(view, depth)), width = (float)view->width,
                 height = (float)view->height;
     const float x = offset.x * view->scale[0] / w + view->offset[0],
                 y = offset.y * view->scale[1] / w + view->offset[1];
-    const float outside = fly_maxf(fly_maxf(-x, x - width), fly_maxf(-y, y - height)) * pixel + GAP;
+    const float outside = fly_maxf(fly_maxf(-x, x - width), fly_maxf(-y, y - height)) * pixel + gap;
     float behind = 0.0f;
     for (int i = 0; i < 9; i++) {
         const int across = i % 3 - 1, down = i / 3 - 1;
-        const size_t column = (size_t)fly_clampf(x + (float)across * GAP / pixel, 0.0f, width - 1.0f),
-                     row = (size_t)fly_clampf(y + (float)down * GAP / pixel, 0.0f, height - 1.0f);
-        behind = fly_maxf(behind, depth + GAP - surface->depths[row * (size_t)view->width + column]);
+        const size_t column = (size_t)fly_clampf(x + (float)across * gap / pixel, 0.0f, width - 1.0f),
+                     row = (size_t)fly_clampf(y + (float)down * gap / pixel, 0.0f, height - 1.0f);
+        behind = fly_maxf(behind, depth + gap - surface->depths[row * (size_t)view->width + column]);
     }
     return behind + fly_maxf(outside, 0.0f) + depth + offset.z;
 }

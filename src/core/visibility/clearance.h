@@ -10,8 +10,8 @@ float fly_clearance(const fly_response *response);
 /* Of these places, the share that scenery cuts off from the subject's sphere. */
 float fly_share_walled_off(const fly_response *response, const fly_vec3 *places, size_t count);
 
-/* How far a light at this place falls short of being in the picture, and clear in front of all that is seen round it,
+/* How far a light at this place falls short of being in the picture, and `gap` in front of all that is seen round it,
  * in radii. Where that is 0 it is outside every solid. */
-float fly_sight_shortfall(const fly_surface *surface, fly_vec3 place);
+float fly_sight_shortfall(const fly_surface *surface, fly_vec3 place, float gap);
 
 #endif

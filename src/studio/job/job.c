@@ -274,7 +274,9 @@ bool fly_job_needs_rays(const fly_job *job)
 {
     bool comes_close = false;
     for (guint i = 0; job->goals && i < job->goals->len; i++) {
-        comes_close |= fly_goal_get(fly_job_goal_at(job, i)->goal, "nearest") < 1.0f;
+        const fly_goal *goal = fly_job_goal_at(job, i)->goal;
+        comes_close |= fly_goal_get(goal, "nearest") < 1.0f ||
+                       (job->view.spot.radius > 0.0f && fly_goal_get(goal, "hollow-light") > 0.0f);
     }
     return job->solver.exact || fly_job_has_studio(job) || comes_close || job->kept_light_count > 0 ||
            (job->options.keeps_scene_lights && fly_scene_describe(job->scene)->lights) ||
