@@ -159,6 +159,52 @@ static void the_material_model_is_gltfs_from_any_side(void **state)
     }
 }
 
+/* KHR_materials_specular, ior, sheen and clearcoat, as their specifications layer them. Sheen dims the base by its
+ * albedo, which is integrated here. */
+static double layered_reflectance(fly_material material, fly_vec3 l, fly_vec3 v)
+{
+    const double power = pow(material.sheen_roughness, -2), grazing = pow(1 - fly_dot(v, fly_unit(fly_add(l, v))), 5);
+    double sheen = 0, albedo = 0;
+    for (int i = -1; i < 2000; i++) {
+        const fly_vec3 point = fly_spiral_point(fly_maxi(i, 0), 4000),
+                       way = i < 0 ? l : fly_v3(point.x, point.z, point.y);
+        const double cosine = fly_unit(fly_add(way, v)).z;
+        const double lobe = (2 + power) * pow(1 - cosine * cosine, power / 2) / (8 * (way.z + v.z - way.z * v.z));
+        *(i < 0 ? &sheen : &albedo) += material.sheen.x * lobe * way.z / (i < 0 ? 1 : 1000);
+    }
+    const double head_on = fmin(pow((material.ior - 1) / (material.ior + 1), 2) * (1 + material.specular_offset.x), 1);
+    const double fresnel = material.specular * (head_on + (1 - head_on) * grazing);
+    const double coat = material.clearcoat * (0.04 + 0.96 * pow(1 - v.z, 5));
+    fly_material mirror = {fly_splat(1), .metallic = 1, .roughness = material.roughness};
+    const double base = l.z * (1 - fresnel) * material.color.x + fresnel * gltf_reflectance(mirror, l, v);
+    mirror.roughness = material.clearcoat_roughness;
+    return (1 - coat) * (sheen + (1 - albedo) * base) + coat * gltf_reflectance(mirror, l, v);
+}
+
+static void the_layers_are_those_of_gltfs_extensions(void **state)
+{
+    (void)state;
+    uint64_t random = 6;
+    for (int round = 0; round < 60; round++) {
+        float u[12];
+        for (size_t k = 0; k < FLY_COUNT(u); k++) {
+            u[k] = fly_random_unit(&random);
+        }
+        const fly_material material = {fly_splat(0.1f * u[0]),
+                                       .roughness = 0.3f + 0.7f * u[1],
+                                       .specular = u[2],
+                                       .specular_offset = fly_splat(3 * u[3] - 1),
+                                       .ior = 1 + u[4],
+                                       .clearcoat = (float)(round % 2),
+                                       .clearcoat_roughness = 0.3f + 0.5f * u[5],
+                                       .sheen = fly_splat(round % 3 ? u[6] : 0),
+                                       .sheen_roughness = 0.3f + 0.7f * u[7]};
+        const fly_vec3 l = fly_direction(2.6f * u[8] - 1.3f, u[9]), v = fly_direction(2.6f * u[10] - 1.3f, -u[11]);
+        const double expected = layered_reflectance(material, l, v);
+        assert_near(shaded_from(material, (fly_placed_light){.position = l}, v), expected, 0.03 * expected);
+    }
+}
+
 static void the_faithful_curve_shows_a_lit_colour_as_given(void **state)
 {
     (void)state;
@@ -199,6 +245,7 @@ int main(void)
         cmocka_unit_test(the_neutral_curve_is_khronos),
         cmocka_unit_test(the_solver_scores_the_luminance_that_is_shown),
         cmocka_unit_test(the_material_model_is_gltfs_from_any_side),
+        cmocka_unit_test(the_layers_are_those_of_gltfs_extensions),
         cmocka_unit_test(the_faithful_curve_shows_a_lit_colour_as_given),
         cmocka_unit_test(lights_have_their_stated_units),
         cmocka_unit_test(metal_reflects_its_colour),

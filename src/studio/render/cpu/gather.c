@@ -92,7 +92,14 @@ void fly_render_tile_add_reflection(const fly_render_tile *tile, fly_lobe_kind k
     }
 }
 
-/* Rough glass scatters its rays by strata, so what they find, the page included, is filtered too. */
+/* About how much of what lies behind a host it lets through. It is never 0, so that it can be divided out. */
+static fly_vec3 tint_of(const fly_render_tile *tile, size_t host)
+{
+    return fly_add(fly_rows_get(tile->samples[host / FLY_BLOCK].transmitted, host % FLY_BLOCK), fly_splat(0.1f));
+}
+
+/* Where glass scatters the rays, what they find is filtered, the page included. The glass's own tint is taken out
+ * meanwhile, so that a label on it stays sharp. */
 void fly_render_tile_add_transmitted(const fly_render_tile *tile, const fly_surround *surround, fly_color_block *colors,
                                      fly_vec3 *background)
 {
@@ -101,18 +108,20 @@ void fly_render_tile_add_transmitted(const fly_render_tile *tile, const fly_surr
     add_hosted(tile, colors, surround, arrivals);
     for (size_t i = 0; i < tile->count; i++) {
         const fly_fragment *fragment = &tile->fragments[i];
-        const float per_weight = 1.0f / fly_maxf(fly_largest(fragment->weight), 1e-6f);
-        arrivals[i] = (arrival){fly_scale(arrivals[i].light, per_weight),
-                                fragment->is_host ? fly_scale(tile->pages[i], per_weight) : fly_splat(-1.0f)};
+        const fly_vec3 tint = fly_scale(tint_of(tile, i), fly_maxf(fly_largest(fragment->weight), 1e-6f));
+        const fly_vec3 per_tint = fly_v3(1.0f / tint.x, 1.0f / tint.y, 1.0f / tint.z);
+        arrivals[i] = (arrival){fly_mul(arrivals[i].light, per_tint),
+                                fragment->is_host ? fly_mul(tile->pages[i], per_tint) : fly_splat(-1.0f)};
         passes[i] = fragment->filter_passes;
     }
     filter(tile, passes, arrivals);
     for (size_t i = 0; i < tile->count; i++) {
         const fly_fragment *fragment = &tile->fragments[i];
         if (fragment->is_host) {
-            add_to(colors, i, arrivals[i].light);
+            add_to(colors, i, fly_mul(arrivals[i].light, tint_of(tile, i)));
             background[fragment->pixel] =
-                fly_along(background[fragment->pixel], arrivals[i].open, fly_largest(fragment->weight));
+                fly_along(background[fragment->pixel], fly_mul(arrivals[i].open, tint_of(tile, i)),
+                          fly_largest(fragment->weight));
         }
     }
 }

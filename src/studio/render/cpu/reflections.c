@@ -7,6 +7,7 @@
 enum { RAYS = FLY_PATHS_AT_ONCE, MOST_DEPTH = 4, PROBE = 2 /* the ray that is tried first */ };
 
 #define METAL 0.12f       /* a reflectance, head-on, that few non-metals reach */
+#define DARK 0.03f        /* an albedo under a non-metal's reflectance */
 #define WORTH_RAYS 0.002f /* a lobe's share of its pixel */
 #define WORTH_DEPTH 0.15f /* the same, within a reflection or on the inside of glass */
 #define LONE_CHANGE 0.25f /* radians a pixel that a mirror direction is taken to turn by, if it has no neighbours */
@@ -73,19 +74,21 @@ static float share_of(const reflector *job, size_t index)
     return job->shares[index] * fly_largest(job->lobes[index].weight);
 }
 
-/* Where there is only an even sky to hide, a blurred reflection in a non-metal looks as ambient occlusion does. */
+/* Under an even sky, what a non-metal mirrors shows only if that is polished and dark. Ambient occlusion stands for it
+ * elsewhere. */
 static bool needs_rays(const reflector *job, size_t index)
 {
-    const fly_lobe *lobe = &job->lobes[index];
     const fly_surround *surround = job->builder->surround;
     const fly_sample_block *block = &job->builder->tile->samples[index / FLY_BLOCK];
-    return share_of(job, index) >=
-               (job->depth > 0 || (job->builder->sites[index].medium &&
-                                   fly_largest(fly_rows_get(block->transmitted, index % FLY_BLOCK)) > 0.0f)
-                    ? WORTH_DEPTH
-                    : WORTH_RAYS) &&
-           (surround->panel_count > 0 || surround->panorama || lobe->roughness < 0.2f ||
-            fly_largest(fly_rows_get(block->specular, index % FLY_BLOCK)) > METAL);
+    const size_t lane = index % FLY_BLOCK;
+    const float clearness = fly_largest(fly_rows_get(block->transmitted, lane));
+    const bool is_inner = job->depth > 0 || (job->builder->sites[index].medium && clearness > 0.0f);
+    const float share = share_of(job, index);
+    return share >= (is_inner ? WORTH_DEPTH : WORTH_RAYS) &&
+           (surround->panel_count > 0 || surround->panorama || (is_inner && job->depth == 0) ||
+            fly_largest(fly_rows_get(block->specular, lane)) > METAL ||
+            (job->lobes[index].roughness < 0.15f &&
+             fly_largest(fly_rows_get(block->diffuse, lane)) + clearness < DARK));
 }
 
 /* Behind glass or within a reflection, one ray along the lobe's middle is enough. */

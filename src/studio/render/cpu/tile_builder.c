@@ -68,6 +68,7 @@ typedef struct crossing {
     bool bends;
     bool is_trapped; /* by total internal reflection */
     bool leaves;     /* solid glass */
+    bool is_unseen;  /* the surface adds no light of its own, and so takes none by reflection either */
 } crossing;
 
 /* Snell's law. `ratio` is the index on the ray's side over that on the other. */
@@ -107,8 +108,10 @@ static crossing cross_glass(const fly_tile_builder *builder, int pixel, const fl
         crossed.bends = true;
     }
     path->blur += 0.5f * roughness * roughness;
-    if (crossed.is_trapped) {
-        crossed.through = fly_splat(material->transmission * (1.0f - material->metallic));
+    const float clearness = material->transmission * (1.0f - material->metallic);
+    crossed.is_unseen = crossed.is_trapped || (path->is_faint && clearness > 0.95f);
+    if (crossed.is_unseen) {
+        crossed.through = fly_scale(crossed.is_trapped ? fly_splat(1.0f) : material->color, clearness);
         return crossed;
     }
     /* Fresnel's term is that of the ray on the outside. */
@@ -187,8 +190,7 @@ void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersec
     } else {
         path->weight = fly_splat(0.0f);
     }
-    if ((crossed.is_trapped && path->host != FLY_NO_FRAGMENT) ||
-        (path->is_faint && is_glass && point.material.transmission * (1.0f - point.material.metallic) > 0.95f)) {
+    if (crossed.is_unseen && path->host != FLY_NO_FRAGMENT) {
         return;
     }
     /* The rays of a glass pixel mostly meet the same layers. */

@@ -31,6 +31,6 @@ vec3 mirrored(vec3 position, ShadowLookup lookup) {
             sum += share * (layer == 0 ? specular_albedo(lookup) : vec3(lookup.clearcoat)) * surround_along(position, direction, fly_surround_blur(roughness));
         }
     }
-    return sum * min(lookup.ambient_occlusion, 1.0 - lookup.occlusion);
+    return sum * lookup.ambient_occlusion;
 }
 #endif
