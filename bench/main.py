@@ -17,6 +17,7 @@ import hard
 import interfaces
 import matching
 import peers
+import reflections
 import scaling
 import shape
 import sizes
@@ -46,6 +47,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "memory": sizes.print_memory,
     "stills": peers.print_stills,
     "films": peers.print_films,
+    "cycles": reflections.print_differences,
+    "cycles-times": reflections.print_times,
     "triangles": scaling.print_triangles,
     "threads": scaling.print_threads,
     "growth": sizes.print_growth,
