@@ -205,7 +205,7 @@ static void trace_hits(const reflector *job)
         }
         hits.starts[pixel + 1] = (uint16_t)found.count;
     }
-    if (found.count > 0) {
+    if (found.count + found.escape_count > 0) {
         fly_tile_builder_complete(&hits);
         g_autofree float *shares = g_new(float, found.count);
         for (size_t i = 0; i < found.count; i++) {

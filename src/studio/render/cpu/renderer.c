@@ -123,6 +123,9 @@ static void prepare_tile(const fly_renderer *renderer, fly_render_tile *tile)
 /* A tile's linear colours in this frame, with what they mirror. Free them with g_free. */
 static fly_color_block *shade_tile(const fly_renderer *renderer, fly_render_tile *tile)
 {
+    if (tile->count == 0) {
+        return NULL;
+    }
     fly_color_block *colors = g_new(fly_color_block, tile->block_count);
     add_lights(renderer, tile, true, colors);
     if (renderer->list.local) {

@@ -2,7 +2,7 @@
 #include "studio/render/cpu/tile_builder.h"
 
 enum { SPAN = FLY_TILE_SPAN, CORNERS = SPAN + 1, EDGE_RAYS = 16 };
-enum { MOST_SURFACES = 4, GLASS_RAYS = FLY_PATHS_AT_ONCE };
+enum { MOST_SURFACES = 4, GLASS_RAYS = FLY_PATHS_AT_ONCE, GLASS_SHIFTS = 4 };
 
 /* A Hammersley set, nearest the centre first, so that a surface is shaded near the middle of its pixel. */
 static const uint8_t edge_offsets[EDGE_RAYS][2] = {{6, 6},   {9, 9},   {5, 10}, {10, 5}, {8, 1}, {1, 8},
@@ -85,8 +85,8 @@ static void add_edge_pixel(fly_tile_builder *builder, int pixel)
     }
 }
 
-/* Edges may lie behind glass, where the first hits cannot reveal them, so such a pixel is always supersampled. */
-static void add_glass_pixel(fly_tile_builder *builder, int pixel)
+/* A rotated grid, moved by one of four shifts that together fill a grid of 4 x 4 evenly. */
+static bool add_glass_rays(fly_tile_builder *builder, int pixel, int shift, float weight)
 {
     static const float offsets[GLASS_RAYS][2] = {
         {0.375f, 0.125f}, {0.875f, 0.375f}, {0.625f, 0.875f}, {0.125f, 0.625f}};
@@ -94,12 +94,24 @@ static void add_glass_pixel(fly_tile_builder *builder, int pixel)
     fly_intersection intersections[GLASS_RAYS];
     fly_ray_path paths[GLASS_RAYS];
     for (int i = 0; i < GLASS_RAYS; i++) {
-        rays[i] = ray_through(builder, pixel, offsets[i][0], offsets[i][1]);
-        paths[i] = path_of(builder, rays[i], 1.0f / GLASS_RAYS, i);
+        rays[i] = ray_through(builder, pixel, fmodf(offsets[i][0] + 0.25f * (float)shift, 1.0f), offsets[i][1]);
+        paths[i] = path_of(builder, rays[i], weight, i);
     }
     fly_tracer_intersect(builder->tracer, rays, GLASS_RAYS, intersections);
+    return fly_tile_builder_add_paths(builder, pixel, intersections, paths, GLASS_RAYS);
+}
+
+/* Edges may lie behind glass, where the first hits cannot reveal them, so such a pixel is always supersampled. */
+static void add_glass_pixel(fly_tile_builder *builder, int pixel)
+{
+    const size_t first_escape = builder->tile->escape_count;
     builder->merges = true;
-    fly_tile_builder_add_paths(builder, pixel, intersections, paths, GLASS_RAYS);
+    if (add_glass_rays(builder, pixel, 0, 1.0f / GLASS_RAYS)) {
+        fly_tile_builder_reweigh(builder, pixel, first_escape, 1.0f / GLASS_SHIFTS);
+        for (int shift = 1; shift < GLASS_SHIFTS; shift++) {
+            add_glass_rays(builder, pixel, shift, 1.0f / (GLASS_RAYS * GLASS_SHIFTS));
+        }
+    }
     builder->merges = false;
 }
 

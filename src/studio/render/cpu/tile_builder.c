@@ -127,7 +127,7 @@ static void store_fragment(fly_tile_builder *builder, fly_fragment fragment, con
 {
     fly_render_tile *tile = builder->tile;
     if (tile->count == builder->capacity) {
-        reserve(builder, CLAMP(2 * builder->capacity, tile->is_reflected ? 256 : 4096, FLY_MOST_FRAGMENTS));
+        reserve(builder, CLAMP(2 * builder->capacity, tile->background ? 4096 : 256, FLY_MOST_FRAGMENTS));
     }
     const size_t index = tile->count++, lane = index % FLY_BLOCK;
     fly_sample_block *block = &tile->samples[index / FLY_BLOCK];
@@ -248,7 +248,7 @@ static void escape(fly_tile_builder *builder, int pixel, const fly_ray_path *pat
 
 /* Each ray stands for the directions about half way to the nearest other, so it blurs the surround by as much. Where
  * glass has thrown all of a pixel's rays apart, they are too few, and those of its neighbours must help. */
-static void end_paths(fly_tile_builder *builder, int pixel, fly_ray_path *paths, size_t count)
+static bool end_paths(fly_tile_builder *builder, int pixel, fly_ray_path *paths, size_t count)
 {
     float gaps[FLY_PATHS_AT_ONCE], sum = 0.0f;
     for (size_t i = 0; i < count; i++) {
@@ -266,10 +266,11 @@ static void end_paths(fly_tile_builder *builder, int pixel, fly_ray_path *paths,
         }
         if (paths[i].host != FLY_NO_FRAGMENT && !builder->tile->is_reflected) {
             fly_fragment *host = &builder->tile->fragments[paths[i].host];
-            const uint8_t passes = sum > 0.7f * WIDEST_GAP ? 2 : sum > 0.3f * WIDEST_GAP;
+            const uint8_t passes = sum > 0.7f * WIDEST_GAP;
             host->filter_passes = MAX(host->filter_passes, MAX(passes, fly_filter_passes(paths[i].roughness)));
         }
     }
+    return sum > 0.2f * WIDEST_GAP && paths->roughness < FLY_POLISHED;
 }
 
 static bool goes_on(const fly_ray_path *path, const fly_intersection *next)
@@ -278,7 +279,7 @@ static bool goes_on(const fly_ray_path *path, const fly_intersection *next)
            !(path->medium && path->bends >= (path->is_faint ? FAINT_BENDS : MOST_BENDS));
 }
 
-void fly_tile_builder_add_paths(fly_tile_builder *builder, int pixel, fly_intersection *intersections,
+bool fly_tile_builder_add_paths(fly_tile_builder *builder, int pixel, fly_intersection *intersections,
                                 fly_ray_path *paths, size_t count)
 {
     size_t live[FLY_PATHS_AT_ONCE] = {0, 1, 2, 3};
@@ -299,7 +300,20 @@ void fly_tile_builder_add_paths(fly_tile_builder *builder, int pixel, fly_inters
         (builder->tile->is_reflected ? fly_tracer_intersect_indirect : fly_tracer_intersect)(builder->tracer, onward,
                                                                                              left, intersections);
     }
-    end_paths(builder, pixel, paths, count);
+    return end_paths(builder, pixel, paths, count);
+}
+
+void fly_tile_builder_reweigh(fly_tile_builder *builder, int pixel, size_t first_escape, float factor)
+{
+    fly_render_tile *tile = builder->tile;
+    tile->background[pixel] = fly_scale(tile->background[pixel], factor);
+    for (size_t i = builder->starts[pixel]; i < tile->count; i++) {
+        tile->fragments[i].weight = fly_scale(tile->fragments[i].weight, factor);
+        builder->sites[i].page = fly_scale(builder->sites[i].page, factor);
+    }
+    for (size_t i = first_escape; i < tile->escape_count; i++) {
+        tile->escapes[i].weight = fly_scale(tile->escapes[i].weight, factor);
+    }
 }
 
 static uint16_t find_neighbour(const fly_tile_builder *builder, size_t index, int pixel, float per_gap)

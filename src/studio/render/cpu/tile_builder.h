@@ -50,9 +50,13 @@ typedef struct fly_tile_builder {
 /* Adds a fragment for a hit, and moves the path on to the far side of it, with the weight that gets through. */
 void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersection intersection, fly_ray_path *path);
 
-/* Follows up to FLY_PATHS_AT_ONCE paths from their first hits to their ends. It overwrites both arrays. */
-void fly_tile_builder_add_paths(fly_tile_builder *builder, int pixel, fly_intersection *intersections,
+/* Follows up to FLY_PATHS_AT_ONCE paths from their first hits to their ends. It overwrites both arrays. Returns
+ * whether polished glass has thrown them so far apart that more are needed. */
+bool fly_tile_builder_add_paths(fly_tile_builder *builder, int pixel, fly_intersection *intersections,
                                 fly_ray_path *paths, size_t count);
+
+/* Scales all that a pixel has so far, to make room for more rays. Its escapes start at `first_escape`. */
+void fly_tile_builder_reweigh(fly_tile_builder *builder, int pixel, size_t first_escape, float factor);
 
 /* Connects the fragments, pads the last block of samples, and trims the arrays. The caller frees `sites`. */
 void fly_tile_builder_complete(fly_tile_builder *builder);
