@@ -205,7 +205,7 @@ static size_t lay_out(const fly_parameters *parameters, const fly_candidate *can
             add_panorama(parameters, resolved[i], &lights[count]);
         }
         if (fly_is_hollow_light(parameters, i)) {
-            fly_hollow_light_place(parameters->hollow, &lights[count]);
+            fly_hollow_light_place(parameters->hollow, resolved[i][FLY_ASPECT], &lights[count]);
         }
         if (fly_is_reflector(&lights[count])) {
             reflect_key(parameters, &lights[count], &lights[0]);
@@ -239,7 +239,8 @@ bool fly_decode_hollow_path(const fly_parameters *parameters, const fly_candidat
     *path = *key_path;
     for (int k = 0; k < path->count; k++) {
         resolve(parameters, candidate, key_path->values[k], resolved);
-        path->values[k] = fly_hollow_place(parameters->hollow, position_of(resolved[FLY_HEAD_LIGHT]));
+        path->values[k] = fly_hollow_place(parameters->hollow, position_of(resolved[FLY_HEAD_LIGHT]),
+                                           resolved[FLY_HEAD_LIGHT][FLY_ASPECT]);
     }
     return resolved[FLY_HEAD_LIGHT][FLY_STRENGTH] > 0.0f;
 }
@@ -257,7 +258,9 @@ static void add_tracks(const fly_parameters *parameters, const fly_candidate *ca
                 lights[i].path = k == 0 ? *path : lights[i].path;
                 const fly_vec3 place = position_of(resolved[sources[i]]);
                 lights[i].path.values[k] =
-                    fly_is_hollow_light(parameters, sources[i]) ? fly_hollow_place(parameters->hollow, place) : place;
+                    fly_is_hollow_light(parameters, sources[i])
+                        ? fly_hollow_place(parameters->hollow, place, resolved[sources[i]][FLY_ASPECT])
+                        : place;
             }
         }
     }

@@ -35,14 +35,15 @@ fly_sphere fly_hollow_light_add(fly_template *lights, const fly_surface *surface
     }
     light->entries[FLY_DISTANCE] = fly_free(0.4f, 1.0f, 3.0f);
     light->entries[FLY_STRENGTH] = fly_free(0.0f, 0.5f, 3.0f);
+    light->entries[FLY_ASPECT] = fly_free(0.25f, 0.7f, 1.0f);
     light->entries[FLY_SIZE] = fly_fixed(8.0f);
     return hollow;
 }
 
-void fly_hollow_light_place(fly_sphere hollow, fly_light *light)
+void fly_hollow_light_place(fly_sphere hollow, float width, fly_light *light)
 {
     const float from_hollow = fly_length(light->position) * hollow.radius;
-    light->position = fly_hollow_place(hollow, light->position);
+    light->position = fly_hollow_place(hollow, light->position, width);
     const float nearer = from_hollow / fly_maxf(fly_length(light->position), 1e-3f);
     light->intensity *= nearer * nearer;
     light->size_degrees = fly_minf(light->size_degrees * nearer, 45.0f);

@@ -16,13 +16,14 @@ static inline bool fly_surface_is_masked(const fly_surface *surface)
  * or no place for it, the radius is 0. */
 fly_sphere fly_hollow_light_add(fly_template *lights, const fly_surface *surface);
 
-/* From a place about the hollow, in its radii, to the subject's space. */
-static inline fly_vec3 fly_hollow_place(fly_sphere hollow, fly_vec3 place)
+/* From a place about the hollow, in its radii, to the subject's space. `width`, the light's aspect, narrows its circle.
+ */
+static inline fly_vec3 fly_hollow_place(fly_sphere hollow, fly_vec3 place, float width)
 {
-    return fly_along(hollow.center, place, hollow.radius);
+    return fly_along(hollow.center, fly_mul(place, fly_v3(width, width, 1.0f)), hollow.radius);
 }
 
 /* The same for a whole light, whose intensity and size are then as seen from the subject's centre. */
-void fly_hollow_light_place(fly_sphere hollow, fly_light *light);
+void fly_hollow_light_place(fly_sphere hollow, float width, fly_light *light);
 
 #endif
