@@ -6,6 +6,7 @@
 
 #define BAD_ANGLE 0.35f     /* radians */
 #define GREATEST_SPEED 1.8f /* over the mean */
+#define WALL_MARGIN 0.17f   /* of the key's distance */
 #define GAP 0.06f           /* radii, between a light in sight and the surface */
 #define HOLLOW_GAP 0.08f    /* of a hollow's radius, if that is less */
 #define BAD_SHORTFALL 0.1f  /* radii */
@@ -114,4 +115,17 @@ float fly_hollow_violation(const fly_parameters *parameters, const fly_surface *
     }
     fly_path_build(&path, track.values, track.count);
     return sight_violation(surface, &path, track.values[0], fly_minf(HOLLOW_GAP * parameters->hollow.radius, GAP));
+}
+
+float fly_wall_violation(const fly_response *response, const fly_moments *moments)
+{
+    fly_vec3 middle = {0}, beyond[FLY_MAX_PATH_SAMPLES];
+    for (size_t i = 0; i < moments->count; i++) {
+        middle = fly_along(middle, moments->keys[i], 1.0f / (float)moments->count);
+    }
+    for (size_t i = 0; i < moments->count; i++) {
+        const fly_vec3 key = moments->keys[i];
+        beyond[i] = fly_along(key, fly_unit(fly_sub(key, middle)), WALL_MARGIN * fly_length(key));
+    }
+    return fly_share_walled_off(response, beyond, moments->count);
 }

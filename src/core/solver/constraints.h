@@ -22,4 +22,7 @@ float fly_sight_violation(const fly_parameters *parameters, const fly_surface *s
 float fly_hollow_violation(const fly_parameters *parameters, const fly_surface *surface, const fly_candidate *candidate,
                            const fly_track *key_path);
 
+/* Of a path among walls, which must leave room for the light's own size. */
+float fly_wall_violation(const fly_response *response, const fly_moments *moments);
+
 #endif

@@ -5,9 +5,6 @@
 #include "core/rig/warmth.h"
 #include "core/solver/constraints.h"
 #include "core/solver/steady_fill.h"
-#include "core/visibility/clearance.h"
-
-#define WALL_MARGIN 1.1f
 
 enum { STEADY_MOMENTS = 4 };
 
@@ -190,11 +187,7 @@ static void begin_path(fly_objective *objective, const fly_candidate *candidate,
                        fly_hollow_violation(&objective->parameters, &objective->surface, candidate, &track);
     if (objective->parameters.meters_path && objective->parameters.is_indoors) {
         /* The fill would make up for a key behind a wall, and so hide that from the energy. */
-        fly_vec3 beyond[FLY_MAX_PATH_SAMPLES];
-        for (size_t i = 0; i < moments->count; i++) {
-            beyond[i] = fly_scale(moments->keys[i], WALL_MARGIN);
-        }
-        trial->violation += fly_share_walled_off(&objective->response, beyond, moments->count);
+        trial->violation += fly_wall_violation(&objective->response, moments);
     }
 }
 

@@ -223,6 +223,7 @@ fly_sampling fly_objective_sampling(const fly_goal *goal, const fly_solver_optio
         .with_rays = options->rays.test != NULL,
         .with_scenery = uses(goal, FLY_TERM_FRAME_BURNT) || is_incident,
         .most_outline = fly_formula_uses(goal->formula, FLY_TERM_OUTLINE_LOST, FLY_TERM_OUTLINE_BURNT) ? outline : 0,
+        .discounts_outline = goal->motion == FLY_MOVING,
         .with_smooth_pairs = uses(goal, FLY_TERM_FALSE_EDGES),
         .with_palette = fly_formula_uses(goal->formula, FLY_TERM_COLOR_ERROR, FLY_TERM_COLOR_DIFFERENCE) &&
                         options->tone != FLY_TONE_FIGURE && options->tone != FLY_TONE_FILMIC,

@@ -133,6 +133,23 @@ fly_pixel_set fly_pick_outline(const fly_scan *frame, size_t wanted, fly_arena *
     return pick_from(&(source){frame, .frame = frame}, on_outline, 1, wanted, &total, arena);
 }
 
+void fly_discount_short_outline(const fly_pixel_set *outline, const fly_scan *scan, const fly_scan *frame)
+{
+    float area = 0.0f, length = 0.0f;
+    for (int y = 0; y < scan->view.height; y++) {
+        for (int x = 0; x < scan->view.width; x++) {
+            if (is_covered(scan, x, y)) {
+                area++;
+                length += on_outline(&(source){frame, .frame = frame}, x, y, NULL);
+            }
+        }
+    }
+    const float of_a_disc = 3.0f * sqrtf(area), share = length < of_a_disc ? length / of_a_disc : 1.0f;
+    for (size_t i = 0; i < outline->count; i++) {
+        outline->picks[i].weight *= share * share;
+    }
+}
+
 fly_pixel_set fly_pick_smooth_pairs(const fly_scan *scan, const fly_pair_finder *finder, size_t wanted,
                                     fly_arena *arena)
 {

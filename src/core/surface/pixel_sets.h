@@ -30,4 +30,7 @@ fly_pixel_set fly_pick_smooth_pairs(const fly_scan *scan, const fly_pair_finder 
 fly_pixel_set fly_pick_scenery(const fly_scan *scan, const fly_scan *frame, bool with_rest, size_t wanted, float *share,
                                fly_arena *arena);
 
+/* Lowers the outline's weights where scenery surrounds the subject, which then meets little of the background. */
+void fly_discount_short_outline(const fly_pixel_set *outline, const fly_scan *scan, const fly_scan *frame);
+
 #endif

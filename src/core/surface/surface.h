@@ -20,6 +20,7 @@ typedef struct fly_sampling {
     bool with_scenery, with_smooth_pairs, with_palette, with_relief;
     bool with_glass, with_albedo_contrast;
     size_t most_outline;
+    bool discounts_outline; /* of a subject amid scenery */
     bool is_dense; /* every covered pixel is a tile, and pairs are cells of the pyramid, with no samples of their own */
 } fly_sampling;
 

@@ -239,6 +239,9 @@ static float pick_sets(sampler *job, const fly_pair_finder *pairs, fly_arena *sc
     }
     if (sampling.most_outline > 0) {
         job->sets[OUTLINE] = fly_pick_outline(job->frame, sampling.most_outline, scratch);
+        if (sampling.discounts_outline && job->surface->kind == FLY_SUBJECT_PART) {
+            fly_discount_short_outline(&job->sets[OUTLINE], job->scan, job->frame);
+        }
     }
     if (sampling.with_smooth_pairs) {
         job->sets[SMOOTH_PAIRS] = fly_pick_smooth_pairs(
