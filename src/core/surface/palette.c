@@ -13,7 +13,8 @@ enum { MOST_COUNTED = 48, SCATTER = 7919 };
 
 static bool has_color(const fly_material *material)
 {
-    return material->metallic < 0.5f && material->transmission < 0.5f && fly_largest(material->emission) == 0.0f;
+    return material->metallic < 0.5f && material->transmission < 0.5f && fly_largest(material->emission) == 0.0f &&
+           fly_largest(material->sheen) == 0.0f;
 }
 
 static int find(const fly_vec3 *colors, int count, fly_vec3 color)

@@ -85,7 +85,7 @@ static float read_map(const shadow_map *map, fly_vec3 place)
 static void blur(const shadow_map *map, int count)
 {
     const int side = map->side;
-    g_autofree float *turned = g_new(float, (size_t)side *(size_t)side);
+    g_autofree float *turned = g_new0(float, (size_t)side *(size_t)side);
     for (int pass = 0; pass < 2 * count; pass++) {
         const float *from = pass % 2 ? turned : map->values;
         for (int i = 0; i < side * side; i++) {

@@ -197,9 +197,9 @@ static void trace_hits(const reflector *job)
     fly_tile_builder hits = {&found,        builder->tracer,   builder->scene, builder->lens,
                              builder->tone, builder->surround, .merges = true};
     for (size_t pixel = 0, i = 0; pixel < FLY_TILE_PIXELS; pixel++) {
-        for (; i < builder->starts[pixel + 1]; i++) {
+        for (; i < tile->count && tile->fragments[i].pixel == pixel; i++) {
             if (job->reflection->open[i] >= 0.0f && may_be_hidden(&tile->fragments[i], is_hidden[i], is_hidden) &&
-                found.count + 2 * RAYS < (pixel + 1) * FLY_FRAGMENTS_PER_PIXEL) {
+                found.count + (size_t)2 * RAYS < (pixel + 1) * FLY_FRAGMENTS_PER_PIXEL) {
                 follow_lobe(job, &hits, i);
             }
         }
@@ -233,9 +233,9 @@ static void aim_at_surround(const reflector *job)
     const fly_render_tile *tile = job->builder->tile;
     fly_reflection *reflection = job->reflection;
     reflection->weights = g_new(fly_vec3, tile->count);
-    reflection->open = g_new(float, tile->count);
+    reflection->open = g_new0(float, tile->count);
     reflection->filter_passes = g_new(uint8_t, tile->count);
-    reflection->rays = g_new(fly_ray_block, tile->block_count);
+    reflection->rays = g_new0(fly_ray_block, tile->block_count);
     for (size_t i = 0; i < tile->count; i++) {
         const fly_lobe *lobe = &job->lobes[i];
         reflection->weights[i] = fly_largest(lobe->weight) > 0.0f ? lobe->weight : fly_splat(-1.0f);

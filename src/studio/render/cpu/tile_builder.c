@@ -56,7 +56,7 @@ static bool shares_shading(const fly_tile_builder *builder, int pixel, const fly
 {
     const fly_part *parts = (const fly_part *)builder->scene->parts->data;
     return path->fragment != FLY_NO_FRAGMENT && has_same_host(builder->tile, path->fragment, path) &&
-           (builder->tile->count + 3 * FLY_PATHS_AT_ONCE >= (size_t)(pixel + 1) * FLY_FRAGMENTS_PER_PIXEL ||
+           (builder->tile->count + (size_t)3 * FLY_PATHS_AT_ONCE >= (size_t)(pixel + 1) * FLY_FRAGMENTS_PER_PIXEL ||
             (path->layer >= SHADED_LAYERS &&
              parts[builder->sites[path->fragment].mesh].material == parts[mesh].material));
 }

@@ -41,7 +41,7 @@ static void describe(const fly_scene *scene, const fly_ray *ray, const fly_hit *
     sample->is_surface = true;
     sample->is_subject = fly_hit_is_subject(&scene->geometry, hit);
     sample->has_color = material.metallic < 0.5f && opacity.alpha == 1.0f && opacity.transmission == 0.0f &&
-                        fly_largest(material.emission) == 0.0f;
+                        fly_largest(material.emission) == 0.0f && fly_largest(material.sheen) == 0.0f;
     sample->color.base = material.color;
 }
 
