@@ -12,7 +12,7 @@ from common import data_folder, firefly, print_heading, print_row
 from PIL import Image
 
 SUBJECTS = "candleholder chess engine faucets mask mug porsche shoe sofa sunglasses watch".split()
-FINISHES = {
+FINISHES: dict[str, dict[str, Any]] = {
     "black gloss": {
         "pbrMetallicRoughness": {"baseColorFactor": [0.013] * 3 + [1], "metallicFactor": 0, "roughnessFactor": 0.2}
     },
@@ -29,7 +29,8 @@ FINISHES = {
         },
     },
 }
-SMALL, LARGE, SAMPLES = (240, 180), (1280, 960), 128
+TIMED = ("watch", "candleholder", "white glaze", "chrome", "glass")
+SMALL, LARGE, SAMPLES = (320, 240), (1280, 960), 96
 ON_WHITE = ("--floor", "none", "--background-color", "white", "--threads", 2)
 
 
@@ -164,22 +165,32 @@ def shot_of(name: str, folder: Path) -> Shot:
     )
 
 
-def print_differences(folder: Path) -> None:
+def time_cells(shot: Shot, their_noise: float) -> list[str]:
+    """Our noise is how far pixels change when the picture is widened by one on each side, which gives each another
+    stratum. Cycles' is taken to fall as the root of its samples, and its time for one is measured at full size."""
+    mask = shot.mask(LARGE)
+    (ours, seconds), wider = shot.draw(LARGE), shot.draw((LARGE[0] + 2, LARGE[1]))[0]
+    noise = float(np.std((lightness(ours) - lightness(wider[:, 1:-1]))[mask]) / np.sqrt(2))
+    _, (_, few, more) = in_cycles(shot.folder, shot.order, (SMALL, 1, False), (LARGE, 1, False), (LARGE, 7, False))
+    cells = [f"{seconds:.1f}", f"{noise:.2f}"]
+    for level in (noise, 1):
+        theirs = few + (more - few) / 6 * (SAMPLES * (their_noise / level) ** 2 - 1)
+        cells += [f"{theirs:.0f}", f"1/{theirs / seconds:.0f}"]
+    return cells
+
+
+def run(folder: Path) -> None:
     print_heading(f"Against Cycles, at {2 * SAMPLES} samples", "Subject", "Mean difference in L*", "Cycles' noise")
-    differences = []
+    differences, times = [], []
     for name in [*SUBJECTS, *FINISHES]:
-        difference, noise, _, _ = shot_of(name, folder).compare()
+        shot = shot_of(name, folder)
+        difference, noise, _, _ = shot.compare()
         differences.append(difference)
         print_row(name, f"{difference:.1f}", f"{noise / np.sqrt(2):.1f}")
+        if name in TIMED:
+            times.append([name, *time_cells(shot, noise)])
     print_row("Mean", f"{np.mean(differences):.1f}", "")
-
-
-def print_times(folder: Path) -> None:
-    """Our noise is how far pixels change when the picture is widened by one on each side, which gives each another
-    stratum. Cycles' falls as the root of its samples from SAMPLES on, and its time for one is measured at full size."""
-    print_heading(
-        "Processor time to 1280 x 960",
-        "Subject",
+    columns = (
         "Firefly, s",
         "Its noise in L*",
         "Cycles to that noise, s",
@@ -187,14 +198,6 @@ def print_times(folder: Path) -> None:
         "Cycles to a noise of 1, s",
         "Ratio",
     )
-    for name in ("porsche", "watch", "candleholder", "white glaze", "chrome", "glass"):
-        shot = shot_of(name, folder)
-        their_noise, mask = shot.compare()[1], shot.mask(LARGE)
-        (ours, seconds), wider = shot.draw(LARGE), shot.draw((LARGE[0] + 2, LARGE[1]))[0]
-        noise = np.std((lightness(ours) - lightness(wider[:, 1:-1]))[mask]) / np.sqrt(2)
-        _, (_, few, more) = in_cycles(folder, shot.order, (SMALL, 1, False), (LARGE, 1, False), (LARGE, 9, False))
-        cells = []
-        for level in (noise, 1):
-            theirs = few + (more - few) / 8 * (SAMPLES * (their_noise / level) ** 2 - 1)
-            cells += [f"{theirs:.0f}", f"1/{theirs / seconds:.0f}"]
-        print_row(name, f"{seconds:.1f}", f"{noise:.2f}", *cells)
+    print_heading("Processor time to 1280 x 960", "Subject", *columns)
+    for row in times:
+        print_row(*row)
