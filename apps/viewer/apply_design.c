@@ -53,6 +53,15 @@ fly_solver_options view_pinned_options(const view_engine_state *state)
     return options;
 }
 
+/* A studio cannot adapt. It is solved for the present view, and then goes with the camera, as a saved rig does. */
+static fly_result hold_studio(view_engine_state *state, const fly_solver_options *options, fly_error *error)
+{
+    const fly_geometry geometry = fly_job_geometry(state->subject->job);
+    state->rig = fly_solve(&geometry, &state->ui.camera, state->goal, options, error);
+    fly_job_set_rig(state->subject->job, state->rig);
+    return state->rig ? FLY_OK : error->code;
+}
+
 static fly_result set_goal(view_engine_state *state, fly_error *error)
 {
     const view_design *design = &state->ui.design;
@@ -83,6 +92,9 @@ static fly_result set_goal(view_engine_state *state, fly_error *error)
     const fly_job_goal named = {design->name, goal, design->source == VIEW_PHOTO};
     const fly_result result = fly_job_set_goals(subject->job, &named, 1, error);
     const fly_solver_options options = view_pinned_options(state);
+    if (result == FLY_OK && !rig && fly_goal_is_studio(goal)) {
+        return hold_studio(state, &options, error);
+    }
     return result == FLY_OK ? fly_job_configure_director(subject->job, subject->director, &options, error) : result;
 }
 

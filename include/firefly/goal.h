@@ -68,7 +68,7 @@ FLY_API fly_result fly_goal_add_block(fly_goal *goal, const char *name, fly_bloc
 /* Fails if a parameter has no value or two settings disagree. The solver checks this too. */
 FLY_API fly_result fly_goal_check(const fly_goal *goal, fly_error *error);
 
-/* Whether its template builds a studio: it has a dark card, or sets a roll, aspect, feather, grade, above or below. A
+/* Whether its template builds a studio: it has a dark card, or sets a roll, aspect, above or below. A
  * director cannot blend those, so such a goal is for fly_solve. */
 FLY_API bool fly_goal_is_studio(const fly_goal *goal);
 

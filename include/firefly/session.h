@@ -44,6 +44,12 @@ enum {
     FLY_ROW_HALF_HEIGHT = FLY_ROW_HALF_WIDTH + 3,
     FLY_ROW_IS_ON_CAST = FLY_ROW_HALF_HEIGHT + 3,
     FLY_ROW_IS_ON_LEVEL,
+    FLY_ROW_FEATHER, /* from here on, a solved rig's, as in fly_light. A graded sky's top is +Y */
+    FLY_ROW_GRADE,
+    FLY_ROW_OPACITY,
+    FLY_ROW_ABOVE,
+    FLY_ROW_BELOW,
+    FLY_ROW_HAS_PANORAMA, /* the half width and half height are then its own X and Y */
     FLY_ROW_SIZE
 };
 
@@ -122,6 +128,10 @@ FLY_API fly_result fly_session_add_texture(fly_session *session, const uint8_t *
 /* Makes the last mesh glass: lights keep clear of it, but it neither hides nor shadows anything. */
 FLY_API fly_result fly_session_mark_glass(fly_session *session);
 
+/* The last mesh's clearcoat and transmission, as in fly_material. A studio is placed by them too. */
+FLY_API fly_result fly_session_add_layers(fly_session *session, float clearcoat, float clearcoat_roughness,
+                                          float transmission);
+
 /* Centre and radius for each. Colours may be NULL. All spheres share the last material. */
 FLY_API fly_result fly_session_add_spheres(fly_session *session, const float *spheres, const float *colors, int count,
                                            const float *material, int is_scenery);
@@ -170,6 +180,9 @@ FLY_API const float *fly_session_subject(const fly_session *session); /* its cen
 FLY_API const float *fly_session_gains(const fly_session *session);   /* a stage's dimmer for each lamp */
 FLY_API int fly_session_is_settled(const fly_session *session);       /* live light has nothing left to do */
 FLY_API int fly_session_is_ready(const fly_session *session);         /* now is the time for a new pose */
+
+/* The pixels of the solved rig's panorama, as fly_panorama_create takes them; or NULL. */
+FLY_API const uint8_t *fly_session_panorama(const fly_session *session, int *width);
 
 /* Why the last live search failed, as when the camera looks away; or NULL. The lights stay as they were. */
 FLY_API const char *fly_session_search_error(const fly_session *session);

@@ -1,5 +1,6 @@
 /* A session's lights for one subject: solved once, fitted from a stored rig, or live. */
 #include "bindings/state.h"
+#include "core/rig/surround.h"
 
 #include <string.h>
 
@@ -22,6 +23,24 @@ static void begin_rows(fly_session *session, const fly_space *space)
            sizeof session->subject);
 }
 
+static void add_studio_members(const fly_session *session, const fly_light *light, float *row)
+{
+    row[FLY_ROW_FEATHER] = light->feather, row[FLY_ROW_GRADE] = light->grade, row[FLY_ROW_OPACITY] = light->opacity;
+    row[FLY_ROW_ABOVE] = light->above, row[FLY_ROW_BELOW] = light->below;
+    if (light->panorama) {
+        fly_surround surround;
+        fly_surround_of(&surround, session->rig, &session->space, session->phase);
+        fly_surround_to_world(&surround, &session->space);
+        row[FLY_ROW_HAS_PANORAMA] = 1.0f;
+        memcpy(row + FLY_ROW_HALF_WIDTH, surround.panorama_axes, 2 * sizeof(fly_vec3));
+    }
+}
+
+const uint8_t *fly_session_panorama(const fly_session *session, int *width)
+{
+    return session->rig && session->rig->panorama ? fly_panorama_pixels(session->rig->panorama, width) : NULL;
+}
+
 fly_result fly_session_seek(fly_session *session, float phase)
 {
     if (!session->rig || !isfinite(phase)) {
@@ -31,7 +50,7 @@ fly_result fly_session_seek(fly_session *session, float phase)
     session->phase = phase;
     for (size_t i = 0; i < session->rig->light_count; i++) {
         const fly_live_light light = fly_rig_live_light(session->rig, i, &session->space, phase);
-        fly_session_add_row(session, &light);
+        add_studio_members(session, &session->rig->lights[i], fly_session_add_row(session, &light));
     }
     return FLY_OK;
 }

@@ -164,6 +164,18 @@ fly_result fly_session_mark_glass(fly_session *session)
     return FLY_OK;
 }
 
+fly_result fly_session_add_layers(fly_session *session, float clearcoat, float clearcoat_roughness, float transmission)
+{
+    if (session->next_geometry.mesh_count == 0) {
+        return fly_fail(&session->error, FLY_ERROR_ARGUMENT, "add a mesh before its layers");
+    }
+    fly_material *material = &session->next_geometry.meshes[session->next_geometry.mesh_count - 1].material;
+    material->clearcoat = fly_clampf(clearcoat, 0.0f, 1.0f);
+    material->clearcoat_roughness = fly_clampf(clearcoat_roughness, 0.0f, 1.0f);
+    material->transmission = fly_clampf(transmission, 0.0f, 1.0f);
+    return FLY_OK;
+}
+
 fly_result fly_session_add_spheres(fly_session *session, const float *spheres, const float *colors, int count,
                                    const float *material, int is_scenery)
 {
@@ -295,6 +307,7 @@ float *fly_session_add_row(fly_session *session, const fly_live_light *light)
 {
     const float range = fly_host_range(light);
     float *row = session->rows[session->row_count++];
+    memset(row, 0, sizeof session->rows[0]);
     row[FLY_ROW_ID] = (float)light->id;
     row[FLY_ROW_ROLE] = (float)light->role;
     row[FLY_ROW_TYPE] = (float)light->type;

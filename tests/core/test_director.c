@@ -1,6 +1,8 @@
 #include "core/director/sampled_rig.h"
 #include "stagehand.h"
 
+#include <string.h>
+
 static void it_settles_on_what_a_solver_finds_and_then_rests(void **state)
 {
     (void)state;
@@ -204,7 +206,8 @@ static void a_minute_of_random_use_has_no_jumps(void **state)
         transforms[0][7] = 0.5f * sinf((float)frame / RATE);
         int event = fly_random_below(&random, 12 * RATE);
         if (event < 4) {
-            set_goal(hand.director, fly_catalogue_at((size_t)fly_random_below(&random, (int)goal_count))->name,
+            const char *name = fly_catalogue_at((size_t)fly_random_below(&random, (int)goal_count))->name;
+            set_goal(hand.director, strcmp(name, "product") != 0 ? name : "reveal", /* a studio is not for a director */
                      (fly_motion)fly_random_below(&random, 2), shapes[fly_random_below(&random, FLY_COUNT(shapes))]);
         }
         hand.now.subject ^= event == 4 || event == 5;

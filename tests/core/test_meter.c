@@ -21,6 +21,7 @@ static void every_goal_gives_black_and_white_the_same_light(void **state)
     fly_solver_options options = fly_default_solver_options();
     options.tone = FLY_TONE_FAITHFUL;
     options.iterations = 0;
+    lumps->mesh.material.roughness = 0.8f; /* black gloss would get a softbox */
     for (size_t g = 0; fly_catalogue_at(g); g++) {
         float keys[2];
         for (int is_white = 0; is_white < 2; is_white++) {

@@ -26,10 +26,10 @@ def remove_lamps():
         bpy.data.objects.remove(item)
 
 
-def render(path="theirs.png"):
+def render(path="theirs.png", samples=256):
     scene = bpy.context.scene
     scene.render.film_transparent = True
-    scene.cycles.samples, scene.cycles.use_denoising = 256, False
+    scene.cycles.samples, scene.cycles.use_denoising = samples, False
     bpy.ops.render.render()
     bpy.data.images["Render Result"].save_render(path)
 

@@ -7,9 +7,11 @@ import textwrap
 import unittest
 
 import numpy as np
+from gltf_builder import paint
 from harness import DATA, HERE, SIZE, HostCase, example, package, rig_of, run, view_of
 from PIL import Image
 from test_photos import ball, encoded
+from test_products import product
 
 ON_DARK = ("--background-color", "#1f2126")
 ADD_ON = f'rigs = install("{package("firefly_blender.zip")}")\n'
@@ -161,6 +163,37 @@ class Blender(HostCase):
             )
             self.assertIn(["Firefly key", "AREA" if name == "box" else "POINT", True], kinds)
             self.assert_alike(f"Blender, {name} rig")
+
+    def test_a_studio_arrives_as_lamps_cards_and_a_world(self):
+        stored = HERE.parent / "cli/stored/rig-4.json"
+        model = self.write(
+            "plain.glb", product(paint([0.3] * 3 + [1], metallicFactor=1, roughnessFactor=0.1), 60, True)
+        )
+        self.firefly("light", model, *SIZE, "--iterations", 0, "-o", "metal.glb")
+        self.export(model, "--rig", stored, "--tone", "srgb")
+        result = self.blender(
+            ADD_ON
+            + textwrap.dedent(f"""
+            scene = start('metal.glb')
+            remove_lamps()
+            scene.view_settings.view_transform = 'Standard'
+            own = lambda: sorted(item.name for item in scene.objects if 'firefly name' in item)
+            rig = json.load(open('{stored}')) | {{'tone': 'srgb'}}
+            json.dump(rig, open('rig.json', 'w'))
+            for _ in range(2):
+                bpy.ops.firefly.import_rig(filepath='rig.json')
+            result = [own(), len([image for image in bpy.data.images if 'panorama' in image.name])]
+            render(samples=32)
+            bpy.ops.firefly.light(goal='product', settings='iterations=4 left.strength=1')
+            result.append(own())
+            bpy.ops.firefly.light(goal='headlight')
+            result.append(own())
+        """)
+        )
+        self.assertEqual(result[:2], [["Firefly back", "Firefly card", "Firefly key"], 1])
+        self.assertLess({"Firefly card", "Firefly card 2", "Firefly key"}, set(result[2]))
+        self.assertEqual(result[3], ["Firefly key"])
+        self.assert_alike("Blender, studio", most_difference=2, least_correlation=0.95)
 
     def test_running_it_again_updates_and_spares_the_users_things(self):
         photo = Image.fromarray(encoded(ball(np.array([0.8, 0, 0.6]))[0])).rotate(90, expand=True)

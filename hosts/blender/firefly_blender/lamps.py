@@ -1,4 +1,4 @@
-"""A rig as Blender's lamps and world light. All that is made here is marked, so that the next run finds it again."""
+"""A rig as Blender's lamps, cards and world light. All that is made here is marked, so that the next run finds it again."""
 
 import math
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix, Vector
 
+from . import studio
 from .firefly import Light, Rig
 from .scene import AREA_TO_POINT, MARK, OWN_NAME, TO_CORE, gain_of, is_ours
 
@@ -24,20 +25,29 @@ def collection_of(scene: Any) -> Any:
     return found
 
 
+def facing(light: Light, back: Vector) -> Any:
+    across, along = ((FROM_CORE @ Vector(side)).normalized() for side in (light.half_width, light.half_height))
+    return Matrix((across, along, back)).transposed().to_quaternion()
+
+
 def pose(lamp: Any, light: Light, gain: float) -> None:
     back = -(FROM_CORE @ Vector(light.direction))
     rotation = back.to_track_quat("Z", "Y")
     lamp.location = FROM_CORE @ Vector(light.position)
     data = lamp.data
+    if light.area == "card":
+        lamp.rotation_mode, lamp.rotation_quaternion = "QUATERNION", facing(light, back)
+        return
     data.color, data.energy = light.color, light.intensity / gain / (AREA_TO_POINT if light.type == "area" else 1)
     if light.type == "directional":
         lamp.location -= back * light.distance * (1 - SUN_NEARNESS)
         data.angle = 2 * math.radians(light.size_degrees)
     elif light.type == "area":
         across, along = (FROM_CORE @ Vector(side) for side in (light.half_width, light.half_height))
-        rotation = Matrix((across.normalized(), along.normalized(), back)).transposed().to_quaternion()
+        rotation, spill = facing(light, back), 1 + light.feather
         data.shape = "DISK" if light.area == "ring" else "RECTANGLE"
-        data.size, data.size_y = 2 * across.length, 2 * along.length
+        data.size, data.size_y = 2 * spill * across.length, 2 * spill * along.length
+        data.energy *= spill**2  # its shader takes that off again
         data.energy *= (
             1 + (across.length_squared + along.length_squared) * 2 / 3 / light.distance**2
         )  # its edges are further
@@ -66,7 +76,7 @@ def animate(lamp: Any, lights: list[Light], frames: list[float], gain: float) ->
             curve.update()
 
 
-def set_ambient(scene: Any, color: Vector) -> None:
+def set_ambient(scene: Any, lights: list[Light], rig: Rig) -> None:
     """It is added to the user's world, and the camera does not see it."""
     if not scene.world:
         scene.world = bpy.data.worlds.new("World")
@@ -93,7 +103,7 @@ def set_ambient(scene: Any, color: Vector) -> None:
         links.new(unseen.outputs[0], own.inputs[1])
         links.new(own.outputs[0], both.inputs[1])
         links.new(both.outputs[0], output.inputs[0])
-    own.inputs[0].default_value = (*color, 1)
+    studio.shade_sky(world.node_tree, own.inputs[0], lights, 1 / math.pi / gain_of(scene), rig)
 
 
 def place(scene: Any, rig: Rig, seconds: float) -> None:
@@ -102,27 +112,34 @@ def place(scene: Any, rig: Rig, seconds: float) -> None:
     moments = [rig.lights(key % count / count) for key in range(count + 1 if seconds else 1)]
     frames = [scene.frame_start + length * key / count for key in range(count + 1)]
     former = {item[MARK]: item for item in reversed(scene.objects[:]) if is_ours(item)}
-    ambient, roles = Vector(), []
+    ambient, roles = [], []
     for track in zip(*moments, strict=True):
         light = track[0]
         if light.type == "ambient":
-            ambient += Vector(light.color) * light.intensity / math.pi / gain
+            ambient.append(light)
             continue
-        roles.append(light.role)
-        name = f"Firefly {light.role} {roles.count(light.role)}".removesuffix(" 1")
+        is_card = light.area == "card"
+        roles.append("card" if is_card else light.role)
+        name = f"Firefly {roles[-1]} {roles.count(roles[-1])}".removesuffix(" 1")
         lamp = former.pop(name, None)
         if not lamp:
-            lamp = bpy.data.objects.new(name, bpy.data.lights.new(name, "SUN"))
+            lamp = bpy.data.objects.new(
+                name, bpy.data.meshes.new(name) if is_card else bpy.data.lights.new(name, "SUN")
+            )
             lamp[MARK], lamp[OWN_NAME] = name, lamp.name
             collection_of(scene).objects.link(lamp)
-        lamp.data.type = KINDS[light.type]
+        if is_card:
+            studio.shape_card(lamp, light)
+        else:
+            lamp.data.type = KINDS[light.type]
+            studio.shade_lamp(lamp, light)
         lamp.animation_data_clear()
         lamp.data.animation_data_clear()
-        if len(set(track)) > 1:
+        if len(set(track)) > 1 and not is_card:
             animate(lamp, list(track), frames, gain)
         else:
             pose(lamp, light, gain)
     for lamp in former.values():
-        bpy.data.lights.remove(lamp.data)
-    set_ambient(scene, ambient)
+        (bpy.data.lights if lamp.type == "LIGHT" else bpy.data.meshes).remove(lamp.data)
+    set_ambient(scene, ambient, rig)
     scene.frame_set(scene.frame_current)

@@ -11,7 +11,7 @@ from mathutils import Matrix, Vector
 from .firefly import Camera, FireflyError, Light, Material, Mesh
 from .firefly.session import Session
 
-MARK, OWN_NAME = "firefly", "firefly name"
+MARK, OWN_NAME, SKY_MARK = "firefly", "firefly name", "firefly sky"
 TO_CORE = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 AREA_TO_POINT = math.pi if bpy.app.version < (4, 0) else 4  # watts that give the same light straight ahead
 TONES = {"Filmic": "filmic", "AgX": "filmic", "Khronos PBR Neutral": "neutral"}
@@ -19,8 +19,8 @@ SHAPES = {"MESH", "CURVE", "SURFACE", "META", "FONT"}
 
 
 def is_ours(item: Any) -> bool:
-    """A lamp that the user has copied or renamed is the user's."""
-    return bool(item.type == "LIGHT" and item.get(OWN_NAME) == item.name)
+    """A lamp or card that the user has copied or renamed is the user's."""
+    return bool(item.get(OWN_NAME) == item.name)
 
 
 def gain_of(scene: Any) -> float:
@@ -83,7 +83,13 @@ def dress(mesh: Mesh, data: Any, loops: Any, material: Any) -> Mesh:
         color = values_of(data.color_attributes[0].data, "color", 4)[:, :3].mean(0).clip(0, 1)
     specular = 2 * number_of(shader, ("Specular", "Specular IOR Level"), 0)
     mesh.material = Material(
-        color, number_of(shader, ("Metallic",), 0), number_of(shader, ("Roughness",), 0.5), specular
+        color,
+        number_of(shader, ("Metallic",), 0),
+        number_of(shader, ("Roughness",), 0.5),
+        specular,
+        number_of(shader, ("Clearcoat", "Coat Weight"), 0),
+        number_of(shader, ("Clearcoat Roughness", "Coat Roughness"), 0),
+        number_of(shader, ("Transmission", "Transmission Weight"), 0),
     )
     return mesh
 
@@ -142,7 +148,7 @@ def world_light(world: Any, gain: float) -> list[Light]:
 def background_of(scene: Any, gain: float) -> list[float] | None:
     """The world's colour, unless the film is transparent or the world is a picture."""
     nodes = scene.world.node_tree.nodes if scene.world and scene.world.use_nodes else ()
-    if scene.render.film_transparent or any(node.type.startswith("TEX_") for node in nodes):
+    if scene.render.film_transparent or any(node.type.startswith("TEX_") and SKY_MARK not in node for node in nodes):
         return None
     lights = world_light(scene.world, gain)
     return [channel * lights[0].intensity / math.pi for channel in lights[0].color] if lights else [0, 0, 0]
@@ -168,7 +174,7 @@ def read(context: Any) -> tuple[Session, Camera]:
     scene, gain = context.scene, gain_of(context.scene)
     if not scene.camera or scene.camera.type != "CAMERA":
         raise FireflyError("The scene needs a camera, since lights are designed for one view")
-    chosen = {item for item in context.selected_objects if item.type not in ("LIGHT", "CAMERA")}
+    chosen = {item for item in context.selected_objects if item.type not in ("LIGHT", "CAMERA") and not is_ours(item)}
     meshes: list[Mesh] = []
     middles, lamps = [], world_light(scene.world, gain)
     for instance in context.evaluated_depsgraph_get().object_instances:
@@ -176,7 +182,7 @@ def read(context: Any) -> tuple[Session, Camera]:
         is_subject = is_chosen(instance.parent if instance.is_instance else item, chosen)
         if item.type == "LIGHT" and not is_ours(item.original) and not item.hide_render:
             lamps.append(lamp_of(instance, gain))
-        elif item.type in SHAPES and not item.hide_render:
+        elif item.type in SHAPES and not item.hide_render and MARK not in item.original:
             meshes += meshes_of(instance, not is_subject)
             middles += [TO_CORE @ instance.matrix_world @ Vector(np.mean(item.bound_box, 0))] * is_subject
     if not middles:

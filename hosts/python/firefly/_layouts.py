@@ -20,6 +20,12 @@ ROW = {
     "half_height": 3,
     "is_on_cast": 1,
     "is_on_level": 1,
+    "feather": 1,
+    "grade": 1,
+    "opacity": 1,
+    "above": 1,
+    "below": 1,
+    "has_panorama": 1,
 }
 MATERIAL = {
     "color": 3,

@@ -28,6 +28,8 @@ SIGNATURES = {
     "add_mesh": "ipppppipippi",
     "add_texture": "ippii",
     "mark_glass": "ip",
+    "add_layers": "ipfff",
+    "panorama": "ppp",
     "add_spheres": "ipppipi",
     "set_lamps": "ippi",
     "set_photo": "ippiiipp",

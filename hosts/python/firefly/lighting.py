@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ._layouts import ACTOR
 from .photo import Photo
@@ -32,6 +32,10 @@ class Rig:
     def lights(self, phase: float = 0) -> list[Light]:
         self.session.call("seek", phase)
         return self.session.lights()
+
+    def panorama(self) -> NDArray[np.float32] | None:
+        """A stored rig's, with a mean luminance of 1: rows from the top, and +X in the middle."""
+        return self.session.panorama()
 
     def tail(self, phase: float = 0, share: float = 0.2, count: int = 32, radii: float = 0) -> Doubles:
         """The key's places, back along this share of its path. `radii`, unless 0, brings them that near the subject."""

@@ -1,6 +1,7 @@
 """One session of the core, in terms of arrays."""
 
 import codecs
+import ctypes
 import math
 import os
 import weakref
@@ -129,6 +130,7 @@ class Session:
             material_numbers(mesh.material),
             bool(mesh.is_scenery),
         )
+        self.call("add_layers", mesh.material.clearcoat, mesh.material.clearcoat_roughness, mesh.material.transmission)
         if mesh.is_glass:
             self.call("mark_glass")
         if mesh.texture is not None:
@@ -200,13 +202,24 @@ class Session:
     def _light(self, row: list[float]) -> Light:
         members = unpack(ROW, row)
         members |= {key: names(key)[int(members[key])] for key in ("role", "type", "area")}
-        members |= {key: bool(members[key]) for key in ("is_on_cast", "is_on_level")}
+        members |= {key: bool(members[key]) for key in ("is_on_cast", "is_on_level", "has_panorama")}
         members |= {"id": int(members["id"]), "position": tuple((self.origin + members["position"]).tolist())}
         return Light(**members)
 
     def lights(self) -> list[Light]:
         numbers, size = self.ask("lights"), size_of(ROW)
         return [self._light(numbers[size * i : size * (i + 1)]) for i in range(self.ask("light_count"))]
+
+    def panorama(self) -> NDArray[np.float32] | None:
+        width = np.zeros(1, np.int32)
+        address = self.ask("panorama", width)
+        if not address:
+            return None
+        side = int(width[0])
+        coded = np.frombuffer(ctypes.string_at(address, 2 * side * side), np.uint8).reshape(-1, side, 4)
+        pixels = np.ldexp(coded[..., :3].astype(float), coded[..., 3:].astype(int) - 136)
+        shares = np.sin((np.arange(side // 2) + 0.5) * 2 * np.pi / side)
+        return floats(pixels / np.average(pixels.mean(1) @ np.array([0.2126, 0.7152, 0.0722]), weights=shares))
 
     def tail(self, share: float, count: int, radii: float) -> Doubles:
         places = floats(np.zeros((count, 3)))

@@ -17,6 +17,9 @@ class Material:
     metallic: float = 0
     roughness: float = 0.6
     specular: float = 1
+    clearcoat: float = 0  # these three count for a mesh
+    clearcoat_roughness: float = 0
+    transmission: float = 0
 
 
 @dataclass
@@ -79,6 +82,12 @@ class Light:
     is_on_level: bool = True
     id: int = 0
     role: str = "extra"
+    feather: float = 0  # a studio's, as in a rig file
+    grade: float = 0
+    opacity: float = 0
+    above: float = 0
+    below: float = 0
+    has_panorama: bool = False  # half_width and half_height are then its own X and Y; see Rig.panorama
 
 
 @dataclass(frozen=True)

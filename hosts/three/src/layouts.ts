@@ -20,7 +20,13 @@ export const ROW = {
   half_height: 24,
   is_on_cast: 27,
   is_on_level: 28,
-  size: 29,
+  feather: 29,
+  grade: 30,
+  opacity: 31,
+  above: 32,
+  below: 33,
+  has_panorama: 34,
+  size: 35,
 };
 
 export const MATERIAL = {

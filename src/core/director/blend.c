@@ -213,6 +213,7 @@ fly_mixed_light fly_mixer_light(const fly_mixer *mixer, int id, float phase)
         if (light->type == FLY_LIGHT_AREA && weight > heaviest) {
             heaviest = weight;
             mixed.area = light->area;
+            mixed.feather = light->feather, mixed.grade = light->grade;
         }
     }
     finish_beam(&mixed.sample);

@@ -48,6 +48,7 @@ typedef struct fly_mixed_light {
     fly_light_type type;
     fly_area area;
     float size_degrees, shadow_strength;
+    float feather, grade; /* of a box or a strip */
     bool moves;
 } fly_mixed_light;
 

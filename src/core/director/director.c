@@ -349,10 +349,11 @@ fly_result fly_director_set_goal(fly_director *director, const fly_goal *goal, c
                         "a studio or a panorama is solved once, and cannot adapt live: save it as a rig or an hdr with "
                         "firefly light");
     }
-    if (goal->own_template.count > FLY_STANDARD_LIGHTS) {
+    const fly_template_light *added = &goal->own_template.lights[FLY_STANDARD_LIGHTS];
+    added += fly_is_for_mirrors(added) && added->entries[FLY_ROLE].value == FLY_EXTRA; /* it has the headlight's slot */
+    if (added < goal->own_template.lights + goal->own_template.count) {
         return fly_fail(error, FLY_ERROR_ARGUMENT,
-                        "lights that adapt are the six standard ones, so the goal cannot add \"%s\"",
-                        goal->own_template.lights[FLY_STANDARD_LIGHTS].name);
+                        "lights that adapt are the six standard ones, so the goal cannot add \"%s\"", added->name);
     }
     taken.workers = director->options.workers;
     taken.most_lights = director->options.most_lights;

@@ -61,6 +61,9 @@ fly_live_light fly_rig_live_light(const fly_rig *rig, size_t index, const fly_sp
                                    .shadow_strength = source->casts_shadows && source->type != FLY_LIGHT_AMBIENT};
     fly_live_light light = describe(space, false, (int)index, &mixed, source->roll_degrees);
     light.role = source->role;
+    if (source->aspect > 0.0f) {
+        light.half_width = fly_scale(fly_unit(light.half_width), light.radius * fly_light_aspect(source));
+    }
     if (source->type == FLY_LIGHT_SPOT) {
         light.direction = fly_light_place_in_world(source, space, phase).aim;
         light.inner_degrees = source->inner_degrees, light.outer_degrees = source->outer_degrees;
@@ -140,6 +143,8 @@ fly_rig *fly_output_rig(const fly_mixer *mixer)
             .size_degrees = fly_minf(mixed.size_degrees, 60.0f),
             .casts_shadows = mixed.shadow_strength > 0.5f,
             .area = mixed.area,
+            .feather = mixed.type == FLY_LIGHT_AREA ? mixed.feather : 0.0f,
+            .grade = mixed.type == FLY_LIGHT_AREA ? mixed.grade : 0.0f,
         };
         light->reach = light->casts_shadows ? 0.0f : fly_mixer_newest(mixer)->reach;
         if (mixed.moves) {

@@ -23,6 +23,8 @@ static void take_light(fly_sampled_light *sampled, const fly_rig *rig, size_t in
         .type = light->type,
         .area = light->area == FLY_REFLECTOR ? FLY_BOX : light->area,
         .size_degrees = light->size_degrees,
+        .feather = light->feather,
+        .grade = light->grade,
     };
     for (int k = 0; k < (sampled->moves ? FLY_RIG_SAMPLES : 1); k++) {
         sampled->samples[k] = fly_sample_light(rig, index, space, (float)k / FLY_RIG_SAMPLES);

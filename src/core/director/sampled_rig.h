@@ -25,7 +25,7 @@ typedef struct fly_sampled_light {
     bool is_frozen; /* its samples are in the space below, not in the present one */
     fly_light_type type;
     fly_area area;
-    float size_degrees;
+    float size_degrees, feather, grade;
     fly_space frozen;
     fly_light_sample samples[FLY_RIG_SAMPLES]; /* only the first, unless it moves */
 } fly_sampled_light;

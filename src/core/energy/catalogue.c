@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/help.h"
 #include "core/base/vec.h"
+#include "core/energy/product_goal.h"
 #include "core/energy/shared_formulas.h"
 #include "firefly/goal.h"
 
@@ -24,6 +25,17 @@
 #define RING_BEHIND                                                                                                    \
     "lights=3 back.shape=ring back.size=55 back.azimuth=180 back.elevation=0 back.distance=20 back.shadows=0 "         \
     "back.strength=0..0.7..4 "
+
+/* Dark gloss and metal show little but what they mirror. They alone get a softbox, and pay for lacking highlights where
+ * they curve; and metal for lacking darks. From further behind, the box would burn the outline. */
+#define SOFTBOX                                                                                                        \
+    "softbox.role=extra softbox.least-mirror=0.3 softbox.shape=box softbox.distance=5 softbox.azimuth=-82..60..82 "    \
+    "softbox.elevation=10..35..70 softbox.size=12..24..42 softbox.strength=0.15..0.6..1.8 softbox.feather=0.3 "        \
+    "softbox.grade=0.9 "
+#define CURVED_MIRROR "material.mirror * min(shape + 0.1, 1.3)"
+#define SHINE                                                                                                          \
+    " + shine * ramp(avg_I(material.mirror), 0.28, 0.32) * (max(avg_I(" CURVED_MIRROR " * (0.2 + 0.1 * material.metal" \
+    " - ramp(brightness - " OWN_BRIGHTNESS " * (1 - 0.5 * material.metal), 0.03, 0.45))), 0) + 2 * " METAL_DARKS ")"
 
 /* Deeper reads darker. Where the small forms hide the large ones, as atoms do a virus's ball, the large ones must be
  * shaded too: brightness rises with the light that would fall on them, by this slope or more. */
@@ -105,11 +117,13 @@ static const fly_goal_text goals[] = {
         "back.strength=0..0.2..3 key.azimuth=-25..0..25 key.elevation=8..15.5..30 key.distance=16 "
         "fill.azimuth=0.2*key.azimuth fill.elevation=0.15*key.elevation fill.distance=100 "
         "fill.strength=0.2..0.65..0.75 ambient.strength=0.01..0.015..0.8",
-        .still_energy = "avg_P(" SHOWN_AT_ONCE
-                        " + " DEFECTS FALSE_EDGES TRUE_COLOR RIM_PRICE DEPTH_SAMPLED_RIG ROUNDNESS UPPER_LEFT ")",
+        .still_energy =
+            "avg_P(" SHOWN_AT_ONCE
+            " + " DEFECTS FALSE_EDGES TRUE_COLOR RIM_PRICE DEPTH_SAMPLED_RIG ROUNDNESS UPPER_LEFT SHINE ADDED_PRICE ")",
         .still_settings = "outline=4 rims=0.1 distance=10 nearest=8 farthest=12.5 candidates=40 iterations=48 "
-                          "hollow-light=0 back.strength=0..0.7..4 fill.distance=far "
-                          "edges=5 color=0.3 deep=0.1 round=0.5 slope=0.85 side=0.1 off-axis=26 softness=18 tiles=1152 "
+                          "hollow-light=0 back.strength=0..0.7..4 fill.distance=far " SOFTBOX
+                          "added=0.5 shine=4 edges=5 color=0.3 deep=0.1 round=0.5 slope=0.85 side=0.1 "
+                          "off-axis=26 softness=18 tiles=1152 "
                           "key.azimuth=-80..-18..80 key.elevation=10..24..60 key.distance=2.5..12..30 "
                           "fill.azimuth=-30..0..30 fill.elevation=-25..0..15 fill.strength=0.1..0.5..0.9 "
                           "ambient.strength=0.01..0.12..0.8",
@@ -249,6 +263,14 @@ static const fly_goal_text goals[] = {
         .still_energy =
             "avg_P(" SHOWN_AT_ONCE " + close * abs(" TO_SURFACE " - gap) + burn * frame.burnt" UPPER_LEFT ")",
         .still_settings = "side=0.3 off-axis=20 start-azimuth=-25 start-elevation=20 iterations=24",
+    },
+    {
+        .name = "product",
+        .summary = FLY_HELP("A studio of softboxes and dark cards, placed by what gloss, metal and glass reflect."),
+        .energy = "alpha * (" PRODUCT_ENERGY METERED ")" SMOOTH_PATH,
+        .settings = PRODUCT_SETTINGS " distance=5 nearest=4.4 farthest=5.6 tiles=256 iterations=12 path-samples=8",
+        .still_energy = PRODUCT_ENERGY,
+        .still_settings = "key.distance=4 tiles=1024 iterations=64",
     },
     {
         .name = "headlight",

@@ -382,7 +382,7 @@ bool fly_goal_is_studio(const fly_goal *goal)
         const fly_entry *entries = goal->own_template.lights[i].entries;
         is_studio |= entries[FLY_SHAPE].value == 1 + FLY_CARD;
         for (int k = FLY_ROLL; k <= FLY_BELOW; k++) {
-            is_studio |= entries[k].kind != FLY_UNSET;
+            is_studio |= entries[k].kind != FLY_UNSET && k != FLY_FEATHER && k != FLY_GRADE;
         }
     }
     return is_studio;

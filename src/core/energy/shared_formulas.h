@@ -9,4 +9,10 @@
 #define UNBURNT " + burn * max(incident.level - 1.1, 0)"
 #define METERED " + max(abs(avg_P(incident.level) - 1) - 0.02, 0)"
 
+/* About a tile's brightness if it shows its own colour. */
+#define OWN_BRIGHTNESS "(albedo^0.45 + 0.02)"
+
+/* Light is added to a panorama only where it earns this. */
+#define ADDED_PRICE " + added * added.share"
+
 #endif

@@ -78,8 +78,8 @@ void fly_template_yield(fly_template *lights, fly_setting setting)
             entry->kind = stands_for[i].parameters & OF(k) ? FLY_UNSET : entry->kind;
         }
     }
-    for (int i = 0; setting == FLY_SET_LIGHTS && i < FLY_AMBIENT_LIGHT; i++) {
-        lights->lights[i].is_lit = false;
+    for (int i = 0; setting == FLY_SET_LIGHTS && i < lights->count; i++) {
+        lights->lights[i].is_lit &= i >= FLY_AMBIENT_LIGHT && !fly_is_for_mirrors(&lights->lights[i]);
     }
 }
 

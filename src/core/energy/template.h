@@ -58,6 +58,11 @@ typedef struct fly_template_light {
     fly_entry entries[FLY_LIGHT_PARAMETER_COUNT];
 } fly_template_light;
 
+static inline bool fly_is_for_mirrors(const fly_template_light *light)
+{
+    return light->entries[FLY_LEAST_MIRROR].value > 0.0f;
+}
+
 /* Every template starts with the lights that the settings speak of. */
 enum {
     FLY_KEY_LIGHT,

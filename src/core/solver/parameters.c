@@ -273,17 +273,20 @@ static void plan_path_meter(fly_parameters *parameters, fly_entry given_distance
     }
 }
 
-/* Dark cards, and lights that are there to be mirrored, are of no use to a host that has no area lights. */
+/* Dark cards, and lights that are there to be mirrored, are of no use to a host that has no area lights. The
+ * latter also give way to a headlight, whose slot they have in a director. */
 static void drop_unseen_lights(fly_parameters *parameters, const fly_surface *surface)
 {
     const float *mirror = fly_surface_fact(surface, FLY_TERM_MIRROR);
+    const fly_template_light *head = &parameters->lights.lights[FLY_HEAD_LIGHT];
     float mean = 0.0f;
     for (size_t i = 0; !(parameters->lacks & FLY_LACKS_AREAS) && i < surface->tile_count; i++) {
         mean += surface->tile_weights[i] * mirror[i];
     }
     for (fly_template_light *light = parameters->lights.lights;
          light < parameters->lights.lights + parameters->lights.count; light++) {
-        light->is_lit &= mean >= light->entries[FLY_LEAST_MIRROR].value &&
+        light->is_lit &= !(fly_is_for_mirrors(light) && light != head && head->is_lit) &&
+                         mean >= light->entries[FLY_LEAST_MIRROR].value &&
                          !(parameters->lacks & FLY_LACKS_AREAS && light->entries[FLY_SHAPE].value == 1 + FLY_CARD);
     }
 }

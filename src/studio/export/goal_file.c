@@ -8,16 +8,27 @@
 
 #define FORMAT "firefly-goal"
 
+/* The least that holds it. Version 3 adds rooms, and these building blocks, settings and entries. */
+static int version_of(const fly_goal_text *text)
+{
+    g_autofree char *all = g_strjoin(" ", text->energy ? text->energy : "", text->settings ? text->settings : "",
+                                     text->still_energy ? text->still_energy : "", text->still_settings, NULL);
+    static const char words[] = "material\\.|local[.-]|albedo\\.contrast|color\\.difference|added\\.share|=card|"
+                                "(\\.(roll|aspect|feather|grade|above|below)|least-mirror|tone-curve|floor-shadow|"
+                                "start-cone|steady-brightness) *=";
+    return text->installation || g_regex_match_simple(words, all, 0, 0) ? 3 : 2;
+}
+
 fly_result fly_goal_write(const fly_goal_text *text, const char *path, fly_error *error)
 {
     json_t *still = text->still_energy || text->still_settings
                         ? json_pack("{ss* so*}", "energy", text->still_energy, "settings",
                                     fly_assignments_write(text->still_settings))
                         : NULL;
-    g_autoptr(json_t) root = json_pack(
-        "{ss si ss* ss* ss so* so* so*}", "format", FORMAT, "version", text->installation ? 3 : 2, "name", text->name,
-        "summary", text->summary, "energy", text->energy, "settings", fly_assignments_write(text->settings), "still",
-        still, "room", text->installation ? fly_installation_write(text->installation) : NULL);
+    g_autoptr(json_t) root =
+        json_pack("{ss si ss* ss* ss so* so* so*}", "format", FORMAT, "version", version_of(text), "name", text->name,
+                  "summary", text->summary, "energy", text->energy, "settings", fly_assignments_write(text->settings),
+                  "still", still, "room", text->installation ? fly_installation_write(text->installation) : NULL);
     return root ? fly_json_write(root, path, error)
                 : fly_bad_file(error, "the goal has no formula, or its text is not UTF-8");
 }

@@ -22,7 +22,13 @@ namespace Firefly
         internal const int HalfHeight = 24;
         internal const int IsOnCast = 27;
         internal const int IsOnLevel = 28;
-        internal const int Size = 29;
+        internal const int Feather = 29;
+        internal const int Grade = 30;
+        internal const int Opacity = 31;
+        internal const int Above = 32;
+        internal const int Below = 33;
+        internal const int HasPanorama = 34;
+        internal const int Size = 35;
     }
 
     internal static class MaterialLayout
