@@ -46,17 +46,22 @@
     " * max(slope - (avg_I(brightness * " ON_FORM ") / avg_I(brightness) - avg_I(" ON_FORM "))"                        \
     " / (avg_I(" ON_FORM "^2) - avg_I(" ON_FORM ")^2 + 0.002), 0)"
 
-/* Left free, local lights invent shading, and skin turns to pewter. So they pay for how far they take each patch from
- * the plain picture, more so if that is lighter, and for any shading that they add where the surface is flat. */
+/* A dark colour has less contrast to give. A few large forms would each pull too hard, and smudge what is round them.
+ */
+#define DIMNESS "max(albedo, 0.05)^0.4"
+#define SHOWN_LOCALLY "avg_I(min(shape, rarest) * ramp(contrast, ample * " DIMNESS ", 0))"
+
+/* Left free, local lights invent shading, and skin turns to pewter. So they pay for departing from the plain picture:
+ * in each patch, more so if that gets lighter; where the surface does not turn; against the key; and on the scenery. */
 #define NEAR_THE_KEY                                                                                                   \
-    " + (1.1 - local.effect) / (local.effect + 0.1) * (hold * avg_I(spot.undo * (local.change^2 + lighter * "          \
-    "max(local.change, 0)^2))"                                                                                         \
+    " + (1.1 - local.effect) / (local.effect + 0.1) / avg_I(" DIMNESS ")^2"                                            \
+    " * (hold * avg_I(spot.undo * (local.change^2 + lighter * max(local.change, 0)^2))"                                \
     " + invented * local.invented + inverted * local.inverted + spill * local.spill)"
 
-/* A gradient cannot feel a pixel that is already white or black, so the price starts before that. */
+/* A price on black, and on a colour that is washed out, which starts early enough for a gradient to feel it. */
 #define CLIPPED                                                                                                        \
-    " + clipping * avg_I(spot.undo * (ramp(brightness, 0.2, 0.05) * ramp(albedo, 0.03, 0.12) + ramp(brightness, "      \
-    "0.95, 1.05)))"
+    " + clipping * avg_I(spot.undo * (ramp(brightness / " DIMNESS ", 0.2, 0.05) * ramp(albedo, 0.03, 0.12)"            \
+    " + ramp(brightness - min(1.1 * albedo^0.45 + 0.02, 0.96), 0, 0.1)))"
 
 /* Viewers expect light from the upper left, and a set of pictures agrees if it comes from there. */
 #define UPPER_LEFT " + side * max(light.x + 0.2, 0) + 2 * max(0.55 - light.z, 0)"
@@ -135,14 +140,14 @@ static const fly_goal_text goals[] = {
         .energy = "alpha * (" SHOWN_IN_THE_LOOP METERED ")" SMOOTH_PATH,
         .settings = "distance=10 nearest=8 farthest=12.5 tiles=768 tile-samples=1 iterations=8",
         .still_energy =
-            "avg_P(avg_I(shape * ramp(contrast, ample, 0))" NEAR_THE_KEY CLIPPED
+            "avg_P(" SHOWN_LOCALLY NEAR_THE_KEY CLIPPED
             " + outline * (max(outline.lost - spare, 0) + max(outline.burnt - spare, 0))" TRUE_COLOR RIM_PRICE
                 DEPTH_SAMPLED_RIG ")",
         .still_settings =
-            "ample=12 hold=0.0003 lighter=1 invented=0.008 inverted=0.01 spill=0.02 clipping=1 outline=4 spare=0.012 color=0.3 "
-            "rims=0.1 deep=0.1 local-effect=0.5 local-cells=32 softness=18 rival-share=0.9 " RING_BEHIND
-            "key.azimuth=-30 key.elevation=30 key.distance=far fill.azimuth=10 fill.elevation=0 "
-            "fill.strength=0.35 ambient.strength=0.1",
+            "local-effect=0.5 ample=15 rarest=5 hold=0.0001 lighter=1 invented=0.015 inverted=0.003 spill=0.02 "
+            "clipping=1 outline=4 spare=0.012 color=0.3 rims=0.3 deep=0.1 softness=18 rival-share=0.9 " RING_BEHIND
+            "key.azimuth=-27 key.elevation=30 key.distance=far fill.azimuth=10 fill.elevation=0 "
+            "fill.strength=0.38 ambient.strength=0.1",
     },
     {
         .name = "soft",

@@ -95,8 +95,8 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_LOCAL_EFFECT] =
         NUMBER("local-effect", 0, 0, 1, false, false,
                "of a still rig's local lights, from none to the strongest; local.effect in formulas"),
-    [FLY_SET_LOCAL_CELLS] = NUMBER("local-cells", 26, 4, 64, true, false, "of their lattice, across the subject"),
-    [FLY_SET_LOCAL_STEPS] = NUMBER("local-steps", 40, 1, 1e4f, true, false, "of their search by gradient"),
+    [FLY_SET_LOCAL_CELLS] = NUMBER("local-cells", 32, 4, 64, true, false, "of their lattice, across the subject"),
+    [FLY_SET_LOCAL_STEPS] = NUMBER("local-steps", 50, 1, 1e4f, true, false, "of their search by gradient"),
     [FLY_SET_HOLLOW_LIGHT] =
         NUMBER("hollow-light", 0, 0, 1, true, false, "1 tries a second moving light, close over what a mask picks out"),
 };

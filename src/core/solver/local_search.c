@@ -4,17 +4,17 @@
 
 #include "core/rig/local_lights.h"
 
-#define MOST_WEIGHT 1000.0f
-#include <stdlib.h>
-static float tune(const char *name, float usual) { return getenv(name) ? (float)atof(getenv(name)) : usual; }
-#define BLUR tune("BLUR", 0.15f)         /* of each neighbour, across the view */
+#define MOST_WEIGHT 3.0f   /* more would magnify the errors of the solver's shadows into white spots */
+#define BLUR 0.15f         /* of each neighbour, across the view */
 #define FIRST_WEIGHT 0.02f /* at the strongest effect */
-#define FIRST_STEP tune("STEP", 0.45f)
+#define LARGEST_STEP 0.7f
 #define MEAN_DECAY 0.8f
 #define SQUARE_DECAY 0.95f
-#define FLOOR tune("FLOOR", 0.002f) /* a gradient far under this, over the number of nodes, moves nothing */
+#define FLOOR 0.01f /* a gradient far under this, over the number of nodes, moves nothing */
 
-#define DEPTH_PASSES (int)tune("Z", 4)
+#define WARM_UP_STEPS 4.0f
+
+enum { DEPTH_PASSES = 3 };
 
 static const fly_kernels *kernels_of(const fly_local_search *search)
 {
@@ -124,8 +124,9 @@ void fly_local_search_step(fly_local_search *search)
         .count = variable_count(search),
         .mean_rate = (1.0f - MEAN_DECAY) / (1.0f - powf(MEAN_DECAY, steps)),
         .square_rate = (1.0f - SQUARE_DECAY) / (1.0f - powf(SQUARE_DECAY, steps)),
-        .step = FIRST_STEP * fly_minf(steps / tune("WARM", 4), 1.0f) * powf(1.0f - done, tune("POW", 1)),
-        .most = logf(tune("MOST", 3)),
+        .step = LARGEST_STEP * fly_minf(2.0f * search->effect, 1.0f) * fly_minf(steps / WARM_UP_STEPS, 1.0f) *
+                (1.0f - done),
+        .most = logf(MOST_WEIGHT),
         .floor = FLOOR / (float)search->lattice.node_count,
     });
 }

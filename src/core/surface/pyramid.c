@@ -1,9 +1,8 @@
 #include "core/surface/pyramid_builder.h"
 
 #define NO_CELL UINT32_MAX
-#include <stdlib.h>
-static float tune(const char *name, float usual) { return getenv(name) ? (float)atof(getenv(name)) : usual; }
-#define LEAST_TURN tune("TURN", 0.05f)
+#define LEAST_TURN 0.04f /* radians: a surface that turns by less between two cells looks plane */
+#define OFF_PLANE 0.5f
 #define ONE_COLOR 0.04f /* in albedo */
 
 void fly_pyramid_average(const fly_pyramid *pyramid, float *values)
@@ -132,7 +131,7 @@ static void pair_neighbours(const builder *job, int level)
         }
         /* How far each lies off the other's plane counts as a turn too. */
         const fly_vec3 between = fly_v3(i % 2 ? 0.0f : width, i % 2 ? -width : 0.0f, step);
-        const float off = fly_dot(fly_unit(fly_add(first.normal, second.normal)), fly_unit(between)) * tune("OFF", 0.5f);
+        const float off = fly_dot(fly_unit(fly_add(first.normal, second.normal)), fly_unit(between)) * OFF_PLANE;
         const float turn = 2.0f * (1.0f - fly_dot(first.normal, second.normal)) + off * off; /* radians squared */
         pyramid->joined.pairs[pyramid->joined.count++] =
             (fly_cell_pair){{a, b}, share * cover, 1.0f / (1.0f + turn / (LEAST_TURN * LEAST_TURN))};
@@ -165,7 +164,7 @@ bool fly_pyramid_build(fly_surface *surface, const fly_tile *tiles, fly_pixel_se
     connect_levels(&job, tiles);
     name_pairs(&job, tiles, smooth_pairs);
     average_facts(&job);
-    for (int level = (int)tune("LEVEL", 2); level < FLY_PYRAMID_LEVELS; level++) {
+    for (int level = 1; level < FLY_PYRAMID_LEVELS; level++) {
         pair_neighbours(&job, level);
     }
     return true;
