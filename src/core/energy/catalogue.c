@@ -114,14 +114,14 @@ static const fly_goal_text goals[] = {
         .energy = "alpha * (" SHOWN_IN_THE_LOOP GOOD_STILLS OUTLINE_IN_THE_LOOP " + avg_P(" DEFECTS_WITH("") RIM_PRICE
         "))" SMOOTH_PATH,
         .settings = DEFECT_PRICES
-        "alpha=0.98 outline=3 rims=0.2 worst=0.5 flat=20 key-to-fill=auto key-to-back=auto ambient=auto "
+        "alpha=0.98 outline=3 rims=0.25 worst=0.5 flat=20 key-to-fill=auto key-to-back=auto ambient=auto "
         "fill-angle=auto "
         "softness=9 rival-share=0.9 distance=16 nearest=12.8 farthest=20 elevation=15.3 sweep=47 path-samples=16 "
         "speed-range=auto candidates=24 iterations=20 tiles=768 tile-samples=1 steady-brightness=1 "
         "hollow-light=1 start-cone=31 " RING_BEHIND
         "back.strength=0..0.2..3 key.azimuth=-25..0..25 key.elevation=8..15.5..30 key.distance=16 "
         "fill.azimuth=0.2*key.azimuth fill.elevation=0.15*key.elevation fill.distance=100 "
-        "fill.strength=0.2..0.65..0.75 ambient.strength=0.01..0.015..0.8",
+        "fill.strength=0.4..0.65..0.75 ambient.strength=0.01..0.015..0.8",
         .still_energy =
             "avg_P(" SHOWN_AT_ONCE
             " + " DEFECTS FALSE_EDGES TRUE_COLOR RIM_PRICE DEPTH_SAMPLED_RIG ROUNDNESS UPPER_LEFT SHINE ADDED_PRICE ")",

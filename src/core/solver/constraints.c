@@ -119,13 +119,15 @@ float fly_hollow_violation(const fly_parameters *parameters, const fly_surface *
 
 float fly_wall_violation(const fly_response *response, const fly_moments *moments)
 {
-    fly_vec3 middle = {0}, beyond[FLY_MAX_PATH_SAMPLES];
+    fly_vec3 middle = {0};
+    float violation = 0.0f;
     for (size_t i = 0; i < moments->count; i++) {
         middle = fly_along(middle, moments->keys[i], 1.0f / (float)moments->count);
     }
     for (size_t i = 0; i < moments->count; i++) {
         const fly_vec3 key = moments->keys[i];
-        beyond[i] = fly_along(key, fly_unit(fly_sub(key, middle)), WALL_MARGIN * fly_length(key));
+        const fly_vec3 beyond = fly_along(key, fly_unit(fly_sub(key, middle)), WALL_MARGIN * fly_length(key));
+        violation += (float)(fly_is_walled_off(response, key) + fly_is_walled_off(response, beyond));
     }
-    return fly_share_walled_off(response, beyond, moments->count);
+    return violation / (float)moments->count;
 }

@@ -9,34 +9,36 @@
 
 enum { FEELERS = 48, STEPS = 13 };
 
-float fly_share_walled_off(const fly_response *response, const fly_vec3 *places, size_t count)
+static bool is_blocked(const fly_response *response, fly_vec3 from, fly_vec3 to)
 {
     const fly_surface *surface = response->surface;
-    size_t blocked_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        const fly_vec3 direction = fly_unit(places[i]);
-        const fly_ray ray = {fly_scale(direction, START), direction, fly_length(places[i]) - START};
-        bool is_blocked = surface->surroundings && fly_surroundings_block(surface->surroundings, ray);
-        if (!surface->surroundings && response->rays.test && ray.reach > 0.0f) {
-            const fly_ray in_world = {fly_space_to_world(&surface->space, ray.origin),
-                                      fly_space_turn_out(&surface->space, direction),
-                                      ray.reach * surface->space.radius};
-            response->rays.test(response->rays.user, &in_world, 1, &is_blocked);
-        }
-        blocked_count += is_blocked;
+    const fly_ray ray = {from, fly_unit(fly_sub(to, from)), fly_distance(from, to)};
+    bool blocked = surface->surroundings && fly_surroundings_block(surface->surroundings, ray);
+    if (!surface->surroundings && response->rays.test) {
+        const fly_ray in_world = {fly_space_to_world(&surface->space, from),
+                                  fly_space_turn_out(&surface->space, ray.direction),
+                                  ray.reach * surface->space.radius};
+        response->rays.test(response->rays.user, &in_world, 1, &blocked);
     }
-    return (float)blocked_count / (float)count;
+    return blocked;
+}
+
+/* A wall may pass through the subject's sphere, but the camera's side of that is in the open. */
+bool fly_is_walled_off(const fly_response *response, fly_vec3 place)
+{
+    return is_blocked(response, fly_v3(0.0f, 0.0f, START), place);
 }
 
 /* Feelers spread over the quarter of the sphere where keys go: in front, and from a little below upwards. */
-static float share_free(const fly_response *response, float distance)
+static int count_free(const fly_response *response, float distance)
 {
-    fly_vec3 ends[FEELERS];
+    int count = 0;
     for (int i = 0; i < FEELERS; i++) {
-        const fly_vec3 d = fly_spiral_point(i, 2 * FEELERS);
-        ends[i] = fly_scale(fly_unit(fly_v3(d.x, d.y - 0.1f, fabsf(d.z) + 0.3f)), distance);
+        fly_vec3 d = fly_spiral_point(i, 2 * FEELERS);
+        d = fly_unit(fly_v3(d.x, d.y - 0.1f, fabsf(d.z) + 0.3f));
+        count += !is_blocked(response, fly_scale(d, START), fly_scale(d, distance));
     }
-    return 1.0f - fly_share_walled_off(response, ends, FEELERS);
+    return count;
 }
 
 float fly_clearance(const fly_response *response)
@@ -44,9 +46,9 @@ float fly_clearance(const fly_response *response)
     if (response->surface->kind != FLY_SUBJECT_PART) {
         return INFINITY;
     }
-    float distance = LEAST_CLEARANCE, needed = OPEN_SHARE * share_free(response, distance);
+    float distance = LEAST_CLEARANCE, needed = OPEN_SHARE * (float)count_free(response, distance);
     for (int step = 0; step < STEPS; step++) {
-        if (share_free(response, distance * STEP) < needed) {
+        if ((float)count_free(response, distance * STEP) < needed) {
             return distance;
         }
         distance *= STEP;

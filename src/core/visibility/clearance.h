@@ -7,8 +7,8 @@
  * INFINITY in the open. */
 float fly_clearance(const fly_response *response);
 
-/* Of these places, the share that scenery cuts off from the subject's sphere. */
-float fly_share_walled_off(const fly_response *response, const fly_vec3 *places, size_t count);
+/* Whether scenery lies between this place and the front of the subject. */
+bool fly_is_walled_off(const fly_response *response, fly_vec3 place);
 
 /* How far a light at this place falls short of being in the picture, and `gap` in front of all that is seen round it,
  * in radii. Where that is 0 it is outside every solid. */
