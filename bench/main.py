@@ -29,6 +29,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "up": framing.print_up,
     "view": framing.print_view_cost,
     "shape": shape.run,
+    "loops": shape.print_loops,
     "hard": hard.run,
     "recovery": lambda _: director.print_recovery(),
     "walks": lambda _: director.print_walks(),

@@ -139,6 +139,5 @@ def print_loops(folder: Path) -> None:
 
 
 def run(folder: Path) -> None:
-    print_loops(folder)
     print_table("Hidden shape", models(), folder)
     print_table("On models that no default was tuned on", [data_folder() / name for name in UNSEEN], folder)
