@@ -17,6 +17,7 @@ import hard
 import interfaces
 import matching
 import peers
+import products
 import reflections
 import scaling
 import shape
@@ -37,6 +38,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "features": lambda _: features.run(),
     "matching": matching.run,
     "classics": classics.run,
+    "products": products.run,
     "fixtures": fixtures.run,
     "stage": stage.run,
     "gl": gl.run,

@@ -1,8 +1,9 @@
-"""The goal `product` on a white page: how true it is, and pictures for the blind comparisons."""
+"""The goal `product` on a white page: how true it is. Run by itself, it draws the blind comparisons' pictures."""
 
 import json
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 from common import SQUARE, data_folder, firefly, name_of, print_heading, print_row
@@ -35,6 +36,7 @@ def draw_in_cycles(model: Path, report: dict[str, object], picture: Path, folder
         "model": str(without_draco(model, folder)),
         "panorama": str(data_folder() / "environments/studio.hdr"),
         "size": SIZE,
+        "is_white": "white" in model.name,
         "scratch": str(folder),
         "picture": str(picture),
     }
@@ -56,3 +58,8 @@ def draw_rivals(folder: Path) -> None:
         if not (out / "cycles" / file).exists():
             draw_in_cycles(model, report, out / "cycles" / file, folder)
     print(f"The pictures are in {out}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        draw_rivals(Path(scratch))

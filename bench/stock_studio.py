@@ -13,6 +13,7 @@ from mathutils import Matrix, Vector
 
 KEY_DEGREES = -45
 SAMPLES = 96
+WHITE = 0.87
 COARSER = 4  # the floor's shadow is smooth, so it is traced apart and small
 order = json.loads(sys.argv[-1])
 
@@ -84,6 +85,8 @@ def enlarged(shadow: np.ndarray) -> np.ndarray:
 
 def save_on_white(pixels: np.ndarray, shadow: np.ndarray, path: str) -> None:
     alpha = np.clip(pixels[:, 3:], 0, 1)
+    if order["is_white"]:  # the floor's bounce would leave it blank
+        pixels[:, :3] *= min(WHITE / np.percentile(pixels[alpha[:, 0] > 0.99, 1], 72), 1)
     shown = np.clip(
         neutral(np.maximum(pixels[:, :3], 0) / np.maximum(alpha, 1e-3)) * alpha + (1 - alpha) * (1 - shadow), 0, 1
     )

@@ -15,7 +15,7 @@
 
 /* Polished metal needs darks and lights, and not much white. */
 #define METAL_SHARE(test) "max(avg_I(material.gloss * material.metal * (" test ")), 0)"
-#define METAL_DARKS METAL_SHARE("0.2 - ramp(brightness / " OWN_BRIGHTNESS ", 0.5, 0.25)")
+#define METAL_DARKS METAL_SHARE("0.22 - ramp(brightness / " OWN_BRIGHTNESS ", 0.5, 0.15)")
 #define METAL_LIGHTS METAL_SHARE("0.4 - ramp(brightness / " OWN_BRIGHTNESS ", 0.6, 0.9)")
 #define METAL_WHITES METAL_SHARE("ramp(brightness, 0.88, 0.98) - 0.15")
 #define METAL_RANGE " + chrome * (" METAL_DARKS " + " METAL_LIGHTS " + " METAL_WHITES ")"
@@ -31,25 +31,28 @@
     " + 0.8 - brightness / " OWN_BRIGHTNESS ")), 0)"                                                                   \
     " + clipping * avg_I(" PAINT " * ramp(brightness / " OWN_BRIGHTNESS ", 0.45, 0.1))"
 
+/* White is not grey. */
+#define PALE " + pale * max(avg_I(" PAINT " * ramp(albedo, 0.4, 0.7) * (0.85 - brightness / " OWN_BRIGHTNESS ")), 0)"
+
 /* A reflection over print, or over a flat face, hides more than it shows. */
 #define GLARE                                                                                                          \
     " + glare * avg_I((albedo.contrast + 0.1 * ramp(shape, 0.3, 0)) * (1 - material.metal) * (1 - material.glass)"     \
     " * ramp(brightness - " OWN_BRIGHTNESS ", 0.03, 0.3))"
 
 #define PRODUCT_FIDELITY                                                                                               \
-    " + color * max(color.difference - 4.2, 0)"                                                                        \
-    " + outline * (max(outline.lost - 0.006, 0) + max(outline.burnt - 0.015, 0) + max(frame.burnt - 0.01, 0))"
+    " + color * max(color.difference - 3, 0)"                                                                          \
+    " + outline * (max(outline.lost - 0.004, 0) + max(outline.burnt - 0.015, 0) + max(frame.burnt - 0.01, 0))"
 
 #define PRODUCT_ENERGY                                                                                                 \
-    "avg_P(" PRODUCT_SHAPE HIGHLIGHTS METAL_RANGE GLASS_LINES MODELLING GLARE PRODUCT_FIDELITY ADDED_PRICE ")"
+    "avg_P(" PRODUCT_SHAPE HIGHLIGHTS METAL_RANGE GLASS_LINES MODELLING PALE GLARE PRODUCT_FIDELITY ADDED_PRICE ")"
 
 /* A key softbox on the left, a soft fill, a strip behind on either side, a box overhead, a graded sky, and two dark
  * cards. Exposure, tone curve and the key's side are the same for every product. */
 #define PRODUCT_SETTINGS                                                                                               \
-    "shine=5 chrome=2 glass=2 round=6 slope=0.25 clipping=0.5 glare=4 color=0.25 outline=3 added=0.5 "                 \
+    "shine=5 chrome=3 pale=3 glass=2 round=6 slope=0.25 clipping=0.5 glare=4 color=0.2 outline=4 added=0.5 "           \
     "floor-shadow=1 tone-curve=neutral lights=5 rival-share=2 tile-samples=1 candidates=32 "                           \
-    "key.shape=box key.strength=0.95 key.azimuth=-70..-40..-28 key.elevation=16..30..50 "                              \
-    "key.size=20..32..48 key.aspect=0.3..0.7..1 key.feather=0.2 key.grade=0.7 "                                        \
+    "key.shape=box key.strength=0.97 key.azimuth=-70..-40..-28 key.elevation=16..30..50 "                              \
+    "key.size=30..34..48 key.aspect=0.2..0.7..1 key.feather=0.2 key.grade=0.7 "                                        \
     "fill.shape=box fill.distance=4 fill.azimuth=0..40..80 fill.elevation=-20..5..30 fill.strength=0.03..0.25..0.7 "   \
     "fill.size=25..35..50 fill.aspect=0.7 fill.feather=0.6 "                                                           \
     "back.shape=strip back.distance=4 back.azimuth=60..115..160 back.elevation=-10..15..45 back.strength=0..0.2..1.2 " \
