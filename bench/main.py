@@ -7,6 +7,7 @@ from pathlib import Path
 
 import bindings
 import classics
+import collage
 import director
 import features
 import fidelity
@@ -32,6 +33,9 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "shape": shape.run,
     "loops": shape.print_loops,
     "hard": hard.run,
+    "collage": collage.print_shape,
+    "collage-hard": collage.print_hard_cases,
+    "collage-times": collage.print_times,
     "recovery": lambda _: director.print_recovery(),
     "walks": lambda _: director.print_walks(),
     "steps": lambda _: director.print_steps(),

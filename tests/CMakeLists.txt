@@ -7,7 +7,7 @@ target_compile_options(firefly-fixtures PUBLIC -Wno-deprecated-declarations)
 target_link_libraries(firefly-fixtures PUBLIC firefly ${CMOCKA})
 
 set(core_tests path rig formula energy kernels response solver memory masks lights pictures director example stage session
-               template meter installation surround)
+               template meter local_lights installation surround)
 if(FIREFLY_THREADS)
     list(APPEND core_tests background)
 endif()
