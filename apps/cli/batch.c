@@ -171,7 +171,7 @@ int cli_run_batch(const cli_plan *plan)
     g_autoptr(cli_inputs) inputs = cli_inputs_create(plan->request);
     batch run = {.worker = {.plan = plan, .inputs = inputs, .state = state},
                  .models = models ? (const char *const *)models : (const char *const[]){NULL},
-                 .count = models ? g_strv_length(models) : 1,
+                 .count = models && !plan->request->together ? g_strv_length(models) : 1,
                  .held = g_array_new(FALSE, FALSE, sizeof(cli_outputs))};
     g_array_set_clear_func(run.held, (GDestroyNotify)cli_outputs_clear);
     const int status = run_models(&run);

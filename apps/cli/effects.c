@@ -95,6 +95,7 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
 
         {"color texture-base-color texture-normal", request->clay, "--clay makes everything matte white"},
         {"texture-base-color", paints_all(request), "--color with no name paints over it"},
+        {"together", !request->operands || !request->operands[1], "it needs several files"},
         {"within", !request->focus, "it needs --focus"},
 
         {"camera-direction", is_placed && request->camera_focal_point.is_given,
@@ -185,6 +186,11 @@ static bool is_volume(const fly_scene_facts *facts)
     return !isnan(facts->iso_level) || facts->label_count > 0;
 }
 
+static bool has_labels(const fly_scene_facts *facts)
+{
+    return facts->label_count > 0;
+}
+
 static bool is_molecule(const fly_scene_facts *facts)
 {
     return facts->atom_count > 0;
@@ -233,6 +239,7 @@ static const struct {
     const char *needed;
 } model_rules[] = {
     {"iso", NULL, is_volume, "a volume"},
+    {"label", NULL, has_labels, "a label map"},
     {"representation", NULL, is_molecule, "a molecule"},
     {"molecule", NULL, is_molecule, "a molecule"},
     {"assembly", NULL, has_assemblies, "a molecule with assemblies"},

@@ -86,7 +86,7 @@ char *cli_output_place(const cli_output *output, int frame, int frame_count)
 fly_result cli_check_names(const cli_request *request, char **models, fly_error *error)
 {
     g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t m = 0; m == 0 || (models && models[m]); m++) {
+    for (size_t m = 0; m == 0 || (models && models[m] && !request->together); m++) {
         const char *model = models ? models[m] : NULL;
         g_auto(cli_outputs) outputs = list_outputs(request, model);
         for (const cli_output *output = outputs.items; output < outputs.items + outputs.count; output++) {

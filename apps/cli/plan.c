@@ -196,7 +196,6 @@ static bool parse_axis(const char *text, fly_vec3 *axis)
 static fly_result plan_scene(cli_plan *plan, fly_error *error)
 {
     const cli_request *request = plan->request;
-    plan->iso_level = (float)request->iso.values.x;
     plan->scene = (fly_scene_options){
         .clay = request->clay,
         .base_color_texture = request->base_color_texture,
@@ -214,12 +213,16 @@ static fly_result plan_scene(cli_plan *plan, fly_error *error)
         .assembly = request->assembly,
         .molecule = request->molecule,
         .keeps_all = request->keep_all,
-        .iso_level = request->iso.is_given ? &plan->iso_level : NULL,
+        .others = request->together && request->operands ? (const char *const *)request->operands + 1 : NULL,
+        .levels = (const char *const *)request->levels,
+        .labels = (const char *const *)request->labels,
+        .opacities = (const char *const *)request->opacities,
+        .cut = request->cut,
     };
     if (request->up && !parse_axis(request->up, &plan->scene.up)) {
         return usage(error, "--up takes an axis such as +Z or -Y, not \"%s\"", request->up);
     }
-    return FLY_OK;
+    return fly_scene_options_check(&plan->scene, error);
 }
 
 static const fly_double3 *if_given(const cli_numbers *numbers)

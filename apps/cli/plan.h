@@ -19,7 +19,6 @@ typedef struct cli_plan {
     size_t goal_count;
     fly_job_goal goals[CLI_MOST_GOALS];
     fly_goal_text *goal_file;
-    float iso_level;
     fly_match_method method;
     fly_motion motion;
     double photo_box[4];

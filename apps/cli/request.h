@@ -48,7 +48,10 @@ typedef struct cli_request {
 
     const char *up, *base_color_texture, *normal_texture, *variant, *assembly, *molecule, *animation;
     char **focus, **hide, **colors, **representations;
-    cli_numbers within, spot, iso, animation_time;
+    cli_numbers within, spot, animation_time;
+    char **levels, **labels, **opacities;
+    const char *cut;
+    bool together;
     bool clay, keep_all;
 
     cli_numbers resolution, camera_position, camera_focal_point, camera_view_up, camera_direction;

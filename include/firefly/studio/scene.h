@@ -34,6 +34,12 @@ typedef struct fly_scene_options {
     const char *molecule; /* of a file that lists several, by name or number */
     bool keeps_all;       /* strays, backdrops, hidden meshes and solvent count as the subject too */
     const char *variant;  /* of a glTF's materials, by name */
+
+    const char *const *others;    /* more files, for the same scene. A name may then be a file's, or "FILE/PART" */
+    const char *const *levels;    /* "[FILE=]LEVEL": a number, one such as "1.5sigma", "skin", "muscle" or "bone" */
+    const char *const *labels;    /* the only ones of a label map to draw: names, values, "10-20" or "rib_*" */
+    const char *const *opacities; /* "[NAME=]A" */
+    const char *cut;              /* "[NAME=][-]PLANE[:OFFSET]": sagittal, coronal, axial, x, y or z */
 } fly_scene_options;
 
 typedef struct fly_clip_facts {
@@ -70,7 +76,11 @@ typedef struct fly_scene_facts {
     const char *const *variants;
 } fly_scene_facts;
 
-/* The extension decides the format. With a NULL path, a generated subject stands in. Errors name the file. */
+/* Checks how the levels, opacities and cut are written, which needs no file. A load does so too. */
+FLY_API fly_result fly_scene_options_check(const fly_scene_options *options, fly_error *error);
+
+/* The extension decides the format, and a folder is DICOM. With a NULL path, a generated subject stands in. Errors name
+ * the file. */
 FLY_API fly_scene *fly_scene_load(const char *path, const fly_scene_options *options, fly_error *error);
 FLY_API void fly_scene_destroy(fly_scene *scene);
 

@@ -82,6 +82,11 @@ static bool aim(const fly_tracer *tracer, const fly_view_options *options, fly_c
     if (options->position || options->direction) {
         return options->position != NULL;
     }
+    if (fly_length(scene->favoured_back) > 0.0f && options->camera_index < 0) {
+        camera->position = fly_add(camera->target, fly_scene_direction_from_file(scene, scene->favoured_back));
+        camera->up = fly_scene_direction_from_file(scene, scene->favoured_up);
+        return false;
+    }
     bool is_free = !options->target && scene->geometry.subject.kind == FLY_SUBJECT_WHOLE;
     if ((is_free || options->camera_index >= 0) && use_file_camera(tracer, options->camera_index, camera)) {
         return true;

@@ -1,9 +1,11 @@
 /* Reads a model, applies the options to it, and poses it for the first time. */
 #include "studio/scene/formats/formats.h"
+#include "studio/scene/members.h"
 #include "studio/scene/model/point_cloud.h"
 #include "studio/scene/molecule/molecule.h"
 #include "studio/scene/scene.h"
 #include "studio/scene/subject/subject.h"
+#include "studio/scene/volume/contours.h"
 
 #include <string.h>
 
@@ -45,21 +47,69 @@ static void list_names(fly_scene *scene)
     }
 }
 
+fly_result fly_scene_list_contents(fly_scene *scene, fly_error *error)
+{
+    list_names(scene);
+    return complete_shapes(&scene->model, error);
+}
+
+/* A molecule takes its options each time that it is drawn. */
+fly_result fly_scene_apply_options(fly_scene *scene, fly_error *error)
+{
+    if (!scene->options.keeps_all && !scene->model.molecule) {
+        fly_set_aside_hidden(&scene->model);
+    }
+    const fly_result result = fly_scene_apply_overrides(scene, error);
+    return result == FLY_OK && !scene->model.molecule ? fly_scene_apply_opacities(scene, 0.0f, error) : result;
+}
+
+fly_result fly_scene_draw_molecules(fly_scene *scene, float time, fly_error *error)
+{
+    if (scene->members) {
+        return fly_scene_draw_members(scene, time, error);
+    }
+    const fly_result result = fly_molecule_draw(&scene->model, time, error);
+    return result == FLY_OK ? fly_scene_apply_opacities(scene, time, error) : result;
+}
+
+fly_result fly_scene_options_check(const fly_scene_options *options, fly_error *error)
+{
+    fly_result result = options->cut ? fly_cut_check(options->cut, error) : FLY_OK;
+    for (const char *const *text = options->opacities; result == FLY_OK && text && *text; text++) {
+        result = fly_opacity_check(*text, error);
+    }
+    for (const char *const *text = options->levels; result == FLY_OK && text && *text; text++) {
+        result = fly_level_check(strchr(*text, '=') ? strrchr(*text, '=') + 1 : *text, error);
+    }
+    return result;
+}
+
+static fly_result read_alone(fly_scene *scene, const char *path, void (*build)(fly_scene *scene, const void *user),
+                             const void *user, fly_error *error)
+{
+    fly_member self = {scene, path ? path : "", .is_volume = path && fly_is_volume_file(path)};
+    const char *const *levels = scene->options.levels;
+    scene->options.levels = fly_levels_for(scene, &self);
+    fly_result result = path    ? fly_read_model(path, &scene->model, error)
+                        : build ? FLY_OK
+                                : fly_generate_model(&scene->model, error);
+    if (result == FLY_OK && build) {
+        build(scene, user);
+    }
+    scene->options.levels = levels;
+    result = result == FLY_OK ? fly_scene_list_contents(scene, error) : result;
+    if (result == FLY_OK && (self.is_volume || (scene->options.cut && strchr(scene->options.cut, '=')))) {
+        result = fly_share_options(scene, &self, 1, error);
+    }
+    return result == FLY_OK ? fly_scene_apply_options(scene, error) : result;
+}
+
 static fly_result complete(fly_scene *scene, fly_error *error)
 {
     fly_model *model = &scene->model;
-    fly_result result = complete_shapes(model, error);
+    fly_result result =
+        scene->options.clip ? fly_scene_find_clip(scene, scene->options.clip, &scene->clip, error) : FLY_OK;
     if (result != FLY_OK) {
-        return result;
-    }
-    scene->clip = FLY_NONE;
-    list_names(scene);
-    if (!scene->options.keeps_all && !model->molecule) {
-        fly_set_aside_hidden(model);
-    }
-    if ((scene->options.clip &&
-         (result = fly_scene_find_clip(scene, scene->options.clip, &scene->clip, error)) != FLY_OK) ||
-        (result = fly_scene_apply_overrides(scene, error)) != FLY_OK) {
         return result;
     }
     scene->facts.names = (const char *const *)scene->names->pdata;
@@ -84,12 +134,20 @@ fly_scene *fly_scene_load(const char *path, const fly_scene_options *options, fl
     return fly_scene_make(path, NULL, NULL, options, error);
 }
 
-fly_scene *fly_scene_make(const char *path, void (*build)(fly_scene *scene, const void *user), const void *user,
-                          const fly_scene_options *options, fly_error *error)
+static void free_shape(void *shape)
+{
+    fly_shape_clear(shape);
+    g_free(shape);
+}
+
+fly_scene *fly_scene_create(const fly_scene_options *options)
 {
     fly_scene *scene = g_new(fly_scene, 1);
     *scene = (fly_scene){
-        .is_as_given = build != NULL,
+        .clip = FLY_NONE,
+        .lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+        .cut_offset = NAN,
+        .cut_shapes = g_ptr_array_new_with_free_func(free_shape),
         .meshes = g_array_new(FALSE, FALSE, sizeof(fly_mesh)),
         .parts = g_array_new(FALSE, FALSE, sizeof(fly_part)),
         .spheres = g_array_new(FALSE, FALSE, sizeof(fly_sphere)),
@@ -104,11 +162,19 @@ fly_scene *fly_scene_make(const char *path, void (*build)(fly_scene *scene, cons
         scene->options = *options;
     }
     fly_model_init(&scene->model, &scene->options);
-    fly_result result = path    ? fly_read_model(path, &scene->model, error)
-                        : build ? FLY_OK
-                                : fly_generate_model(&scene->model, error);
-    if (result == FLY_OK && build) {
-        build(scene, user);
+    return scene;
+}
+
+fly_scene *fly_scene_make(const char *path, void (*build)(fly_scene *scene, const void *user), const void *user,
+                          const fly_scene_options *options, fly_error *error)
+{
+    fly_scene *scene = fly_scene_create(options);
+    scene->is_as_given = build != NULL;
+    fly_result result = fly_scene_options_check(&scene->options, error);
+    if (result == FLY_OK) {
+        result = path && !build && (scene->options.others || fly_is_cube_file(path))
+                     ? fly_scene_read_members(scene, path, error)
+                     : read_alone(scene, path, build, user, error);
     }
     if (result != FLY_OK || complete(scene, error) != FLY_OK) {
         fly_error_prefix(error, "%s", path ? path : "the built-in subject");
@@ -134,5 +200,8 @@ void fly_scene_destroy(fly_scene *scene)
     fly_rig_destroy(scene->lights);
     g_free(scene->lamps);
     fly_model_clear(&scene->model);
+    g_ptr_array_unref(scene->cut_shapes);
+    g_ptr_array_unref(scene->lists);
+    g_clear_pointer(&scene->members, g_array_unref);
     g_free(scene);
 }

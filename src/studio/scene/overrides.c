@@ -111,7 +111,8 @@ static void make_clay(fly_model *model)
         fly_model_material *material = FLY_AT(model->materials, fly_model_material, f);
         material->factors = fly_clay();
         material->occlusion_strength = 0.0f;
-        material->alpha_mode = material->alpha_mode == FLY_MASKED ? FLY_MASKED : FLY_OPAQUE;
+        material->alpha_mode =
+            material->alpha_mode == FLY_MASKED || material->is_veil ? material->alpha_mode : FLY_OPAQUE;
     }
 }
 
@@ -124,7 +125,7 @@ fly_result fly_scene_apply_overrides(fly_scene *scene, fly_error *error)
         apply_loose_map(model, options->normal_texture, FLY_NORMAL_MAP, &layout, error) != FLY_OK) {
         return FLY_ERROR_FILE;
     }
-    if (options->iso_level && isnan(model->iso_level)) {
+    if ((options->iso_level || options->levels) && isnan(model->iso_level)) {
         fly_model_warn(model, "the iso-level is not used: this is not a volume");
     }
     if (options->variant && model->variants->len == 0) {

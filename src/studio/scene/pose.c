@@ -1,4 +1,5 @@
 /* Flattens a model at one moment into the world's meshes, spheres, cameras and lights. */
+#include "studio/scene/cut.h"
 #include "studio/scene/model/animate.h"
 #include "studio/scene/model/deform.h"
 #include "studio/scene/molecule/molecule.h"
@@ -158,7 +159,8 @@ static void keep_something_solid(fly_scene *scene)
         solid += mesh->see_through ? 0 : mesh->triangle_count;
     }
     for (guint m = 0; 10 * solid < scene->facts.triangle_count && m < scene->meshes->len; m++) {
-        FLY_AT(scene->meshes, fly_mesh, m)->see_through = false;
+        FLY_AT(scene->meshes, fly_mesh, m)->see_through &=
+            solid > 0 && FLY_AT(scene->parts, fly_part, m)->material->is_veil;
     }
 }
 
@@ -228,6 +230,7 @@ static void clear_pose(fly_scene *scene)
         g_array_set_size(arrays[i], 0);
     }
     g_ptr_array_set_size(scene->posed_arrays, 0);
+    g_ptr_array_set_size(scene->cut_shapes, 0);
     g_clear_pointer(&scene->lights, fly_rig_destroy);
     scene->geometry =
         (fly_geometry){.paint = scene->options.clay ? NULL : fly_scene_evaluate_material, .paint_user = scene};
@@ -260,11 +263,15 @@ static void flatten(const pose_state *state)
     for (guint n = 0; n < state->model->nodes->len; n++) {
         add_node(state, n);
     }
-    keep_something_solid(scene);
     fly_box all = state->all;
     fly_box_enclose(&all, scene->strays);
     scene->facts.low = all.low;
     scene->facts.high = all.high;
+}
+
+static void publish_geometry(fly_scene *scene)
+{
+    keep_something_solid(scene);
     scene->geometry.meshes = (const fly_mesh *)scene->meshes->data;
     scene->geometry.mesh_count = scene->meshes->len;
     scene->geometry.spheres = (const fly_sphere *)scene->spheres->data;
@@ -278,7 +285,7 @@ static fly_result pose_first(pose_state *state, fly_scene *scene, fly_error *err
 {
     fly_model *model = &scene->model;
     const bool is_mesh = !scene->is_as_given && !model->molecule && isnan(model->value_range[0]);
-    const fly_subject_analysis analysis = is_mesh && !scene->options.keeps_all
+    const fly_subject_analysis analysis = is_mesh && !scene->options.keeps_all && !scene->members
                                               ? fly_find_subject(model, scene->clip != FLY_NONE)
                                               : (fly_subject_analysis){.strays = FLY_EMPTY_BOX};
     scene->strays = analysis.strays;
@@ -288,11 +295,13 @@ static fly_result pose_first(pose_state *state, fly_scene *scene, fly_error *err
     scene->framed = state->framed;
     fly_scene_place_world(scene, fly_unit_or(scene->options.up, model->up));
     const fly_vec3 usual_view = fly_scene_direction_to_file(scene, FLY_USUAL_VIEW);
-    if (!fly_box_is_empty(state->focus) && fly_cut_away_to_focus(model, state->focus, usual_view)) {
+    if (!fly_box_is_empty(state->focus) && !model->molecule && !scene->options.cut &&
+        fly_cut_away_to_focus(model, state->focus, usual_view)) {
         pose_state_clear(state);
         measure(state, scene, NULL);
     }
     flatten(state);
+    publish_geometry(scene);
     if (is_mesh && model->is_up_unstated && fly_length(scene->options.up) == 0.0f) {
         fly_scene_stand_upright(scene, analysis.floor_normal);
     }
@@ -313,7 +322,7 @@ fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error)
         fly_model_animate(model, scene->overlay.clip, scene->overlay.time, scene->overlay.weight);
     }
     fly_result result =
-        model->molecule ? fly_molecule_draw(model, scene->clip == FLY_NONE ? 0.0f : time, error) : FLY_OK;
+        model->molecule ? fly_scene_draw_molecules(scene, scene->clip == FLY_NONE ? 0.0f : time, error) : FLY_OK;
     result = result == FLY_OK && (model->molecule || !scene->is_placed) ? count(scene, error) : result;
     g_auto(pose_state) state = {0};
     if (result == FLY_OK && !scene->is_placed) {
@@ -323,6 +332,8 @@ fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error)
     }
     if (result == FLY_OK) {
         scene->geometry.subject = focus_region(&state);
+        result = scene->options.cut ? fly_scene_cut(scene, state.placed, error) : FLY_OK;
+        publish_geometry(scene);
         add_cameras(&state);
         add_lights(&state);
     }

@@ -30,6 +30,14 @@ struct fly_scene {
     fly_blended_clip overlay;
     bool has_display_colors;
 
+    GArray *members;       /* of fly_member, if it has several files; or NULL. Its molecule is then the first one's */
+    guint fixed_counts[3]; /* of the model's nodes, shapes and materials that are no molecule's */
+    GPtrArray *lists;      /* that its options point to */
+    const char *const *cut_names; /* of the nodes that are cut; NULL for all */
+    float cut_offset;             /* in the world; NAN until the first pose */
+    GPtrArray *cut_shapes;
+    fly_vec3 favoured_back, favoured_up; /* of the view that a cut or a site calls for, in the file's axes; or zero */
+
     bool is_as_given; /* a stage's level or character: nothing is set aside but what is unseen, and nothing is turned */
     bool is_placed;   /* the first pose fixes the two below */
     fly_affine to_world, to_file;
@@ -79,6 +87,20 @@ static inline bool fly_scene_mesh_is_backdrop(const fly_scene *scene, size_t mes
 /* fly_scene_load, but `build` may add to the model before it is posed, and with no path there is nothing else. */
 fly_scene *fly_scene_make(const char *path, void (*build)(fly_scene *scene, const void *user), const void *user,
                           const fly_scene_options *options, fly_error *error);
+
+/* The steps of a load: an empty scene; its shapes and names, once the model is read; and the options that change it. */
+fly_scene *fly_scene_create(const fly_scene_options *options);
+fly_result fly_scene_list_contents(fly_scene *scene, fly_error *error);
+fly_result fly_scene_apply_options(fly_scene *scene, fly_error *error);
+
+/* Replaces the shapes of the scene's molecules with those at this time. */
+fly_result fly_scene_draw_molecules(fly_scene *scene, float time, fly_error *error);
+
+fly_result fly_scene_apply_opacities(fly_scene *scene, float time, fly_error *error);
+
+/* Each checks only how its option is written. */
+fly_result fly_opacity_check(const char *text, fly_error *error);
+fly_result fly_cut_check(const char *text, fly_error *error);
 
 /* From the file's coordinates, for the core. */
 fly_rig_converter fly_scene_converter(const fly_scene *scene);

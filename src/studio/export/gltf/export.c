@@ -23,7 +23,7 @@ bool fly_gltf_keeps_file(const fly_scene *scene)
 {
     const fly_scene_options *options = &scene->options;
     return scene->model.is_gltf && !options->clay && !options->base_color_texture && !options->normal_texture &&
-           !options->hide && !options->colors;
+           !options->hide && !options->colors && !options->opacities && !options->cut;
 }
 
 static fly_gltf *create(void)
@@ -53,7 +53,7 @@ void fly_gltf_destroy(fly_gltf *gltf)
 static fly_result add_model(fly_gltf *gltf, const fly_scene *scene, int parent, double scale, fly_vec3 middle,
                             animated_model *animated, fly_error *error)
 {
-    const bool moves = scene->clip != FLY_NONE && !scene->model.molecule && !gltf->out.baker;
+    const bool moves = scene->clip != FLY_NONE && !scene->model.molecule && !gltf->out.baker && !scene->options.cut;
     const double size = moves ? scale : scale / scene->facts.unit;
     const fly_affine place = {{{size, 0, 0, -scale * middle.x},
                                {0, size, 0, -scale * middle.y},

@@ -53,6 +53,21 @@ static inline double fly_affine_determinant(const fly_affine *a)
            m[0][2] * (m[1][0] * m[2][1] - m[1][1] * m[2][0]);
 }
 
+/* Not finite if it flattens space. */
+static inline fly_affine fly_affine_inverse(const fly_affine *a)
+{
+    const double(*m)[4] = a->m, determinant = fly_affine_determinant(a);
+    fly_affine inverse = {0};
+    for (int i = 0; i < 3; i++) {
+        for (int j = 0; j < 3; j++) {
+            const int r = (j + 1) % 3, s = (j + 2) % 3, c = (i + 1) % 3, d = (i + 2) % 3;
+            inverse.m[i][j] = (m[r][c] * m[s][d] - m[r][d] * m[s][c]) / determinant;
+            inverse.m[i][3] -= inverse.m[i][j] * m[j][3];
+        }
+    }
+    return inverse;
+}
+
 /* Scales, then rotates by a quaternion (x, y, z, w), then moves. */
 static inline fly_affine fly_affine_from_parts(const double t[3], const double q[4], const double s[3])
 {

@@ -45,6 +45,7 @@ typedef struct fly_model_material {
     fly_material factors; /* the maps multiply these */
     fly_alpha_mode alpha_mode;
     float alpha, alpha_cutoff;
+    bool is_veil; /* the solver looks past it, however little else there is */
     float normal_scale, clearcoat_normal_scale, occlusion_strength;
 
     /* Glass with a thickness bounds a solid, which refracts and absorbs. Without one it is a thin wall. */

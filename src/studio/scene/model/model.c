@@ -1,5 +1,7 @@
 #include "studio/scene/model/model.h"
 
+#include "studio/scene/model/scan.h"
+
 static void clear_shape(void *shape)
 {
     fly_shape_clear(shape);
@@ -62,7 +64,11 @@ void fly_model_clear(fly_model *model)
     }
     g_hash_table_unref(model->textures_by_path);
     g_string_chunk_free(model->strings);
-    if (model->molecule) {
+    if (model->scan) {
+        g_free(model->scan->field.values);
+        g_free(model->scan);
+    }
+    if (model->destroy_molecule) {
         model->destroy_molecule(model->molecule);
     }
 }

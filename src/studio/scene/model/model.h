@@ -41,6 +41,7 @@ typedef struct fly_node {
     guint first_shape, shape_count;
     guint first_joint, joint_count;
     guint first_weight, weight_count; /* of its shapes' morphs */
+    const struct fly_scan *scan;      /* whose voxels are its coordinates, if a cut is to show them; or NULL */
 } fly_node;
 
 typedef enum fly_property { FLY_TRANSLATION, FLY_ROTATION, FLY_SCALE, FLY_WEIGHTS } fly_property;
@@ -67,6 +68,13 @@ typedef struct fly_model_light {
     fly_light light; /* its intensity is at unit distance */
 } fly_model_light;
 
+/* The atoms that a density map is cut down to. */
+typedef struct fly_map_site {
+    GArray *atoms; /* of fly_double3 */
+    float radius;  /* round each */
+    bool is_focus; /* and not all of the molecules */
+} fly_map_site;
+
 typedef struct fly_model {
     GArray *shapes, *materials, *nodes, *joints, *weights, *channels, *clips, *cameras, *lights;
     GArray *labels;
@@ -84,6 +92,11 @@ typedef struct fly_model {
     bool is_up_unstated; /* `up` is only the format's habit, so the shape may overrule it */
     float iso_level;
     double value_range[2];
+    bool is_anatomical;          /* its axes are a patient's, as `front` and `is_left_handed` say */
+    bool is_map, is_crystal_map; /* of density */
+    struct fly_scan *scan;       /* or NULL */
+    bool has_company;            /* these two tell a volume's reader of the scene's other files */
+    const fly_map_site *site;
     int variant; /* the one that was chosen, or FLY_NONE */
     size_t atom_count;
     fly_double3 focus_center; /* a molecule finds its own focus */

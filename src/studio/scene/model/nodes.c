@@ -37,6 +37,7 @@ fly_node *fly_model_add_child(fly_model *model, guint parent, guint shape)
     fly_node *child = fly_model_add_node(model, NULL, (int)parent);
     const fly_node *above = FLY_AT(model->nodes, fly_node, parent);
     child->is_scenery = above->is_scenery;
+    child->scan = above->scan;
     child->first_shape = shape, child->shape_count = 1;
     child->first_joint = above->first_joint, child->joint_count = above->joint_count;
     child->first_weight = above->first_weight, child->weight_count = above->weight_count;

@@ -109,3 +109,30 @@ float fly_signed_level(const fly_volume *volume, const fly_field *field, const f
     }
     return count_from(negatives, level) > 0.01 * count_from(magnitudes, level) ? (float)level / BINS * peak : NAN;
 }
+
+float fly_ct_water(const fly_field *field, const float range[2])
+{
+    if (has_air(field)) {
+        return 0.0f;
+    }
+    /* Stored values are often Hounsfield units plus 1024. Soft tissue then makes a narrow peak near that. */
+    size_t count = fly_field_count(field), dense = 0, soft = 0;
+    for (size_t i = 0; range[1] > -1.5f * AIR && i < count; i++) {
+        dense += field->values[i] > -0.5f * AIR;
+        soft += fabsf(field->values[i] + AIR) < 150.0f;
+    }
+    return 2 * soft > dense && dense > count / 100 ? -AIR : NAN;
+}
+
+float fly_field_quantile(const fly_field *field, const float range[2], double share)
+{
+    double histogram[BINS] = {0}, passed = 0;
+    for (size_t i = 0; i < fly_field_count(field); i++) {
+        histogram[(int)fly_clampf((field->values[i] - range[0]) / (range[1] - range[0]) * BINS, 0.0f, BINS - 1)]++;
+    }
+    int bin = 0;
+    while (bin + 1 < BINS && (passed += histogram[bin]) < share * (double)fly_field_count(field)) {
+        bin++;
+    }
+    return range[0] + ((float)bin + 0.5f) / BINS * (range[1] - range[0]);
+}

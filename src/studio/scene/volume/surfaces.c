@@ -1,7 +1,8 @@
 /* Chooses and builds the surfaces of a volume: a scan, a signed map or a label map. */
-#include "studio/scene/model/color.h"
+#include "studio/scene/model/scan.h"
+#include "studio/scene/volume/contours.h"
+#include "studio/scene/volume/filters.h"
 #include "studio/scene/volume/labels.h"
-#include "studio/scene/volume/levels.h"
 
 #include <float.h>
 
@@ -43,49 +44,6 @@ static void fill(const fly_volume *volume, const fly_field *field, float range[2
     range[0] = low, range[1] = high;
 }
 
-/* Each vertex takes the colour of the voxel round it that lies deepest in the body. */
-static void color_vertices(const fly_volume *volume, const fly_field *field, fly_shape *shape)
-{
-    shape->colors = g_malloc_n(shape->vertex_count, sizeof *shape->colors);
-    for (size_t v = 0; v < shape->vertex_count; v++) {
-        fly_vec3 p = shape->positions[v];
-        const float *deepest = NULL;
-        for (int k = 0; k < 8; k++) {
-            const float *voxel = fly_field_at(field, CLAMP((int)floorf(p.x) + (k & 1), 0, field->size[0] - 1),
-                                              CLAMP((int)floorf(p.y) + (k >> 1 & 1), 0, field->size[1] - 1),
-                                              CLAMP((int)floorf(p.z) + (k >> 2), 0, field->size[2] - 1));
-            deepest = !deepest || *voxel > *deepest ? voxel : deepest;
-        }
-        fly_shape_set_color(shape, v, fly_color_from_hex(fly_volume_color(volume, (size_t)(deepest - field->values))));
-    }
-}
-
-/* Red for positive and blue for negative, as orbitals and activation maps are drawn. Negates the field. */
-static fly_result add_lobes(const fly_volume *volume, const fly_field *field, const float range[2], fly_model *model,
-                            fly_error *error)
-{
-    fly_result result = FLY_OK;
-    float level = fabsf(model->iso_level);
-    for (int is_negative = 0; result == FLY_OK && is_negative < 2; is_negative++) {
-        const char *name = is_negative ? "negative" : "positive";
-        if ((is_negative ? -range[0] : range[1]) <= level) {
-            continue;
-        }
-        if (model->options->iso_level && is_negative != (model->iso_level < 0.0f)) {
-            fly_model_note_omitted(model, "the %s lobes (--iso gives one surface)", name);
-            continue;
-        }
-        for (size_t i = 0; is_negative && i < fly_field_count(field); i++) {
-            field->values[i] = -field->values[i];
-        }
-        g_auto(fly_shape) shape = {0};
-        fly_vec3 color = fly_color_from_hex(is_negative ? 0x4A7FE0 : 0xE8553F);
-        result = fly_isosurface(field, level, &shape, error);
-        fly_volume_add_part(volume, name, &color, &shape, model);
-    }
-    return result;
-}
-
 /* For a file that does not say, slices are taken to be axial. An end that the subject does not reach is its top. If
  * both ends cut it, it is most likely a head, whose neck is the slimmer half. */
 static void guess_up(const fly_volume *volume, const size_t *areas, fly_model *model)
@@ -103,9 +61,9 @@ static void guess_up(const fly_volume *volume, const size_t *areas, fly_model *m
 /* `areas` counts each slice's voxels inside a scan's surface. */
 static fly_result add_isosurfaces(const fly_volume *volume, size_t *areas, fly_model *model, fly_error *error)
 {
-    fly_field field = {{(int)volume->size[0], (int)volume->size[1], (int)volume->size[2]}, NULL};
-    g_autofree float *values = field.values = g_try_new(float, fly_field_count(&field));
-    if (!values) {
+    g_auto(fly_field) field = {{(int)volume->size[0], (int)volume->size[1], (int)volume->size[2]},
+                               g_try_new(float, fly_volume_count(volume))};
+    if (!field.values) {
         return fly_no_memory(error);
     }
     float range[2];
@@ -115,29 +73,16 @@ static fly_result add_isosurfaces(const fly_volume *volume, size_t *areas, fly_m
     }
     model->value_range[0] = range[0];
     model->value_range[1] = range[1];
-    float signed_level = fly_signed_level(volume, &field, range);
-    const float *given = model->options->iso_level;
-    float level = model->iso_level = given                 ? *given
-                                     : isnan(signed_level) ? fly_scan_level(&field, range)
-                                                           : signed_level;
-    if (given && !(level >= range[0] && level < range[1])) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "there is no surface at %g: the values run from %g to %g",
-                        (double)level, (double)range[0], (double)range[1]);
-    }
-    if (!isnan(signed_level)) {
-        return add_lobes(volume, &field, range, model, error);
-    }
+    const fly_result result = fly_volume_add_levels(volume, &field, range, model, error);
     for (int z = 0; !volume->is_oriented && z < field.size[2]; z++) {
         for (const float *at = fly_field_at(&field, 0, 0, z); at < fly_field_at(&field, 0, 0, z + 1); at++) {
-            areas[z] += *at > level;
+            areas[z] += *at > model->iso_level;
         }
     }
-    g_auto(fly_shape) shape = {0};
-    fly_result result = fly_isosurface(&field, level, &shape, error);
-    if (volume->components == FLY_COLOR_CHANNELS) {
-        color_vertices(volume, &field, &shape);
+    if (model->scan) {
+        model->scan->field = field;
+        field.values = NULL;
     }
-    fly_volume_add_part(volume, NULL, NULL, &shape, model);
     return result;
 }
 
@@ -161,11 +106,14 @@ fly_result fly_volume_add_surfaces(const fly_volume *given, fly_model *model, fl
         fly_model_note_omitted(model, "all but the first of %zu volumes", volume.component_count);
     }
     g_autofree size_t *areas = g_new0(size_t, (size_t)volume.size[2]);
-    fly_result result = model->options->iso_level ? FLY_OK : fly_volume_add_labels(&volume, areas, model, error);
+    const bool has_levels = model->options->iso_level || model->options->levels || volume.kind == FLY_CRYSTAL_MAP ||
+                            volume.kind == FLY_QUANTUM_FIELD;
+    model->is_anatomical = volume.is_oriented;
+    fly_result result = has_levels ? FLY_OK : fly_volume_add_labels(&volume, areas, model, error);
     if (result == FLY_OK && model->labels->len == 0) {
         result = add_isosurfaces(&volume, areas, model, error);
     }
-    if (!volume.is_oriented) {
+    if (!volume.is_oriented && volume.kind == FLY_ANY_FIELD) {
         guess_up(&volume, areas, model);
     }
     return result;

@@ -1,4 +1,4 @@
-/* Voxels to surfaces: one for a scan, two for a signed map, and one for each region of a label map. */
+/* Voxels to surfaces: one for each level of a scan or a map, and one for each region of a label map. */
 #ifndef FLY_VOLUME_VOLUME_H
 #define FLY_VOLUME_VOLUME_H
 
@@ -18,6 +18,9 @@ typedef struct fly_label_entry {
     fly_vec3 color;
 } fly_label_entry;
 
+/* What the format says that the values are. */
+typedef enum fly_field_kind { FLY_ANY_FIELD, FLY_CRYSTAL_MAP, FLY_MICROSCOPE_MAP, FLY_QUANTUM_FIELD } fly_field_kind;
+
 typedef struct fly_volume {
     double size[3];
     const char *bytes; /* the first voxel; x runs fastest */
@@ -31,11 +34,21 @@ typedef struct fly_volume {
     bool is_oriented;          /* the file says which way is up, and the reader has told the model */
     bool is_label_map;         /* by its header. One that does not say so may be one too */
     const GArray *label_table; /* of fly_label_entry, or NULL */
+    fly_field_kind kind;
+    double mean, deviation; /* of a density map, over its whole cell. The deviation is 0 if it is not known */
+    bool is_difference_map;
 } fly_volume;
 
 static inline size_t fly_volume_count(const fly_volume *volume)
 {
     return (size_t)(volume->size[0] * volume->size[1] * volume->size[2]);
+}
+
+/* Between voxels, in the file's units; or 1 if the header's is of no use. */
+static inline float fly_volume_spacing(const fly_volume *volume, int axis)
+{
+    const float spacing = fly_length(fly_affine_column(&volume->to_file, axis));
+    return spacing > 1e-12f && spacing < 1e12f ? spacing : 1.0f;
 }
 
 static inline double fly_volume_value(const fly_volume *volume, size_t voxel, size_t component)

@@ -1,0 +1,28 @@
+/* A plane that takes one side of a posed scene away. */
+#ifndef FLY_SCENE_CUT_H
+#define FLY_SCENE_CUT_H
+
+#include "studio/scene/scene.h"
+
+/* In the world. What lies more than `offset` along the unit normal goes. */
+typedef struct fly_cut_plane {
+    fly_vec3 normal, right, up; /* right-handed, with the normal last */
+    float offset;
+} fly_cut_plane;
+
+static inline float fly_height_above(const fly_cut_plane *plane, fly_vec3 place)
+{
+    return fly_dot(place, plane->normal) - plane->offset;
+}
+
+/* The plane of the options' cut. The first pose fixes it, and turns the scene's favoured view to face it. */
+fly_result fly_scene_cut_plane(fly_scene *scene, fly_cut_plane *plane, fly_error *error);
+
+/* Cuts the scene's meshes and spheres, and caps what was closed. `placed` has each node's transform to the file. */
+fly_result fly_scene_cut(fly_scene *scene, const fly_affine *placed, fly_error *error);
+
+/* Gives a cap, in the plane's coordinates, a picture of a scan's values. The scene keeps that until its next pose. */
+void fly_cap_show_scan(fly_scene *scene, const struct fly_scan *scan, const fly_affine *to_world,
+                       const fly_cut_plane *plane, fly_shape *cap, fly_model_material *material);
+
+#endif
