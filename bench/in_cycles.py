@@ -73,23 +73,41 @@ def add_panel(light: dict[str, Any]) -> Any:
     x = (np.arange(128) + 0.5) / 64 * (1 + feather) - (1 + feather)
     edge = smoothstep((1 + feather - np.abs(x)) / max(2 * feather, 1e-6))
     profile = np.outer(edge, edge * (1 + light.get("grade", 0) * np.clip(x, -1, 1)))[:, :, None]
-    bpy.ops.mesh.primitive_plane_add(size=2)
-    panel, size = bpy.context.object, np.linalg.norm(position) * (1 + feather)
-    place(panel, np.column_stack([across * a * size, np.cross(away, across) * b * size, away]), position)
-    panel.visible_camera = False
-    panel.data.materials.append(material := bpy.data.materials.new(""))
+    axes = np.column_stack([across, np.cross(away, across), away])
+    sides = np.array([2 * a, 2 * b, 1]) * np.linalg.norm(position) * (1 + feather)
+    if light["shape"] == "card":
+        return add_card(axes * sides, position, 1 - light.get("opacity", 1) * profile)
+    seen = sum(p / np.hypot(1, p) * np.arctan(q / np.hypot(1, p)) for p, q in ((a, b), (b, a))) * 2 / np.pi
+    return add_lamp(axes, sides, position, profile * light.get("color", [1, 1, 1]) * light["intensity"] / seen)
+
+
+def add_card(axes: Any, position: Any, left: Any) -> Any:
+    bpy.ops.mesh.primitive_plane_add(size=1)
+    card = bpy.context.object
+    place(card, axes, position)
+    card.visible_camera = False
+    card.data.materials.append(material := bpy.data.materials.new(""))
     material.use_nodes = True
     tree = material.node_tree
-    if light["shape"] == "card":
-        left = node(tree, "TexImage", image=image_of(1 - light.get("opacity", 1) * profile), extension="EXTEND")
-        shader = node(tree, "BsdfTransparent", left)
-    else:
-        seen = sum(p / np.hypot(1, p) * np.arctan(q / np.hypot(1, p)) for p, q in ((a, b), (b, a))) * 2 / np.pi
-        radiance = profile * light.get("color", [1, 1, 1]) * light["intensity"] / seen
-        glow = node(tree, "Emission", node(tree, "TexImage", image=image_of(radiance), extension="EXTEND"))
-        shader = node(tree, "AddShader", glow, node(tree, "BsdfTransparent"))
+    shader = node(tree, "BsdfTransparent", node(tree, "TexImage", image=image_of(left), extension="EXTEND"))
     tree.links.new(shader, tree.nodes["Material Output"].inputs[0])
-    return panel
+    return card
+
+
+def add_lamp(axes: Any, sides: Any, position: Any, radiance: Any) -> Any:
+    """An area lamp, which Cycles samples better than it does a glowing mesh."""
+    bpy.ops.object.light_add(type="AREA")
+    lamp = bpy.context.object
+    place(lamp, axes, position)
+    lamp.data.shape, lamp.data.size, lamp.data.size_y, lamp.data.use_nodes = "RECTANGLE", sides[0], sides[1], True
+    lamp.data.energy = (4 if bpy.app.version < (4, 0) else np.pi) * sides[0] * sides[1]
+    lamp.visible_camera, tree = False, lamp.data.node_tree
+    corner, turn = position - axes @ (sides * (0.5, 0.5, 0)), Matrix(axes.tolist()).to_euler()
+    on_lamp = node(tree, "Mapping", node(tree, "NewGeometry"), corner, turn, sides, vector_type="TEXTURE")
+    tree.links.new(
+        node(tree, "TexImage", on_lamp, image=image_of(radiance), extension="EXTEND"), tree.nodes["Emission"].inputs[0]
+    )
+    return lamp
 
 
 def add_sun(light: dict[str, Any]) -> Any:

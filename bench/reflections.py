@@ -11,7 +11,8 @@ import numpy as np
 from common import data_folder, firefly, print_heading, print_row
 from PIL import Image
 
-SUBJECTS = "candleholder chess engine faucets mask mug porsche shoe sofa sunglasses watch".split()
+# Not mug.glb: its faces coincide, and shadow each other in Cycles.
+SUBJECTS = "candleholder chess engine faucets mask milktruck porsche shoe sofa sunglasses watch".split()
 FINISHES: dict[str, dict[str, Any]] = {
     "black gloss": {
         "pbrMetallicRoughness": {"baseColorFactor": [0.013] * 3 + [1], "metallicFactor": 0, "roughnessFactor": 0.2}

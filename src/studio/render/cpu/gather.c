@@ -71,9 +71,9 @@ void fly_render_tile_add_reflection(const fly_render_tile *tile, fly_lobe_kind k
                                     const fly_color_block *hit_colors, fly_color_block *colors)
 {
     const fly_reflection *reflection = &tile->reflections[kind];
-    g_autofree fly_color_block *seen = g_new(fly_color_block, tile->block_count);
+    g_autofree fly_color_block *seen = g_new(fly_color_block, reflection->look_count * tile->block_count);
     g_autofree arrival *arrivals = g_new(arrival, tile->count);
-    fly_surround_look(surround, reflection->rays, tile->block_count, seen);
+    fly_surround_look(surround, reflection->rays, reflection->look_count * tile->block_count, seen);
     for (size_t i = 0; i < tile->count; i++) {
         arrivals[i] = (arrival){.open = fly_splat(reflection->open[i])};
     }
@@ -85,9 +85,12 @@ void fly_render_tile_add_reflection(const fly_render_tile *tile, fly_lobe_kind k
         const size_t lane = i % FLY_BLOCK;
         const float open = arrivals[i].open.x < 0.0f ? tile->samples[i / FLY_BLOCK].openness[lane] : arrivals[i].open.x;
         if (reflection->weights[i].x >= 0.0f) {
-            add_to(colors, i,
-                   fly_mul(reflection->weights[i],
-                           fly_along(arrivals[i].light, fly_rows_get(seen[i / FLY_BLOCK].rgb, lane), open)));
+            fly_vec3 light = arrivals[i].light;
+            for (size_t k = 0; k < reflection->look_count; k++) {
+                light = fly_along(light, fly_rows_get(seen[k * tile->block_count + i / FLY_BLOCK].rgb, lane),
+                                  open / (float)reflection->look_count);
+            }
+            add_to(colors, i, fly_mul(reflection->weights[i], light));
         }
     }
 }

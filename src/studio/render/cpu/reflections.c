@@ -59,14 +59,33 @@ static fly_vec3 mirrored(fly_vec3 to_eye, fly_vec3 normal)
     return fly_sub(fly_scale(normal, 2.0f * fly_maxf(fly_dot(normal, to_eye), 0.0f)), to_eye);
 }
 
-/* Radians for each pixel that the mirror direction turns by. */
-static float change_of(const reflector *job, size_t index)
+/* The surround's blur has GGX's long tails, which would give a lamp a halo if they had to span a whole pixel. So
+ * several directions share it, where they can. */
+static void aim_lobe(const reflector *job, size_t index)
 {
+    const fly_render_tile *tile = job->builder->tile;
+    const fly_reflection *reflection = job->reflection;
+    const fly_lobe *lobe = &job->lobes[index];
     const differentials change = differentials_of(job, index);
-    return job->builder->tile->fragments[index].neighbour_count == 0
-               ? LONE_CHANGE
-               : 2.0f *
-                     sqrtf(fly_dot(change.normal[0], change.normal[0]) + fly_dot(change.normal[1], change.normal[1]));
+    const bool is_lone = tile->fragments[index].neighbour_count == 0;
+    const float turn =
+        job->builder->sites[index].spread + (is_lone ? LONE_CHANGE
+                                                     : 2.0f * sqrtf(fly_dot(change.normal[0], change.normal[0]) +
+                                                                    fly_dot(change.normal[1], change.normal[1])));
+    const float width = turn * (reflection->look_count > 1 && !is_lone ? 0.06f : 0.2f);
+    const size_t block = index / FLY_BLOCK, lane = index % FLY_BLOCK;
+    reflection->blurs[index] = lobe->blur + 0.2f * turn;
+    for (size_t k = 0; k < reflection->look_count; k++) {
+        fly_ray_block *rays = &reflection->rays[k * tile->block_count + block];
+        fly_vec3 normal = lobe->normal;
+        for (int axis = 0; reflection->look_count > 1 && axis < 2; axis++) {
+            normal = fly_along(normal, change.normal[axis], offsets[k][axis]);
+        }
+        fly_rows_set(rays->origin, lane, tile->fragments[index].origin);
+        fly_rows_set(rays->direction, lane,
+                     mirrored(fly_rows_get(tile->samples[block].to_eye, lane), fly_unit(normal)));
+        rays->blur[lane] = sqrtf(lobe->blur * lobe->blur + width * width);
+    }
 }
 
 static float share_of(const reflector *job, size_t index)
@@ -155,7 +174,7 @@ static void follow_lobe(const reflector *job, fly_tile_builder *hits, size_t ind
     const fly_fragment_site *site = &job->builder->sites[index];
     const differentials change = differentials_of(job, index);
     const int count = ray_count_of(job, index);
-    const float blur = job->reflection->rays[index / FLY_BLOCK].blur[index % FLY_BLOCK];
+    const float blur = job->reflection->blurs[index];
     const bool is_faint = share_of(job, index) < WORTH_DEPTH;
     fly_ray rays[RAYS];
     fly_intersection found[RAYS];
@@ -235,23 +254,20 @@ static void aim_at_surround(const reflector *job)
     reflection->weights = g_new(fly_vec3, tile->count);
     reflection->open = g_new0(float, tile->count);
     reflection->filter_passes = g_new(uint8_t, tile->count);
-    reflection->rays = g_new0(fly_ray_block, tile->block_count);
+    reflection->blurs = g_new0(float, tile->count);
+    const fly_surround *surround = job->builder->surround;
+    reflection->look_count = !tile->is_reflected && (surround->panel_count > 0 || surround->panorama) ? RAYS : 1;
+    reflection->rays = g_new0(fly_ray_block, reflection->look_count * tile->block_count);
     for (size_t i = 0; i < tile->count; i++) {
         const fly_lobe *lobe = &job->lobes[i];
         reflection->weights[i] = fly_largest(lobe->weight) > 0.0f ? lobe->weight : fly_splat(-1.0f);
         reflection->open[i] = -1.0f;
         reflection->filter_passes[i] = MAX(fly_filter_passes(lobe->roughness), ray_count_of(job, i) == 1);
     }
-    for (size_t i = 0; i < tile->block_count * FLY_BLOCK; i++) {
-        fly_ray_block *rays = &reflection->rays[i / FLY_BLOCK];
-        const bool has_lobe = i < tile->count && reflection->weights[i].x >= 0.0f;
-        fly_rows_set(rays->origin, i % FLY_BLOCK, has_lobe ? tile->fragments[i].origin : fly_splat(0.0f));
-        fly_rows_set(
-            rays->direction, i % FLY_BLOCK,
-            has_lobe ? mirrored(fly_rows_get(tile->samples[i / FLY_BLOCK].to_eye, i % FLY_BLOCK), job->lobes[i].normal)
-                     : FLY_UP);
-        const float pixel = has_lobe ? 0.3f * (change_of(job, i) + job->builder->sites[i].spread) : 0.0f;
-        rays->blur[i % FLY_BLOCK] = has_lobe ? sqrtf(job->lobes[i].blur * job->lobes[i].blur + pixel * pixel) : 0.0f;
+    for (size_t i = 0; i < tile->count; i++) {
+        if (reflection->weights[i].x >= 0.0f) {
+            aim_lobe(job, i);
+        }
     }
 }
 

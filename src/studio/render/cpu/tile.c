@@ -20,6 +20,7 @@ void fly_render_tile_clear(fly_render_tile *tile)
         g_free(reflection->hits);
         g_free(reflection->weights);
         g_free(reflection->rays);
+        g_free(reflection->blurs);
         g_free(reflection->open);
         g_free(reflection->filter_passes);
     }

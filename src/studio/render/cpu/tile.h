@@ -40,9 +40,11 @@ typedef enum fly_lobe_kind { FLY_BASE_LOBE, FLY_CLEARCOAT_LOBE, FLY_LOBE_COUNT }
 
 /* One lobe of each fragment. The arrays are NULL if none mirrors anything. */
 typedef struct fly_reflection {
-    fly_vec3 *weights; /* negative for no lobe */
-    fly_ray_block *rays;
-    float *open; /* the share of its rays that hit nothing; negative if it got none */
+    fly_vec3 *weights;   /* negative for no lobe */
+    size_t look_count;   /* of directions within the pixel, along which the surround is looked up */
+    fly_ray_block *rays; /* for each of those, a block for each block of samples */
+    float *blurs;        /* of the whole pixel */
+    float *open;         /* the share of its rays that hit nothing; negative if it got none */
     uint8_t *filter_passes;
     struct fly_render_tile *hits; /* or NULL */
 } fly_reflection;
