@@ -79,7 +79,7 @@ def print_hard_cases(folder: Path) -> None:
 
 def print_times(folder: Path) -> None:
     sizes = ("1280,960", "512,512")
-    print_heading("Local lights: seconds for a whole process, and over `reveal`'s", "Model", *sizes)
+    print_heading("Local lights: milliseconds for a whole process, and over `reveal`'s", "Model", *sizes)
     for name in TUNED + UNTUNED:
         model, cells = data_folder() / name, []
         for size in sizes:
@@ -87,5 +87,5 @@ def print_times(folder: Path) -> None:
             reveal, collage = (
                 min(whole_process(*command, goal)[0] for _ in range(3)) for goal in ("reveal", "collage")
             )
-            cells.append(f"{collage:.2f} ({collage / reveal:.2f})")
+            cells.append(f"{collage:.0f} ({collage / reveal:.2f})")
         print_row(name_of(model), *cells)

@@ -76,6 +76,14 @@ static fly_result plan_photo(cli_plan *plan, fly_error *error)
     return method < 0 ? FLY_ERROR_ARGUMENT : FLY_OK;
 }
 
+static bool has_local_lights(const fly_goal_text *text)
+{
+    fly_goal *still = fly_goal_create(text, FLY_STILL, NULL);
+    const bool has_any = still && fly_goal_get(still, "local-effect") > 0.0f;
+    fly_goal_destroy(still);
+    return has_any;
+}
+
 static fly_result plan_one_goal(cli_plan *plan, const fly_goal_text *text, fly_error *error)
 {
     const cli_request *request = plan->request;
@@ -108,6 +116,9 @@ static fly_result plan_goals(cli_plan *plan, fly_error *error)
         request->goal ? cli_find_goal(request->goal, &plan->goal_file, error) : fly_catalogue_at(0);
     if (!named) {
         return error->code;
+    }
+    if (request->command == CLI_FLY && !plan->goal_file && has_local_lights(named)) {
+        return usage(error, "this goal's lights stand still: use firefly light, with --orbit or --rock for a film");
     }
     if (request->rig) {
         fly_rig *rig = fly_rig_read(request->rig, NULL, error);

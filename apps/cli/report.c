@@ -232,6 +232,11 @@ static void print_result(const cli_job *job, size_t goal)
     for (size_t i = 0; request->command != CLI_SCORE && !result->photometry && i < result->rig->light_count; i++) {
         print_light(job, &result->rig->lights[i]);
     }
+    const fly_local_lights *local = result->rig->local;
+    if (local) {
+        cli_say("  local    %d lights, weighted on a lattice of %d x %d x %d", FLY_LOCAL_LIGHTS, local->size[0],
+                local->size[1], local->size[2]);
+    }
     if (request->rig || job->plan->goal_count > 1) {
         cli_say("  energy   %.4f (%s)", (double)result->final_energy, name);
     } else {

@@ -89,36 +89,47 @@ static void lightness(const float *shades, size_t count, float *values, float *s
 }
 
 #define TONE_STEP 0.01f
-#define BURNT_SLOPE 0.5f /* past white the curve is flat, and a sample that should be darker would never find its way back */
+#define BURNT_SLOPE                                                                                                    \
+    0.5f /* past white the curve is flat, and a sample that should be darker would never find its way back */
 
-/* Takes the energy's derivative by each sample's brightness to those by its share of the rig and by its irradiance.
- * The tone curve is differenced along the sample's own colour, and each light counts by its luminance. That is exact
- * wherever the two lights give one hue. */
+/* The energy's derivative by a factor on one part of a block's light. The tone curve is differenced along that part's
+ * colour, in a step that is a fixed share of the sample's luminance. */
+FLY_INLINE void pull_back_part(const fly_tone_pullback *job, size_t b, const float part[3][FLY_BLOCK], float *by_part)
+{
+    fly_color_block raised;
+    float shades[FLY_BLOCK], shares[FLY_BLOCK], luminances[FLY_BLOCK];
+    FLY_EACH_LANE (lane) {
+        const fly_wide3 color = fly_load_rows(job->colors[b].rgb, lane), added = fly_load_rows(part, lane);
+        const fly_wide luminance = fly_luma(color.x, color.y, color.z) + 1e-6f;
+        const fly_wide share = fly_luma(added.x, added.y, added.z) / luminance, step = TONE_STEP / (share + 1e-9f);
+        fly_store_rows(raised.rgb, lane,
+                       fly_three(color.x + added.x * step, color.y + added.y * step, color.z + added.z * step));
+        fly_store(shares + lane, share);
+        fly_store(luminances + lane, luminance);
+    }
+    brightness(job->tone, &raised, 1, shades);
+    FLY_EACH_LANE (lane) {
+        const size_t i = b * FLY_BLOCK + (size_t)lane;
+        const fly_wide by_shade = fly_load(job->by_shade + i);
+        fly_wide slope = (fly_load(shades + lane) - fly_load(job->shades + i)) * (1.0f / TONE_STEP);
+        slope = fly_select((fly_load(luminances + lane) > 1.0f - TONE_STEP) & (by_shade > 0.0f),
+                           fly_at_least(slope, BURNT_SLOPE), slope);
+        fly_store(by_part + i, (by_shade * slope + fly_load(job->by_gain + i)) * fly_load(shares + lane));
+    }
+}
+
 static void pull_back_tone(const fly_tone_pullback *given)
 {
     const fly_tone_pullback job = *given;
     for (size_t b = 0; b < job.block_count; b++) {
-        fly_color_block raised;
-        float shades[FLY_BLOCK];
+        fly_color_block lit;
         FLY_EACH_LANE (lane) {
             for (int c = 0; c < 3; c++) {
-                fly_store(raised.rgb[c] + lane, fly_load(job.colors[b].rgb[c] + lane) * (1.0f + TONE_STEP));
+                fly_store(lit.rgb[c] + lane,
+                          fly_load(job.plain[b].rgb[c] + lane) - fly_load(job.emission[b].rgb[c] + lane));
             }
         }
-        brightness(job.tone, &raised, 1, shades);
-        FLY_EACH_LANE (lane) {
-            const size_t i = b * FLY_BLOCK + (size_t)lane;
-            const fly_wide3 color = fly_load_rows(job.colors[b].rgb, lane),
-                            plain = fly_load_rows(job.plain[b].rgb, lane),
-                            emitted = fly_load_rows(job.emission[b].rgb, lane),
-                            diffuse = fly_load_rows(job.samples[b].diffuse, lane);
-            const fly_wide by_shade = fly_load(job.by_shade + i), luminance = fly_luma(color.x, color.y, color.z);
-            fly_wide slope = (fly_load(shades + lane) - fly_load(job.shades + i)) * (1.0f / TONE_STEP);
-            slope = fly_select((luminance > 1.0f - TONE_STEP) & (by_shade > 0.0f), fly_at_least(slope, BURNT_SLOPE), slope);
-            const fly_wide by_luminance = (by_shade * slope + fly_load(job.by_gain + i)) / (luminance + 1e-6f);
-            fly_store(job.by_share + i,
-                      by_luminance * fly_luma(plain.x - emitted.x, plain.y - emitted.y, plain.z - emitted.z));
-            fly_store(job.by_irradiance + i, by_luminance * fly_luma(diffuse.x, diffuse.y, diffuse.z));
-        }
+        pull_back_part(&job, b, ((const fly_color_block *)&lit)->rgb, job.by_share);
+        pull_back_part(&job, b, job.samples[b].diffuse, job.by_irradiance);
     }
 }
