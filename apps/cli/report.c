@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "cli/photometry.h"
+#include "firefly/local_lights.h"
 
 static json_t *place_in_file(const cli_job *job, fly_vec3 position)
 {
