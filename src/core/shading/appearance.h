@@ -24,6 +24,14 @@ FLY_INLINE fly_wide fly_clearcoat_share(fly_wide strength, fly_wide nv)
     return strength * fly_fresnel(fly_real(0.04f), fly_real(1.0f), fly_schlick_weight(nv));
 }
 
+/* A veil's opacity at a cosine to the eye. A slanting ray crosses more of a thin layer, which draws its outline. The
+ * path is squared, so that a veil too faint to dim what is behind it still has one. */
+FLY_INLINE fly_wide fly_veil_opacity(fly_wide head_on, fly_wide nv)
+{
+    return 1.0f -
+           fly_exp2(fly_at_least(fly_log2(fly_at_least(1.0f - head_on, 1e-4f)) / fly_at_least(nv * nv, 0.1f), -40.0f));
+}
+
 #define FLY_LEAST_SHEEN_ROUGHNESS 0.2f /* a narrower lobe lies within the outline's last pixel */
 
 /* pi D V of KHR_materials_sheen: the Charlie distribution (Conty and Kulla, 2017), with the simpler of the two

@@ -3,9 +3,12 @@
 #include "studio/scene/model/scan.h"
 #include "studio/scene/volume/filters.h"
 #include "studio/scene/volume/levels.h"
+#include "studio/scene/volume/slice_interpolation.h"
 
 enum { TEXELS_PER_VOXEL = 3, LARGEST_SIDE = 1536 };
 
+#define THICK 2.5f /* slices, in widths of a voxel */
+#define THICKEST 40.0f
 #define WHITE 0.995 /* the share of the slice that is darker. Vessels and fat would dim all else */
 
 static void find_window(const fly_field *slice, float window[2])
@@ -19,6 +22,69 @@ static void find_window(const fly_field *slice, float window[2])
     window[1] = range[0] < range[1] ? fly_field_quantile(slice, range, WHITE) : range[0] + 1.0f;
 }
 
+/* Where a cap's picture lies. */
+typedef struct canvas {
+    const fly_cut_plane *plane;
+    fly_vec3 low, size; /* in the plane's coordinates */
+    fly_affine to_voxels;
+} canvas;
+
+static fly_vec3 voxel_at(const canvas *area, fly_vec3 flat)
+{
+    const fly_cut_plane *plane = area->plane;
+    const fly_vec3 place =
+        fly_along(fly_along(fly_scale(plane->normal, plane->offset), plane->right, flat.x), plane->up, flat.y);
+    const fly_vec3 voxel = fly_to_vec3(fly_affine_apply(&area->to_voxels, fly_to_double3(place)));
+    return fly_finite(voxel) ? voxel : fly_splat(0.0f);
+}
+
+static fly_vec3 texel_place(const canvas *area, const fly_field *slice, size_t texel)
+{
+    const size_t x = texel % (size_t)slice->size[0], y = texel / (size_t)slice->size[0];
+    return fly_add(area->low, fly_mul(area->size, fly_v3(((float)x + 0.5f) / (float)slice->size[0],
+                                                         ((float)y + 0.5f) / (float)slice->size[1], 0.0f)));
+}
+
+static float component(fly_vec3 v, int axis)
+{
+    return axis == 0 ? v.x : axis == 1 ? v.y : v.z;
+}
+
+/* Samples the lines in which the plane meets the slices along `axis`, and interpolates between those. Returns false if
+ * they are not far apart, or if the plane lies so flat that they are not neighbours. */
+static bool sample_across_slices(const canvas *area, const fly_field *field, int axis, const float spacings[3],
+                                 const fly_field *slice)
+{
+    const fly_vec3 middle = fly_along(area->low, area->size, 0.5f);
+    const float at_middle = component(voxel_at(area, middle), axis);
+    const fly_vec3 climb =
+        fly_v3(component(voxel_at(area, fly_add(middle, fly_v3(1.0f, 0.0f, 0.0f))), axis) - at_middle,
+               component(voxel_at(area, fly_add(middle, fly_v3(0.0f, 1.0f, 0.0f))), axis) - at_middle, 0.0f);
+    const float gap = 1.0f / fly_length(climb), fine = fly_minf(spacings[(axis + 1) % 3], spacings[(axis + 2) % 3]);
+    const float reach = 0.5f * fly_length(area->size), step = fly_maxf(fine, 2.0f * reach / LARGEST_SIDE);
+    if (!(spacings[axis] > THICK * step && gap < 1.5f * spacings[axis] && gap < THICKEST * step && reach > step)) {
+        return false;
+    }
+    const fly_vec3 across = fly_scale(climb, gap), along = fly_v3(across.y, -across.x, 0.0f);
+    g_auto(fly_field) rows = {{(int)(2.0f * reach / step) + 2, field->size[axis], 1}, NULL};
+    rows.values = g_new(float, fly_field_count(&rows));
+    for (int y = 0; y < rows.size[1]; y++) {
+        for (int x = 0; x < rows.size[0]; x++) {
+            const fly_vec3 flat =
+                fly_along(fly_along(middle, along, (float)x * step - reach), across, ((float)y - at_middle) * gap);
+            *fly_field_at(&rows, x, y, 0) = fly_field_sample(field, voxel_at(area, flat));
+        }
+    }
+    const int steps = (int)fly_clampf(gap / step, 2.0f, 8.0f);
+    g_auto(fly_field) filled = fly_interpolate_slices(&rows, gap / step, steps);
+    for (size_t i = 0; i < fly_field_count(slice); i++) {
+        const fly_vec3 offset = fly_sub(texel_place(area, slice, i), middle);
+        slice->values[i] = fly_field_sample(&filled, fly_v3((fly_dot(offset, along) + reach) / step,
+                                                            (fly_dot(offset, climb) + at_middle) * (float)steps, 0.0f));
+    }
+    return true;
+}
+
 void fly_cap_show_scan(fly_scene *scene, const fly_scan *scan, const fly_affine *to_world, const fly_cut_plane *plane,
                        fly_shape *cap, fly_model_material *material)
 {
@@ -27,22 +93,23 @@ void fly_cap_show_scan(fly_scene *scene, const fly_scan *scan, const fly_affine 
         low = fly_min3(low, cap->positions[v]);
         high = fly_max3(high, cap->positions[v]);
     }
-    float texel = INFINITY;
+    float spacings[3], texel = INFINITY;
+    int thickest = 0;
     for (int axis = 0; axis < 3; axis++) {
-        texel = fly_minf(texel, fly_length(fly_affine_column(to_world, axis)) / TEXELS_PER_VOXEL);
+        spacings[axis] = fly_length(fly_affine_column(to_world, axis));
+        texel = fly_minf(texel, spacings[axis] / TEXELS_PER_VOXEL);
+        thickest = spacings[axis] > spacings[thickest] ? axis : thickest;
     }
     const fly_vec3 size = fly_max3(fly_sub(high, low), fly_splat(1e-9f));
     texel = fly_maxf(texel, fly_largest(size) / LARGEST_SIDE);
     const int width = (int)(size.x / texel) + 1, height = (int)(size.y / texel) + 1;
     g_auto(fly_field) slice = {{width, height, 1}, g_new(float, (size_t)width *(size_t)height)};
-    const fly_affine to_voxels = fly_affine_inverse(to_world);
-    for (int y = 0; y < height; y++) {
-        for (int x = 0; x < width; x++) {
-            fly_vec3 place = fly_scale(plane->normal, plane->offset);
-            place = fly_along(place, plane->right, low.x + size.x * ((float)x + 0.5f) / (float)width);
-            place = fly_along(place, plane->up, low.y + size.y * ((float)y + 0.5f) / (float)height);
-            place = fly_to_vec3(fly_affine_apply(&to_voxels, fly_to_double3(place)));
-            *fly_field_at(&slice, x, y, 0) = fly_finite(place) ? fly_field_sample(&scan->field, place) : 0.0f;
+    const canvas area = {plane, low, size, fly_affine_inverse(to_world)};
+    if (sample_across_slices(&area, &scan->field, thickest, spacings, &slice)) {
+        fly_model_note(&scene->model, "the cut crosses thick slices, so its picture is interpolated along their edges");
+    } else {
+        for (size_t i = 0; i < fly_field_count(&slice); i++) {
+            slice.values[i] = fly_field_sample(&scan->field, voxel_at(&area, texel_place(&area, &slice, i)));
         }
     }
     float window[2] = {scan->window[0], scan->window[1]};

@@ -1,7 +1,7 @@
 /* Where "[-]PLANE[:OFFSET]" lies, and how it is best seen. */
 #include "studio/scene/cut.h"
 
-#define TURN 24.0f /* degrees from facing the cut squarely, so that the body behind it shows */
+#define TURN 30.0f /* degrees from facing the cut squarely, so that the body behind it shows */
 #define RISE 12.0f
 
 static const char *const plane_names[] = {"sagittal", "axial", "coronal", "x", "y", "z", NULL};
@@ -35,7 +35,7 @@ static void face(fly_scene *scene, fly_vec3 normal)
 {
     fly_vec3 back;
     if (fabsf(normal.y) > 0.9f) {
-        back = fly_direction(0.0f, copysignf(fly_radians(90.0f - 1.5f * TURN), normal.y));
+        back = fly_direction(0.0f, copysignf(fly_radians(90.0f - TURN), normal.y));
     } else {
         const float azimuth = atan2f(normal.x, normal.z);
         back = fly_direction(azimuth + fly_radians(normal.x > 0.1f ? -TURN : TURN), fly_radians(RISE));

@@ -174,6 +174,7 @@ static void present_site(fly_scene *whole, fly_member *members, size_t count, co
         }
     }
     fly_spatial_hash_clear(&round.grid);
+    whole->model.focus_radius *= neighbours->len == 0; /* if all else is hidden, what is left is the subject */
     if (places->len <= MOST_VIEWED && neighbours->len > 0 && neighbours->len <= 20 * MOST_VIEWED) {
         choose_view(whole, &round);
     }

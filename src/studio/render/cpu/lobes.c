@@ -55,3 +55,8 @@ fly_vec3 fly_microfacet(fly_vec3 normal, float roughness, int ray, int stratum)
     fly_tangents(normal, &right, &up);
     return fly_unit(fly_along(fly_along(normal, right, slope * cosf(turn)), up, slope * sinf(turn)));
 }
+
+float fly_slanted_opacity(float head_on, float cosine)
+{
+    return fly_veil_opacity(fly_real(head_on), fly_real(cosine))[0];
+}

@@ -37,4 +37,7 @@ static inline fly_vec3 fly_clear_of(fly_vec3 direction, fly_vec3 normal)
     return fly_unit_or(fly_along(direction, normal, fly_maxf(0.02f - fly_dot(direction, normal), 0.0f)), normal);
 }
 
+/* Of a veil. */
+float fly_slanted_opacity(float head_on, float cosine);
+
 #endif

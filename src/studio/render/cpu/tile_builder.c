@@ -169,7 +169,10 @@ void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersec
     if (geometry->paint) {
         geometry->paint(geometry->paint_user, &intersection.hit, &point);
     }
-    const float alpha = fly_scene_opacity(builder->scene, &intersection.hit).alpha;
+    float alpha = fly_scene_opacity(builder->scene, &intersection.hit).alpha;
+    if (alpha < 1.0f && FLY_AT(builder->scene->parts, fly_part, site.mesh)->material->is_veil) {
+        alpha = fly_slanted_opacity(alpha, fly_dot(point.normal, to_eye));
+    }
     const bool is_glass =
         point.material.transmission > 0.0f && point.material.metallic < 1.0f && site.mesh != FLY_SPHERES;
     crossing crossed = is_glass ? cross_glass(builder, pixel, &intersection, &point, path)

@@ -255,7 +255,7 @@ static void set_textures(const fly_gl *gl, const fly_gl_mesh *uploaded)
         fly_gl_bind(FLY_UNIT_MAPS + slot, GL_TEXTURE_2D, uploaded->maps[slot]);
         glBindSampler((GLuint)(FLY_UNIT_MAPS + slot), gl->samplers[map->is_nearest][map->wrap[0]][map->wrap[1]]);
     }
-    const float cutoff = material->alpha_mode == FLY_BLENDED  ? -1.0f
+    const float cutoff = material->alpha_mode == FLY_BLENDED  ? -1.0f - (float)material->is_veil
                          : material->alpha_mode == FLY_MASKED ? material->alpha_cutoff
                                                               : 0.0f;
     const bool has_channel = uploaded->maps[FLY_ALPHA_MAP] && material->maps[FLY_ALPHA_MAP].texture->has_alpha;

@@ -9,9 +9,13 @@
 
 #define DUST 0.001     /* of the largest piece's volume */
 #define SKIN_DUST 0.02 /* cables and pillows are larger than noise */
-#define VEIL 0.22f
-#define MAP_VEIL 0.3f
-#define ORBITAL_VEIL 0.65f
+#define SKIN_COLOR 0xE0B89A
+#define VEIL_COLOR 0xA9BDD1 /* of skin, apart from the warm colours of what is inside */
+#define MAP_COLOR 0x6FA3EC
+#define WALL_GAP 0.9f /* voxels */
+#define VEIL 0.06f
+#define MAP_VEIL 0.22f
+#define ORBITAL_VEIL 0.55f
 
 typedef struct contour {
     const char *name; /* or NULL */
@@ -36,7 +40,7 @@ static const struct {
     const char *name;
     float hounsfield;
     uint32_t color;
-} tissues[] = {{"skin", -500.0f, 0xE8C4A8}, {"muscle", -20.0f, 0xC8685C}, {"bone", 200.0f, 0xEFE6D2}};
+} tissues[] = {{"skin", -500.0f, SKIN_COLOR}, {"muscle", -20.0f, 0xC8685C}, {"bone", 200.0f, 0xEFE6D2}};
 
 /* Each vertex takes the colour of the voxel round it that lies deepest in the body. */
 static void color_vertices(const fly_volume *volume, const fly_field *field, fly_shape *shape)
@@ -103,7 +107,7 @@ static void list_usual(contourer *state)
         return;
     }
     state->count = 1;
-    *first = (contour){.sign = 1.0f, .color = volume->kind == FLY_ANY_FIELD ? 0 : 0x8FB4E8};
+    *first = (contour){.sign = 1.0f, .color = volume->kind == FLY_ANY_FIELD ? 0 : MAP_COLOR};
     if (volume->kind == FLY_CRYSTAL_MAP) {
         first->level = at_deviations(state, state->model->site ? 1.0 : 1.5);
     } else if (volume->kind == FLY_MICROSCOPE_MAP) { /* a particle fills about a hundredth of its box */
@@ -141,7 +145,7 @@ static fly_result add_given(contourer *state, contour given, fly_error *error)
 static contour at_level(const contourer *state, float level)
 {
     return isnan(state->signed_level)
-               ? (contour){.level = level, .sign = 1.0f, .color = is_map(state->volume) * 0x8FB4E8}
+               ? (contour){.level = level, .sign = 1.0f, .color = is_map(state->volume) * MAP_COLOR}
                : lobe(state, level);
 }
 
@@ -185,6 +189,10 @@ static fly_result add_named(contourer *state, const char *text, bool is_one_of_s
     }
     contour given =
         tissue == 0 ? skin(state) : (contour){.level = state->water + tissues[tissue].hounsfield, .sign = 1.0f};
+    if (tissues[tissue].hounsfield > 0.0f) { /* large voxels blend a thin cortex with what is round it */
+        given.level -=
+            35.0f * fly_clampf(cbrtf((float)fabs(fly_affine_determinant(&state->volume->to_file))) - 1.0f, 0.0f, 2.0f);
+    }
     given.name = text;
     given.color = tissues[tissue].color;
     return add_given(state, given, error);
@@ -261,9 +269,21 @@ static float opacity_of(const contourer *state, const contour *wanted, int *rank
                                                                                 : 1.0f;
 }
 
+/* Where the grid's walls cap a veil, they cap what is inside it too. The veil is moved out, so that they do not mingle.
+ */
+static void clear_walls(const fly_field *field, float gap, const fly_shape *shape)
+{
+    const fly_vec3 last =
+        fly_v3((float)field->size[0] - 1.0f, (float)field->size[1] - 1.0f, (float)field->size[2] - 1.0f);
+    for (size_t v = 0; v < shape->vertex_count; v++) {
+        const fly_vec3 p = shape->positions[v], beyond = fly_sub(p, fly_min3(fly_max3(p, fly_splat(0.0f)), last));
+        shape->positions[v] = fly_along(p, beyond, 2.0f * gap);
+    }
+}
+
 static fly_result add_contour(const contourer *state, const contour *wanted, fly_error *error)
 {
-    static const uint32_t nested[] = {0x8FB4E8, 0xF2C063, 0xE8604C, 0x7CC98A, 0xB08FE0};
+    static const uint32_t nested[] = {MAP_COLOR, 0xF2C063, 0xE8604C, 0x7CC98A, 0xB08FE0};
     fly_model *model = state->model;
     g_auto(fly_shape) shape = {0};
     if (build(state, wanted, &shape, error) != FLY_OK) {
@@ -272,7 +292,12 @@ static fly_result add_contour(const contourer *state, const contour *wanted, fly
     int rank = 0;
     const float opacity = opacity_of(state, wanted, &rank);
     const bool is_plain = !wanted->color || (is_map(state->volume) && isnan(state->signed_level));
-    const uint32_t hex = is_plain && state->count > 1 ? nested[rank % (int)FLY_COUNT(nested)] : wanted->color;
+    const uint32_t hex = is_plain && state->count > 1        ? nested[rank % (int)FLY_COUNT(nested)]
+                         : wanted->is_skin && opacity < 1.0f ? VEIL_COLOR
+                                                             : wanted->color;
+    if (opacity < 1.0f && !(model->site && is_map(state->volume))) {
+        clear_walls(state->field, WALL_GAP / (float)(rank + 1), &shape);
+    }
     fly_model_material material = fly_default_material();
     material.factors.color = hex ? fly_color_from_hex(hex) : material.factors.color;
     if (state->volume->components == FLY_COLOR_CHANNELS) {

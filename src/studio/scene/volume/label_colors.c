@@ -71,7 +71,8 @@ void fly_label_colors(fly_label_entry *const *labels, size_t count)
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     for (size_t i = 0; i < count; i++) {
-        if (labels[i]->has_color && g_hash_table_add(seen, g_bytes_new(&labels[i]->color, sizeof(fly_vec3)))) {
+        if (labels[i]->has_color &&
+            (g_hash_table_add(seen, g_bytes_new(&labels[i]->color, sizeof(fly_vec3))) || labels[i]->shares_color)) {
             labels[i]->color =
                 fly_scale(labels[i]->color, BRIGHTEST / fly_maxf(fly_largest(labels[i]->color), BRIGHTEST));
             mark_used(candidates, labels[i]->color);

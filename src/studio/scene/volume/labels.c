@@ -134,7 +134,7 @@ static void look_up(const fly_volume *volume, fly_label_entry *label)
     for (guint i = 0; volume->label_table && i < volume->label_table->len; i++) {
         const fly_label_entry *entry = FLY_AT(volume->label_table, fly_label_entry, i);
         if (entry->layer == label->layer && (entry->value == label->value || isnan(entry->value))) {
-            *label = (fly_label_entry){label->value, label->layer, entry->name, entry->has_color, entry->color};
+            *label = (fly_label_entry){label->value, label->layer, entry->name, entry->has_color, entry->color, false};
             return;
         }
     }
@@ -169,6 +169,7 @@ static void add_nodes(const fly_volume *volume, GArray *segments, fly_model *mod
         look_up(volume, labels[s]);
     }
     bool is_plain = segments->len == 1 && !labels[0]->has_color; /* a mask has no other label to be told from */
+    fly_color_anatomy(labels, segments->len);
     fly_label_colors(labels, segments->len);
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) enclosed = g_string_new(NULL);

@@ -35,6 +35,9 @@ typedef struct fly_voxel_face {
  * space: 2 (size[0] + 1) (size[1] + 1) numbers, with any values. */
 void fly_label_surface(const int size[3], const GArray *faces, uint32_t *corners, fly_shape *shape);
 
+/* If most labels are named for organs, and the file has not chosen their colours, gives them an atlas's. */
+void fly_color_anatomy(fly_label_entry *const *labels, size_t count);
+
 /* Gives each label a colour of its own. One from the file is kept, unless an earlier label has it too. */
 void fly_label_colors(fly_label_entry *const *labels, size_t count);
 

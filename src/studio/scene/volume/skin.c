@@ -88,7 +88,7 @@ fly_result fly_skin_surface(const fly_volume *volume, const fly_field *field, fl
     int size[3];
     size_for(lengths, fly_maxf(fly_maxf(thinnest, thickest / 3.0f), longest / FINEST), size);
     for (int axis = 0; axis < 3; axis++) {
-        sigmas[axis] = BLUR * sqrtf(thickest / spacings[axis]);
+        sigmas[axis] = fly_maxf(0.5f * thickest / spacings[axis], 1.0f) * BLUR;
     }
     const float limits[2] = {air, 2.0f * level - air};
     g_auto(fly_field) body = fly_field_resample(field, size, sigmas, limits);

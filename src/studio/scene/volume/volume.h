@@ -16,6 +16,7 @@ typedef struct fly_label_entry {
     const char *name; /* kept by the model, or NULL */
     bool has_color;
     fly_vec3 color;
+    bool shares_color; /* with others of its tissue */
 } fly_label_entry;
 
 /* What the format says that the values are. */

@@ -38,7 +38,7 @@ void main() {
 // In the order of fly_map_slot.
 uniform sampler2D maps[14];
 uniform vec4 map_rows[28]; // two for each map. The first's w is its set of coordinates, or -1 for no map
-uniform vec4 opacity;      // alpha, its cutoff or -1 to blend, transmission, and the alpha map's channel
+uniform vec4 opacity;      // alpha, its cutoff or -1 to blend or -2 for a veil, transmission, and the alpha map's channel
 uniform vec4 tint;         // w: the normal map's scale
 uniform vec3 layer_maps;   // 1 if it has any, the occlusion map's strength, and the scale of the clearcoat's normal map
 #define HAS(slot) (map_rows[2 * slot].w >= 0.0)
@@ -114,6 +114,7 @@ void main() {
     if (HAS(2)) surface.normal = bent(surface.normal, uv_of(2), READ(2).xyz, tint.w);
     if (HAS(3)) surface.emission *= decoded(READ(3).rgb);
     vec2 solid = opacity_of(texel_color);
+    if (opacity.y < -1.5) solid.x = fly_veil_opacity(solid.x, dot(surface.normal, to_eye));
     if (solid.x <= 0.004) discard;
     if (peeling > 0) {
         float bound = texelFetch(last_layer, ivec2(gl_FragCoord.xy), 0).w;
