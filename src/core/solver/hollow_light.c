@@ -1,5 +1,8 @@
 #include "core/solver/hollow_light.h"
 
+/* Of the key, under a spot. More would mend the rest of the subject by flattening the hollow. */
+#define MOST_AMBIENT 0.12f
+
 static fly_vec3 tile_place(const fly_surface *surface, size_t tile)
 {
     return fly_v3(fly_surface_fact(surface, FLY_TERM_POSITION_X)[tile],
@@ -37,6 +40,10 @@ fly_sphere fly_hollow_light_add(fly_template *lights, const fly_surface *surface
     light->entries[FLY_STRENGTH] = fly_free(0.0f, 0.5f, 3.0f);
     light->entries[FLY_ASPECT] = fly_free(0.25f, 0.7f, 1.0f);
     light->entries[FLY_SIZE] = fly_fixed(8.0f);
+    fly_entry *ambient = &lights->lights[FLY_AMBIENT_LIGHT].entries[FLY_STRENGTH];
+    if (surface->kind == FLY_SUBJECT_WHOLE && ambient->kind == FLY_FREE && ambient->value < MOST_AMBIENT) {
+        ambient->high = fly_minf(ambient->high, MOST_AMBIENT);
+    }
     return hollow;
 }
 
