@@ -7,6 +7,7 @@ from pathlib import Path
 
 import bindings
 import classics
+import collage
 import director
 import features
 import fidelity
@@ -17,6 +18,7 @@ import hard
 import interfaces
 import matching
 import peers
+import products
 import reflections
 import scaling
 import shape
@@ -31,12 +33,16 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "shape": shape.run,
     "loops": shape.print_loops,
     "hard": hard.run,
+    "collage": collage.print_shape,
+    "collage-hard": collage.print_hard_cases,
+    "collage-times": collage.print_times,
     "recovery": lambda _: director.print_recovery(),
     "walks": lambda _: director.print_walks(),
     "steps": lambda _: director.print_steps(),
     "features": lambda _: features.run(),
     "matching": matching.run,
     "classics": classics.run,
+    "products": products.run,
     "fixtures": fixtures.run,
     "stage": stage.run,
     "gl": gl.run,

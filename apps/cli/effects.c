@@ -95,6 +95,7 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
 
         {"color texture-base-color texture-normal", request->clay, "--clay makes everything matte white"},
         {"texture-base-color", paints_all(request), "--color with no name paints over it"},
+        {"together", !request->operands || !request->operands[1], "it needs several files"},
         {"within", !request->focus, "it needs --focus"},
 
         {"camera-direction", is_placed && request->camera_focal_point.is_given,
@@ -145,7 +146,8 @@ static const char *why_setting_is_idle(const cli_request *request, const run_fac
         {name, run->keeps_rig && strcmp(name, "exposure") != 0, "--rig applies a rig as it is, with no search"},
         {"sweep bend control-points path-samples speed-range start-cone steady-brightness hollow-light",
          is_fixed && !run->key_moves, "it is for a moving light"},
-        {"off-axis directional", is_fixed && run->key_moves, "it is for a still light"},
+        {"off-axis directional local-effect local-cells local-steps", is_fixed && run->key_moves,
+         "it is for a still light"},
         {"example-blend", is_fixed && !request->match, "it needs --match PHOTO"},
         {"floor-shadow", request->floor, "--floor overrules it"},
         {"iterations", request->iterations.is_given, "--iterations overrules it"},
@@ -183,6 +185,11 @@ char *cli_find_idle_option(const cli_request *request, fly_motion motion, fly_er
 static bool is_volume(const fly_scene_facts *facts)
 {
     return !isnan(facts->iso_level) || facts->label_count > 0;
+}
+
+static bool has_labels(const fly_scene_facts *facts)
+{
+    return facts->label_count > 0;
 }
 
 static bool is_molecule(const fly_scene_facts *facts)
@@ -233,6 +240,7 @@ static const struct {
     const char *needed;
 } model_rules[] = {
     {"iso", NULL, is_volume, "a volume"},
+    {"label", NULL, has_labels, "a label map"},
     {"representation", NULL, is_molecule, "a molecule"},
     {"molecule", NULL, is_molecule, "a molecule"},
     {"assembly", NULL, has_assemblies, "a molecule with assemblies"},

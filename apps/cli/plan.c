@@ -76,6 +76,14 @@ static fly_result plan_photo(cli_plan *plan, fly_error *error)
     return method < 0 ? FLY_ERROR_ARGUMENT : FLY_OK;
 }
 
+static bool has_local_lights(const fly_goal_text *text)
+{
+    fly_goal *still = fly_goal_create(text, FLY_STILL, NULL);
+    const bool has_any = still && fly_goal_get(still, "local-effect") > 0.0f;
+    fly_goal_destroy(still);
+    return has_any;
+}
+
 static fly_result plan_one_goal(cli_plan *plan, const fly_goal_text *text, fly_error *error)
 {
     const cli_request *request = plan->request;
@@ -108,6 +116,9 @@ static fly_result plan_goals(cli_plan *plan, fly_error *error)
         request->goal ? cli_find_goal(request->goal, &plan->goal_file, error) : fly_catalogue_at(0);
     if (!named) {
         return error->code;
+    }
+    if (request->command == CLI_FLY && !plan->goal_file && has_local_lights(named)) {
+        return usage(error, "this goal's lights stand still: use firefly light, with --orbit or --rock for a film");
     }
     if (request->rig) {
         fly_rig *rig = fly_rig_read(request->rig, NULL, error);
@@ -196,7 +207,6 @@ static bool parse_axis(const char *text, fly_vec3 *axis)
 static fly_result plan_scene(cli_plan *plan, fly_error *error)
 {
     const cli_request *request = plan->request;
-    plan->iso_level = (float)request->iso.values.x;
     plan->scene = (fly_scene_options){
         .clay = request->clay,
         .base_color_texture = request->base_color_texture,
@@ -214,12 +224,16 @@ static fly_result plan_scene(cli_plan *plan, fly_error *error)
         .assembly = request->assembly,
         .molecule = request->molecule,
         .keeps_all = request->keep_all,
-        .iso_level = request->iso.is_given ? &plan->iso_level : NULL,
+        .others = request->together && request->operands ? (const char *const *)request->operands + 1 : NULL,
+        .levels = (const char *const *)request->levels,
+        .labels = (const char *const *)request->labels,
+        .opacities = (const char *const *)request->opacities,
+        .cut = request->cut,
     };
     if (request->up && !parse_axis(request->up, &plan->scene.up)) {
         return usage(error, "--up takes an axis such as +Z or -Y, not \"%s\"", request->up);
     }
-    return FLY_OK;
+    return fly_scene_options_check(&plan->scene, error);
 }
 
 static const fly_double3 *if_given(const cli_numbers *numbers)
