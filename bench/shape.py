@@ -99,17 +99,15 @@ def design(command: str, model: Path, rig: Path, lightkit: Any, *page: str) -> t
 
 
 def print_table(title: str, chosen: list[Path], folder: Path) -> None:
-    print_heading(title, "Model", "LightKit", "`light`", "On white", "`fly`", "Stock circle", "Guards broken")
+    print_heading(title, "Model", "LightKit", "`light`", "On white", "Guards broken")
     rows = []
     for model in chosen:
         lightkit = score_lightkit(model, folder)
         still, still_faults = design("light", model, folder / "still.json", lightkit)
         white, white_faults = design("light", model, folder / "still.json", lightkit, "--background-color", "white")
-        moving, moving_faults = design("fly", model, folder / "moving.json", lightkit)
-        circle = stock_circle(model, folder / "moving.json", moving["mean_lightness"])
-        ratios = [found["hidden_shape"] / lightkit["hidden_shape"] for found in (still, white, moving, circle)]
+        ratios = [found["hidden_shape"] / lightkit["hidden_shape"] for found in (still, white)]
         rows.append([max(ratio, LEAST_RATIO) for ratio in ratios])
-        faults = ", ".join(still_faults + white_faults + moving_faults) or "none"
+        faults = ", ".join(still_faults + white_faults) or "none"
         print_row(name_of(model), f"{lightkit['hidden_shape']:.1%}", *(f"{ratio:.3f}" for ratio in ratios), faults)
     print_row("Geometric mean", "", *(f"**{mean:.3f}**" for mean in column_means(rows)), "")
 
