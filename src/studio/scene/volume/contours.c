@@ -231,7 +231,7 @@ static fly_result build(const contourer *state, const contour *wanted, fly_shape
     }
     const float air = isnan(state->water) ? state->range[0] : state->water - 1000.0f;
     fly_result result =
-        wanted->is_skin ? fly_skin_surface(state->volume, state->field, air, wanted->level, shape, error) : FLY_OK;
+        wanted->is_skin ? fly_skin_surface(state->volume, state->field, !isnan(state->water), air, wanted->level, shape, error) : FLY_OK;
     if (result == FLY_OK && shape->triangle_count == 0) { /* smoothing leaves nothing of a wisp */
         fly_shape_clear(shape);
         if (wanted->sign < 0.0f) {

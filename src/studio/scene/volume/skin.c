@@ -21,14 +21,14 @@ static bool is_on_edge(const fly_field *field, size_t cell)
 
 /* Leaves 0 where the outer air reaches, and 1 elsewhere. It enters by the grid's edges, since a lung may be open to the
  * middle of a wall. */
-static void fill_enclosed(const fly_field *field)
+static void fill_enclosed(const fly_field *field, float air)
 {
     const size_t count = fly_field_count(field);
     const size_t strides[3] = {1, (size_t)field->size[0], (size_t)field->size[0] * (size_t)field->size[1]};
     g_autofree size_t *stack = g_new(size_t, count);
     size_t height = 0;
     for (size_t i = 0; i < count; i++) {
-        if (field->values[i] < SEALED && is_on_edge(field, i)) {
+        if (field->values[i] < air && is_on_edge(field, i)) {
             field->values[stack[height++] = i] = NAN;
         }
     }
@@ -37,13 +37,25 @@ static void fill_enclosed(const fly_field *field)
         for (int k = 0; k < 6; k++) {
             const size_t length = (size_t)field->size[k / 2], at = cell / strides[k / 2] % length;
             const size_t next = k % 2 ? cell + strides[k / 2] : cell - strides[k / 2];
-            if (at != (k % 2 ? length - 1 : 0) && field->values[next] < SEALED) {
+            if (at != (k % 2 ? length - 1 : 0) && field->values[next] < air) {
                 field->values[stack[height++] = next] = NAN;
             }
         }
     }
     for (size_t i = 0; i < count; i++) {
         field->values[i] = isnan(field->values[i]) ? 0.0f : 1.0f;
+    }
+}
+
+/* Air between the body and a wall would be sealed in, so the walls round the long axis count as outside. */
+static void open_sides(const fly_field *field, int long_axis)
+{
+    for (size_t i = 0; i < fly_field_count(field); i++) {
+        size_t rest = i;
+        for (int axis = 0; axis < 3; rest /= (size_t)field->size[axis++]) {
+            const size_t at = rest % (size_t)field->size[axis];
+            field->values[i] *= (float)(axis == long_axis || (at > 0 && at + 1 < (size_t)field->size[axis]));
+        }
     }
 }
 
@@ -54,18 +66,21 @@ static void size_for(const float lengths[3], float cell, int size[3])
     }
 }
 
-/* `body` runs from 0 in air to 1. */
-static void close_pits(const fly_field *body, const float lengths[3], float longest)
+/* `body` runs from 0 in air to 1. A CT's skin has no pits, so there the closing stays deep, and only fills cavities. */
+static void close_pits(const fly_volume *volume, const fly_field *body, const float lengths[3], bool is_ct)
 {
     int size[3];
     float sigmas[3];
-    size_for(lengths, longest / COARSE, size);
+    size_for(lengths, fly_largest(fly_load3(lengths)) / COARSE, size);
     for (int axis = 0; axis < 3; axis++) {
         sigmas[axis] = CLOSING * (float)body->size[axis] / (float)size[axis];
         size[axis] = MIN(size[axis], body->size[axis]);
     }
-    g_auto(fly_field) sealed = fly_field_resample(body, size, sigmas, NULL);
-    fill_enclosed(&sealed);
+    g_auto(fly_field) sealed = fly_field_resample(body, size, sigmas, (const float[]){is_ct ? 0.5f : 0.0f, 1.0f});
+    fill_enclosed(&sealed, is_ct ? 0.5f + SEALED : SEALED);
+    if (is_ct) {
+        open_sides(&sealed, fly_volume_long_axis(volume));
+    }
     for (int axis = 0; axis < 3; axis++) {
         sigmas[axis] *= (float)size[axis] / (float)body->size[axis];
     }
@@ -75,7 +90,7 @@ static void close_pits(const fly_field *body, const float lengths[3], float long
     }
 }
 
-fly_result fly_skin_surface(const fly_volume *volume, const fly_field *field, float air, float level, fly_shape *shape,
+fly_result fly_skin_surface(const fly_volume *volume, const fly_field *field, bool is_ct, float air, float level, fly_shape *shape,
                             fly_error *error)
 {
     float spacings[3], lengths[3], sigmas[3];
@@ -95,7 +110,7 @@ fly_result fly_skin_surface(const fly_volume *volume, const fly_field *field, fl
     for (size_t i = 0; i < fly_field_count(&body); i++) {
         body.values[i] = (body.values[i] - limits[0]) / (limits[1] - limits[0]);
     }
-    close_pits(&body, lengths, longest);
+    close_pits(volume, &body, lengths, is_ct);
     g_auto(fly_field) smooth = fly_field_resample(&body, size, (const float[]){BLUR, BLUR, BLUR}, NULL);
     const fly_result result = fly_isosurface(&smooth, 0.5f, shape, error);
     const fly_vec3 step = fly_v3((float)field->size[0] / (float)size[0], (float)field->size[1] / (float)size[1],

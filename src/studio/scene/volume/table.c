@@ -18,10 +18,7 @@ typedef struct axial_grid {
 static axial_grid axial_grid_of(const fly_volume *volume, const fly_field *field)
 {
     const size_t strides[3] = {1, (size_t)field->size[0], (size_t)field->size[0] * (size_t)field->size[1]};
-    int upright = 2;
-    for (int axis = 0; axis < 2; axis++) {
-        upright = fabs(volume->to_file.m[2][axis]) > 0.8 * fly_volume_spacing(volume, axis) ? axis : upright;
-    }
+    const int upright = fly_volume_long_axis(volume);
     const int axes[3] = {upright == 0, upright == 2 ? 1 : 2, upright};
     axial_grid grid = {.values = field->values};
     for (int k = 0; k < 3; k++) {

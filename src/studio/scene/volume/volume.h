@@ -52,6 +52,16 @@ static inline float fly_volume_spacing(const fly_volume *volume, int axis)
     return spacing > 1e-12f && spacing < 1e12f ? spacing : 1.0f;
 }
 
+/* The grid's axis that runs from the patient's feet to the head, or else its last. */
+static inline int fly_volume_long_axis(const fly_volume *volume)
+{
+    int axis = 0;
+    while (axis < 2 && !(fabs(volume->to_file.m[2][axis]) > 0.8 * fly_volume_spacing(volume, axis))) {
+        axis++;
+    }
+    return axis;
+}
+
 static inline double fly_volume_value(const fly_volume *volume, size_t voxel, size_t component)
 {
     const char *at = volume->bytes + voxel * volume->stride + component * volume->component_stride;
