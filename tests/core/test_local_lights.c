@@ -58,7 +58,7 @@ static void gradients_agree_with_finite_differences(void **state)
         {"avg_P(avg_I(shape * ramp(contrast, 12, 0)))", 0.02f},
         {"avg_P(avg_I(local.change^2) + local.invented + 10 * local.inverted + local.spill)", 0.02f},
         {"avg_P(incident.level + 0.05 * color.error)", 0.1f},
-        {"avg_P(outline.lost + outline.burnt + 5 * edges.false + frame.burnt)", 0.15f},
+        {"avg_P(outline.lost)", 0.1f},{"avg_P(outline.burnt)", 0.1f},{"avg_P(edges.false)", 0.1f},{"avg_P(frame.burnt)", 0.1f},
     };
     fixture *lumps = make_lumps();
     lumps->mesh.material.color = fly_v3(0.8f, 0.5f, 0.3f);
