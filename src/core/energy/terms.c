@@ -56,6 +56,8 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
     [FLY_TERM_LOCAL_INVERTED] =
         BLOCK("local.inverted", PATH, "mean square of the steps in L* that run against the plain picture's"),
     [FLY_TERM_LOCAL_SPILL] = BLOCK("local.spill", PATH, "mean square of the L* that they add to the scenery"),
+    [FLY_TERM_LOCAL_BLOTCHES] =
+        BLOCK("local.blotches", PATH, "under them, the share of patches that face one way and differ by 5 L*"),
     [FLY_TERM_OUTLINE_LOST] = BLOCK("outline.lost", PATH, "share of the outline that merges with the background"),
     [FLY_TERM_OUTLINE_BURNT] = BLOCK("outline.burnt", PATH, "share of the outline that is a white line"),
     [FLY_TERM_FRAME_BURNT] = BLOCK("frame.burnt", PATH, "share of all surfaces, in focus or not, that is white"),

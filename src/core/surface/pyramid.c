@@ -1,4 +1,5 @@
 #include "core/surface/pyramid_builder.h"
+#include "core/surface/shape_pair.h"
 
 #define NO_CELL UINT32_MAX
 #define LEAST_TURN 0.04f /* radians: a surface that turns by less between two cells looks plane */
@@ -129,6 +130,10 @@ static void pair_neighbours(const builder *job, int level)
         if (fabsf(first.albedo - second.albedo) >= ONE_COLOR) {
             continue;
         }
+        if (level == FLY_PATCH_LEVEL && cover == 1.0f && !fly_is_depth_step(step, width) &&
+            fly_dot(first.normal, second.normal) > FLY_FLAT_PAIR_COSINE) {
+            pyramid->flat.pairs[pyramid->flat.count++] = (fly_cell_pair){{a, b}, 0.0f, 1.0f};
+        }
         /* How far each lies off the other's plane counts as a turn too. */
         const fly_vec3 between = fly_v3(i % 2 ? 0.0f : width, i % 2 ? -width : 0.0f, step);
         const float off = fly_dot(fly_unit(fly_add(first.normal, second.normal)), fly_unit(between)) * OFF_PLANE;
@@ -148,6 +153,7 @@ bool fly_pyramid_build(fly_surface *surface, const fly_tile *tiles, fly_pixel_se
     pyramid->patches = fly_arena_reserve(arena, count, sizeof *pyramid->patches);
     pyramid->shape_pairs = fly_arena_reserve(arena, count, sizeof *pyramid->shape_pairs);
     pyramid->smooth.pairs = fly_arena_reserve(arena, smooth_pairs.count, sizeof(fly_cell_pair));
+    pyramid->flat.pairs = fly_arena_reserve(arena, 2 * count, sizeof(fly_cell_pair));
     builder job = {.surface = surface, .corners = fly_arena_reserve(scratch, most, sizeof(fly_pixel))};
     job.areas = fly_arena_reserve(scratch, most, sizeof(float));
     pyramid->joined.pairs = fly_arena_reserve(arena, 2 * most, sizeof(fly_cell_pair));
@@ -166,6 +172,9 @@ bool fly_pyramid_build(fly_surface *surface, const fly_tile *tiles, fly_pixel_se
     average_facts(&job);
     for (int level = 1; level < FLY_PYRAMID_LEVELS; level++) {
         pair_neighbours(&job, level);
+    }
+    for (size_t i = 0; i < pyramid->flat.count; i++) {
+        pyramid->flat.pairs[i].weight = 1.0f / (float)pyramid->flat.count;
     }
     return true;
 }

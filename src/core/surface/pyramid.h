@@ -26,6 +26,7 @@ typedef struct fly_pyramid {
     uint32_t (*shape_pairs)[2]; /* each tile's. One that has none names itself twice */
     fly_cell_pairs smooth;      /* neighbouring tiles of one colour between which the shape does not change */
     fly_cell_pairs joined; /* neighbouring cells above the tiles. The scale is 1 on a plane, and falls as it turns */
+    fly_cell_pairs flat;   /* neighbouring patches that face the same way */
 } fly_pyramid;
 
 static inline size_t fly_pyramid_size(const fly_pyramid *pyramid)

@@ -3,8 +3,14 @@
 #include "core/visibility/lit_side.h"
 
 #define OUTLINE_STEP 0.01f
-#define FALSE_EDGE_RAMP (FLY_FALSE_EDGE_TO - FLY_FALSE_EDGE_FROM)
 #define CLEAR_STEP 2.0f /* in L*: a smaller one in the plain picture only partly says which side is lighter */
+
+/* A threshold on the step in L* across a pair, softened into a ramp. */
+typedef struct threshold {
+    float from, to;
+} threshold;
+
+static const threshold false_edge = {FLY_FALSE_EDGE_FROM, FLY_FALSE_EDGE_TO}, blotch = {2.0f, 9.0f};
 
 fly_dense_picture fly_dense_picture_create(const fly_response *response, bool with_variance, fly_arena *arena)
 {
@@ -39,26 +45,24 @@ static void push_apart(float *by_cell, const uint32_t cells[2], float by_step)
     by_cell[cells[1]] -= by_step;
 }
 
-static float false_edges(const fly_dense_picture *picture)
+static float share_over(const fly_dense_picture *picture, fly_cell_pairs set, threshold ramp)
 {
-    const fly_cell_pairs set = picture->response->surface->pyramid.smooth;
     float sum = 0.0f;
     for (size_t i = 0; i < set.count; i++) {
         const float step = fabsf(step_across(picture->lightness, &set.pairs[i])) * set.pairs[i].scale;
-        sum += set.pairs[i].weight * fly_clampf((step - FLY_FALSE_EDGE_FROM) / FALSE_EDGE_RAMP, 0.0f, 1.0f);
+        sum += set.pairs[i].weight * fly_clampf((step - ramp.from) / (ramp.to - ramp.from), 0.0f, 1.0f);
     }
     return sum;
 }
 
-static void reverse_false_edges(const fly_dense_picture *picture, float by_share)
+static void reverse_share_over(const fly_dense_picture *picture, fly_cell_pairs set, threshold ramp, float by_share)
 {
-    const fly_cell_pairs set = picture->response->surface->pyramid.smooth;
-    for (size_t i = 0; i < set.count; i++) {
+    for (size_t i = 0; by_share != 0.0f && i < set.count; i++) {
         const fly_cell_pair *pair = &set.pairs[i];
         const float step = step_across(picture->lightness, pair) * pair->scale;
-        if (fabsf(step) > FLY_FALSE_EDGE_FROM && fabsf(step) < FLY_FALSE_EDGE_TO) {
+        if (fabsf(step) > ramp.from && fabsf(step) < ramp.to) {
             push_apart(picture->by_cell, pair->cells,
-                       copysignf(pair->weight * pair->scale / FALSE_EDGE_RAMP, step) * by_share);
+                       copysignf(pair->weight * pair->scale / (ramp.to - ramp.from), step) * by_share);
         }
     }
 }
@@ -169,7 +173,8 @@ float *fly_dense_picture_take(fly_dense_picture *picture, float level, bool is_p
         change[i] = lightness[pyramid->patches[i]] - picture->plain_lightness[pyramid->patches[i]];
     }
     take_departures(picture);
-    *block(picture, FLY_TERM_FALSE_EDGES) = false_edges(picture);
+    *block(picture, FLY_TERM_FALSE_EDGES) = share_over(picture, pyramid->smooth, false_edge);
+    *block(picture, FLY_TERM_LOCAL_BLOTCHES) = share_over(picture, pyramid->flat, blotch);
     *block(picture, FLY_TERM_LOCAL_SPILL) = spill(picture, is_plain);
     return block(picture, FLY_TERM_BRIGHTNESS);
 }
@@ -195,9 +200,8 @@ static void reverse_lightness(const fly_dense_picture *picture, const fly_block_
         by_cell[pyramid->patches[i]] += by_change[i];
     }
     reverse_departures(picture, BY_NUMBER(LOCAL_INVENTED), BY_NUMBER(LOCAL_INVERTED));
-    if (BY(FALSE_EDGES)) {
-        reverse_false_edges(picture, *BY(FALSE_EDGES));
-    }
+    reverse_share_over(picture, pyramid->smooth, false_edge, BY_NUMBER(FALSE_EDGES));
+    reverse_share_over(picture, pyramid->flat, blotch, BY_NUMBER(LOCAL_BLOTCHES));
     fly_pyramid_distribute(pyramid, by_cell);
     const fly_operand factors[3] = {{by_cell, 1}, {picture->slopes, 1}, {by_cell, 1}};
     picture->response->kernels->map(FLY_TERM_MULTIPLY, picture->by_shade, factors, surface->tile_count);
@@ -271,7 +275,8 @@ void fly_dense_picture_reverse(fly_dense_picture *picture, const fly_block_deriv
         }
     }
     if ((BY(OUTLINE_LOST) || BY(OUTLINE_BURNT)) && surface->outline.count > 0) {
-        reverse_outline(picture, response->background.x >= 0.0f ? BY_NUMBER(OUTLINE_LOST) : 0.0f, BY_NUMBER(OUTLINE_BURNT));
+        reverse_outline(picture, response->background.x >= 0.0f ? BY_NUMBER(OUTLINE_LOST) : 0.0f,
+                        BY_NUMBER(OUTLINE_BURNT));
     }
     reverse_spill(picture, BY_NUMBER(LOCAL_SPILL));
     for (size_t i = 0; BY(FRAME_BURNT) && i < samples; i++) {
