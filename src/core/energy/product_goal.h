@@ -49,7 +49,7 @@
 /* A key softbox on the left, a soft fill, a strip behind on either side, a box overhead, a graded sky, and two dark
  * cards. Exposure, tone curve and the key's side are the same for every product. */
 #define PRODUCT_SETTINGS                                                                                               \
-    "shine=5 chrome=3 pale=3 glass=2 round=6 slope=0.25 clipping=0.5 glare=4 color=0.2 outline=4 added=0.5 "           \
+    "shine=5 chrome=3 pale=3 glass=2 round=6 slope=0.25 clipping=0.5 glare=4 color=0.4 outline=8 added=0.5 "           \
     "floor-shadow=1 tone-curve=neutral lights=5 rival-share=2 tile-samples=1 candidates=32 "                           \
     "key.shape=box key.strength=0.97 key.azimuth=-70..-40..-28 key.elevation=16..30..50 "                              \
     "key.size=30..34..48 key.aspect=0.2..0.7..1 key.feather=0.2 key.grade=0.7 "                                        \
