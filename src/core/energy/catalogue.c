@@ -46,10 +46,15 @@
     " * max(slope - (avg_I(brightness * " ON_FORM ") / avg_I(brightness) - avg_I(" ON_FORM "))"                        \
     " / (avg_I(" ON_FORM "^2) - avg_I(" ON_FORM ")^2 + 0.002), 0)"
 
-/* A dark colour has less contrast to give. A few large forms would each pull too hard, and smudge what is round them.
- */
+/* A dark colour has less contrast to give, and local lights do not shine on metal. A few large forms would each pull
+ * too hard, and smudge what is round them. */
 #define DIMNESS "max(albedo, 0.05)^0.4"
-#define SHOWN_LOCALLY "avg_I(min(shape, rarest) * ramp(contrast, ample * " DIMNESS ", 0))"
+#define SHOWN_LOCALLY "avg_I(min(shape, rarest) * (1 - material.metal) * ramp(contrast, ample * " DIMNESS ", 0))"
+
+/* The plain key stays near one place on the upper left, unless that leaves the subject dim. */
+#define USUAL_KEY                                                                                                      \
+    " + side * (1 + 0.39 * light.x - 0.5 * light.y - 0.77 * light.z)"                                                  \
+    " + 2 * max(0.58 - avg_I(spot.undo * brightness) / avg_I(spot.undo * " DIMNESS "), 0)"
 
 /* Left free, local lights invent shading, and skin turns to pewter. So they pay for departing from the plain picture:
  * in each patch, more so if that gets lighter; where the surface does not turn; against the key; and on the scenery. */
@@ -140,13 +145,14 @@ static const fly_goal_text goals[] = {
         .energy = "alpha * (" SHOWN_IN_THE_LOOP METERED ")" SMOOTH_PATH,
         .settings = "distance=10 nearest=8 farthest=12.5 tiles=768 tile-samples=1 iterations=8",
         .still_energy =
-            "avg_P(" SHOWN_LOCALLY NEAR_THE_KEY CLIPPED
+            "avg_P(" SHOWN_LOCALLY NEAR_THE_KEY CLIPPED " + blotches * local.blotches + edges * edges.false"
             " + outline * (max(outline.lost - spare, 0) + max(outline.burnt - spare, 0))" TRUE_COLOR RIM_PRICE
-                DEPTH_SAMPLED_RIG ")",
+                DEPTH_SAMPLED_RIG USUAL_KEY ")",
         .still_settings =
-            "local-effect=0.5 ample=15 rarest=5 hold=0.0001 lighter=1 invented=0.015 inverted=0.003 spill=0.02 "
-            "clipping=1 outline=4 spare=0.012 color=0.3 rims=0.3 deep=0.1 softness=18 rival-share=0.9 " RING_BEHIND
-            "key.azimuth=-27 key.elevation=30 key.distance=far fill.azimuth=10 fill.elevation=0 "
+            "local-effect=0.5 ample=15 rarest=5 hold=0.00007 lighter=1 invented=0.01 inverted=0.0015 spill=0.02 "
+            "blotches=0.08 edges=3 clipping=1 outline=4 spare=0.012 color=0.3 rims=0.3 deep=0.1 side=0.7 softness=18 "
+            "rival-share=0.9 " RING_BEHIND
+            "key.azimuth=-45..-27..10 key.elevation=10..30..45 key.distance=far fill.azimuth=10 fill.elevation=0 "
             "fill.strength=0.38 ambient.strength=0.1",
     },
     {
