@@ -14,6 +14,7 @@ dependencies:
   # The studio
   - assimp
   - bzip2
+  - dcm2niix
   - draco
   - embree >=4
   - epoxy

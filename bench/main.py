@@ -25,6 +25,7 @@ import shape
 import sizes
 import speed
 import stage
+import volumes
 
 BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "fidelity": fidelity.run,
@@ -58,6 +59,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "triangles": scaling.print_triangles,
     "threads": scaling.print_threads,
     "growth": sizes.print_growth,
+    "volumes": volumes.print_growth,
 }
 
 if not set(sys.argv[1:]) <= set(BENCHMARKS):

@@ -22,6 +22,7 @@ from support import (
 from test_meshes import DAE, FBX, OFF, threemf, threemf_card
 from test_molecules import MOL, PDB, V3000, WATER
 from test_volumes import nifti, nrrd, voxels
+from volume_files import ccp4, cube, metaimage
 
 
 def card():
@@ -53,6 +54,9 @@ def samples():
         "nii": nifti(voxels()[::3, ::3, ::3]),
         "nrrd": nrrd(voxels()[::3, ::3, ::3], "spacings: 1 1 1"),
         "pdb.gz": gzip.compress(PDB.encode()),
+        "mha": metaimage(voxels()[::3, ::3, ::3], "TransformMatrix = 0 1 0 1 0 0 0 0 1\nElementSpacing = 1 1 3"),
+        "ccp4": ccp4(voxels()[::3, ::3, ::3], group=19),
+        "cube": cube(voxels()[::3, ::3, ::3], [(6, (1, 2, 3))]),
     }
     return {kind: content.encode() if isinstance(content, str) else content for kind, content in files.items()}
 
@@ -85,7 +89,24 @@ class Damage(Case):
             [],
         )
         names = []
-        for kind in ("ply", "stl", "dae", "off", "3mf", "glb", "gltf", "mol", "sdf", "xyz", "nii", "nrrd", "pdb.gz"):
+        for kind in (
+            "ply",
+            "stl",
+            "dae",
+            "off",
+            "3mf",
+            "glb",
+            "gltf",
+            "mol",
+            "sdf",
+            "xyz",
+            "nii",
+            "nrrd",
+            "pdb.gz",
+            "mha",
+            "ccp4",
+            "cube",
+        ):
             names += [
                 self.write(f"cut{len(names)}_{tenths}.{kind}", sound[kind][: len(sound[kind]) * tenths // 10])
                 for tenths in (1, 4, 8)

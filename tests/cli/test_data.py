@@ -8,8 +8,7 @@ import numpy as np
 from support import Case, degrees_between
 
 DATA = Path(os.environ.get("FIREFLY_DATA", "")).resolve()
-KINDS = ".obj .ply .stl .glb .gltf .fbx .3mf .dae .off .pdb .cif .sdf .xyz .gz .nrrd".split()
-PENDING = ("3pqr.ccp4.gz",)  # density maps have no reader yet
+KINDS = ".obj .ply .stl .glb .gltf .fbx .3mf .dae .off .pdb .cif .sdf .xyz .gz .nrrd .mha .mhd .cube".split()
 BOUNDS = {"color_error": 6, "lost_outline": 0.02, "burnt_outline": 0.02, "burnt": 0.02}
 # Where the default picture misses a bound, this keeps it from getting worse. Most have parts of the background's colour.
 MISSES = {
@@ -93,9 +92,6 @@ class RealModels(Case):
         self.assertGreater(len(models), 25)
         for model in models:
             with self.subTest(model.name):
-                if model.name in PENDING:
-                    self.firefly("info", model, status=1)
-                    continue
                 said = self.firefly("light", model, "--resolution", "512,512", "-o", "rig.json").stderr
                 self.assertEqual([line for line in said.splitlines() if ": note: " not in line], [])
                 report = self.report("score", model, "--rig", "rig.json")

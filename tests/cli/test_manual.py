@@ -86,7 +86,7 @@ class Manual(Case):
     @unittest.skipUnless(DATA, "FIREFLY_DATA is not set")
     def test_commands_run(self):
         """But for the build's own scripts, and the recipe for many machines, which test_outputs.py runs."""
-        files = {path.name: path for path in Path(DATA).rglob("*") if path.is_file()}
+        files = {path.name: path for path in Path(DATA).rglob("*") if path.is_file() or path.name == "head_dicom"}
         (self.folder / "models").mkdir()
         (self.folder / "examples").symlink_to(ROOT / "examples")
         for name, path in (files | {name: files[real] for name, real in STAND_INS.items()}).items():

@@ -61,11 +61,10 @@ class Together(Scenes):
         picture = self.picture(*files, "--opacity", "outer=0.6")
         self.assertAlmostEqual(picture[6, 6, 3] / 255, 0.6, delta=0.1)
         self.assertGreater(picture[32, 32, 0], picture[6, 6, 0] + 40)  # it casts no shadow
-        energies = [
-            self.report("light", *files, *QUICK, "--energy", "avg_P(avg_I(curvature))", *more)["energy"]["final"]
-            for more in ((), ("--opacity", "outer=0.6"))
-        ]
-        self.assertGreater(abs(energies[1]), 3 * abs(energies[0]))
+        for more, counts in (((), False), (("--opacity", "outer=0.6"), True)):
+            scoring = ("light", *files, *more, "--iterations", 0, "--energy", "avg_P(avg_I(brightness))")
+            dark, pale = (self.report(*scoring, "--color", f"inner={c}")["energy"]["final"] for c in ("black", "white"))
+            self.assertEqual(pale > 1.2 * dark, counts)
         root, _ = self.export(*files, "--opacity", "outer=0.25")
         alphas = [material["pbrMetallicRoughness"]["baseColorFactor"][3] for material in root["materials"]]
         self.assertEqual(alphas, [1, 0.25])
@@ -144,7 +143,9 @@ class Cuts(Scenes):
         self.write("a.nii", nifti(3 - abs(distances(11.5) - 7), kind="f4"))
         whole = enclosed_volume(self.export("a.nii", "--iso", 1)[1])
         for plane, share in (("axial", 0.5), ("-y", 0.5), ("x:17.5", 1 - np.pi * 9 * 8 / whole)):
-            self.assertAlmostEqual(enclosed_volume(self.export("a.nii", "--iso", 1, "--clip", plane)[1]) / whole, share, 2)
+            self.assertAlmostEqual(
+                enclosed_volume(self.export("a.nii", "--iso", 1, "--clip", plane)[1]) / whole, share, 2
+            )
 
     def test_any_plane_through_overlapping_boxes_is_capped_by_their_union(self):
         chance = np.random.default_rng(2)
@@ -165,7 +166,7 @@ class Cuts(Scenes):
             self.assertGreater(picture[32, 20, 1], 1.5 * picture[32, 44, 1])
         for plane, side in (("sagittal", (-1, 0, 0)), ("-sagittal", (1, 0, 0)), ("axial:2", (0, 0, 1))):
             camera = self.report("light", "a.nii", "--iso", 40, "--clip", plane, *QUICK)["camera"]
-            back = np.subtract(camera["position"], camera["focal_point"])
+            back = np.subtract(camera["position"], camera["target"])
             self.assertGreater(back @ side / np.linalg.norm(back), 0.8)
 
     def test_atoms_are_cut_and_a_name_spares_the_rest(self):

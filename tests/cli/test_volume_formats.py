@@ -127,4 +127,6 @@ class Formats(Case):
         self.write("empty/notes.txt", "none")
         self.assert_refused(["info", "empty"], "no DICOM")
         self.assert_refused(["info", self.write("a.dcm", dicom_slice(voxels()[:, :, 9], (0, 0, 0), 1))], "one slice")
-        self.assert_refused(["info", "empty"], "needs the program dcm2niix", env=os.environ | {"PATH": str(self.folder)})
+        self.assert_refused(
+            ["info", "empty"], "needs the program dcm2niix", env=os.environ | {"PATH": str(self.folder)}
+        )

@@ -37,7 +37,9 @@ def cube(data, atoms=(), step=1.0, origin=(0, 0, 0), orbitals=0):
     rows += [[element, element, *np.divide(place, BOHR)] for element, place in atoms]
     rows += [[orbitals, *range(orbitals)]] if orbitals else []
     values = np.stack([data] + [0 * data] * (orbitals - 1), -1).ravel()
-    lines = ["".join(f"{value:12.5E}" if value < 0 else f" {value:.5E}" for value in row) for row in values.reshape(-1, 4)]
+    lines = [
+        "".join(f"{value:12.5E}" if value < 0 else f" {value:.5E}" for value in row) for row in values.reshape(-1, 4)
+    ]
     return "\n".join(["title", "", *(" ".join(map(str, row)) for row in rows), *lines, ""]).encode()
 
 

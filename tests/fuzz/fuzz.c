@@ -57,6 +57,7 @@ static void fuzz_file(const char *target, const char *path)
     } else {
         fly_scene_destroy(fly_scene_load(path, NULL, &error));
         fly_scene_destroy(fly_scene_load(path, &(fly_scene_options){.clip = "0", .time = 0.3f}, &error));
+        fly_scene_destroy(fly_scene_load(path, &(fly_scene_options){.cut = "sagittal"}, &error));
     }
 }
 

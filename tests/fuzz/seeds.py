@@ -29,7 +29,7 @@ def full_gltf():
 
 def main():
     files = samples()
-    seeds = {kind: [files[kind]] for kind in ("obj", "ply", "stl", "xyz")} | {
+    seeds = {kind: [files[kind]] for kind in ("obj", "ply", "stl", "xyz", "mha", "cube", "ccp4")} | {
         "glb": [files["glb"], files["gltf"], full_gltf().binary(), full_gltf().text().encode()],
         "sdf": [files["sdf"], files["mol"] + b"$$$$\n" + files["sdf"]],
         "rig": [(STORED / "rig-1.json").read_bytes()],

@@ -31,12 +31,26 @@ static double count_nrrd_voxels(const char *bytes)
     return count;
 }
 
+/* A CCP4 map starts with its three sides. */
+static double count_map_voxels(const char *bytes, size_t size)
+{
+    enum { MARK = 208, BYTE_ORDER_MARK = 212 };
+    double count = size > BYTE_ORDER_MARK && memcmp(bytes + MARK, "MAP ", 4) == 0;
+    for (size_t axis = 0; count > 0 && axis < 3; axis++) {
+        count *= fly_scalar_read(bytes + 4 * axis, FLY_I32, bytes[BYTE_ORDER_MARK] == 0x11);
+    }
+    return count;
+}
+
 size_t fly_stated_volume_size(const char *path, const char *bytes, size_t size)
 {
     size_t voxel_size = sizeof(double); /* NRRD's widest */
     const double count = fly_has_extension(path, ".nii.gz") || fly_has_extension(path, ".nii")
                              ? count_nifti_voxels(bytes, size, &voxel_size)
                          : fly_has_extension(path, ".nrrd.gz") ? count_nrrd_voxels(bytes)
-                                                               : 0;
+                         : fly_has_extension(path, ".mrc.gz") || fly_has_extension(path, ".map.gz") ||
+                                 fly_has_extension(path, ".ccp4.gz")
+                             ? count_map_voxels(bytes, size)
+                             : 0;
     return count > 0 && count <= FLY_MAX_VOXELS ? (size_t)count * voxel_size : 0;
 }

@@ -6,7 +6,8 @@
 
 #define FLY_MAX_VOXELS 2147483648.0
 
-/* The size of the voxels that a NIfTI or NRRD file's first bytes announce; 0 for any other file. A NUL ends the bytes.
+/* The size of the voxels that a NIfTI, NRRD or CCP4 file's first bytes announce; 0 for any other file. A NUL ends the
+ * bytes.
  */
 size_t fly_stated_volume_size(const char *path, const char *bytes, size_t size);
 

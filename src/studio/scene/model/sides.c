@@ -1,5 +1,6 @@
 #include "studio/scene/model/sides.h"
 
+#include "studio/scene/model/disjoint_sets.h"
 #include "studio/scene/model/instances.h"
 #include "studio/scene/model/normals.h"
 
@@ -41,14 +42,6 @@ static double signed_volume(const fly_shape *shape)
     return fabs(volume) > FLAT * area * sqrt(area) ? volume : 0;
 }
 
-static uint32_t root_of(uint32_t *parents, uint32_t vertex)
-{
-    while (parents[vertex] != vertex) {
-        vertex = parents[vertex] = parents[parents[vertex]];
-    }
-    return vertex;
-}
-
 bool fly_shape_split_hull(fly_shape *shape, fly_shape *hull)
 {
     const double whole = shape->sides == FLY_ONE_SIDED && shape->triangle_count > 0 ? signed_volume(shape) : 0;
@@ -57,12 +50,12 @@ bool fly_shape_split_hull(fly_shape *shape, fly_shape *hull)
     }
     g_autofree uint32_t *pieces = fly_shape_position_remap(shape), *groups = g_new(uint32_t, shape->triangle_count);
     for (size_t i = 0; i < 3 * shape->triangle_count; i++) {
-        const uint32_t root = root_of(pieces, shape->indices[i - i % 3]);
-        pieces[root_of(pieces, shape->indices[i])] = root;
+        const uint32_t root = fly_sets_find(pieces, shape->indices[i - i % 3]);
+        pieces[fly_sets_find(pieces, shape->indices[i])] = root;
     }
     g_autofree double *volumes = g_new0(double, shape->vertex_count);
     for (size_t t = 0; t < shape->triangle_count; t++) {
-        groups[t] = root_of(pieces, shape->indices[3 * t]);
+        groups[t] = fly_sets_find(pieces, shape->indices[3 * t]);
         volumes[groups[t]] += cone_volume(shape, t, shape->positions[groups[t]], &(double){0});
     }
     double outward = 0, inward = 0;

@@ -1,5 +1,6 @@
 #include "studio/scene/subject/pieces.h"
 
+#include "studio/scene/model/disjoint_sets.h"
 #include "studio/scene/model/normals.h"
 
 #include <stdlib.h>
@@ -35,21 +36,12 @@ static void measure_spread(const fly_shape *shape, float diagonals[3])
     diagonals[2] = fly_distance(low, high);
 }
 
-static uint32_t root_of(uint32_t *parents, uint32_t vertex)
-{
-    while (parents[vertex] != vertex) {
-        vertex = parents[vertex] = parents[parents[vertex]];
-    }
-    return vertex;
-}
-
 /* Union-find, in which a parent always comes before its child. Vertices at one place are joined from the start. */
 static uint32_t *label_components(const fly_shape *shape, guint *count)
 {
     uint32_t *labels = fly_shape_position_remap(shape);
     for (size_t i = 0; i < 3 * shape->triangle_count; i++) {
-        const uint32_t a = root_of(labels, shape->indices[i]), b = root_of(labels, shape->indices[i - i % 3]);
-        labels[MAX(a, b)] = MIN(a, b);
+        fly_sets_join(labels, shape->indices[i], shape->indices[i - i % 3]);
     }
     *count = 0;
     for (uint32_t v = 0; v < shape->vertex_count; v++) {
