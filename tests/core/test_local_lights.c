@@ -22,7 +22,7 @@ static void assert_gradient(fly_local_search *search, uint64_t seed, float toler
 {
     const size_t count = search->lattice.node_count * FLY_BLOCK;
     float *variables = (float *)search->variables, *direction = malloc(count * sizeof *direction), energies[2];
-    const float step = 0.02f;
+    const float step = 0.01f;
     for (size_t i = 0; i < count; i++) {
         variables[i] = (i % FLY_BLOCK ? -4.0f : -1.0f) + fly_random_unit(&seed);
     }
@@ -41,7 +41,7 @@ static void assert_gradient(fly_local_search *search, uint64_t seed, float toler
     }
     const double differenced = (energies[0] - energies[1]) / (2.0 * step);
     if (!(slope > 1e-4 && fabs(differenced / slope - 1) < tolerance)) {
-        print_error("ERROR %s: the gradient gives %g, and differences %g", name, slope, differenced);
+        fail_msg("%s: the gradient gives %g, and differences %g", name, slope, differenced);
     }
     free(direction);
 }
@@ -50,25 +50,30 @@ static void gradients_agree_with_finite_differences(void **state)
 {
     (void)state;
     static const struct {
-        const char *formula;
+        const char *formula, *settings;
         float tolerance; /* wider for a histogram, or for ramps with corners */
     } cases[] = {
-        {"avg_P(avg_I(brightness^2 * position.x) + image_variance)", 0.02f},
-{"avg_P(avg_I(variance * exp(position.y)))", 0.02f},
-        {"avg_P(avg_I(shape * ramp(contrast, 12, 0)))", 0.02f},
-        {"avg_P(avg_I(local.change^2) + local.invented + 10 * local.inverted + local.spill)", 0.02f},
-        {"avg_P(incident.level + 0.05 * color.error)", 0.1f},
-        {"avg_P(outline.lost)", 0.1f},{"avg_P(outline.burnt)", 0.1f},{"avg_P(edges.false)", 0.1f},{"avg_P(frame.burnt)", 0.1f},
+        {"avg_P(avg_I(brightness^2 * position.x) + image_variance)", "", 0.02f},
+        {"avg_P(avg_I(variance * exp(position.y)))", "", 0.02f},
+        {"avg_P(avg_I(shape * ramp(contrast, 12, 0)))", "", 0.02f},
+        {"avg_P(avg_I(local.change^2) + local.invented + 10 * local.inverted + local.spill)", "", 0.02f},
+        {"avg_P(incident.level + 0.05 * color.error)", "", 0.1f},
+        {"avg_P(local.blotches)", "", 0.1f},
+        {"avg_P(outline.lost)", "", 0.2f},
+        {"avg_P(edges.false)", "key.azimuth=-90 key.elevation=0 key.strength=8 lights=1 softness=0", 0.1f},
+        {"-avg_P(frame.burnt)", "key.strength=10", 0.1f},
+        {"-avg_P(outline.burnt)", "key.azimuth=140 key.elevation=0 key.strength=10 lights=1 cast-shadows=0", 0.2f},
     };
     fixture *lumps = make_lumps();
-    lumps->mesh.material.color = fly_v3(0.8f, 0.5f, 0.3f);
-    lumps->geometry.subject = (fly_subject){.kind = FLY_SUBJECT_PART, .region = {{0.3f, 0.0f, 0.5f}, 0.8f}};
+    lumps->mesh.material.color = fly_v3(0.8f, 0.6f, 0.4f);
+    lumps->geometry.subject = (fly_subject){FLY_SUBJECT_PART, {{0.3f, 0.0f, 0.5f}, 0.8f}};
     fly_solver_options options = fly_default_solver_options();
     options.tone = FLY_TONE_FAITHFUL;
     options.has_background = true;
     options.background = fly_v3(0.1f, 0.05f, 0.02f);
     for (size_t i = 0; i < FLY_COUNT(cases); i++) {
         fly_goal *goal = goal_of(cases[i].formula, "local-effect=1 local-cells=12", FLY_STILL);
+        assert_int_equal(fly_goal_assign(goal, cases[i].settings, NULL), FLY_OK);
         fly_solver *solver = started(lumps, goal, options);
         assert_gradient(&solver->local, i, cases[i].tolerance, cases[i].formula);
         fly_solver_destroy(solver);

@@ -88,7 +88,7 @@ static void lightness(const float *shades, size_t count, float *values, float *s
     }
 }
 
-#define TONE_STEP 0.01f
+#define TONE_STEP 0.003f
 #define BURNT_SLOPE                                                                                                    \
     0.5f /* past white the curve is flat, and a sample that should be darker would never find its way back */
 

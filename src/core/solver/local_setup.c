@@ -1,8 +1,7 @@
 /* The solver's second stage: once the template's lights are placed, local lights are searched over them. */
-#include "core/solver/local_setup.h"
-
 #include "core/base/error.h"
 #include "core/solver/setup.h"
+#include "core/solver/solver.h"
 
 enum { DENSE_SETS = 16384 }; /* tiles, by which the other sets of samples are sized */
 

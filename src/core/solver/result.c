@@ -1,6 +1,5 @@
 /* A solver's rigs, and their energy. */
 #include "core/base/error.h"
-#include "core/solver/local_setup.h"
 #include "core/solver/path_meter.h"
 #include "core/solver/solver.h"
 #include "core/visibility/lit_side.h"

@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/base/options.h"
-#include "core/solver/local_setup.h"
 #include "core/solver/setup.h"
 #include "core/solver/steady_lights.h"
 

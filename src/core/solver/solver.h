@@ -71,4 +71,15 @@ bool fly_solver_candidate(fly_solver *solver, fly_candidate *candidate, fly_erro
 
 fly_rig *fly_solver_rig_for(const fly_solver *solver, const fly_candidate *candidate, fly_error *error);
 
+/* local_setup.c. Each of the first two does nothing unless the goal has local lights. The first needs the solver's
+ * scan, and the second its program. */
+fly_result fly_solver_sample_densely(fly_solver *solver, fly_error *error);
+bool fly_solver_prepare_local_search(fly_solver *solver);
+
+/* Returns whether there is more to do. */
+bool fly_solver_step_local_search(fly_solver *solver);
+
+/* After its first step. The caller owns it, and has yet to apply the setting `exposure`. */
+fly_rig *fly_solver_local_rig(fly_solver *solver, fly_error *error);
+
 #endif
