@@ -114,6 +114,7 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
         {"floor", !draws && g_strcmp0(request->floor, "none") != 0, "no output is a picture or a film"},
         {"device", is_stage && !draws && g_strcmp0(request->device, "cpu") != 0, "no output is a picture or a film"},
         {"tail", request->tail.values.x > 0 && !(run->key_moves && draws), "no picture shows a moving light"},
+        {"legend", !draws, "no output is a picture or a film"},
         {"path-map", !(run->key_moves && draws), "no picture shows a moving light"},
         {"orbit rock", cli_moves_camera(request) && !run->has_loop_output && !run->key_moves, "no output holds a loop"},
         {"duration frames", !is_timed && !saves_loop, "no output holds a loop, or nothing moves"},
@@ -202,6 +203,11 @@ static bool has_assemblies(const fly_scene_facts *facts)
     return facts->assemblies[0];
 }
 
+static bool has_scales(const fly_scene_facts *facts)
+{
+    return facts->scale_count > 0;
+}
+
 static bool has_variants(const fly_scene_facts *facts)
 {
     return facts->variants[0];
@@ -244,6 +250,7 @@ static const struct {
     {"representation", NULL, is_molecule, "a molecule"},
     {"molecule", NULL, is_molecule, "a molecule"},
     {"assembly", NULL, has_assemblies, "a molecule with assemblies"},
+    {"legend", NULL, has_scales, "coloured by a value, as with --color height"},
     {"variant", NULL, has_variants, "a glTF with material variants"},
     {"scene-lights", keeps_lights, has_lights, "a file with lights of its own"},
     {"blend", blends_lights, has_lights, "a file with lights of its own"},

@@ -428,6 +428,7 @@ static void plan_job(cli_plan *plan)
     job->duration = cli_number(request->duration, 0);
     job->tail_frames = cli_number(request->tail, job->tail_frames);
     job->draws_path_map = request->path_map;
+    job->draws_legend = request->legend;
     job->holds_pose = request->animation_time.is_given;
     job->records_energies = request->plot != NULL;
 }

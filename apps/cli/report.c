@@ -42,10 +42,11 @@ static json_t *describe_contents(const fly_scene_facts *facts)
         json_array_append_new(clips, json_pack("{ss so}", "name", facts->clips[i].name, "seconds",
                                                fly_json_float(facts->clips[i].seconds)));
     }
-    return json_pack("{so so* so so so so sI sI}", "names", describe_texts(facts->names), "range", range, "labels",
-                     labels, "assemblies", describe_texts(facts->assemblies), "variants",
-                     describe_texts(facts->variants), "clips", clips, "camera_count", (json_int_t)facts->camera_count,
-                     "light_count", (json_int_t)(facts->lights ? facts->lights->light_count : 0));
+    return json_pack("{so so so* so so so so sI sI}", "names", describe_texts(facts->names), "fields",
+                     describe_texts(facts->fields), "range", range, "labels", labels, "assemblies",
+                     describe_texts(facts->assemblies), "variants", describe_texts(facts->variants), "clips", clips,
+                     "camera_count", (json_int_t)facts->camera_count, "light_count",
+                     (json_int_t)(facts->lights ? facts->lights->light_count : 0));
 }
 
 /* The director may list its lights in another order, so they are matched by role. */
@@ -189,6 +190,9 @@ static void print_contents(const fly_scene_facts *facts)
     }
     for (const char *const *name = facts->names; facts->label_count == 0 && *name; name++) {
         cli_say("  name    %s", *name);
+    }
+    for (const char *const *field = facts->fields; *field; field++) {
+        cli_say("  field   %s", *field);
     }
     for (const char *const *variant = facts->variants; *variant; variant++) {
         cli_say("  variant %s", *variant);

@@ -61,7 +61,7 @@ typedef struct cli_request {
     cli_numbers dpi, bit_depth;
 
     cli_numbers duration, frame_rate, frames, tail, rock;
-    bool orbit, path_map;
+    bool orbit, path_map, legend;
 } cli_request;
 
 static inline double cli_number(cli_numbers number, double fallback)

@@ -55,6 +55,7 @@ typedef struct fly_job_options {
 
     bool draws_path_map;     /* in a corner, with a moving key's place on its path */
     const char *environment; /* an hdr or exr file, which fly_job_load reads for the solver's `panorama` */
+    bool draws_legend;       /* along the foot, if anything is coloured by value */
 } fly_job_options;
 
 static inline fly_job_options fly_default_job_options(void)

@@ -22,8 +22,8 @@ typedef struct fly_scene_options {
     const char *const *focus;           /* names of what the picture is about */
     float within;                       /* widens the focus by this distance, in the file's units */
     const char *const *hide;            /* names */
-    const char *const *colors;          /* "[NAME=]COLOUR" */
-    const char *const *representations; /* "[NAME=]spheres|ball-and-stick|surface" */
+    const char *const *colors;          /* "[NAME=]COLOUR", or "[NAME=]VALUE[:LOW,HIGH]" such as "b-factor" */
+    const char *const *representations; /* "[NAME=]spheres|ball-and-stick|sticks|cartoon|surface" */
     const char *assembly;               /* by name; NULL for the atoms as deposited */
     const float *iso_level;
     bool drops_exported_lights; /* those that Firefly itself put in a glTF */
@@ -74,6 +74,8 @@ typedef struct fly_scene_facts {
     const char *const *assemblies;
     const char *const *notes; /* what was set aside, not drawn or inferred: a sentence each */
     const char *const *variants;
+    const char *const *fields; /* of the file, to colour by */
+    size_t scale_count;        /* of colours that stand for values: the rows of a legend */
 } fly_scene_facts;
 
 /* Checks how the levels, opacities and cut are written, which needs no file. A load does so too. */

@@ -263,8 +263,7 @@ fly_result fly_job_frame(fly_job *job, fly_error *error)
     if (view.floor == FLY_FLOOR_DEFAULT && fly_goal_get(fly_job_goal_at(job, 0)->goal, "floor-shadow") > 0.0f) {
         view.floor = FLY_FLOOR_SHADOW;
     }
-    fly_result result =
-        fly_job_tracer(job, error) ? fly_view_choose(job->tracer, &view, &job->facts.view, error) : FLY_ERROR_MEMORY;
+    fly_result result = fly_job_tracer(job, error) ? fly_job_choose_view(job, view, error) : FLY_ERROR_MEMORY;
     result = result == FLY_OK && job->options.uses_gpu ? open_gpu(job, error) : result;
     job->is_framed = result == FLY_OK;
     return result;

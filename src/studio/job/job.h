@@ -70,6 +70,14 @@ bool fly_job_has_studio(const fly_job *job);
 /* Moves the clip to a phase of the loop. The tracer is dropped, and made anew only if that is asked for. */
 fly_result fly_job_pose_at_phase(fly_job *job, double phase, bool needs_tracer, fly_error *error);
 
+/* Sets the job's view. A camera that is fitted to the subject leaves a legend's rows clear. */
+fly_result fly_job_choose_view(fly_job *job, fly_view_options options, fly_error *error);
+
+/* The picture itself if there is no legend, or else `copy`, since a renderer keeps its pixels for the next frame. NULL
+ * if the picture is, or on error. Free the copy's pixels with g_free. */
+const fly_picture *fly_job_add_legend(const fly_job *job, const fly_picture *picture, fly_picture *copy,
+                                      fly_error *error);
+
 /* With room for more lights. */
 fly_rig *fly_rig_copy_with_room(const fly_rig *rig, size_t spare_lights);
 

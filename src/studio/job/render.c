@@ -14,7 +14,8 @@ typedef struct render_state {
     fly_render_options options;
     fly_sheet sheet;
     cell *cells;
-    fly_picture whole;              /* with no pixels for one goal */
+    fly_picture whole; /* with no pixels for one goal */
+    fly_picture with_legend;
     fly_floor_shadow *floor_shadow; /* of the present pose */
     bool plays_clip, changes_view;
     int frame, goal;
@@ -109,7 +110,7 @@ static const fly_picture *draw(render_state *state, double phase, fly_error *err
             return NULL;
         }
     }
-    return state->whole.pixels ? &state->whole : picture;
+    return fly_job_add_legend(job, state->whole.pixels ? &state->whole : picture, &state->with_legend, error);
 }
 
 static fly_result draw_frames(render_state *state, fly_error *error)
@@ -164,6 +165,7 @@ fly_result fly_job_render(fly_job *job, const fly_frame_sink *sink, fly_error *e
     fly_floor_shadow_destroy(state.floor_shadow);
     g_free(state.cells);
     g_free(state.whole.pixels);
+    g_free(state.with_legend.pixels);
     if (!state.plays_clip) {
         return result;
     }

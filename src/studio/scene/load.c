@@ -125,6 +125,8 @@ static fly_result complete(fly_scene *scene, fly_error *error)
     scene->facts.variants = (const char *const *)model->variants->pdata;
     result = fly_scene_pose(scene, scene->options.time, error);
     fly_model_complete_notes(model);
+    scene->facts.fields = (const char *const *)model->fields->pdata;
+    scene->facts.scale_count = model->scales->len;
     scene->facts.notes = (const char *const *)model->notes->pdata;
     return result;
 }

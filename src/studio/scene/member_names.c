@@ -4,6 +4,7 @@
 #include "studio/scene/members.h"
 #include "studio/scene/model/veil.h"
 #include "studio/scene/molecule/frames.h"
+#include "studio/scene/value_colors.h"
 
 static const char *const style_names[] = {"spheres", "sticks", "cartoon", "surface", NULL};
 
@@ -181,14 +182,17 @@ static bool takes_style(G_GNUC_UNUSED const sharer *state, const fly_member *mem
     return member->scene->model.molecule;
 }
 
-/* Where there are molecules, a colour with no name is theirs, and a map keeps its own. */
-static bool takes_color(const sharer *state, const fly_member *member, G_GNUC_UNUSED const char *value)
+/* Where there are molecules, a colour with no name is theirs, and a map keeps its own. A field is for the files that
+ * have it. */
+static bool takes_color(const sharer *state, const fly_member *member, const char *value)
 {
-    bool has_molecule = false;
+    bool has_molecule = false, is_field = false;
     for (size_t m = 0; m < state->count; m++) {
         has_molecule |= state->members[m].scene->model.molecule != NULL;
+        is_field |= fly_field_named(&state->members[m].scene->model, value) != NULL;
     }
-    return !has_molecule || member->scene->model.molecule;
+    return is_field ? fly_field_named(&member->scene->model, value) != NULL
+                    : !has_molecule || member->scene->model.molecule;
 }
 
 static bool takes_opacity(const sharer *state, const fly_member *member, G_GNUC_UNUSED const char *value)

@@ -10,7 +10,7 @@
 
 enum { VIEWS = 240, MOST_VIEWED = 400 /* atoms in a focus whose view is chosen here */ };
 
-static const char *const sticks[] = {"ball-and-stick", NULL}, *const cartoon[] = {"ball-and-stick", NULL};
+static const char *const sticks[] = {"sticks", NULL}, *const cartoon[] = {"cartoon", NULL};
 
 static const fly_atom *first_atoms(const fly_molecule *molecule, guint *count)
 {
@@ -23,11 +23,6 @@ static fly_double3 place_of(const fly_molecule *molecule, const fly_atom *atom)
 {
     const fly_double3 origin = molecule->anchor.origin;
     return (fly_double3){origin.x + atom->position.x, origin.y + atom->position.y, origin.z + atom->position.z};
-}
-
-static const fly_residue *residue_of(const fly_molecule *molecule, const fly_atom *atom)
-{
-    return FLY_AT(molecule->residues, fly_residue, atom->residue);
 }
 
 static bool has_focus(const fly_member *member)
@@ -54,7 +49,7 @@ fly_map_site fly_find_site(const fly_member *members, size_t count)
             fly_molecule_select(molecule, atoms, atom_count, *name, selected, NULL);
         }
         for (guint i = 0; i < atom_count; i++) {
-            const bool is_taken = names ? selected[i] : residue_of(molecule, &atoms[i])->kind != FLY_WATER;
+            const bool is_taken = names ? selected[i] : fly_residue_of(molecule, &atoms[i])->kind != FLY_WATER;
             g_array_append_vals(site.atoms, (fly_double3[]){place_of(molecule, &atoms[i])}, is_taken);
         }
     }
@@ -84,7 +79,7 @@ static void hide_far_residues(const fly_member *member, const surroundings *roun
     const fly_atom *atoms = first_atoms(molecule, &count);
     const fly_residue *run = NULL, *last = NULL;
     for (guint first = 0, end = 0; first <= count; first = MAX(end, first + 1)) {
-        const fly_residue *residue = first < count ? residue_of(molecule, &atoms[first]) : NULL;
+        const fly_residue *residue = first < count ? fly_residue_of(molecule, &atoms[first]) : NULL;
         bool is_near = false;
         const guint shown = round->neighbours->len;
         for (; end < count && atoms[end].residue == atoms[first].residue; end++) {

@@ -19,6 +19,8 @@ static void add_member(fly_scene *scene, const char *path, bool is_volume)
         member.name =
             other->name == member.name && other->path != path ? fly_model_intern(&scene->model, path) : member.name;
     }
+    g_array_unref(member.scene->model.scales); /* one legend serves all */
+    member.scene->model.scales = g_array_ref(scene->model.scales);
     member.scene->options.levels = fly_levels_for(scene, &member);
     member.scene->options.iso_level = is_volume ? scene->options.iso_level : NULL;
     g_array_append_val(scene->members, member);

@@ -2,6 +2,7 @@
 #include "studio/scene/scene.h"
 
 #include "studio/scene/model/normals.h"
+#include "studio/scene/value_colors.h"
 
 #include <string.h>
 
@@ -15,15 +16,28 @@ static fly_result check_names(const fly_scene *scene, const char *const *names, 
     return FLY_OK;
 }
 
+static fly_result parse_color(const fly_model *model, const char *text, fly_vec3 *color, fly_error *error)
+{
+    fly_error cause;
+    if (fly_color_parse(text, color, &cause) == FLY_OK) {
+        return FLY_OK;
+    }
+    g_autofree char *fields = g_strjoinv(", ", (char **)model->fields->pdata);
+    return fly_fail(error, FLY_ERROR_ARGUMENT, "%s (or colour by %s%sheight, radius)", cause.message, fields,
+                    *fields ? ", " : "");
+}
+
 static fly_result recolor(fly_scene *scene, const char *assignment, fly_error *error)
 {
     fly_model *model = &scene->model;
     const char *equals = strrchr(assignment, '=');
     g_autofree char *name = equals ? g_strndup(assignment, (gsize)(equals - assignment)) : NULL;
     const char *const names[] = {name, NULL};
-    fly_vec3 color;
+    const char *choice = equals ? equals + 1 : assignment;
+    const bool by_value = fly_is_value_choice(model, choice);
+    fly_vec3 color = fly_splat(1.0f);
     if (check_names(scene, names, error) != FLY_OK ||
-        fly_color_parse(equals ? equals + 1 : assignment, &color, error) != FLY_OK) {
+        (by_value ? fly_model_unshare_shapes(model, error) : parse_color(model, choice, &color, error)) != FLY_OK) {
         return FLY_ERROR_ARGUMENT;
     }
     for (guint n = 0; n < model->nodes->len; n++) {
@@ -32,6 +46,7 @@ static fly_result recolor(fly_scene *scene, const char *assignment, fly_error *e
             fly_shape *shape = FLY_AT(model->shapes, fly_shape, node->first_shape + s);
             fly_model_material material = *FLY_AT(model->materials, fly_model_material, shape->material);
             material.factors.color = color;
+            material.colored_by = by_value ? choice : NULL;
             material.maps[FLY_COLOR_MAP].texture = NULL;
             shape->material = fly_model_add_material(model, material);
             g_clear_pointer(&shape->colors, g_free);
@@ -143,7 +158,7 @@ fly_result fly_scene_apply_overrides(fly_scene *scene, fly_error *error)
         for (const char *const *color = options->colors; result == FLY_OK && color && *color; color++) {
             result = recolor(scene, *color, error);
         }
-        if (result != FLY_OK) {
+        if (result != FLY_OK || (result = fly_model_color_by_fields(model, error)) != FLY_OK) {
             return result;
         }
         for (guint n = 0; n < model->nodes->len; n++) {

@@ -5,6 +5,7 @@
 #include "studio/scene/molecule/molecule.h"
 #include "studio/scene/scene.h"
 #include "studio/scene/subject/subject.h"
+#include "studio/scene/value_colors.h"
 #include "studio/scene/world.h"
 
 #include <string.h>
@@ -305,7 +306,7 @@ static fly_result pose_first(pose_state *state, fly_scene *scene, fly_error *err
     if (is_mesh && model->is_up_unstated && fly_length(scene->options.up) == 0.0f) {
         fly_scene_stand_upright(scene, analysis.floor_normal);
     }
-    return FLY_OK;
+    return fly_scene_color_by_position(scene, error);
 }
 
 fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error)

@@ -15,7 +15,8 @@ static const struct {
     {".xyz", fly_read_xyz},       {".nii", fly_read_nifti},   {".nrrd", fly_read_nrrd}, {".nhdr", fly_read_nrrd},
     {".3mf", fly_read_3mf},       {".dae", fly_read_collada}, {".off", fly_read_off},   {".mha", fly_read_metaimage},
     {".mhd", fly_read_metaimage}, {".ccp4", fly_read_ccp4},   {".map", fly_read_ccp4},  {".mrc", fly_read_ccp4},
-    {".cube", fly_read_cube},     {".cub", fly_read_cube},
+    {".cube", fly_read_cube},     {".cub", fly_read_cube},    {".gro", fly_read_gro},   {".mol2", fly_read_mol2},
+    {".pqr", fly_read_pqr},       {".vtk", fly_read_vtk},     {".vtp", fly_read_vtp},
 };
 
 static fly_result refuse_format(fly_error *error)
@@ -74,8 +75,8 @@ fly_result fly_read_file(const char *path, fly_reader *read, fly_model *model, f
         return fly_bad_file(error, "this is a Git LFS pointer, not the model: run git lfs pull");
     }
     g_ptr_array_add(model->files, g_strdup(path));
-    model->is_up_unstated =
-        read == fly_read_obj || read == fly_read_ply || read == fly_read_stl || read == fly_read_off;
+    model->is_up_unstated = read == fly_read_obj || read == fly_read_ply || read == fly_read_stl ||
+                            read == fly_read_off || read == fly_read_vtk || read == fly_read_vtp;
     result = read(&source, model, error);
     result = result == FLY_OK ? fly_model_thicken_lines(model, error) : result;
     if (result == FLY_OK && model->lost_textures == 1) {

@@ -13,6 +13,7 @@ typedef fly_result fly_reader(fly_source *source, fly_model *model, fly_error *e
 fly_reader fly_read_obj, fly_read_ply, fly_read_stl, fly_read_fbx;
 fly_reader fly_read_3mf, fly_read_collada, fly_read_off;
 fly_reader fly_read_pdb, fly_read_mmcif, fly_read_sdf, fly_read_xyz;
+fly_reader fly_read_gro, fly_read_mol2, fly_read_pqr, fly_read_vtk, fly_read_vtp;
 fly_reader fly_read_nifti, fly_read_nrrd, fly_read_metaimage, fly_read_ccp4;
 fly_reader fly_read_cube, fly_read_cube_atoms; /* the field, and the atoms if there are any */
 

@@ -53,6 +53,7 @@ typedef struct fly_model_material {
     fly_vec3 attenuation_color; /* what is left of white light after the distance */
     float attenuation_distance; /* in the file's units */
     fly_map maps[FLY_MAP_COUNT];
+    const char *colored_by; /* the value that its shapes' vertex colours show, or NULL */
 } fly_model_material;
 
 /* Beer's law, for a distance in the file's units. */

@@ -86,6 +86,7 @@ void fly_model_merge_facts(fly_model *into, const fly_model *from, const char *n
     }
     g_array_append_vals(into->labels, from->labels->data, from->labels->len);
     g_ptr_array_extend(into->assemblies, from->assemblies, NULL, NULL);
+    g_ptr_array_extend(into->fields, from->fields, NULL, NULL);
     g_ptr_array_extend(into->variants, from->variants, NULL, NULL);
     for (guint i = 0; i < from->files->len; i++) {
         g_ptr_array_add(into->files, g_strdup(from->files->pdata[i]));

@@ -1,5 +1,6 @@
 #include "studio/scene/model/model.h"
 
+#include "studio/scene/model/color_scale.h"
 #include "studio/scene/model/scan.h"
 
 static void clear_shape(void *shape)
@@ -27,6 +28,8 @@ void fly_model_init(fly_model *model, const fly_scene_options *options)
         .cameras = g_array_new(FALSE, TRUE, sizeof(fly_model_camera)),
         .lights = g_array_new(FALSE, TRUE, sizeof(fly_model_light)),
         .labels = g_array_sized_new(FALSE, TRUE, sizeof(fly_label_facts), 1),
+        .scales = g_array_new(FALSE, TRUE, sizeof(fly_color_scale)),
+        .fields = g_ptr_array_new_null_terminated(1, NULL, TRUE),
         .assemblies = g_ptr_array_new_null_terminated(1, NULL, TRUE),
         .variants = g_ptr_array_new_null_terminated(1, NULL, TRUE),
         .notes = g_ptr_array_new_null_terminated(1, NULL, TRUE),
@@ -52,13 +55,13 @@ void fly_model_init(fly_model *model, const fly_scene_options *options)
 
 void fly_model_clear(fly_model *model)
 {
-    GArray *arrays[] = {model->shapes,   model->materials, model->nodes,   model->joints, model->weights,
-                        model->channels, model->clips,     model->cameras, model->lights, model->labels};
+    GArray *arrays[] = {model->shapes, model->materials, model->nodes,  model->joints, model->weights, model->channels,
+                        model->clips,  model->cameras,   model->lights, model->labels, model->scales};
     for (size_t i = 0; i < FLY_COUNT(arrays); i++) {
         g_array_unref(arrays[i]);
     }
     GPtrArray *lists[] = {model->textures, model->files,   model->assemblies, model->variants,
-                          model->notes,    model->omitted, model->set_aside};
+                          model->notes,    model->omitted, model->set_aside,  model->fields};
     for (size_t i = 0; i < FLY_COUNT(lists); i++) {
         g_ptr_array_unref(lists[i]);
     }

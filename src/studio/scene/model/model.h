@@ -78,6 +78,8 @@ typedef struct fly_map_site {
 typedef struct fly_model {
     GArray *shapes, *materials, *nodes, *joints, *weights, *channels, *clips, *cameras, *lights;
     GArray *labels;
+    GArray *scales;    /* of fly_color_scale: what its colours stand for */
+    GPtrArray *fields; /* the names of the values that the file gives for its points or faces */
     GPtrArray *textures, *files;
     GPtrArray *assemblies, *variants, *notes, *omitted, *set_aside; /* of strings that the model keeps */
     GHashTable *textures_by_path;

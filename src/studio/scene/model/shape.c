@@ -25,6 +25,7 @@ static void pick_all(fly_shape *shape, const uint32_t *sources, size_t count, GD
     PICK(shape->uvs[1]);
     PICK(shape->colors);
     PICK(shape->radii);
+    PICK(shape->values);
     PICK(shape->bindings);
     for (size_t i = 0; i < shape->morph_count; i++) {
         PICK(shape->morphs[i].positions);

@@ -24,6 +24,7 @@ typedef struct fly_shape {
     float (*uvs[2])[2]; /* v runs down the picture */
     float (*colors)[4]; /* linear, with alpha */
     float *radii;
+    float *values; /* to colour by, until that is done */
     fly_binding *bindings;
     fly_morph *morphs;
     size_t morph_count;

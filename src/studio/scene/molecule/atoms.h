@@ -12,6 +12,8 @@ typedef struct fly_molecule fly_molecule;
 
 typedef enum fly_residue_kind { FLY_POLYMER, FLY_LIGAND, FLY_WATER } fly_residue_kind;
 
+typedef enum fly_secondary { FLY_COIL, FLY_HELIX, FLY_STRAND, FLY_SECONDARY_COUNT } fly_secondary;
+
 enum { FLY_HYDROGEN = 1, FLY_CARBON = 6, FLY_OXYGEN = 8, FLY_LAST_ELEMENT = 118 };
 
 /* Each call adds to the latest frame or residue. Positions are in angstroms. */
@@ -20,6 +22,10 @@ void fly_molecule_add_copy(fly_molecule *molecule); /* of an assembly: its chain
 void fly_molecule_add_residue(fly_molecule *molecule, const char *chain, const char *name, int number,
                               fly_residue_kind kind);
 fly_result fly_molecule_add_atom(fly_molecule *molecule, int element, const double position[3], fly_error *error);
+
+/* What some formats also say of the latest atom and residue. `starts_anew` at the first of a helix or a strand. */
+void fly_molecule_describe_atom(fly_molecule *molecule, const char *name, double b_factor, double charge);
+void fly_molecule_set_secondary(fly_molecule *molecule, fly_secondary secondary, bool starts_anew);
 
 /* An atom that is left out, because it is another's alternate location. */
 void fly_molecule_skip_alternate(fly_molecule *molecule);

@@ -1,35 +1,18 @@
-/* Chooses each atom's representation and colour: the defaults, then the options in order. */
-#include "studio/scene/model/color.h"
-#include "studio/scene/molecule/molecule.h"
+/* Chooses each atom's representations: the defaults, then the options in order. */
+#include "studio/scene/model/spatial_hash.h"
+#include "studio/scene/molecule/depicter.h"
 
 #include <string.h>
 
 enum { SMALL_MOLECULE = 1000 }; /* atoms */
 
 #define WIDEST_POCKET 12.0f /* radius, in angstroms */
+#define CONTACT 4.0f        /* from a ligand to the residues that line its pocket */
 
-static const char *const style_names[] = {"spheres", "ball-and-stick", "surface", NULL};
+static const char *const style_names[] = {"spheres", "ball-and-stick", "sticks",
+                                          "cartoon", "surface",        NULL}; /* by bit */
 
-typedef struct depicter {
-    const fly_molecule *molecule;
-    fly_depiction *out;
-    bool *selected;
-    uint8_t *solvation; /* fly_solvation */
-} depicter;
-
-static const fly_residue *residue_of(const depicter *state, size_t atom)
-{
-    return FLY_AT(state->molecule->residues, fly_residue, state->out->atoms[atom].residue);
-}
-
-static bool is_set_aside(const depicter *state, size_t atom)
-{
-    return state->solvation[atom] == FLY_FREE_SOLVENT && state->out->styles[atom] == FLY_HIDDEN;
-}
-
-/* Selects the union of some names; with no list, every atom that is not hidden. A name of solvent alone takes in what
- * was set aside, but a chain's does not. */
-static fly_result select_names(const depicter *state, const char *const *names, fly_error *error)
+fly_result fly_select_names(const fly_depicter *state, const char *const *names, fly_error *error)
 {
     size_t count = state->out->count;
     for (size_t i = 0; i < count; i++) {
@@ -45,52 +28,52 @@ static fly_result select_names(const depicter *state, const char *const *names, 
             has_solute |= named[i] && state->solvation[i] == FLY_SOLUTE;
         }
         for (size_t i = 0; i < count; i++) {
-            state->selected[i] |= named[i] && !(has_solute && is_set_aside(state, i));
+            state->selected[i] |= named[i] && !(has_solute && fly_is_set_aside(state, i));
         }
     }
     return FLY_OK;
 }
 
-/* Selects by the NAME of "[NAME=]VALUE", and returns the VALUE; NULL on error. */
-static const char *select_assigned(const depicter *state, const char *assignment, fly_error *error)
+const char *fly_select_assigned(const fly_depicter *state, const char *assignment, fly_error *error)
 {
     const char *equals = strchr(assignment, '=');
     g_autofree char *name = g_strndup(assignment, equals ? (gsize)(equals - assignment) : 0);
-    if (select_names(state, equals ? (const char *const[]){name, NULL} : NULL, error) != FLY_OK) {
+    if (fly_select_names(state, equals ? (const char *const[]){name, NULL} : NULL, error) != FLY_OK) {
         return NULL;
     }
     return equals ? equals + 1 : assignment;
 }
 
-static void set_style(const depicter *state, int style)
+static void set_style(const fly_depicter *state, int style)
 {
     for (size_t i = 0; i < state->out->count; i++) {
         state->out->styles[i] = state->selected[i] ? (uint8_t)style : state->out->styles[i];
     }
 }
 
-static void set_usual_styles(const depicter *state, bool keeps_all)
+static void set_usual_styles(const fly_depicter *state, bool keeps_all)
 {
     size_t count = 0;
     bool has_polymer = false;
     for (size_t i = 0; i < state->out->count; i++) {
         state->selected[i] = keeps_all || state->solvation[i] != FLY_FREE_SOLVENT;
         count += state->selected[i];
-        has_polymer |= state->selected[i] && residue_of(state, i)->kind == FLY_POLYMER;
+        has_polymer |= state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER;
     }
     memset(state->out->styles, FLY_HIDDEN, state->out->count);
-    set_style(state, !has_polymer && count <= SMALL_MOLECULE ? FLY_STICKS_STYLE : FLY_SPHERES_STYLE);
+    set_style(state, !has_polymer && count <= SMALL_MOLECULE ? FLY_BALL_AND_STICK_STYLE : FLY_SPHERES_STYLE);
 }
 
 /* Counts the residues of each name that were set aside, and that no option has brought back or hidden. */
-static void note_solvent(const depicter *state, bool has_hidden)
+static void note_solvent(const fly_depicter *state, bool has_hidden)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GArray) counts = g_array_new(FALSE, TRUE, sizeof(size_t));
     for (size_t i = 0; i < state->out->count; i++) {
         bool starts_residue = i == 0 || state->out->atoms[i].residue != state->out->atoms[i - 1].residue;
-        if (starts_residue && is_set_aside(state, i) && !(has_hidden && state->selected[i])) {
-            const char *name = residue_of(state, i)->kind == FLY_WATER ? NULL : residue_of(state, i)->name;
+        if (starts_residue && fly_is_set_aside(state, i) && !(has_hidden && state->selected[i])) {
+            const char *name =
+                fly_depicter_residue(state, i)->kind == FLY_WATER ? NULL : fly_depicter_residue(state, i)->name;
             guint index = names->len;
             if (!g_ptr_array_find(names, name, &index)) {
                 g_ptr_array_add(names, (void *)name);
@@ -109,7 +92,7 @@ static void note_solvent(const depicter *state, bool has_hidden)
     }
 }
 
-static fly_sphere enclose_selected(const depicter *state, size_t *count)
+static fly_sphere enclose_selected(const fly_depicter *state, size_t *count)
 {
     const fly_depiction *out = state->out;
     fly_vec3 low = fly_splat(INFINITY), high = fly_splat(-INFINITY);
@@ -126,16 +109,16 @@ static fly_sphere enclose_selected(const depicter *state, size_t *count)
     return sphere;
 }
 
-static bool is_in_shaft(const depicter *state, size_t atom, fly_vec3 direction, float radius)
+static bool is_in_shaft(const fly_depicter *state, size_t atom, fly_vec3 direction, float radius)
 {
     fly_vec3 offset = fly_sub(state->out->atoms[atom].position, state->out->focus.center);
     float along = fly_dot(offset, direction);
-    return state->out->styles[atom] == FLY_SURFACE_STYLE && along > 0.0f &&
+    return state->out->styles[atom] & FLY_SURFACE_STYLE && !state->selected[atom] && along > 0.0f &&
            fly_dot(offset, offset) - along * along < radius * radius;
 }
 
 /* A buried focus has no opening to look into, so one is cut where the fewest atoms are in the way. */
-static void open_if_buried(const depicter *state)
+static void open_if_buried(const fly_depicter *state)
 {
     enum { DIRECTIONS = 120, FEW = 3 };
     float radius = fly_maxf(0.6f * state->out->focus.radius, 3.5f);
@@ -151,148 +134,171 @@ static void open_if_buried(const depicter *state)
         fewest = MIN(count, fewest);
     }
     for (size_t i = 0; fewest > FEW && i < state->out->count; i++) {
-        state->out->styles[i] =
-            is_in_shaft(state, i, best, state->out->focus.radius + 2.0f) ? FLY_HIDDEN : state->out->styles[i];
+        if (is_in_shaft(state, i, best, state->out->focus.radius + 2.0f)) {
+            state->out->styles[i] ^= FLY_SURFACE_STYLE;
+        }
     }
     if (fewest > FEW) {
         fly_model_warn(state->molecule->model, "the focus is buried, so the surface in front of it is cut away");
     }
 }
 
-/* A ligand, or a few residues, stand as sticks in the surface of the rest. Scattered solvent has no pocket. */
-static void apply_focus(const depicter *state)
+/* A ligand, or a few residues, stand as sticks in the surface of the rest. Scattered solvent has no pocket. Returns
+ * whether there is one. */
+static bool apply_focus(const fly_depicter *state)
 {
+    const fly_depiction *out = state->out;
     size_t count = 0;
     bool has_polymer = false, has_solvent = false;
     state->out->focus = enclose_selected(state, &count);
-    for (size_t i = 0; i < state->out->count; i++) {
-        has_polymer |= state->selected[i] && residue_of(state, i)->kind == FLY_POLYMER;
+    for (size_t i = 0; i < out->count; i++) {
+        has_polymer |= state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER;
         has_solvent |= state->selected[i] && state->solvation[i] == FLY_FREE_SOLVENT;
-        if (state->selected[i] && is_set_aside(state, i)) {
-            state->out->styles[i] = FLY_SPHERES_STYLE;
+        if (state->selected[i] && fly_is_set_aside(state, i)) {
+            out->styles[i] = FLY_SPHERES_STYLE;
+        }
+        out->is_scenery[i] = state->molecule->model->options->within == 0.0f && !state->selected[i];
+    }
+    const bool has_pocket = !(has_solvent && out->focus.radius > WIDEST_POCKET) &&
+                            (!has_polymer || 10 * count < out->count) && count <= SMALL_MOLECULE;
+    for (size_t i = 0; has_pocket && i < out->count; i++) {
+        const bool is_wall = !state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER;
+        if (out->styles[i] != FLY_HIDDEN) {
+            out->styles[i] = is_wall ? FLY_SURFACE_STYLE : FLY_BALL_AND_STICK_STYLE;
         }
     }
-    if (has_solvent && state->out->focus.radius > WIDEST_POCKET) {
-        return;
+    return has_pocket;
+}
+
+/* On a cartoon, the selected focus and the residues that touch it show their side chains. */
+static void show_lining(const fly_depicter *state)
+{
+    const fly_depiction *out = state->out;
+    g_autoptr(GArray) focus = g_array_new(FALSE, FALSE, sizeof(fly_vec3));
+    for (size_t i = 0; i < out->count; i++) {
+        g_array_append_vals(focus, &out->atoms[i].position, state->selected[i]);
     }
-    for (size_t i = 0;
-         (!has_polymer || 10 * count < state->out->count) && count <= SMALL_MOLECULE && i < state->out->count; i++) {
-        fly_residue_kind kind = residue_of(state, i)->kind;
-        if (state->out->styles[i] != FLY_HIDDEN) {
-            state->out->styles[i] = !state->selected[i] && kind == FLY_POLYMER ? FLY_SURFACE_STYLE : FLY_STICKS_STYLE;
+    g_auto(fly_spatial_hash) grid;
+    fly_spatial_hash_init(&grid, (const fly_vec3 *)focus->data, focus->len, CONTACT);
+    for (guint m = 0; out->backbone && m < out->backbone->len; m++) {
+        const fly_monomer *monomer = FLY_AT(out->backbone, fly_monomer, m);
+        bool touches = false;
+        for (int i = monomer->first; out->styles[monomer->guide] == FLY_CARTOON_STYLE && i < monomer->end; i++) {
+            touches |= out->atoms[i].element != FLY_HYDROGEN &&
+                       fly_spatial_hash_find(&grid, out->atoms[i].position, &(struct fly_neighbour){0}, 1) > 0;
+        }
+        for (int i = monomer->first; touches && i < monomer->end; i++) {
+            out->styles[i] |= out->styles[i] != FLY_HIDDEN ? FLY_STICKS_STYLE : 0;
+            out->is_scenery[i] = false;
         }
     }
-    open_if_buried(state);
 }
 
-static fly_vec3 element_color(int element, uint32_t carbon)
+static bool have_one_name(const char *a, const char *b)
 {
-    static const uint32_t colors[FLY_LAST_ELEMENT + 1] = {
-        [1] = 0xF2F2F2,  [5] = 0xF5B5A8,  [7] = 0x4A72F0,  [8] = 0xEB4236,  [9] = 0x9ADB63,  [11] = 0xA96BE8,
-        [12] = 0x7DD942, [15] = 0xF5912F, [16] = 0xF2D33D, [17] = 0x45CC55, [19] = 0x9152CF, [20] = 0x54C46B,
-        [26] = 0xD9713D, [29] = 0xC78444, [30] = 0x868AB8, [35] = 0xA83B32, [53] = 0x8F3A9E, [79] = 0xF2C94C};
-    return fly_color_from_hex(element == FLY_CARBON ? carbon : colors[element] ? colors[element] : 0xD9A0BC);
+    const char *equals = strchr(a, '=');
+    return equals ? strncmp(a, b, (size_t)(equals - a) + 1) == 0 : !strchr(b, '=');
 }
 
-/* Chains are told apart by hue. In spheres, atoms other than carbon are a little darker, which gives a texture. */
-static void set_usual_colors(const depicter *state)
+/* Options with one NAME add up. Otherwise an option replaces what its part had, except that a cartoon stays. */
+static fly_result apply_representation(const fly_depicter *state, const char *const *all, const char *const *given,
+                                       fly_error *error)
 {
-    static const uint32_t palette[] = {0x86B6EA, 0xF3B57C, 0x93D3A2, 0xEF9A9A, 0xBBA5E4,
-                                       0xEDD982, 0x7FD1D3, 0xEBA8D2, 0xC9B29A, 0xB9CE7F};
-    fly_vec3 chains[FLY_COUNT(palette)], elements[FLY_LAST_ELEMENT + 1];
-    bool has_polymer = false;
+    const char *value = fly_select_assigned(state, *given, error);
+    const int bit = value ? fly_find_name(style_names, value, "representation", error) : -1;
+    if (bit < 0) {
+        return FLY_ERROR_ARGUMENT;
+    }
+    const unsigned style = 1u << bit;
+    bool adds = false;
+    for (const char *const *earlier = all; earlier < given; earlier++) {
+        adds |= have_one_name(*given, *earlier);
+    }
+    const unsigned kept = !adds ? FLY_CARTOON_STYLE : style & FLY_ATOM_STYLES ? ~(unsigned)FLY_ATOM_STYLES : ~0u;
     for (size_t i = 0; i < state->out->count; i++) {
-        has_polymer |= residue_of(state, i)->kind == FLY_POLYMER;
+        state->out->styles[i] =
+            (uint8_t)(state->selected[i] ? (state->out->styles[i] & kept) | style : state->out->styles[i]);
     }
-    for (size_t i = 0; i < FLY_COUNT(palette); i++) {
-        chains[i] = fly_color_from_hex(palette[i]);
-    }
-    for (int i = 0; i <= FLY_LAST_ELEMENT; i++) {
-        elements[i] = element_color(i, has_polymer ? 0xF2D98A : 0xA6A6A6);
-    }
-    for (size_t i = 0; i < state->out->count; i++) {
-        const fly_residue *residue = residue_of(state, i);
-        int element = state->out->atoms[i].element, style = state->out->styles[i];
-        bool is_plain = element == FLY_CARBON || style == FLY_SURFACE_STYLE;
-        bool by_element = residue->kind != FLY_POLYMER || (style == FLY_STICKS_STYLE && !is_plain);
-        float shade = is_plain || element == FLY_HYDROGEN ? 1.0f : 0.8f;
-        state->out->colors[i] =
-            by_element ? elements[element] : fly_scale(chains[residue->strand % FLY_COUNT(palette)], shade);
+    return FLY_OK;
+}
+
+/* What has no backbone to follow is drawn as sticks in place of a cartoon. */
+static void replace_missing_cartoons(const fly_depicter *state)
+{
+    const fly_depiction *out = state->out;
+    guint next = 0;
+    for (int i = 0; i < (int)out->count; i++) {
+        if (!(out->styles[i] & FLY_CARTOON_STYLE)) {
+            continue;
+        }
+        const GArray *backbone = fly_depicter_backbone(state);
+        while (next < backbone->len && FLY_AT(backbone, fly_monomer, next)->end <= i) {
+            next++;
+        }
+        if (next == backbone->len || FLY_AT(backbone, fly_monomer, next)->first > i) {
+            out->styles[i] ^= FLY_CARTOON_STYLE;
+            out->styles[i] |= out->styles[i] & FLY_ATOM_STYLES ? 0 : FLY_STICKS_STYLE;
+        }
     }
 }
 
-static fly_result apply_styles(const depicter *state, const fly_scene_options *options, fly_error *error)
+/* A cartoon stands for the backbone, so the sticks on it are side chains alone. Proline's ring needs its nitrogen. */
+static void hide_backbone_sticks(const fly_depicter *state)
+{
+    static const char *const names[] = {"N", "C",  "O",  "OXT", "O1", "O2", "OT1", "OT2", "OC1", "OC2",
+                                        "H", "HN", "H1", "H2",  "H3", "HA", "HA1", "HA2", "HA3"};
+    const fly_depiction *out = state->out;
+    for (guint m = 0; out->backbone && m < out->backbone->len; m++) {
+        const fly_monomer *monomer = FLY_AT(out->backbone, fly_monomer, m);
+        const unsigned styles = out->styles[monomer->guide];
+        if (monomer->is_nucleotide || !(styles & FLY_CARTOON_STYLE) || !(styles & FLY_BONDED_STYLES)) {
+            continue;
+        }
+        const bool is_proline = strcmp(fly_depicter_residue(state, (size_t)monomer->guide)->name, "PRO") == 0;
+        for (int i = monomer->first; i < monomer->end; i++) {
+            for (size_t n = is_proline; n < FLY_COUNT(names); n++) {
+                if (fly_atom_is(&out->atoms[i], names[n])) {
+                    out->styles[i] &= (uint8_t)~FLY_BONDED_STYLES;
+                }
+            }
+        }
+    }
+}
+
+static fly_result apply_styles(const fly_depicter *state, const fly_scene_options *options, fly_error *error)
 {
     set_usual_styles(state, options->keeps_all);
-    if (options->focus) {
-        if (select_names(state, options->focus, error) != FLY_OK) {
-            return FLY_ERROR_ARGUMENT;
-        }
-        apply_focus(state);
-        for (size_t i = 0; i < state->out->count; i++) {
-            state->out->is_scenery[i] = options->within == 0.0f && !state->selected[i];
-        }
+    if (options->focus && fly_select_names(state, options->focus, error) != FLY_OK) {
+        return FLY_ERROR_ARGUMENT;
     }
+    const bool has_pocket = options->focus && apply_focus(state);
     for (const char *const *given = options->representations; given && *given; given++) {
-        const char *value = select_assigned(state, *given, error);
-        int style = value ? fly_find_name(style_names, value, "representation", error) : -1;
-        if (style < 0) {
+        if (apply_representation(state, options->representations, given, error) != FLY_OK) {
             return FLY_ERROR_ARGUMENT;
         }
-        set_style(state, style);
     }
+    replace_missing_cartoons(state);
     if (options->hide) {
-        if (select_names(state, options->hide, error) != FLY_OK) {
+        if (fly_select_names(state, options->hide, error) != FLY_OK) {
             return FLY_ERROR_ARGUMENT;
         }
         set_style(state, FLY_HIDDEN);
     }
     note_solvent(state, options->hide != NULL);
-    return FLY_OK;
-}
-
-/* A ligand that is named keeps the colours of its other elements, as chemists expect. A bare ion has no
- * carbon, and takes the colour itself. */
-static void spare_heteroatoms(const depicter *state)
-{
-    const fly_depiction *out = state->out;
-    for (size_t first = 0, end = 0; first < out->count; first = end) {
-        bool has_carbon = false;
-        for (; end < out->count && out->atoms[end].residue == out->atoms[first].residue; end++) {
-            has_carbon |= state->selected[end] && out->atoms[end].element == FLY_CARBON;
-        }
-        for (size_t i = first; has_carbon && residue_of(state, first)->kind == FLY_LIGAND && i < end; i++) {
-            state->selected[i] &= out->atoms[i].element == FLY_CARBON;
-        }
+    if (has_pocket && fly_select_names(state, options->focus, NULL) == FLY_OK) {
+        open_if_buried(state);
+        show_lining(state);
     }
+    hide_backbone_sticks(state);
+    return FLY_OK;
 }
 
 fly_result fly_molecule_depict(const fly_molecule *molecule, fly_depiction *depiction, fly_error *error)
 {
-    const fly_scene_options *options = molecule->model->options;
     g_autofree bool *selected = g_new0(bool, depiction->count);
     g_autofree uint8_t *solvation = g_new(uint8_t, depiction->count);
     fly_molecule_find_solvent(molecule, depiction->atoms, depiction->count, solvation);
-    depicter state = {molecule, depiction, selected, solvation};
-    if (apply_styles(&state, options, error) != FLY_OK) {
-        return FLY_ERROR_ARGUMENT;
-    }
-    set_usual_colors(&state);
-    for (const char *const *given = options->colors; given && *given; given++) {
-        const char *value = select_assigned(&state, *given, error);
-        bool by_element = g_strcmp0(value, "element") == 0;
-        fly_vec3 color = {0};
-        if (!value || (!by_element && fly_color_parse(value, &color, error) != FLY_OK)) {
-            return FLY_ERROR_ARGUMENT;
-        }
-        if (!by_element && value != *given) {
-            spare_heteroatoms(&state);
-        }
-        for (size_t i = 0; i < depiction->count; i++) {
-            if (selected[i]) {
-                depiction->colors[i] = by_element ? element_color(depiction->atoms[i].element, 0xB0B0B0) : color;
-            }
-        }
-    }
-    return FLY_OK;
+    const fly_depicter state = {molecule, depiction, selected, solvation};
+    const fly_result result = apply_styles(&state, molecule->model->options, error);
+    return result == FLY_OK ? fly_color_atoms(&state, error) : result;
 }

@@ -6,6 +6,8 @@
 #include <gemmi/resinfo.hpp>
 #include <gemmi/symmetry.hpp>
 
+#include <map>
+
 struct fly_cif {
     gemmi::cif::Document document;
 };
@@ -24,10 +26,51 @@ fly_residue_kind kind_of(const gemmi::Residue &residue, const gemmi::Chain &chai
     return links && chain.residues.size() > 1 && !is_apart ? FLY_POLYMER : FLY_LIGAND;
 }
 
+struct Element {
+    fly_secondary kind;
+    gemmi::SeqId end;
+};
+
+// The file's helices and strands, by the chain and residue that each starts at.
+using Elements = std::map<std::tuple<std::string, int, char>, Element>;
+
+Elements list_elements(const gemmi::Structure &structure)
+{
+    Elements elements;
+    const auto add = [&](fly_secondary kind, const gemmi::AtomAddress &start, const gemmi::AtomAddress &end) {
+        elements[{start.chain_name, start.res_id.seqid.num.value, start.res_id.seqid.icode}] = {kind, end.res_id.seqid};
+    };
+    for (const gemmi::Helix &helix : structure.helices) {
+        add(FLY_HELIX, helix.start, helix.end);
+    }
+    for (const gemmi::Sheet &sheet : structure.sheets) {
+        for (const gemmi::Sheet::Strand &strand : sheet.strands) {
+            add(FLY_STRAND, strand.start, strand.end);
+        }
+    }
+    return elements;
+}
+
+// Marks the latest residue. `open` is the element that the one before it left unfinished.
+void follow_elements(const Elements &elements, const std::string &chain, gemmi::SeqId place, Element &open,
+                     fly_molecule *molecule)
+{
+    const auto found = elements.find({chain, place.num.value, place.icode});
+    // A sheet may list parts of one strand several times.
+    const bool overlaps = found != elements.end() && open.kind == FLY_STRAND && found->second.kind == FLY_STRAND;
+    if (found != elements.end() && !(overlaps && found->second.end.num.value < open.end.num.value)) {
+        open = found->second;
+    }
+    open.kind = place.num.value > open.end.num.value ? FLY_COIL : open.kind;
+    fly_molecule_set_secondary(molecule, open.kind, found != elements.end() && !overlaps);
+    open.kind = place == open.end ? FLY_COIL : open.kind;
+}
+
 // Keeps blank atoms and the first alternate location that each place in the sequence has.
 void add_chain(const gemmi::Chain &chain, const gemmi::Assembly::Gen *only, const gemmi::Transform &transform,
-               fly_molecule *molecule)
+               const Elements &elements, fly_molecule *molecule)
 {
+    Element open = {FLY_COIL, {}};
     gemmi::SeqId place;
     char location = 0;
     for (const gemmi::Residue &residue : chain.residues) {
@@ -39,6 +82,7 @@ void add_chain(const gemmi::Chain &chain, const gemmi::Assembly::Gen *only, cons
         place = residue.seqid;
         fly_molecule_add_residue(molecule, chain.name.c_str(), residue.name.c_str(), place.num.value,
                                  kind_of(residue, chain));
+        follow_elements(elements, chain.name, place, open, molecule);
         for (const gemmi::Atom &atom : residue.atoms) {
             location = location != 0 ? location : atom.altloc;
             if (atom.altloc != 0 && atom.altloc != location) {
@@ -55,6 +99,7 @@ void add_chain(const gemmi::Chain &chain, const gemmi::Assembly::Gen *only, cons
             if (fly_molecule_add_atom(molecule, element, position, &error) != FLY_OK) {
                 gemmi::fail(error.message);
             }
+            fly_molecule_describe_atom(molecule, atom.name.c_str(), atom.b_iso, 0);
         }
     }
 }
@@ -71,12 +116,13 @@ const gemmi::Assembly &find_assembly(const gemmi::Structure &structure, const st
     gemmi::fail("there is no assembly \"", name, "\"; the file has ", names.empty() ? "none" : names);
 }
 
-void add_model(const gemmi::Model &model, const gemmi::Assembly *assembly, fly_molecule *molecule)
+void add_model(const gemmi::Model &model, const gemmi::Assembly *assembly, const Elements &elements,
+               fly_molecule *molecule)
 {
     fly_molecule_add_frame(molecule);
     if (assembly == nullptr) {
         for (const gemmi::Chain &chain : model.chains) {
-            add_chain(chain, nullptr, {}, molecule);
+            add_chain(chain, nullptr, {}, elements, molecule);
         }
         return;
     }
@@ -84,7 +130,7 @@ void add_model(const gemmi::Model &model, const gemmi::Assembly *assembly, fly_m
         for (const gemmi::Assembly::Operator &copy : generator.operators) {
             fly_molecule_add_copy(molecule);
             for (const gemmi::Chain &chain : model.chains) {
-                add_chain(chain, &generator, copy.transform, molecule);
+                add_chain(chain, &generator, copy.transform, elements, molecule);
             }
         }
     }
@@ -100,8 +146,9 @@ void add_structure(const gemmi::Structure &structure, const char *assembly, fly_
             });
         fly_molecule_list_assembly(molecule, listed.name.c_str(), has_copies);
     }
+    const Elements elements = list_elements(structure);
     for (const gemmi::Model &model : structure.models) {
-        add_model(model, assembly != nullptr ? &find_assembly(structure, assembly) : nullptr, molecule);
+        add_model(model, assembly != nullptr ? &find_assembly(structure, assembly) : nullptr, elements, molecule);
     }
 }
 

@@ -49,7 +49,7 @@ void fly_molecule_add_residue(fly_molecule *molecule, const char *chain, const c
                               fly_residue_kind kind)
 {
     fly_residue residue = {fly_model_intern(molecule->model, chain), fly_model_intern(molecule->model, name), number,
-                           kind, 0};
+                           .kind = kind};
     if (!g_hash_table_contains(molecule->strands, residue.chain)) {
         g_hash_table_insert(molecule->strands, (void *)residue.chain,
                             g_memdup2(&molecule->strand_count, sizeof(guint)));
@@ -61,12 +61,29 @@ void fly_molecule_add_residue(fly_molecule *molecule, const char *chain, const c
 
 fly_result fly_molecule_add_atom(fly_molecule *molecule, int element, const double position[3], fly_error *error)
 {
-    fly_atom atom = {fly_datum_offset(&molecule->anchor, position), molecule->residues->len - 1, element};
+    fly_atom atom = {fly_datum_offset(&molecule->anchor, position), molecule->residues->len - 1, .element = element};
     if (!(fly_length(atom.position) < 1e7f)) {
         return fly_bad_file(error, "an atom's position is not a number, or is over a millimetre from the others");
     }
     g_array_append_val(molecule->atoms, atom);
     return fly_check_limit(++latest_frame(molecule)->atom_count, FLY_MAX_ATOMS, "or more atoms", error);
+}
+
+void fly_molecule_describe_atom(fly_molecule *molecule, const char *name, double b_factor, double charge)
+{
+    fly_atom *atom = FLY_AT(molecule->atoms, fly_atom, molecule->atoms->len - 1);
+    for (size_t i = 0; i < sizeof atom->name && name[i]; i++) {
+        atom->name[i] = (char)(name[i] == '*' ? '\'' : name[i]); /* as old files write a sugar's primes */
+    }
+    atom->b_factor = fabs(b_factor) < 1e30 ? (float)b_factor : 0.0f;
+    atom->charge = fabs(charge) < 1e30 ? (float)charge : 0.0f;
+}
+
+void fly_molecule_set_secondary(fly_molecule *molecule, fly_secondary secondary, bool starts_anew)
+{
+    fly_residue *residue = FLY_AT(molecule->residues, fly_residue, molecule->residues->len - 1);
+    residue->secondary = (uint8_t)secondary;
+    residue->starts_anew = starts_anew;
 }
 
 void fly_molecule_add_bond(fly_molecule *molecule, fly_bond bond)

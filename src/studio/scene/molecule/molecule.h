@@ -6,20 +6,31 @@
 #include "studio/scene/model/model.h"
 #include "studio/scene/molecule/atoms.h"
 
+#include <string.h>
+
 #define FLY_FRAMES_PER_SECOND 10.0f
 
 typedef struct fly_residue {
     const char *chain, *name; /* interned, so they compare as pointers */
     int number;
     fly_residue_kind kind;
-    guint strand; /* counts the frame's chains, each copy apart */
+    guint strand;      /* counts the frame's chains, each copy apart */
+    uint8_t secondary; /* the file's fly_secondary */
+    bool starts_anew;
 } fly_residue;
 
 typedef struct fly_atom {
     fly_vec3 position;
     uint32_t residue;
     int element;
+    char name[4]; /* with no NUL if it is that long */
+    float b_factor, charge;
 } fly_atom;
+
+static inline bool fly_atom_is(const fly_atom *atom, const char *name)
+{
+    return atom->name[0] == name[0] && strncmp(atom->name, name, sizeof atom->name) == 0;
+}
 
 typedef struct fly_bond {
     uint32_t atoms[2]; /* counted within the frame */
@@ -41,6 +52,11 @@ struct fly_molecule {
     bool was_chosen; /* from a file of a kind that may list several */
 };
 
+static inline const fly_residue *fly_residue_of(const fly_molecule *molecule, const fly_atom *atom)
+{
+    return FLY_AT(molecule->residues, fly_residue, atom->residue);
+}
+
 /* Gives the model an empty molecule. */
 fly_molecule *fly_molecule_create(fly_model *model);
 void fly_molecule_add_bond(fly_molecule *molecule, fly_bond bond);
@@ -58,6 +74,13 @@ fly_result fly_molecule_finish(fly_molecule *molecule, const char *frames_are, f
 bool fly_atoms_are_bonded(const fly_atom *a, const fly_atom *b);
 
 #define FLY_BOND_TOLERANCE 0.4f /* beyond that sum */
+
+/* For a format that does not say which residues are polymer: those bonded into a chain are. Where chains have no
+ * names, they get A, B and so on. Also classifies the solvent. */
+void fly_molecule_find_chains(fly_molecule *molecule);
+
+/* Starts a residue, unless the latest of this frame has this chain, name and number. */
+void fly_molecule_enter_residue(fly_molecule *molecule, const char *chain, const char *name, int number);
 
 /* Finds the residues that are water or single ions, whatever they are called. */
 void fly_molecule_classify_solvent(fly_molecule *molecule);
@@ -78,27 +101,42 @@ char *fly_molecule_name_near(const fly_molecule *molecule, fly_double3 place);
 fly_result fly_molecule_select(const fly_molecule *molecule, const fly_atom *atoms, size_t count, const char *name,
                                bool *selected, fly_error *error);
 
+/* An atom has any of these, but at most one of the first three. */
 typedef enum fly_representation {
-    FLY_SPHERES_STYLE,
-    FLY_STICKS_STYLE,
-    FLY_SURFACE_STYLE,
-    FLY_HIDDEN
+    FLY_HIDDEN = 0,
+    FLY_SPHERES_STYLE = 1,
+    FLY_BALL_AND_STICK_STYLE = 2,
+    FLY_STICKS_STYLE = 4,
+    FLY_CARTOON_STYLE = 8,
+    FLY_SURFACE_STYLE = 16,
+    FLY_BONDED_STYLES = FLY_BALL_AND_STICK_STYLE | FLY_STICKS_STYLE,
+    FLY_ATOM_STYLES = FLY_SPHERES_STYLE | FLY_BONDED_STYLES
 } fly_representation;
+
+#define FLY_STICK_RADIUS 0.22f
 
 /* One frame as the options want it drawn. */
 typedef struct fly_depiction {
     const fly_atom *atoms;
     size_t count;
-    uint8_t *styles; /* fly_representation */
-    fly_vec3 *colors;
-    bool *is_scenery; /* outside a focus that is not widened */
-    fly_sphere focus; /* of radius 0 if there is none */
+    uint8_t *styles;       /* of fly_representation */
+    fly_vec3 *colors;      /* in cartoons and surfaces */
+    fly_vec3 *atom_colors; /* of spheres and sticks */
+    fly_vec3 *places;      /* of those too: a side chain's first atom is moved onto its cartoon */
+    bool *is_scenery;      /* outside a focus that is not widened */
+    bool *is_bonded;       /* once the sticks are built */
+    GArray *backbone;      /* of fly_monomer, or NULL if nothing has needed it */
+    fly_sphere focus;      /* of radius 0 if there is none */
 } fly_depiction;
 
 fly_result fly_molecule_depict(const fly_molecule *molecule, fly_depiction *depiction, fly_error *error);
 
 /* Replaces the model's shapes with those of the frame at this time. */
 fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error);
+
+/* Call this before the sticks are built. */
+fly_result fly_molecule_cartoon(const fly_molecule *molecule, fly_depiction *depiction, fly_shape *subject,
+                                fly_shape *scenery, fly_error *error);
 
 /* `given` may be empty. */
 fly_result fly_molecule_sticks(const fly_depiction *depiction, const fly_bond *given, size_t given_count,

@@ -20,11 +20,14 @@ static void find_bonds(const fly_depiction *depiction, GArray *bonds)
     size_t count = 0;
     float largest = 0.0f;
     for (uint32_t i = 0; i < depiction->count; i++) {
-        if (depiction->styles[i] == FLY_STICKS_STYLE) {
+        if (depiction->styles[i] & FLY_BONDED_STYLES) {
             positions[count] = depiction->atoms[i].position;
             numbers[count++] = i;
             largest = fly_maxf(largest, fly_covalent_radius(depiction->atoms[i].element));
         }
+    }
+    if (count == 0) {
+        return;
     }
     g_auto(fly_spatial_hash) grid;
     fly_spatial_hash_init(&grid, positions, count, 2.0f * largest + FLY_BOND_TOLERANCE);
@@ -80,15 +83,18 @@ static void add_bonds(const fly_depiction *depiction, const GArray *bonds, uint3
     }
     for (guint b = 0; b < bonds->len; b++) {
         const fly_bond *bond = FLY_AT(bonds, fly_bond, b);
-        fly_vec3 from = depiction->atoms[bond->atoms[0]].position, to = depiction->atoms[bond->atoms[1]].position;
+        fly_vec3 from = depiction->places[bond->atoms[0]], to = depiction->places[bond->atoms[1]];
+        const bool is_plain = depiction->styles[bond->atoms[0]] & depiction->styles[bond->atoms[1]] & FLY_STICKS_STYLE;
+        const float gap = is_plain ? 0.26f / (float)MAX(bond->order - 1, 1) : 0.24f; /* within a stick's round end */
+        depiction->is_bonded[bond->atoms[0]] = depiction->is_bonded[bond->atoms[1]] = true;
         fly_vec3 side = sideways(fly_unit(fly_sub(to, from)),
                                  elsewhere[bond->atoms[fly_length(elsewhere[bond->atoms[0]]) == 0.0f]]);
         for (int strand = 0; strand < bond->order; strand++) {
-            fly_vec3 shift = fly_scale(side, 0.24f * ((float)strand - 0.5f * (float)(bond->order - 1)));
+            fly_vec3 shift = fly_scale(side, gap * ((float)strand - 0.5f * (float)(bond->order - 1)));
             fly_vec3 middle = fly_add(fly_mix(from, to, 0.5f), shift);
-            float radius = bond->order == 1 ? 0.15f : 0.09f;
-            add_tube(shape, fly_add(from, shift), middle, radius, depiction->colors[bond->atoms[0]], sides);
-            add_tube(shape, middle, fly_add(to, shift), radius, depiction->colors[bond->atoms[1]], sides);
+            float radius = bond->order > 1 ? 0.09f : is_plain ? FLY_STICK_RADIUS : 0.15f;
+            add_tube(shape, fly_add(from, shift), middle, radius, depiction->atom_colors[bond->atoms[0]], sides);
+            add_tube(shape, middle, fly_add(to, shift), radius, depiction->atom_colors[bond->atoms[1]], sides);
         }
     }
 }
@@ -100,12 +106,12 @@ fly_result fly_molecule_sticks(const fly_depiction *depiction, const fly_bond *g
     for (size_t b = 0; b < given_count; b++) {
         const uint32_t *ends = given[b].atoms;
         float length = fly_length(fly_sub(depiction->atoms[ends[0]].position, depiction->atoms[ends[1]].position));
-        if (depiction->styles[ends[0]] == FLY_STICKS_STYLE && depiction->styles[ends[1]] == FLY_STICKS_STYLE &&
+        if (depiction->styles[ends[0]] & FLY_BONDED_STYLES && depiction->styles[ends[1]] & FLY_BONDED_STYLES &&
             length < LONGEST_BOND) {
             g_array_append_val(bonds, given[b]);
         }
     }
-    if (given_count == 0 && memchr(depiction->styles, FLY_STICKS_STYLE, depiction->count)) {
+    if (given_count == 0) {
         find_bonds(depiction, bonds);
     }
     uint32_t sides = bonds->len < 2000 ? 24 : bonds->len < 100000 ? 10 : 4;

@@ -1,60 +1,48 @@
-/* A smooth molecular surface: where the atoms' Gaussian densities sum to 1 (Blinn 1982). */
-#include "studio/scene/model/isosurface.h"
+/* The solvent-excluded surface as a mesh, in its atoms' colours. */
 #include "studio/scene/model/spatial_hash.h"
+#include "studio/scene/molecule/excluded.h"
 #include "studio/scene/molecule/molecule.h"
 
-#define FINEST_SPACING 0.33f
-#define MOST_VOXELS 2.4e7f
-#define FIRMNESS 2.0f /* how fast an atom's density falls: exp(FIRMNESS (1 - d^2 / r^2)) */
-#define CUTOFF 2.1f   /* in radii, where it is down to a thousandth */
+#include <string.h>
 
-enum { WIDEST_BLOB = 64 };
+#define FINEST_SPACING 0.2f
+#define MOST_VOXELS 4e7f
 
-typedef struct blobs {
+/* In voxels, once the grid is chosen. */
+typedef struct balls {
     size_t count;
-    fly_vec3 *positions, *colors;
+    fly_vec3 *centers, *colors;
     float *radii;
     fly_vec3 low;
     float spacing;
-} blobs;
+} balls;
 
-/* A Gaussian is a product of one along each axis. */
-static void add_blob(const fly_field *field, fly_vec3 center, float radius)
+/* Each vertex takes the colour of the nearest atom, blended over about a voxel so that borders are not jagged. */
+static void color_vertices(balls *atoms, const bool *is_exposed, fly_shape *shape)
 {
-    const float at[3] = {center.x, center.y, center.z};
-    float along[3][WIDEST_BLOB] = {{0}};
-    int first[3], count[3];
-    for (int axis = 0; axis < 3; axis++) {
-        first[axis] = MAX((int)ceilf(at[axis] - CUTOFF * radius), 0);
-        count[axis] = MIN(MIN((int)(at[axis] + CUTOFF * radius) + 1, field->size[axis]) - first[axis], WIDEST_BLOB);
-        for (int i = 0; i < count[axis]; i++) {
-            float offset = ((float)(first[axis] + i) - at[axis]) / radius;
-            along[axis][i] = expf(FIRMNESS * (1.0f / 3.0f - offset * offset));
+    size_t count = 0;
+    float largest = 0.0f;
+    bool is_plain = true;
+    for (size_t i = 0; i < atoms->count; i++) {
+        if (is_exposed[i]) {
+            atoms->centers[count] = atoms->centers[i];
+            atoms->radii[count] = atoms->radii[i];
+            atoms->colors[count++] = atoms->colors[i];
+            largest = fly_maxf(largest, atoms->radii[i]);
+            is_plain &= fly_distance(atoms->colors[i], atoms->colors[0]) == 0.0f;
         }
     }
-    for (int z = 0; z < count[2]; z++) {
-        for (int y = 0; y < count[1]; y++) {
-            float *row = fly_field_at(field, first[0], first[1] + y, first[2] + z), scale = along[2][z] * along[1][y];
-            for (int x = 0; x < count[0]; x++) {
-                row[x] += scale * along[0][x];
-            }
-        }
-    }
-}
-
-static void color_vertices(const blobs *atoms, fly_shape *shape)
-{
-    float range = fly_maxf(3.2f, 3.0f * atoms->spacing);
     g_auto(fly_spatial_hash) grid;
-    fly_spatial_hash_init(&grid, atoms->positions, atoms->count, range);
+    fly_spatial_hash_init(&grid, atoms->centers, count, largest + 0.5f + FLY_PROBE_RADIUS / atoms->spacing);
     shape->colors = g_malloc_n(shape->vertex_count, sizeof *shape->colors);
     for (size_t v = 0; v < shape->vertex_count; v++) {
-        struct fly_neighbour found[32];
-        fly_vec3 sum = fly_scale(atoms->colors[0], 1e-20f);
-        float total = 1e-20f;
-        for (size_t k = fly_spatial_hash_find(&grid, shape->positions[v], found, FLY_COUNT(found)); k-- > 0;) {
-            fly_vec3 offset = fly_scale(fly_sub(found[k].position, shape->positions[v]), 1.0f / range);
-            float weight = expf(-14.0f * fly_dot(offset, offset));
+        struct fly_neighbour found[64];
+        fly_vec3 sum = fly_scale(atoms->colors[0], 1e-30f);
+        float total = 1e-30f;
+        for (size_t k = is_plain ? 0 : fly_spatial_hash_find(&grid, shape->positions[v], found, FLY_COUNT(found));
+             k-- > 0;) {
+            const float gap = fly_distance(found[k].position, shape->positions[v]) - atoms->radii[found[k].number];
+            const float weight = expf(-2.5f * gap);
             sum = fly_along(sum, atoms->colors[found[k].number], weight);
             total += weight;
         }
@@ -62,39 +50,40 @@ static void color_vertices(const blobs *atoms, fly_shape *shape)
     }
 }
 
-static fly_field make_field(blobs *atoms)
+/* The more atoms, the fewer pixels each gets: a third of an angstrom for 1,000, and 0.8 for 150,000. */
+static fly_field choose_grid(balls *atoms)
 {
     fly_vec3 low = fly_splat(INFINITY), high = fly_splat(-INFINITY);
+    float largest = 0.0f;
     for (size_t i = 0; i < atoms->count; i++) {
-        low = fly_min3(low, atoms->positions[i]);
-        high = fly_max3(high, atoms->positions[i]);
+        low = fly_min3(low, atoms->centers[i]);
+        high = fly_max3(high, atoms->centers[i]);
+        largest = fly_maxf(largest, atoms->radii[i]);
     }
     fly_vec3 size = fly_add(fly_sub(high, low), fly_splat(10.0f));
-    atoms->spacing =
-        fly_maxf(fly_maxf(FINEST_SPACING, cbrtf(size.x * size.y * size.z / MOST_VOXELS)), fly_largest(size) / 1000.0f);
-    float margin = 4.0f + 3.0f * atoms->spacing;
+    atoms->spacing = fly_maxf(fly_maxf(FINEST_SPACING, 0.33f * powf((float)atoms->count / 1000.0f, 0.18f)),
+                              fly_maxf(cbrtf(size.x * size.y * size.z / MOST_VOXELS), fly_largest(size) / 2000.0f));
+    const float margin = largest + 4.0f * atoms->spacing;
     atoms->low = fly_sub(low, fly_splat(margin));
     size = fly_scale(fly_add(fly_sub(high, atoms->low), fly_splat(margin)), 1.0f / atoms->spacing);
-    fly_field field = {{(int)size.x + 2, (int)size.y + 2, (int)size.z + 2}, NULL};
-    field.values = g_new0(float, fly_field_count(&field));
     for (size_t i = 0; i < atoms->count; i++) {
-        add_blob(&field, fly_scale(fly_sub(atoms->positions[i], atoms->low), 1.0f / atoms->spacing),
-                 fly_maxf(atoms->radii[i] / atoms->spacing, 1.0f));
+        atoms->centers[i] = fly_scale(fly_sub(atoms->centers[i], atoms->low), 1.0f / atoms->spacing);
+        atoms->radii[i] = fly_maxf(atoms->radii[i] / atoms->spacing, 1.0f);
     }
-    return field;
+    return (fly_field){{(int)size.x + 2, (int)size.y + 2, (int)size.z + 2}, NULL};
 }
 
 fly_result fly_molecule_surface(const fly_depiction *depiction, float range, fly_shape *shape, fly_error *error)
 {
-    g_autofree fly_vec3 *positions = g_new(fly_vec3, depiction->count), *colors = g_new(fly_vec3, depiction->count);
+    g_autofree fly_vec3 *centers = g_new(fly_vec3, depiction->count), *colors = g_new(fly_vec3, depiction->count);
     g_autofree float *radii = g_new(float, depiction->count);
-    blobs atoms = {.positions = positions, .colors = colors, .radii = radii};
+    balls atoms = {.centers = centers, .colors = colors, .radii = radii};
     for (size_t i = 0; i < depiction->count; i++) {
         const fly_atom *atom = &depiction->atoms[i];
         bool is_near =
             depiction->focus.radius == 0.0f || fly_length(fly_sub(atom->position, depiction->focus.center)) < range;
-        if (depiction->styles[i] == FLY_SURFACE_STYLE && is_near) {
-            positions[atoms.count] = atom->position;
+        if (depiction->styles[i] & FLY_SURFACE_STYLE && is_near) {
+            centers[atoms.count] = atom->position;
             colors[atoms.count] = depiction->colors[i];
             radii[atoms.count++] = fly_van_der_waals_radius(atom->element);
         }
@@ -102,12 +91,16 @@ fly_result fly_molecule_surface(const fly_depiction *depiction, float range, fly
     if (atoms.count == 0) {
         return FLY_OK;
     }
-    fly_field field = make_field(&atoms);
-    fly_result result = fly_isosurface(&field, 1.0f, shape, error);
+    fly_field field = choose_grid(&atoms);
+    field.values = g_new(float, fly_field_count(&field));
+    g_autofree bool *is_exposed = g_new(bool, atoms.count);
+    const float probe = FLY_PROBE_RADIUS / atoms.spacing;
+    fly_fill_probe_distances(&field, centers, radii, atoms.count, probe, is_exposed);
+    fly_result result = fly_isosurface(&field, probe, shape, error);
     g_free(field.values);
+    color_vertices(&atoms, is_exposed, shape);
     for (size_t v = 0; v < shape->vertex_count; v++) {
         shape->positions[v] = fly_along(atoms.low, shape->positions[v], atoms.spacing);
     }
-    color_vertices(&atoms, shape);
     return result;
 }

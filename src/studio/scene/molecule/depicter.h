@@ -1,0 +1,54 @@
+/* What the steps of fly_molecule_depict share. */
+#ifndef FLY_MOLECULE_DEPICTER_H
+#define FLY_MOLECULE_DEPICTER_H
+
+#include "studio/scene/molecule/backbone.h"
+
+typedef struct fly_depicter {
+    const fly_molecule *molecule;
+    fly_depiction *out;
+    bool *selected;
+    uint8_t *solvation; /* fly_solvation */
+} fly_depicter;
+
+static inline const fly_residue *fly_depicter_residue(const fly_depicter *state, size_t atom)
+{
+    return fly_residue_of(state->molecule, &state->out->atoms[atom]);
+}
+
+static inline bool fly_is_set_aside(const fly_depicter *state, size_t atom)
+{
+    return state->solvation[atom] == FLY_FREE_SOLVENT && state->out->styles[atom] == FLY_HIDDEN;
+}
+
+/* The depiction's, which is traced when it is first wanted. */
+static inline const GArray *fly_depicter_backbone(const fly_depicter *state)
+{
+    fly_depiction *out = state->out;
+    return out->backbone = out->backbone ? out->backbone : fly_trace_backbone(state->molecule, out->atoms, out->count);
+}
+
+/* Selects the union of some names; with no list, every atom that is not hidden. A name of solvent alone takes in what
+ * was set aside, but a chain's does not. */
+fly_result fly_select_names(const fly_depicter *state, const char *const *names, fly_error *error);
+
+/* Selects by the NAME of "[NAME=]VALUE", and returns the VALUE; NULL on error. */
+const char *fly_select_assigned(const fly_depicter *state, const char *assignment, fly_error *error);
+
+/* Sets the colours, once the styles are chosen. */
+fly_result fly_color_atoms(const fly_depicter *state, fly_error *error);
+
+/* A colour for each strand of the frame. Free with g_free. */
+fly_vec3 *fly_color_strands(const fly_molecule *molecule, const fly_atom *atoms, size_t count);
+
+/* The names of the values that atoms can be coloured by, and then NULL. */
+extern const char *const fly_atom_value_names[];
+
+/* Colours the atoms whose `choices` are this one, which names such a value. The first frame drawn fixes its scale. */
+fly_result fly_color_by_value(const fly_depicter *state, const char *const *choices, const char *choice,
+                              fly_error *error);
+
+/* Whether the value is one of residues in a chain, which ligands lack. */
+bool fly_is_polymer_value(const char *choice);
+
+#endif

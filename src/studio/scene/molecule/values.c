@@ -1,0 +1,184 @@
+/* The values that atoms can be coloured by, each with the scale that its readers know. */
+#include "studio/scene/model/color_scale.h"
+#include "studio/scene/molecule/depicter.h"
+
+#include <string.h>
+
+typedef enum value_kind { PLDDT, RAINBOW, SECONDARY, B_FACTOR, CHARGE, RADIUS, HEIGHT } value_kind;
+
+const char *const fly_atom_value_names[] = {"plddt",  "rainbow", "secondary", "b-factor",
+                                            "charge", "radius",  "height",    NULL};
+
+static const fly_color_scale usual_scales[] = {
+    [PLDDT] = {.title = "pLDDT", .palette = FLY_PLDDT_CLASSES, .class_mask = 15},
+    [RAINBOW] = {.title = "Sequence", .palette = FLY_RAINBOW, .high = 1.0f, .ends = {"N", "C"}},
+    [SECONDARY] = {.title = "Structure", .palette = FLY_SECONDARY_CLASSES},
+    [B_FACTOR] = {.title = "B-factor (Å²)", .palette = FLY_BLUE_WHITE_RED},
+    [CHARGE] = {.title = "Charge (e)", .palette = FLY_RED_WHITE_BLUE},
+    [RADIUS] = {.title = "Radius (Å)", .palette = FLY_RAINBOW},
+    [HEIGHT] = {.title = "Height (Å)", .palette = FLY_VIRIDIS},
+};
+
+static value_kind kind_of(const char *choice)
+{
+    value_kind kind = PLDDT;
+    while (kind < HEIGHT && !fly_choice_is(choice, fly_atom_value_names[kind])) {
+        kind++;
+    }
+    return kind;
+}
+
+bool fly_is_polymer_value(const char *choice)
+{
+    return kind_of(choice) <= SECONDARY;
+}
+
+/* AlphaFold writes it in the B-factor's column from 0 to 100, and some others from 0 to 1. */
+static fly_result classify_confidence(const fly_depicter *state, const bool *is_chosen, float *values, fly_error *error)
+{
+    const fly_depiction *out = state->out;
+    float highest = 0.0f;
+    for (size_t i = 0; i < out->count; i++) {
+        highest = is_chosen[i] ? fly_maxf(highest, out->atoms[i].b_factor) : highest;
+    }
+    if (highest > 100.0f) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "the B-factors reach %g, so they are not pLDDT; try b-factor",
+                        (double)highest);
+    }
+    for (size_t i = 0; i < out->count; i++) {
+        const float confidence = out->atoms[i].b_factor * (highest <= 1.0f ? 100.0f : 1.0f);
+        values[i] = (float)((confidence >= 50.0f) + (confidence >= 70.0f) + (confidence >= 90.0f));
+    }
+    return FLY_OK;
+}
+
+/* From 0 to 1 along what is chosen of each chain. */
+static void number_residues(const fly_depicter *state, const bool *is_chosen, float *values, fly_color_scale *scale)
+{
+    const GArray *backbone = fly_depicter_backbone(state);
+    const fly_monomer *monomers = (const fly_monomer *)backbone->data;
+    bool has_kind[2] = {false, false};
+    for (guint first = 0, end = 0; first < backbone->len; first = end) {
+        const guint strand = fly_depicter_residue(state, (size_t)monomers[first].guide)->strand;
+        int count = 0, passed = 0;
+        for (; end < backbone->len && fly_depicter_residue(state, (size_t)monomers[end].guide)->strand == strand;
+             end++) {
+            count += is_chosen[monomers[end].guide];
+        }
+        for (const fly_monomer *monomer = monomers + first; monomer < monomers + end; monomer++) {
+            for (int i = monomer->first; i < monomer->end; i++) {
+                values[i] = (float)passed / (float)MAX(count - 1, 1);
+            }
+            passed += is_chosen[monomer->guide];
+            has_kind[monomer->is_nucleotide] |= is_chosen[monomer->guide];
+        }
+    }
+    if (has_kind[true]) {
+        scale->ends[0] = has_kind[false] ? "N, 5′" : "5′";
+        scale->ends[1] = has_kind[false] ? "C, 3′" : "3′";
+    }
+}
+
+static void classify_structure(const fly_depicter *state, const bool *is_chosen, float *values, fly_color_scale *scale)
+{
+    const GArray *backbone = fly_depicter_backbone(state);
+    for (guint m = 0; m < backbone->len; m++) {
+        const fly_monomer *monomer = FLY_AT(backbone, fly_monomer, m);
+        const int kind = monomer->is_nucleotide ? FLY_SECONDARY_COUNT : monomer->secondary;
+        for (int i = monomer->first; i < monomer->end; i++) {
+            values[i] = (float)kind;
+        }
+        scale->class_mask |= (unsigned)is_chosen[monomer->guide] << kind;
+    }
+}
+
+/* Radius is from the centroid of all that is drawn, which is a capsid's centre. Height is above the lowest atom. */
+static void measure_places(const fly_depicter *state, value_kind kind, float *values)
+{
+    const fly_depiction *out = state->out;
+    const fly_vec3 up = fly_unit_or(state->molecule->model->options->up, state->molecule->model->up);
+    double sum[3] = {0}, count = 1e-9;
+    float lowest = INFINITY;
+    for (size_t i = 0; i < out->count; i++) {
+        const fly_vec3 p = out->atoms[i].position;
+        if (out->styles[i] != FLY_HIDDEN) {
+            sum[0] += p.x, sum[1] += p.y, sum[2] += p.z, count++;
+            lowest = fly_minf(lowest, fly_dot(p, up));
+        }
+    }
+    const fly_vec3 center = fly_to_vec3((fly_double3){sum[0] / count, sum[1] / count, sum[2] / count});
+    for (size_t i = 0; i < out->count; i++) {
+        const fly_vec3 p = out->atoms[i].position;
+        values[i] = kind == RADIUS ? fly_distance(p, center) : fly_dot(p, up) - lowest;
+    }
+}
+
+/* The range is that of the atoms whose colours show: of a bare cartoon, only those that it follows. */
+static fly_result fit_range(const fly_depicter *state, const bool *is_chosen, const float *values, value_kind kind,
+                            fly_color_scale *scale, fly_error *error)
+{
+    const fly_depiction *out = state->out;
+    g_autofree float *shown = g_new(float, out->count);
+    size_t count = 0;
+    for (size_t i = 0; i < out->count; i++) {
+        const bool is_guide =
+            fly_atom_is(&out->atoms[i], "CA") || fly_atom_is(&out->atoms[i], "C3'") || fly_atom_is(&out->atoms[i], "P");
+        shown[count] = values[i];
+        count += is_chosen[i] && out->styles[i] != FLY_HIDDEN && (out->styles[i] != FLY_CARTOON_STYLE || is_guide);
+    }
+    return fly_color_scale_fit(scale, shown, count, kind == CHARGE, error);
+}
+
+static fly_result find_values(const fly_depicter *state, const bool *is_chosen, float *values, fly_color_scale *scale,
+                              fly_error *error)
+{
+    const fly_depiction *out = state->out;
+    const value_kind kind = kind_of(scale->choice);
+    const bool needs_b_factors = kind == PLDDT || kind == B_FACTOR;
+    bool is_given = !needs_b_factors && kind != CHARGE;
+    for (size_t i = 0; i < out->count; i++) {
+        values[i] = needs_b_factors ? out->atoms[i].b_factor : kind == CHARGE ? out->atoms[i].charge : 0.0f;
+        is_given |= values[i] != 0.0f;
+    }
+    if (!is_given) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "there is no %s to colour by: the file gives no %s",
+                        fly_atom_value_names[kind], needs_b_factors ? "B-factors" : "partial charges");
+    }
+    if (kind <= SECONDARY && strchr(scale->choice, ':')) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "%s has a fixed scale, and takes no range",
+                        fly_atom_value_names[kind]);
+    }
+    if ((kind == RAINBOW || kind == SECONDARY) && fly_depicter_backbone(state)->len == 0) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "%s needs a protein or a nucleic acid", fly_atom_value_names[kind]);
+    }
+    switch (kind) {
+    case PLDDT: return classify_confidence(state, is_chosen, values, error);
+    case RAINBOW: number_residues(state, is_chosen, values, scale); return FLY_OK;
+    case SECONDARY: classify_structure(state, is_chosen, values, scale); return FLY_OK;
+    case RADIUS:
+    case HEIGHT: measure_places(state, kind, values); break;
+    default: break;
+    }
+    return fit_range(state, is_chosen, values, kind, scale, error);
+}
+
+fly_result fly_color_by_value(const fly_depicter *state, const char *const *choices, const char *choice,
+                              fly_error *error)
+{
+    const fly_depiction *out = state->out;
+    g_autofree bool *is_chosen = g_new0(bool, out->count);
+    g_autofree float *values = g_new0(float, out->count);
+    for (size_t i = 0; i < out->count; i++) {
+        is_chosen[i] = g_strcmp0(choices[i], choice) == 0;
+    }
+    fly_color_scale scale = usual_scales[kind_of(choice)];
+    scale.choice = choice;
+    if (find_values(state, is_chosen, values, &scale, error) != FLY_OK) {
+        return FLY_ERROR_ARGUMENT;
+    }
+    const fly_color_scale *kept = fly_model_keep_scale(state->molecule->model, &scale);
+    for (size_t i = 0; i < out->count; i++) {
+        out->colors[i] = is_chosen[i] ? fly_color_scale_at(kept, values[i]) : out->colors[i];
+    }
+    return FLY_OK;
+}
