@@ -2,7 +2,7 @@
 #ifndef FLY_MODEL_SCAN_H
 #define FLY_MODEL_SCAN_H
 
-#include "studio/scene/model/isosurface.h"
+#include "studio/scene/model/field.h"
 
 typedef struct fly_scan {
     fly_field field;
