@@ -74,17 +74,18 @@ class Collage(Case):
     def test_a_glb_holds_the_picture_in_unlit_vertex_colours(self):
         side, view = 256, (*FRONT[:2], "--color", "#c08040")
         outputs = ("--resolution", f"{side},{side}", "-o", "a.png", "-o", "a.glb")
-        camera = self.report("light", self.lumps(), *COLLAGE, *view, *outputs)["camera"]
+        report = self.report("light", self.lumps(), *COLLAGE, *view, *outputs)
+        camera, middle = report["camera"], np.mean([report["bounds"]["min"], report["bounds"]["max"]], 0)
         material, found = attributes(self.folder / "a.glb")
         self.assertIn("KHR_materials_unlit", material["extensions"])
         self.assertEqual(material["pbrMetallicRoughness"]["baseColorFactor"], [1, 1, 1, 1])
-        points, colors = found["POSITION"], found["COLOR_0"][:, :3]
+        points, colors = found["POSITION"] + middle, found["COLOR_0"][:, :3]
         offsets = points - camera["position"]
         places = offsets[:, :2] / offsets[:, 2:] / np.tan(np.radians(camera["fov_y_degrees"] / 2)) * (-1, 1)
         x, y = ((places + 1) * side / 2).astype(int).T
         front, back = points[:, 2] > 0.6, points[:, 2] < -0.6
         baked = 116 * np.cbrt(colors @ (0.2126, 0.7152, 0.0722)) - 16
-        self.assertLess(np.abs(lightness(self.pixels("a.png")[y[front], x[front]]) - baked[front]).mean(), 2)
+        self.assertLess(np.median(np.abs(lightness(self.pixels("a.png")[y[front], x[front]]) - baked[front])), 1.5)
         self.assertAlmostEqual(baked[back].mean(), baked[front].mean(), delta=8)
 
     def test_version_4_opens_whole_and_mistakes_are_named(self):

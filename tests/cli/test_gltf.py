@@ -298,13 +298,17 @@ class Looks(GltfCase):
         def glossy(**members):
             return {"extensions": {"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [0, 0, 0, 1]} | members}}
 
-        gold = self.look(paint((1, 0.5, 0.2, 1), metallicFactor=1, roughnessFactor=0.6))
+        def look(material):  # a map would change the tone curve
+            self.look(material)
+            return self.picture("a.glb", *FRONT, "--tone", "neutral")
+
+        gold = look(paint((1, 0.5, 0.2, 1), metallicFactor=1, roughnessFactor=0.6))
         specular = self.gltf.texture([[[255, 188, 124, 102]]])
         for material in (
             glossy(specularFactor=[1, 0.5, 0.2], glossinessFactor=0.4),
             glossy(specularGlossinessTexture=specular),
         ):
-            self.assertLessEqual(np.abs(self.look(material) - gold).max(), 8)  # a map changes the tone curve
+            self.assertLessEqual(np.abs(look(material) - gold).max(), 4)
 
     def test_nearest_texels_are_sharp(self):
         texture = self.gltf.texture(QUADRANTS[::8, ::8])

@@ -97,7 +97,7 @@ class Safety(Case):
             ("missing.obj", "No such file"),
             ("empty.obj", "empty"),
             ("broken.obj", "line 2"),
-            (".", "directory"),
+            (".", "a folder"),
         ):
             self.assert_refused(["light", name, "-o", "old.png"], name, cause)
         self.assert_untouched("broken.obj", "empty.obj", "old.png")

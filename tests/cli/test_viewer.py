@@ -106,7 +106,7 @@ class Viewer(ViewerCase):
         self.until(lambda: bool(np.abs(self.screen()[*second[::-1]] - BACKGROUND).max() > 8))
         self.click(second)
         self.do("mousemove", 0, 0)
-        self.settled(goal="soft")
+        self.settled(goal="collage")
         whole = self.viewport()
         self.do("key", "s")
         self.until(lambda: bool(np.abs(self.viewport() - whole)[:, : self.size[0] // 2].mean() > 5))

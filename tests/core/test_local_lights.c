@@ -57,12 +57,13 @@ static void gradients_agree_with_finite_differences(void **state)
         {"avg_P(avg_I(variance * exp(position.y)))", "", 0.02f},
         {"avg_P(avg_I(shape * ramp(contrast, 12, 0)))", "", 0.02f},
         {"avg_P(avg_I(local.change^2) + local.invented + 10 * local.inverted + local.spill)", "", 0.02f},
-        {"avg_P(incident.level + 0.05 * color.error)", "", 0.1f},
+        {"avg_P(incident.level)", "", 0.02f},
+        {"avg_P(0.05 * color.error)", "", 0.15f},
         {"avg_P(local.blotches)", "", 0.1f},
-        {"avg_P(outline.lost)", "", 0.2f},
+        {"avg_P(outline.lost)", "", 0.1f},
         {"avg_P(edges.false)", "key.azimuth=-90 key.elevation=0 key.strength=8 lights=1 softness=0", 0.1f},
         {"-avg_P(frame.burnt)", "key.strength=10", 0.1f},
-        {"-avg_P(outline.burnt)", "key.azimuth=140 key.elevation=0 key.strength=10 lights=1 cast-shadows=0", 0.2f},
+        {"-avg_P(outline.burnt)", "back.strength=10 key.strength=0.5", 0.1f},
     };
     fixture *lumps = make_lumps();
     lumps->mesh.material.color = fly_v3(0.8f, 0.6f, 0.4f);

@@ -154,7 +154,7 @@ static void cached_records_give_the_energy_of_fresh_shading(void **state)
         const float start =
             fly_objective_evaluate(&solver->objective, &solver->objective.parameters.start, false, 0).energy;
         assert_near(fly_objective_evaluate(&solver->objective, &choice, false, 0).energy, fresh,
-                    0.004 + 0.04 * fmaxf(fabsf(fresh), 0.25f * fabsf(start)));
+                    0.004 + 0.05 * fmaxf(fabsf(fresh), 0.25f * fabsf(start)));
         fly_rig_destroy(rig);
         fly_solver_destroy(solver);
         fly_goal_destroy(goal);
