@@ -17,6 +17,7 @@ import gl
 import hard
 import interfaces
 import matching
+import molecules
 import peers
 import products
 import reflections
@@ -60,6 +61,8 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "threads": scaling.print_threads,
     "growth": sizes.print_growth,
     "volumes": volumes.print_growth,
+    "pymol": molecules.print_beside_pymol,
+    "assemblies": molecules.print_growth,
 }
 
 if not set(sys.argv[1:]) <= set(BENCHMARKS):
