@@ -84,10 +84,10 @@ static void bake_block(void *context, int item, int worker)
     fly_color_block emission;
     for (size_t i = 0; i < FLY_BLOCK; i++) {
         fly_point point = points[MIN(i, count - 1)];
-        const fly_vec3 color = point.material.color;
-        point.material = fly_clay();
-        point.material.color = color;
-        point.material = fly_tone_material(list->tone, point.material);
+        fly_material matte = fly_clay(); /* a highlight would not move with the viewer's camera */
+        matte.color = point.material.color;
+        matte.specular = point.material.specular;
+        point.material = fly_tone_material(list->tone, matte);
         point.normal =
             fly_dot(point.normal, list->space.back) < 0.0f ? mirrored(point.normal, list->space.back) : point.normal;
         fly_sample_store(&samples, &emission, i, &point, list->space.back);
