@@ -136,8 +136,27 @@ static int run_model(batch *run, size_t index)
     return status == EXIT_SUCCESS && !publish(run, &outputs) ? EXIT_FAILURE : status;
 }
 
+/* One scale for all means reading each model before any is lit. */
+static bool find_common_scale(batch *run)
+{
+    volatile cli_worker_state *state = run->worker.state;
+    const unsigned unused = state->unused_options; /* they are checked when the models are lit */
+    for (size_t m = 0; m < run->count && !stopped_by; m++) {
+        run_worker(&run->worker, run->models[m], NULL);
+    }
+    state->unused_options = unused;
+    if (state->frame_radii[0] > 0 && state->frame_radii[1] > 0) {
+        cli_complain("--same-scale needs --units, since some of the models state their unit and some do not");
+        return false;
+    }
+    return true;
+}
+
 static int run_models(batch *run)
 {
+    if (run->worker.plan->request->same_scale && run->count > 1 && !find_common_scale(run)) {
+        return EXIT_USAGE;
+    }
     for (size_t m = 0; m < run->count && !stopped_by; m++) {
         const int status = run_model(run, m);
         if (status == EXIT_USAGE) {

@@ -102,6 +102,10 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
          "the camera's position and focal point settle it"},
         {"camera-index", takes_file_camera && is_aimed,
          "--camera-position and --camera-direction set the file's cameras aside"},
+        {"camera-view-angle", request->views || request->same_scale,
+         "the view is orthographic, and fitted to the subject"},
+        {"units", !request->scale_bar && !request->report && !(request->same_scale && cli_is_batch(request)),
+         "it is for --scale-bar, --report, or --same-scale in a batch"},
         {"camera-focal-point", takes_file_camera, "the camera of --camera-index has its own"},
 
         {"bit-depth",
@@ -114,7 +118,7 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
         {"floor", !draws && g_strcmp0(request->floor, "none") != 0, "no output is a picture or a film"},
         {"device", is_stage && !draws && g_strcmp0(request->device, "cpu") != 0, "no output is a picture or a film"},
         {"tail", request->tail.values.x > 0 && !(run->key_moves && draws), "no picture shows a moving light"},
-        {"legend", !draws, "no output is a picture or a film"},
+        {"legend outline depth-cue scale-bar", !draws, "no output is a picture or a film"},
         {"path-map", !(run->key_moves && draws), "no picture shows a moving light"},
         {"orbit rock", cli_moves_camera(request) && !run->has_loop_output && !run->key_moves, "no output holds a loop"},
         {"duration frames", !is_timed && !saves_loop, "no output holds a loop, or nothing moves"},
@@ -208,6 +212,16 @@ static bool has_scales(const fly_scene_facts *facts)
     return facts->scale_count > 0;
 }
 
+static bool takes_units(const fly_scene_facts *facts)
+{
+    return facts->takes_units;
+}
+
+static bool knows_unit(const fly_scene_facts *facts)
+{
+    return facts->metres > 0;
+}
+
 static bool has_variants(const fly_scene_facts *facts)
 {
     return facts->variants[0];
@@ -236,7 +250,7 @@ static bool blends_lights(const cli_request *request)
 /* A camera that is fitted to the subject shows the same at any angle, if it has no perspective. */
 static bool is_fitted_orthographic(const cli_request *request)
 {
-    return request->camera_orthographic && !request->camera_position.is_given;
+    return (request->camera_orthographic || request->scale_bar) && !request->camera_position.is_given;
 }
 
 static const struct {
@@ -251,6 +265,8 @@ static const struct {
     {"molecule", NULL, is_molecule, "a molecule"},
     {"assembly", NULL, has_assemblies, "a molecule with assemblies"},
     {"legend", NULL, has_scales, "coloured by a value, as with --color height"},
+    {"units", NULL, takes_units, "without a unit of its own; a length, such as 1mm, overrules that"},
+    {"scale-bar", NULL, knows_unit, "in a known unit; name it with --units"},
     {"variant", NULL, has_variants, "a glTF with material variants"},
     {"scene-lights", keeps_lights, has_lights, "a file with lights of its own"},
     {"blend", blends_lights, has_lights, "a file with lights of its own"},

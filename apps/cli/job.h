@@ -10,6 +10,7 @@ typedef struct cli_job {
     const char *model; /* NULL for the generated subject */
     const cli_outputs *outputs;
     cli_inputs *inputs;
+    double frame_radius;         /* for --same-scale: the greatest in the batch */
     GPtrArray *held_remarks;     /* from reading, until it is known that the model is to be lit; then NULL */
     const cli_output *exporting; /* what notes are about; NULL for the model */
     fly_job_step step;

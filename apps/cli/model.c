@@ -26,6 +26,7 @@ fly_result cli_model_load(cli_job *job, fly_error *error)
     options.note = cli_job_note;
     options.progress = cli_job_show_progress;
     options.user = job;
+    options.frame_radius = job->frame_radius;
     job->photo = (cli_photo){.plan = job->plan, .path = job->plan->request->match};
     GThread *reader = job->photo.path ? g_thread_new("photo", cli_photo_analyze, &job->photo) : NULL;
     job->pipeline = fly_job_load(job->model, &options, error);

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define PAGE_INCHES (180 / 25.4)
+
 #define usage(error, ...) fly_fail((error), FLY_ERROR_ARGUMENT, __VA_ARGS__)
 
 const fly_goal_text *cli_find_goal(const char *name, fly_goal_text **owned, fly_error *error)
@@ -229,6 +231,7 @@ static fly_result plan_scene(cli_plan *plan, fly_error *error)
         .labels = (const char *const *)request->labels,
         .opacities = (const char *const *)request->opacities,
         .cut = request->cut,
+        .units = request->units,
     };
     if (request->up && !parse_axis(request->up, &plan->scene.up)) {
         return usage(error, "--up takes an axis such as +Z or -Y, not \"%s\"", request->up);
@@ -268,14 +271,29 @@ static fly_result plan_spot(cli_numbers given, fly_double3 size, fly_spot *spot,
     return FLY_OK;
 }
 
-static fly_result plan_picture(cli_plan *plan, fly_error *error)
+static int view_count(const cli_request *request)
+{
+    return fly_view_count((const char *const *)request->views, NULL);
+}
+
+/* A plate for print spans a journal's page, unless that is fewer pixels than usual. */
+static fly_double3 picture_size(const cli_request *request)
 {
     static const fly_double3 usual_sizes[CLI_COMMAND_COUNT] = {
         [CLI_LIGHT] = {1280, 960, 0}, [CLI_FLY] = {960, 720, 0},   [CLI_SCORE] = {FLY_SCORE_SIDE, FLY_SCORE_SIDE, 0},
         [CLI_VIEW] = {960, 720, 0},   [CLI_STAGE] = {640, 360, 0}, [CLI_ANALYZE] = {1, 1, 0},
         [CLI_INFO] = {1, 1, 0}};
+    const fly_double3 usual = usual_sizes[request->command];
+    const double page = MIN(round(PAGE_INCHES * request->dpi.values.x), FLY_MAX_PICTURE_SIDE);
+    return request->resolution.is_given                ? request->resolution.values
+           : view_count(request) > 1 && page > usual.x ? (fly_double3){page, round(page * usual.y / usual.x), 0}
+                                                       : usual;
+}
+
+static fly_result plan_picture(cli_plan *plan, fly_error *error)
+{
     const cli_request *request = plan->request;
-    fly_double3 size = request->resolution.is_given ? request->resolution.values : usual_sizes[request->command];
+    const fly_double3 size = picture_size(request);
     fly_picture_format *format = &plan->render.format;
     plan->sheet = fly_sheet_of((int)size.x, (int)size.y, cli_wants_all_goals(request) ? catalogue_size() : 1);
     if (MIN(plan->sheet.cell_width, plan->sheet.cell_height) < 1) {
@@ -306,8 +324,11 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
         .orthographic = request->camera_orthographic,
         .is_orbited = request->orbit,
         .rock_degrees = (float)request->rock.values.x,
+        .roll_degrees = (float)request->camera_roll.values.x,
+        .names = (const char *const *)request->views,
     };
-    if (plan_spot(request->spot, size, &plan->view.spot, error) != FLY_OK) {
+    if (fly_view_count(plan->view.names, error) < 0 ||
+        plan_spot(request->spot, size, &plan->view.spot, error) != FLY_OK) {
         return FLY_ERROR_ARGUMENT;
     }
     fly_file_kind plot_kind = FLY_PNG;
@@ -395,6 +416,12 @@ static fly_result check_combinations(const cli_request *request, fly_error *erro
          "the viewer shows all goals beside the model, so it takes no --goal all"},
         {ends_with_picture, "a picture is no model: put --match before a photo to match, or -o before an output"},
         {request->orbit && request->rock.is_given, "give --orbit or --rock, not both"},
+        {view_count(request) > 1 &&
+             (cli_wants_all_goals(request) || request->spot.is_given || request->command == CLI_SCORE),
+         "--goal all, --spot and firefly score are for one view, so they do not go with a plate"},
+        {(request->views || request->same_scale) &&
+             (request->camera_position.is_given || cli_number(request->camera_index, -1) >= 0),
+         "--view and --same-scale place the camera, so --camera-position and --camera-index do not go with them"},
         {request->goal && request->energy, "give --goal or --energy, not both"},
         {request->match && (request->goal || request->energy),
          "--match is a goal, so --goal and --energy do not go with it"},
@@ -429,6 +456,11 @@ static void plan_job(cli_plan *plan)
     job->tail_frames = cli_number(request->tail, job->tail_frames);
     job->draws_path_map = request->path_map;
     job->draws_legend = request->legend;
+    job->draws_outline = request->outline;
+    job->draws_depth_cue = request->depth_cue;
+    job->draws_scale_bar = request->scale_bar;
+    job->same_scale = request->same_scale;
+    job->dpi = request->dpi.values.x;
     job->holds_pose = request->animation_time.is_given;
     job->records_energies = request->plot != NULL;
 }

@@ -124,17 +124,42 @@ static json_t *describe_goal(const cli_job *job, size_t goal)
                      history, "on_device", isnan(result->device_energy) ? NULL : fly_json_float(result->device_energy));
 }
 
+static json_t *describe_camera(const cli_job *job, const fly_camera *camera)
+{
+    fly_space axes = {0};
+    fly_space_face(&axes, camera, NULL);
+    return json_pack("{so so so so sb}", "position", place_in_file(job, camera->position), "target",
+                     place_in_file(job, camera->target), "up",
+                     fly_json_vec3(fly_scene_direction_to_file(job->facts->scene, axes.up)), "fov_y_degrees",
+                     fly_json_float(camera->fov_y_degrees), "orthographic", camera->orthographic);
+}
+
+static json_t *describe_layout(const cli_job *job)
+{
+    const fly_job_facts *facts = job->facts;
+    const double metres = fly_scene_describe(facts->scene)->metres;
+    json_t *views = facts->panels[0].view ? json_array() : NULL;
+    for (const fly_job_panel *panel = facts->panels; views && panel < facts->panels + facts->panel_count; panel++) {
+        json_array_append_new(views, json_pack("{ss so s[iiii]}", "name", panel->view, "camera",
+                                               describe_camera(job, &panel->camera), "box", panel->left, panel->top,
+                                               panel->width, panel->height));
+    }
+    json_t *bar = job->plan->request->scale_bar ? json_pack("{ss sf si}", "label", facts->scale_bar.label, "length",
+                                                            facts->scale_bar.length, "pixels", facts->scale_bar.pixels)
+                                                : NULL;
+    return json_pack("{so* so* so* so*}", "units_per_pixel",
+                     facts->units_per_pixel > 0 ? json_real(facts->units_per_pixel) : NULL, "metres_per_unit",
+                     metres > 0 ? json_real(metres) : NULL, "scale_bar", bar, "views", views);
+}
+
 static json_t *describe_design(const cli_job *job)
 {
     static const char *const subject_kinds[] = {"whole", "part", "room"};
-    const fly_camera *camera = &job->facts->view.camera;
-    json_t *design = json_pack(
-        "{s{so so so so sb} s{ss so sf}}", "camera", "position", place_in_file(job, camera->position), "target",
-        place_in_file(job, camera->target), "up",
-        fly_json_vec3(fly_scene_direction_to_file(job->facts->scene, job->facts->space.up)), "fov_y_degrees",
-        fly_json_float(camera->fov_y_degrees), "orthographic", camera->orthographic, "subject", "kind",
-        subject_kinds[job->facts->view.geometry.subject.kind], "center", place_in_file(job, job->facts->space.center),
-        "radius", job->facts->space.radius * fly_scene_describe(job->facts->scene)->unit);
+    json_t *design = json_pack("{so s{ss so sf}}", "camera", describe_camera(job, &job->facts->view.camera), "subject",
+                               "kind", subject_kinds[job->facts->view.geometry.subject.kind], "center",
+                               place_in_file(job, job->facts->space.center), "radius",
+                               job->facts->space.radius * fly_scene_describe(job->facts->scene)->unit);
+    json_object_update_new(design, describe_layout(job));
     json_object_update_new(design, describe_goal(job, 0));
     json_object_set_new(design, "photometry", cli_photometry_describe(job->facts->scene, &job->facts->results[0]));
     json_object_set_new(design, "device", fly_json_text(job->facts->device ? job->facts->device : "cpu"));

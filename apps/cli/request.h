@@ -56,6 +56,10 @@ typedef struct cli_request {
 
     cli_numbers resolution, camera_position, camera_focal_point, camera_view_up, camera_direction;
     cli_numbers camera_view_angle, camera_azimuth, camera_elevation, camera_zoom, camera_index;
+    cli_numbers camera_roll;
+    char **views;
+    const char *units;
+    bool same_scale, scale_bar, outline, depth_cue;
     bool camera_orthographic, no_background;
     const char *floor, *background_color;
     cli_numbers dpi, bit_depth;
@@ -67,6 +71,11 @@ typedef struct cli_request {
 static inline double cli_number(cli_numbers number, double fallback)
 {
     return number.is_given ? number.values.x : fallback;
+}
+
+static inline bool cli_is_batch(const cli_request *request)
+{
+    return request->operands && request->operands[1] && !request->together;
 }
 
 static inline bool cli_moves_camera(const cli_request *request)

@@ -87,6 +87,7 @@ int cli_worker_run(const cli_worker *worker, const char *model, const cli_output
                            .model = model,
                            .outputs = outputs,
                            .inputs = worker->inputs,
+                           .frame_radius = MAX(worker->state->frame_radii[0], worker->state->frame_radii[1]),
                            .held_remarks = g_ptr_array_new_with_free_func(g_free)};
     g_autofree char *printable = g_strescape(cli_model_label(model), NULL);
     fly_error error;
@@ -103,6 +104,10 @@ int cli_worker_run(const cli_worker *worker, const char *model, const cli_output
     worker->state->is_reading = false;
     if (result == FLY_OK && job.facts) {
         worker->state->unused_options &= cli_options_unused_by(fly_scene_describe(job.facts->scene));
+    }
+    if (result == FLY_OK && !outputs && worker->plan->request->same_scale) {
+        volatile double *greatest = &worker->state->frame_radii[fly_scene_describe(job.facts->scene)->metres > 0];
+        *greatest = fmax(*greatest, fly_job_frame_radius(job.pipeline));
     }
     if (result == FLY_OK && worker->state->unused_options) {
         return EXIT_USAGE;

@@ -10,6 +10,7 @@
 typedef struct cli_worker_state {
     bool is_reading;
     unsigned unused_options; /* of cli_model_options, those that have had effect on no model yet */
+    double frame_radii[2];   /* for --same-scale, the greatest so far: of models in an unknown unit, and in metres */
 } cli_worker_state;
 
 typedef struct cli_worker {

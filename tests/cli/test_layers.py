@@ -25,6 +25,7 @@ PUBLIC_HEADERS = {
     "io": "base json photo picture",
     "scene/model": "scene",
     "render": "render floor sheet",
+    "render/cpu": "depth_cues",
     "render/gl": "gl",
     "camera": "camera",
     "playback": "play",

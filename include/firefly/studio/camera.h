@@ -6,6 +6,8 @@
 
 enum { FLY_CAMERA_AUTOMATIC = -1, FLY_CAMERA_FILE_OR_AUTOMATIC = -2 };
 
+enum { FLY_MOST_VIEWS = 10 };
+
 /* The default is none, or for a job what its first goal's setting `floor-shadow` says. */
 typedef enum fly_floor_choice { FLY_FLOOR_DEFAULT, FLY_FLOOR_SHADOW, FLY_FLOOR_NONE } fly_floor_choice;
 
@@ -23,6 +25,13 @@ typedef struct fly_view_options {
     bool is_orbited;        /* frame the subject so that it fits from every side */
     float rock_degrees;     /* or from all of a swing to and fro, this wide from end to end */
     fly_floor_choice floor; /* a fitted camera leaves room for its shadow */
+    float roll_degrees;     /* turns the picture anticlockwise */
+
+    /* Orthographic views: front, back, left, right, top, bottom, anterior, posterior, superior, inferior, or all. Left
+     * is the subject's own. The list ends with NULL, and an item may hold several, between commas. A job draws them
+     * all, as a plate; fly_view_choose takes the first. `direction`, `up` and the azimuth then say what the front view
+     * is, and the position and the file's cameras do not count. */
+    const char *const *names;
 } fly_view_options;
 
 /* A camera, and the geometry with the subject that this camera gives it: from inside, a room. */
@@ -34,6 +43,9 @@ typedef struct fly_view {
 
 FLY_API fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *options, fly_view *view,
                                    fly_error *error);
+
+/* How many views those names give, or -1 on error. */
+FLY_API int fly_view_count(const char *const *names, fly_error *error);
 
 /* The camera, turned to the right about its target and its up direction. */
 FLY_API fly_camera fly_camera_orbit(const fly_camera *camera, float degrees);

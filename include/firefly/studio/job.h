@@ -13,6 +13,7 @@
 #include "firefly/fixtures.h"
 #include "firefly/studio/camera.h"
 #include "firefly/studio/export.h"
+#include "firefly/studio/sheet.h"
 
 #define FLY_DEFAULT_BACKGROUND "#1f2126"
 
@@ -56,6 +57,14 @@ typedef struct fly_job_options {
     bool draws_path_map;     /* in a corner, with a moving key's place on its path */
     const char *environment; /* an hdr or exr file, which fly_job_load reads for the solver's `panorama` */
     bool draws_legend;       /* along the foot, if anything is coloured by value */
+
+    bool draws_outline, draws_depth_cue;
+    double dpi; /* for pictures' files, and for lettering that can be read in print; or 0 */
+
+    /* Either makes the view orthographic. A bar needs a scene that knows its unit. */
+    bool draws_scale_bar;
+    bool same_scale;     /* whatever the view */
+    double frame_radius; /* with that, one scale for several jobs: the greatest of their fly_job_frame_radius */
 } fly_job_options;
 
 static inline fly_job_options fly_default_job_options(void)
@@ -99,6 +108,10 @@ FLY_API fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, si
 FLY_API void fly_job_set_rig(fly_job *job, const fly_rig *rig);
 
 /* The steps. */
+
+/* Half the side of a frame that holds the subject from every direction: in metres, or if the file's unit is unknown,
+ * in that. It needs no step but the load. */
+FLY_API double fly_job_frame_radius(const fly_job *job);
 
 /* Builds the rays' BVH and chooses the camera, once. FLY_ERROR_DEVICE means that `uses_gpu` cannot be met. */
 FLY_API fly_result fly_job_frame(fly_job *job, fly_error *error);
@@ -163,6 +176,13 @@ typedef struct fly_job_result {
     const fly_photometry *photometry; /* NULL unless the goal has fixtures */
 } fly_job_result;
 
+/* One view, and its pixels in the picture; or on a sheet of goals, those of the first cell. */
+typedef struct fly_job_panel {
+    const char *view; /* its name, or NULL */
+    fly_camera camera;
+    int left, top, width, height;
+} fly_job_panel;
+
 typedef struct fly_job_facts {
     const fly_scene *scene;
     fly_timing timing;
@@ -182,6 +202,12 @@ typedef struct fly_job_facts {
     size_t energy_count;
     const float *energies; /* if recorded: the last goal's, at the start and after each iteration */
     double solve_milliseconds, search_milliseconds; /* with and without the preparation */
+
+    /* Once framed. */
+    size_t panel_count; /* above 1 for a plate. The first is `view` */
+    const fly_job_panel *panels;
+    double units_per_pixel;  /* the file's; 0 in perspective */
+    fly_scale_bar scale_bar; /* if one is drawn */
 } fly_job_facts;
 
 /* They belong to the job, which keeps them up to date. */

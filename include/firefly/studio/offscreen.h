@@ -13,7 +13,7 @@ FLY_API void fly_offscreen_destroy(fly_offscreen *offscreen);
 /* Give this its scene before drawing. */
 FLY_API fly_gl *fly_offscreen_gl(const fly_offscreen *offscreen);
 
-/* Uses the options' format and background. The picture holds until the next. */
+/* Uses the options' format, background, floor and depth cues. The picture holds until the next. */
 FLY_API const fly_picture *fly_offscreen_draw(fly_offscreen *offscreen, const fly_camera *camera,
                                               const fly_light_list *lights, const fly_render_options *options,
                                               fly_error *error);

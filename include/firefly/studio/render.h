@@ -13,6 +13,7 @@ FLY_API void fly_tracer_destroy(fly_tracer *tracer);
 FLY_API fly_rays fly_tracer_rays(fly_tracer *tracer);
 
 typedef struct fly_floor_shadow fly_floor_shadow; /* see floor.h */
+typedef struct fly_depth_cues fly_depth_cues;     /* see depth_cues.h */
 
 typedef struct fly_render_options {
     fly_picture_format format;
@@ -24,6 +25,7 @@ typedef struct fly_render_options {
     void *user;
     bool draws_path_map;                  /* in a corner, with a moving key's place on its path */
     const fly_floor_shadow *floor_shadow; /* optional; it darkens the background, and must outlive the renderer */
+    const fly_depth_cues *depth_cues;     /* optional; they must outlive it too */
 } fly_render_options;
 
 /* The tracer and the rig must outlive it. */

@@ -40,6 +40,9 @@ typedef struct fly_scene_options {
     const char *const *labels;    /* the only ones of a label map to draw: names, values, "10-20" or "rib_*" */
     const char *const *opacities; /* "[NAME=]A" */
     const char *cut;              /* "[NAME=][-]PLANE[:OFFSET]": sagittal, coronal, axial, x, y or z */
+
+    /* Of a file that states none, such as "mm". A length, such as "0.25mm", also overrules one that it states. */
+    const char *units;
 } fly_scene_options;
 
 typedef struct fly_clip_facts {
@@ -76,9 +79,12 @@ typedef struct fly_scene_facts {
     const char *const *variants;
     const char *const *fields; /* of the file, to colour by */
     size_t scale_count;        /* of colours that stand for values: the rows of a legend */
+    double metres;             /* in the file's unit; 0 if that is unknown */
+    const char *unit_symbol;   /* in which to give lengths, such as "mm"; or NULL */
+    bool takes_units;          /* the option `units` was given, and holds */
 } fly_scene_facts;
 
-/* Checks how the levels, opacities and cut are written, which needs no file. A load does so too. */
+/* Checks how the levels, opacities, cut and units are written, which needs no file. A load does so too. */
 FLY_API fly_result fly_scene_options_check(const fly_scene_options *options, fly_error *error);
 
 /* The extension decides the format, and a folder is DICOM. With a NULL path, a generated subject stands in. Errors name

@@ -1,4 +1,4 @@
-/* A grid of pictures, each with its name. */
+/* A grid of pictures, each with its name; and a scale bar. */
 #ifndef FIREFLY_STUDIO_SHEET_H
 #define FIREFLY_STUDIO_SHEET_H
 
@@ -8,6 +8,12 @@ typedef struct fly_sheet {
     int width, height, count;
     int columns, cell_width, cell_height;
 } fly_sheet;
+
+typedef struct fly_scale_bar {
+    double length; /* in the file's units */
+    int pixels;
+    char label[32]; /* such as "20 mm" */
+} fly_scale_bar;
 
 /* The grid whose cells hold the largest squares. */
 FLY_API fly_sheet fly_sheet_of(int width, int height, int count);

@@ -24,6 +24,19 @@ fly_view_axes fly_view_axes_from_points(fly_vec3 back, const GArray *points);
 /* Keeps the camera's direction, and moves it until the subject is centred and fills the frame. */
 void fly_camera_fit(const fly_scene *scene, const fly_view_options *options, fly_camera *camera);
 
+typedef struct fly_extent {
+    float width, height;
+} fly_extent;
+
+/* Of the least frame that an orthographic camera needs for the subject, with the usual margin. */
+fly_extent fly_subject_extent(const fly_scene *scene, const fly_view_options *options, const fly_camera *camera);
+
+/* Half the side of a square frame that holds it from every direction. */
+float fly_subject_frame_radius(const fly_scene *scene);
+
+/* Of an orthographic camera's frame, in the world. */
+void fly_camera_set_height(fly_camera *camera, float height);
+
 /* If the scene was made to be seen from within, sets the camera's position and target there. */
 bool fly_find_indoor_camera(const fly_tracer *tracer, fly_camera *camera);
 

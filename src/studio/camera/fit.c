@@ -17,6 +17,7 @@ typedef struct framing {
     float extents[2][2];         /* by axis, then side */
     bool is_orbited;             /* about the upright line through `pivot` */
     fly_vec3 pivot, upright;
+    float reach;     /* of the subject, from the pivot */
     int swing_count; /* of views along a swing about that line */
     fly_space swing[360 / SWING_STEP + 1];
 } framing;
@@ -34,6 +35,7 @@ static inline void enclose_once(framing *frame, fly_vec3 center, float radius)
 
 static inline void enclose(framing *frame, fly_vec3 center, float radius)
 {
+    frame->reach = fly_maxf(frame->reach, fly_distance(center, frame->pivot) + radius);
     if (!frame->is_orbited) {
         enclose_once(frame, center, radius);
         for (int i = 0; i < frame->swing_count; i++) {
@@ -85,19 +87,23 @@ static void enclose_shadow(framing *frame, const fly_scene *scene, const fly_cam
     }
 }
 
-void fly_camera_fit(const fly_scene *scene, const fly_view_options *options, fly_camera *camera)
+static float fill_of(const fly_scene *scene)
 {
     const bool is_object_in_focus =
         scene->geometry.subject.kind == FLY_SUBJECT_PART && !scene->model.molecule && scene->options.within == 0.0f;
-    float slope = tanf(0.5f * fly_radians(camera->fov_y_degrees)) *
-                  (scene->clip != FLY_NONE || is_object_in_focus ? LOOSE_FILL : FILL);
-    const float slopes[2] = {slope * camera->aspect, slope};
+    return scene->clip != FLY_NONE || is_object_in_focus ? LOOSE_FILL : FILL;
+}
+
+/* `slopes` are 0 for an orthographic camera. */
+static framing enclose_view(const fly_scene *scene, const fly_view_options *options, const fly_camera *camera,
+                            const float slopes[2])
+{
     framing frame = {.extents = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}},
                      .is_orbited = options->is_orbited,
                      .pivot = scene->geometry.subject.region.center,
                      .upright = fly_unit(camera->up)};
     for (int axis = 0; axis < 2; axis++) {
-        frame.slopes[axis] = camera->orthographic ? 0.0f : slopes[axis];
+        frame.slopes[axis] = slopes[axis];
         frame.secants[axis] = hypotf(1.0f, frame.slopes[axis]);
     }
     fly_space_face(&frame.axes, camera, NULL);
@@ -116,6 +122,37 @@ void fly_camera_fit(const fly_scene *scene, const fly_view_options *options, fly
         const float offset = (float)(2 * side - 1) * fly_dot(frame.pivot, axis ? frame.axes.up : frame.axes.right);
         frame.extents[axis][side] = fly_maxf(frame.extents[axis][side], frame.extents[axis][1 - side] + 2.0f * offset);
     }
+    return frame;
+}
+
+fly_extent fly_subject_extent(const fly_scene *scene, const fly_view_options *options, const fly_camera *camera)
+{
+    const framing frame = enclose_view(scene, options, camera, (const float[2]){0});
+    return (fly_extent){(frame.extents[0][0] + frame.extents[0][1]) / fill_of(scene),
+                        (frame.extents[1][0] + frame.extents[1][1]) / fill_of(scene)};
+}
+
+float fly_subject_frame_radius(const fly_scene *scene)
+{
+    framing frame = {.pivot = scene->geometry.subject.region.center};
+    enclose_subject(&frame, scene);
+    return fly_maxf(frame.reach, 1e-6f) / fill_of(scene);
+}
+
+/* It backs away rather than widen its angle past a right angle, where the angle would lose the height's precision. */
+void fly_camera_set_height(fly_camera *camera, float height)
+{
+    const fly_vec3 offset = fly_sub(camera->position, camera->target);
+    const float distance = fly_maxf(fly_length(offset), 0.5f * height);
+    camera->position = fly_along(camera->target, fly_unit(offset), distance);
+    camera->fov_y_degrees = 2.0f * fly_degrees(atanf(0.5f * height / distance));
+}
+
+void fly_camera_fit(const fly_scene *scene, const fly_view_options *options, fly_camera *camera)
+{
+    const float slope = tanf(0.5f * fly_radians(camera->fov_y_degrees)) * fill_of(scene);
+    const float slopes[2] = {slope * camera->aspect, slope};
+    const framing frame = enclose_view(scene, options, camera, camera->orthographic ? (const float[2]){0} : slopes);
     float distance = fly_maxf((frame.extents[0][0] + frame.extents[0][1]) / slopes[0],
                               (frame.extents[1][0] + frame.extents[1][1]) / slopes[1]) /
                      2.0f;

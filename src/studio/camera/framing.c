@@ -1,6 +1,6 @@
 /* Chooses the camera: from the options, from the file, or automatically. */
 #include "core/surface/space.h"
-#include "studio/camera/auto_camera.h"
+#include "studio/camera/named_views.h"
 #include "studio/render/floor.h"
 #include "studio/scene/scene.h"
 
@@ -27,12 +27,20 @@ fly_camera fly_camera_at_phase(const fly_camera *camera, const fly_view_options 
 }
 
 /* Azimuth turns about the up direction; elevation then carries that direction along, so it may pass over the top. */
-static void orbit(fly_camera *camera, const fly_view_options *options)
+static void orbit(fly_camera *camera, const fly_view_options *options, const char *name)
 {
     fly_vec3 offset = turned(fly_sub(camera->position, camera->target), fly_unit(camera->up), options->azimuth_degrees);
+    if (name) {
+        const fly_view_axes axes = fly_named_view_axes(name, (fly_view_axes){fly_unit(offset), camera->up});
+        offset = axes.back;
+        camera->up = axes.up;
+    }
     fly_vec3 left = fly_unit(fly_cross(offset, camera->up));
     camera->position = fly_add(camera->target, turned(offset, left, options->elevation_degrees));
     camera->up = turned(camera->up, left, options->elevation_degrees);
+    if (options->roll_degrees != 0.0f) {
+        camera->up = turned(camera->up, fly_unit(fly_sub(camera->target, camera->position)), options->roll_degrees);
+    }
 }
 
 static bool sees_subject(const fly_tracer *tracer, const fly_intersection intersections[FLY_COARSE_RAYS])
@@ -104,6 +112,18 @@ static bool aim(const fly_tracer *tracer, const fly_view_options *options, fly_c
     return false;
 }
 
+/* Named views start from the front. Like `aim`, it returns whether the camera is placed. */
+static bool aim_at_front(const fly_tracer *tracer, const fly_view_options *options, fly_camera *camera)
+{
+    const fly_double3 sight =
+        fly_to_double3(fly_scene_direction_to_file(fly_tracer_scene(tracer), fly_v3(0.0f, 0.0f, -1.0f)));
+    camera->orthographic = true;
+    return aim(
+        tracer,
+        &(fly_view_options){.target = options->target, .direction = options->direction ? options->direction : &sight},
+        camera);
+}
+
 fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *options, fly_view *view, fly_error *error)
 {
     const fly_scene *scene = fly_tracer_scene(tracer);
@@ -115,10 +135,14 @@ fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *opt
         return fly_fail(error, FLY_ERROR_ARGUMENT, "the camera rocks by 0 to 360 degrees, not %g",
                         (double)options->rock_degrees);
     }
+    fly_view_list named;
+    if (fly_view_list_parse(options->names, false, &named, error) != FLY_OK) {
+        return FLY_ERROR_ARGUMENT;
+    }
     fly_camera camera = {.up = {0.0f, 1.0f, 0.0f},
                          .fov_y_degrees = USUAL_ANGLE,
                          .aspect = options->aspect > 0.0f ? options->aspect : 1.0f};
-    bool is_placed = aim(tracer, options, &camera);
+    bool is_placed = (named.count > 0 ? aim_at_front : aim)(tracer, options, &camera);
     fly_vec3 back = fly_unit(fly_sub(camera.position, camera.target));
     camera.fov_y_degrees = options->fov_y_degrees > 0.0f ? options->fov_y_degrees : camera.fov_y_degrees;
     camera.orthographic |= options->orthographic;
@@ -131,7 +155,7 @@ fly_result fly_view_choose(const fly_tracer *tracer, const fly_view_options *opt
     if (result != FLY_OK) {
         return result;
     }
-    orbit(&camera, options);
+    orbit(&camera, options, named.names[0]);
     if (!is_placed) {
         fly_vec3 target = camera.target;
         fly_camera_fit(scene, options, &camera);

@@ -33,9 +33,10 @@ static void add_encoder(GStrvBuilder *arguments, fly_file_kind kind, fly_picture
                                 "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
                                 "-color_range", "tv", "-movflags", "+faststart", "-f", "mp4", NULL);
     } else if (kind == FLY_GIF) {
+        /* The threshold of alpha is below what a depth cue leaves, so that the far side has no holes. */
         filter = g_strdup_printf(
             "split[a][b];[a]trim=end_frame=%d,palettegen[palette];[b]trim=start_frame=%d,setpts=PTS-STARTPTS[frames];"
-            "[frames][palette]paletteuse=dither=bayer:bayer_scale=4",
+            "[frames][palette]paletteuse=dither=bayer:bayer_scale=4:alpha_threshold=90",
             FLY_GIF_PALETTE_FRAMES, FLY_GIF_PALETTE_FRAMES);
         /* From ffmpeg 7, setpts forgets how long the last frame lasts. */
         g_autofree char *delay = g_strdup_printf("%.0f", MIN(100 / frame_rate, G_MAXUINT16));

@@ -5,13 +5,14 @@
 
 /* Where a version keeps each field, in bytes, and how wide its numbers are. */
 typedef struct layout {
-    size_t size, magic, datatype, dim, pixdim, vox_offset, scl_slope, intent_code, qform_code, quatern_b, srow_x;
-    fly_scalar side, real, code, offset;
+    size_t size, magic, datatype, dim, pixdim, vox_offset, scl_slope, intent_code, qform_code, quatern_b, srow_x,
+        xyzt_units;
+    fly_scalar side, real, code, offset, units;
 } layout;
 
 static const layout layouts[] = {
-    {348, 344, 70, 40, 76, 108, 112, 68, 252, 256, 280, FLY_I16, FLY_F32, FLY_I16, FLY_F32},
-    {540, 4, 12, 16, 104, 168, 176, 504, 344, 352, 400, FLY_I64, FLY_F64, FLY_I32, FLY_I64},
+    {348, 344, 70, 40, 76, 108, 112, 68, 252, 256, 280, 123, FLY_I16, FLY_F32, FLY_I16, FLY_F32, FLY_U8},
+    {540, 4, 12, 16, 104, 168, 176, 504, 344, 352, 400, 500, FLY_I64, FLY_F64, FLY_I32, FLY_I64, FLY_I32},
 };
 
 typedef struct fields {
@@ -126,6 +127,7 @@ static bool read_fields(const fields *from, fly_nifti_header *header)
     read_placement(from, is_nifti, header->to_file);
     if (is_nifti) {
         header->intent = (int)number(from, at->intent_code, at->code, 0);
+        header->metres = (const double[8]){0, 1, 1e-3, 1e-6}[(int)number(from, at->xyzt_units, at->units, 0) & 7];
         header->slope = real(from, at->scl_slope, 0);
         header->intercept = real(from, at->scl_slope, 1);
     }

@@ -16,6 +16,7 @@ typedef struct fly_nifti_header {
     const char *unusual_type; /* the name of a type that has no single value, or NULL */
     int intent;
     double voxel_offset, slope, intercept;
+    double metres;        /* in its unit of length; 0 if it states none */
     double to_file[3][4]; /* from voxel numbers */
 } fly_nifti_header;
 

@@ -135,6 +135,9 @@ static fly_result check_options(const fly_job_options *options, fly_error *error
         !(options->duration >= 0 && options->duration < INFINITY)) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "frame count, frame rate and duration are finite and not negative");
     }
+    if (!(options->dpi >= 0 && options->dpi < INFINITY && options->frame_radius >= 0)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "dpi and frame radius are finite and not negative");
+    }
     return options->tone < FLY_TONE_COUNT ? FLY_OK
                                           : fly_fail(error, FLY_ERROR_ARGUMENT, "no tone curve %d", options->tone);
 }
@@ -260,10 +263,12 @@ fly_result fly_job_frame(fly_job *job, fly_error *error)
     const fly_sheet sheet = fly_job_sheet(job);
     fly_view_options view = job->view;
     view.aspect = view.aspect > 0.0f ? view.aspect : (float)((double)sheet.cell_width / sheet.cell_height);
-    if (view.floor == FLY_FLOOR_DEFAULT && fly_goal_get(fly_job_goal_at(job, 0)->goal, "floor-shadow") > 0.0f) {
+    /* A named view sees the floor edge-on, or from above or below. */
+    if (view.floor == FLY_FLOOR_DEFAULT && !view.names &&
+        fly_goal_get(fly_job_goal_at(job, 0)->goal, "floor-shadow") > 0.0f) {
         view.floor = FLY_FLOOR_SHADOW;
     }
-    fly_result result = fly_job_tracer(job, error) ? fly_job_choose_view(job, view, error) : FLY_ERROR_MEMORY;
+    fly_result result = fly_job_tracer(job, error) ? fly_job_lay_out(job, view, error) : FLY_ERROR_MEMORY;
     result = result == FLY_OK && job->options.uses_gpu ? open_gpu(job, error) : result;
     job->is_framed = result == FLY_OK;
     return result;

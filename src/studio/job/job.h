@@ -7,7 +7,7 @@
 #include "firefly/local_lights.h"
 #include "firefly/studio/job.h"
 #include "firefly/studio/offscreen.h"
-#include "firefly/studio/sheet.h"
+#include "studio/camera/named_views.h"
 
 #include <glib.h>
 
@@ -30,6 +30,9 @@ struct fly_job {
     fly_pool *pool;
     fly_offscreen *gpu;
     bool is_framed;
+    fly_view_list views;
+    fly_job_panel panels[FLY_MOST_VIEWS];
+    int text_size; /* of labels, the scale bar and the legend */
 
     GArray *results;   /* of fly_job_result, whose rigs it owns */
     GArray *energies;  /* of float */
@@ -70,12 +73,12 @@ bool fly_job_has_studio(const fly_job *job);
 /* Moves the clip to a phase of the loop. The tracer is dropped, and made anew only if that is asked for. */
 fly_result fly_job_pose_at_phase(fly_job *job, double phase, bool needs_tracer, fly_error *error);
 
-/* Sets the job's view. A camera that is fitted to the subject leaves a legend's rows clear. */
-fly_result fly_job_choose_view(fly_job *job, fly_view_options options, fly_error *error);
+/* Sets the job's view and panels. A camera that is fitted to the subject leaves the footer clear. */
+fly_result fly_job_lay_out(fly_job *job, fly_view_options options, fly_error *error);
 
-/* The picture itself if there is no legend, or else `copy`, since a renderer keeps its pixels for the next frame. NULL
- * if the picture is, or on error. Free the copy's pixels with g_free. */
-const fly_picture *fly_job_add_legend(const fly_job *job, const fly_picture *picture, fly_picture *copy,
+/* The picture itself if it has no legend or scale bar, or else `copy`, since a renderer keeps its pixels for the next
+ * frame. NULL if the picture is, or on error. Free the copy's pixels with g_free. */
+const fly_picture *fly_job_add_footer(const fly_job *job, const fly_picture *picture, fly_picture *copy,
                                       fly_error *error);
 
 /* With room for more lights. */

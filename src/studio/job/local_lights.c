@@ -1,5 +1,6 @@
 #include "studio/job/local_lights.h"
 
+#include "studio/job/plate.h"
 #include "studio/render/cpu/tracer.h"
 
 #define ANCHOR_SLACK 0.02f /* in radii: a decimated copy of a model still fits */
@@ -79,6 +80,13 @@ fly_result fly_job_vet_local_lights(fly_job *job, fly_error *error)
 
 size_t fly_job_other_cameras(const fly_job *job, fly_camera cameras[FLY_MOST_OTHER_CAMERAS])
 {
+    if (fly_job_is_plate(job)) {
+        const size_t others = MIN(job->facts.panel_count - 1, FLY_MOST_OTHER_CAMERAS);
+        for (size_t i = 0; i < others; i++) {
+            cameras[i] = job->panels[i + 1].camera;
+        }
+        return others;
+    }
     const size_t count = job->view.is_orbited ? FLY_MOST_OTHER_CAMERAS : fly_camera_moves(&job->view) ? 2 : 0;
     for (size_t i = 0; i < count; i++) {
         const double phase = job->view.is_orbited ? (double)(i + 1) / (double)(count + 1) : 0.25 + 0.5 * (double)i;

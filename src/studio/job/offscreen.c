@@ -1,6 +1,7 @@
 #include "firefly/studio/offscreen.h"
 
 #include "core/base/error.h"
+#include "firefly/studio/depth_cues.h"
 #include "studio/render/floor.h"
 
 #include <glib.h>
@@ -66,5 +67,8 @@ const fly_picture *fly_offscreen_draw(fly_offscreen *offscreen, const fly_camera
     offscreen->picture =
         (fly_picture){options->format, g_realloc(offscreen->picture.pixels, fly_picture_size(options->format))};
     fly_gl_read(offscreen->canvas, offscreen->picture.pixels);
+    if (options->depth_cues) {
+        fly_depth_cues_draw(options->depth_cues, &offscreen->picture, options->background);
+    }
     return &offscreen->picture;
 }

@@ -3,6 +3,7 @@
 #include "studio/job/fixtures.h"
 #include "studio/job/keyframes.h"
 #include "studio/job/local_lights.h"
+#include "studio/job/plate.h"
 #include "studio/scene/model/model.h"
 
 /* A glTF that is passed on keeps its lights, and the tool will read them in its own units. */
@@ -106,17 +107,21 @@ static fly_result solve_goal(fly_job *job, size_t index, fly_error *error)
     g_autoptr(GPtrArray) history =
         job->options.records_energies ? g_ptr_array_new_with_free_func((GDestroyNotify)fly_rig_destroy) : NULL;
     const gint64 start = g_get_monotonic_time();
-    fly_solver *solver = fly_solver_create(&facts->view.geometry, &facts->view.camera,
-                                           fly_job_goal_at(job, index)->goal, &options, error);
+    size_t panel = 0;
+    fly_solver *solver = fly_job_next_solver(job, fly_job_goal_at(job, index)->goal, &options, &panel, error);
     if (!solver) {
         return error->code;
     }
     const gint64 prepared = g_get_monotonic_time();
     fly_rig *rig = job->given_rig ? adopt_given_rig(job, solver, error) : search(job, solver, history, error);
+    if (rig && fly_job_is_plate(job) && options.iterations != 0 && !rig->local) { /* local lights suit all views */
+        rig = fly_job_choose_plate_rig(job, solver, rig, panel, options, error);
+    }
     facts->search_milliseconds += fly_milliseconds_since(prepared);
     facts->solve_milliseconds +=
         fly_milliseconds_since(start) + (index == 0 && options.rays.test ? job->tracer_milliseconds : 0);
     facts->space = *fly_solver_space(solver);
+    fly_space_face(&facts->space, &facts->view.camera, NULL);
     fly_job_result result = {.rig = rig};
     if (rig) {
         rig->tone = options.tone;
@@ -143,6 +148,9 @@ static fly_result solve_goals(fly_job *job, fly_error *error)
     }
     for (size_t i = 0; i < job->goals->len; i++) {
         const fly_goal *goal = fly_job_goal_at(job, i)->goal;
+        if (job->views.count > 0) {
+            fly_job_keep_key_upper_left(job, (fly_goal *)goal);
+        }
         if ((fly_goal_installation(goal) ? fly_job_solve_fixtures(job, goal, error) : solve_goal(job, i, error)) !=
             FLY_OK) {
             return error->code;
@@ -154,9 +162,10 @@ static fly_result solve_goals(fly_job *job, fly_error *error)
     facts->energies = (const float *)job->energies->data;
     facts->energy_count = job->energies->len;
     facts->moves = facts->changes_view || fly_rig_moves(facts->results[0].rig);
-    const bool adapts = !job->given_rig && !fly_job_has_studio(job) && !facts->results[0].photometry &&
-                        !facts->results[0].rig->local && facts->result_count == 1 && job->solver.iterations != 0 &&
-                        facts->timing.frame_count > 1 && facts->changes_view && (facts->host || job->is_for_film);
+    const bool adapts = !job->given_rig && !fly_job_is_plate(job) && !fly_job_has_studio(job) &&
+                        !facts->results[0].photometry && !facts->results[0].rig->local && facts->result_count == 1 &&
+                        job->solver.iterations != 0 && facts->timing.frame_count > 1 && facts->changes_view &&
+                        (facts->host || job->is_for_film);
     return adapts ? fly_job_record_keyframes(job, error) : FLY_OK;
 }
 

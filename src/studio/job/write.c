@@ -4,6 +4,7 @@
 typedef struct destination {
     const char *path;
     fly_file_kind kind;
+    double dpi;
     fly_film *film; /* NULL for a still picture */
 } destination;
 
@@ -11,15 +12,15 @@ static fly_result add_frame(void *user, const fly_picture *picture, int frame, f
 {
     const destination *to = user;
     (void)frame;
-    return to->film
-               ? fly_film_add(to->film, picture, error)
-               : fly_picture_write(picture, to->path, to->kind, to->kind == FLY_PNG || to->kind == FLY_TIFF, 0, error);
+    return to->film ? fly_film_add(to->film, picture, error)
+                    : fly_picture_write(picture, to->path, to->kind, to->kind == FLY_PNG || to->kind == FLY_TIFF,
+                                        to->dpi, error);
 }
 
 static fly_result write_frames(fly_job *job, const char *path, fly_file_kind kind, fly_error *error)
 {
     const fly_timing timing = job->facts.timing;
-    destination to = {path, kind, NULL};
+    destination to = {path, kind, job->options.dpi, NULL};
     fly_frame_sink sink = {0, 1, add_frame, &to};
     if (fly_is_film(kind, job->facts.moves && timing.frame_count > 1)) {
         if (!(to.film = fly_film_open(path, kind, job->options.format, timing.frame_rate, error))) {

@@ -33,14 +33,9 @@ static int pixels(float sizes, int text_size)
     return MAX((int)lrintf(sizes * (float)text_size), 1);
 }
 
-static fly_vec3 displayed(fly_vec3 linear)
+int fly_legend_height(size_t rows, int text_size)
 {
-    return fly_v3(fly_srgb_from_linear(linear.x), fly_srgb_from_linear(linear.y), fly_srgb_from_linear(linear.z));
-}
-
-int fly_legend_height(const fly_scene *scene, int text_size)
-{
-    return pixels(ROW_HEIGHT, text_size) * (int)scene->model.scales->len + pixels(FOOT, text_size);
+    return pixels(ROW_HEIGHT, text_size) * (int)rows + pixels(FOOT, text_size);
 }
 
 /* Tick 0, 1 or 2 is at the low end, the middle or the high end. */
@@ -85,7 +80,7 @@ static void draw_bar(const legend_row *row, const fly_picture *picture, fly_rect
                                 ? (float)row->classes[x * row->class_count / bar.width]
                                 : fly_towards_value(scale->low, scale->high, ((float)x + 0.5f) / (float)bar.width);
         fly_fill_rectangle(picture, (fly_rectangle){bar.left + x, bar.top, 1, bar.height},
-                           displayed(fly_color_scale_at(scale, value)));
+                           fly_displayed_color(fly_color_scale_at(scale, value)));
     }
     for (int i = 0; i < row->label_count; i++) {
         const int x = bar.left + (row->class_count > 0 ? bar.width * (2 * i + 1) / (2 * row->class_count)
@@ -113,7 +108,7 @@ static void draw_row(const legend_row *row, const fly_picture *picture, int top,
         fly_fill_rectangle(picture,
                            (fly_rectangle){left - gap, top, bar.left + bar.width + overhang + 2 * gap - left,
                                            pixels(ROW_HEIGHT, size)},
-                           displayed(background));
+                           fly_displayed_color(background));
     }
     fly_text_draw(&row->title, picture,
                   (fly_rectangle){0, 0, CLAMP(bar.left - gap / 2, 0, width), picture->format.height}, left,
@@ -125,7 +120,7 @@ fly_result fly_legend_draw(const fly_scene *scene, const fly_picture *picture, i
                            fly_error *error)
 {
     const GArray *scales = scene->model.scales;
-    const int top = picture->format.height - fly_legend_height(scene, text_size);
+    const int top = picture->format.height - fly_legend_height(scales->len, text_size);
     for (guint s = 0; s < scales->len; s++) {
         g_auto(legend_row) row = {.scale = FLY_AT(scales, fly_color_scale, s)};
         if (set_labels(&row, text_size, error) != FLY_OK) {

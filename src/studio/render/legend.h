@@ -5,7 +5,7 @@
 #include "studio/render/text.h"
 
 /* How many pixels it takes from the foot, with text of this size. */
-int fly_legend_height(const fly_scene *scene, int text_size);
+int fly_legend_height(size_t rows, int text_size);
 
 /* `background` is linear. */
 fly_result fly_legend_draw(const fly_scene *scene, const fly_picture *picture, int text_size, fly_vec3 background,

@@ -4,7 +4,6 @@
 #include "studio/scene/model/color.h"
 
 #include <glib.h>
-#include <string.h>
 
 fly_sheet fly_sheet_of(int width, int height, int count)
 {
@@ -22,8 +21,7 @@ fly_picture fly_sheet_picture(const fly_sheet *sheet, const fly_render_options *
     picture.format.width = sheet->width;
     picture.format.height = sheet->height;
     picture.pixels = sheet->count > 1 ? g_malloc0(fly_picture_size(picture.format)) : NULL;
-    fly_vec3 shown = {fly_srgb_from_linear(cells->background.x), fly_srgb_from_linear(cells->background.y),
-                      fly_srgb_from_linear(cells->background.z)};
+    fly_vec3 shown = fly_displayed_color(cells->background);
     for (int i = 0; picture.pixels && !picture.format.has_alpha && i < sheet->width * sheet->height; i++) {
         fly_blend_pixel(&picture, i % sheet->width, i / sheet->width, shown, 1.0f);
     }
@@ -34,11 +32,7 @@ fly_result fly_sheet_place(const fly_sheet *sheet, int index, const fly_picture 
                            const fly_picture *whole, fly_error *error)
 {
     int left = index % sheet->columns * sheet->cell_width, top = index / sheet->columns * sheet->cell_height;
-    size_t pixel = fly_pixel_size(cell->format), row = pixel * (size_t)sheet->cell_width;
-    for (size_t y = 0; y < (size_t)sheet->cell_height; y++) {
-        memcpy((char *)whole->pixels + (((size_t)top + y) * (size_t)sheet->width + (size_t)left) * pixel,
-               (const char *)cell->pixels + y * row, row);
-    }
+    fly_paste_picture(whole, cell, left, top);
     return fly_draw_text(whole, (fly_rectangle){left, top, sheet->cell_width, sheet->cell_height},
                          MAX(MIN(sheet->cell_width, sheet->cell_height) / 18, 6), name, error);
 }

@@ -2,6 +2,7 @@
 #include "studio/scene/formats/formats.h"
 #include "studio/scene/members.h"
 #include "studio/scene/model/point_cloud.h"
+#include "studio/scene/model/units.h"
 #include "studio/scene/molecule/molecule.h"
 #include "studio/scene/scene.h"
 #include "studio/scene/subject/subject.h"
@@ -74,6 +75,9 @@ fly_result fly_scene_draw_molecules(fly_scene *scene, float time, fly_error *err
 
 fly_result fly_scene_options_check(const fly_scene_options *options, fly_error *error)
 {
+    if (options->units && !fly_unit_parse(options->units, &(double){0}, error)) {
+        return FLY_ERROR_ARGUMENT;
+    }
     fly_result result = options->cut ? fly_cut_check(options->cut, error) : FLY_OK;
     for (const char *const *text = options->opacities; result == FLY_OK && text && *text; text++) {
         result = fly_opacity_check(*text, error);
@@ -117,6 +121,7 @@ static fly_result complete(fly_scene *scene, fly_error *error)
     scene->facts.clips = (const fly_clip_facts *)model->clips->data;
     scene->facts.clip_count = model->clips->len;
     scene->facts.clip = scene->clip == FLY_NONE ? NULL : &scene->facts.clips[scene->clip];
+    fly_scene_find_length_unit(scene);
     scene->facts.iso_level = model->iso_level;
     memcpy(scene->facts.value_range, model->value_range, sizeof model->value_range);
     scene->facts.labels = (const fly_label_facts *)model->labels->data;

@@ -29,6 +29,7 @@ struct fly_scene {
     int clip; /* or FLY_NONE */
     fly_blended_clip overlay;
     bool has_display_colors;
+    bool is_unit_assumed; /* a scan that states none is taken to be in millimetres */
 
     GArray *members;       /* of fly_member, if it has several files; or NULL. Its molecule is then the first one's */
     guint fixed_counts[3]; /* of the model's nodes, shapes and materials that are no molecule's */
@@ -97,6 +98,9 @@ fly_result fly_scene_apply_options(fly_scene *scene, fly_error *error);
 fly_result fly_scene_draw_molecules(fly_scene *scene, float time, fly_error *error);
 
 fly_result fly_scene_apply_opacities(fly_scene *scene, float time, fly_error *error);
+
+/* Sets the facts `metres`, `unit_symbol` and `takes_units`. */
+void fly_scene_find_length_unit(fly_scene *scene);
 
 /* Each checks only how its option is written. */
 fly_result fly_opacity_check(const char *text, fly_error *error);

@@ -4,6 +4,7 @@
 #include "core/rig/emitters.h"
 #include "core/shading/rows.h"
 #include "firefly/local_lights.h"
+#include "firefly/studio/depth_cues.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/cpu/shadow_keyframes.h"
 #include "studio/render/cpu/virtual_lights.h"
@@ -244,6 +245,9 @@ const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
     atomic_store(&renderer->finished, 0);
     fly_workers_run(renderer->options.workers, draw_tile, renderer, renderer->tile_count);
     renderer->has_tiles = renderer->options.frame_count > 1;
+    if (renderer->options.depth_cues) {
+        fly_depth_cues_draw(renderer->options.depth_cues, &renderer->picture, renderer->options.background);
+    }
     const fly_light *key = renderer->rig ? fly_rig_find(renderer->rig, FLY_KEY) : NULL;
     fly_marker marker = {renderer->tracer,
                          &renderer->lens,

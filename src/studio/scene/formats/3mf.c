@@ -1,6 +1,8 @@
 /* A 3MF's package, and its build as nodes. */
 #include "studio/scene/formats/3mf.h"
 
+#include "studio/scene/model/units.h"
+
 enum { DEEPEST = 1024 };
 
 static void read_relationship(GMarkupParseContext *context, const char *element, const char **names,
@@ -69,6 +71,7 @@ fly_result fly_read_3mf(fly_source *source, fly_model *model, fly_error *error)
         result = place(&reader, FLY_AT(build, tmf_placement, i), 0, 1);
     }
     g_hash_table_foreach(g_hash_table_lookup(parts, root), note_unplaced, model);
+    model->metres = FLY_MILLIMETRE;
     model->up = fly_v3(0.0f, 0.0f, 1.0f);
     return result;
 }

@@ -3,6 +3,7 @@
 #include "studio/io/tokenizer.h"
 #include "studio/scene/formats/formats.h"
 #include "studio/scene/model/color.h"
+#include "studio/scene/model/units.h"
 #include "studio/scene/volume/volume.h"
 
 #include <string.h>
@@ -31,6 +32,20 @@ static space find_space(const fly_nrrd *nrrd)
         }
     }
     return (space){0};
+}
+
+/* Each axis has its unit, in quotes. The first that is a length is taken. */
+static double find_metres(const fly_nrrd *nrrd)
+{
+    g_autofree char *both = g_strconcat(fly_nrrd_field(nrrd, "spaceunits"), " ", fly_nrrd_field(nrrd, "units"), NULL);
+    g_auto(GStrv) words = g_strsplit_set(both, "\" ", 64);
+    for (char **word = words; *word; word++) {
+        const fly_length_unit *unit = fly_unit_named(*word);
+        if (unit) {
+            return unit->metres;
+        }
+    }
+    return 0;
 }
 
 /* A field of 3D Slicer's, such as Segment0_Name; or NULL. */
@@ -154,6 +169,7 @@ fly_result fly_read_nrrd(fly_source *source, fly_model *model, fly_error *error)
     volume.components = volume.is_label_map && nrrd.axis_count == 4 ? FLY_LAYERS : volume.components;
     const space named = find_space(&nrrd);
     volume.is_oriented = named.is_oriented;
+    model->metres = find_metres(&nrrd);
     model->up = fly_v3(0.0f, 0.0f, 1.0f);
     model->front = fly_v3(0.0f, named.is_posterior ? -1.0f : 1.0f, 0.0f);
     model->is_left_handed = named.is_left_handed;

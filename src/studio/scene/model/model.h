@@ -91,6 +91,8 @@ typedef struct fly_model {
 
     fly_vec3 up, front; /* the format's convention; `front` is zero if it has none */
     bool is_gltf, is_in_metres, is_left_handed;
+    double metres;       /* in its unit, if it states one and is neither a molecule nor in metres; or 0 */
+    bool is_scan;        /* a volume that is no map or orbital */
     bool is_up_unstated; /* `up` is only the format's habit, so the shape may overrule it */
     float iso_level;
     double value_range[2];

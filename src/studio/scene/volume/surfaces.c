@@ -1,5 +1,6 @@
 /* Chooses and builds the surfaces of a volume: a scan, a signed map or a label map. */
 #include "studio/scene/model/scan.h"
+#include "studio/scene/model/units.h"
 #include "studio/scene/volume/contours.h"
 #include "studio/scene/volume/filters.h"
 #include "studio/scene/volume/labels.h"
@@ -109,6 +110,8 @@ fly_result fly_volume_add_surfaces(const fly_volume *given, fly_model *model, fl
     const bool has_levels = model->options->iso_level || model->options->levels || volume.kind == FLY_CRYSTAL_MAP ||
                             volume.kind == FLY_QUANTUM_FIELD;
     model->is_anatomical = volume.is_oriented;
+    model->is_scan = volume.kind == FLY_ANY_FIELD;
+    model->metres = model->is_scan ? model->metres : FLY_ANGSTROM;
     fly_result result = has_levels ? FLY_OK : fly_volume_add_labels(&volume, areas, model, error);
     if (result == FLY_OK && model->labels->len == 0) {
         result = add_isosurfaces(&volume, areas, model, error);
