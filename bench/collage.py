@@ -18,12 +18,12 @@ TUNED = (
     "molecules/1crn.pdb",
 )
 UNTUNED = (
-    "objects/graces_draco.glb",
-    "anatomy/head_t1.nii.gz",
-    "characters/cesiumman.glb",
-    "objects/teaset/teaset.gltf",
-    "up/egret.ply",
-    "molecules/il2.pdb",
+    "objects/bunny.obj",
+    "anatomy/head_ct.nrrd",
+    "characters/fox.glb",
+    "products/shoe.glb",
+    "formats/cow.vtp",
+    "molecules/1d66.pdb",
 )
 
 

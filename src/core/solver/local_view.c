@@ -113,7 +113,8 @@ void fly_local_view_differentiate(fly_local_view *view, size_t node_count, fly_w
     fly_block_derivatives derivatives;
     fly_tape_reverse(&view->tape, &view->program);
     for (size_t i = 0; i < FLY_COUNT(derivatives); i++) {
-        derivatives[i] = fly_tape_derivative(&view->tape, fly_picture_offset(surface, FLY_TERM_BRIGHTNESS + i));
+        derivatives[i] =
+            fly_tape_derivative(&view->tape, fly_picture_offset(surface, (fly_term)(FLY_TERM_BRIGHTNESS + i)));
     }
     fly_dense_picture_reverse(&view->picture, derivatives);
     fly_workers_run(workers, reverse_tone_part, view, PARTS);
