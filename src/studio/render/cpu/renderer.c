@@ -63,8 +63,9 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
             is_lit = fly_render_tile_shadow(tile, renderer->tracer, listed, visibility);
         }
         if (is_lit) {
-            fly_shade(&(fly_shading){tile->samples, tile->block_count, tile->matte, &light, visibility, sum, out,
-                                     .adds_surround = renderer->has_surround});
+            fly_render_tile_shade(tile, listed,
+                                  &(fly_shading){tile->samples, tile->block_count, tile->matte, &light, visibility, sum,
+                                                 out, .adds_surround = renderer->has_surround});
             sum = out;
         }
     }

@@ -82,6 +82,20 @@ static bool find_lit_fragments(const fly_render_tile *tile, const fly_listed_lig
     return has_any;
 }
 
+void fly_render_tile_shade(const fly_render_tile *tile, const fly_listed_light *listed, const fly_shading *shading)
+{
+    const bool is_masked = listed->light.type == FLY_LIGHT_AMBIENT && !(listed->is_on_cast && listed->is_on_level);
+    g_autofree fly_color_block *before =
+        is_masked ? g_memdup2(shading->before, tile->block_count * sizeof *before) : NULL;
+    fly_shade(shading);
+    for (size_t i = 0; before && i < tile->count; i++) {
+        if (!(tile->fragments[i].is_level ? listed->is_on_level : listed->is_on_cast)) {
+            fly_rows_set(shading->after[i / FLY_BLOCK].rgb, i % FLY_BLOCK,
+                         fly_rows_get(before[i / FLY_BLOCK].rgb, i % FLY_BLOCK));
+        }
+    }
+}
+
 /* One ray for each fragment: through the strata where there are neighbours to average with, or else to the middle. */
 static void shadow_coarsely(const fly_render_tile *tile, const fly_tracer *tracer, const light_disc *disc,
                             float *visibility)

@@ -96,13 +96,17 @@ void fly_render_tile_clear(fly_render_tile *tile);
 void fly_render_tile_occlude(fly_render_tile *tile, const fly_tracer *tracer, float range, float value);
 
 /* The light to give fly_shade, which reads visibilities only for one that casts shadows. Layers are applied through the
- * visibilities, so a light that is limited to one layer must count as such. */
+ * visibilities, so a light that is limited to one layer must count as such. Ambient light has none to apply them
+ * through: see fly_render_tile_shade. */
 static inline fly_placed_light fly_shaded_light(const fly_listed_light *listed)
 {
     fly_placed_light light = listed->light;
-    light.casts_shadows |= !listed->is_on_cast || !listed->is_on_level;
+    light.casts_shadows |= light.type != FLY_LIGHT_AMBIENT && (!listed->is_on_cast || !listed->is_on_level);
     return light;
 }
+
+/* fly_shade for the tile's samples, or copies of them, which also keeps ambient light to its layers. */
+void fly_render_tile_shade(const fly_render_tile *tile, const fly_listed_light *listed, const fly_shading *shading);
 
 /* Gives each sample's visibility of a light, from 0 to 1. It is -0 for a sample that faces away or is not on the
  * light's layers. Returns false if that is so for all of them. */
