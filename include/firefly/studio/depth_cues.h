@@ -12,10 +12,10 @@ typedef struct fly_depth_cue_options {
     fly_workers workers;
 } fly_depth_cue_options;
 
-/* The usual width of an outline, in proportion to the picture: half a point in a figure 90 mm high. */
+/* The usual width of an outline, in proportion to the picture: 0.15 mm in a figure 90 mm high. */
 static inline float fly_outline_width(int width, int height)
 {
-    return (float)(width < height ? width : height) / 512.0f;
+    return (float)(width < height ? width : height) / 600.0f;
 }
 
 /* They serve every picture of this size, camera and pose. */

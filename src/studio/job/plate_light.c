@@ -2,7 +2,7 @@
 #include "core/energy/shorthands.h"
 #include "studio/job/plate.h"
 
-#define LEAST_DEGREES 25.0f /* to the left of the camera, and above it */
+#define LEAST_DEGREES 32.0f /* to the left of the camera, and above it */
 #define MOST_AZIMUTH 80.0f
 #define MOST_ELEVATION 60.0f
 

@@ -18,6 +18,9 @@ enum { TILE = 64, BATCH = 64, BISECTIONS = 6, MOST_LAYERS = 16, SUBSAMPLES = 4 }
 #define LEAST_JUMP 2.0f
 #define FULL_JUMP 8.0f
 
+#define OUTSET                                                                                                         \
+    0.5f /* of its radius: a line lies mostly beside the near surface, so that thin things keep their colour */
+
 #define NOTHING 1e30f    /* the depth of the background */
 #define FADE_START 0.2f  /* of the subject's depth */
 #define MOST_FADE 0.62f  /* at its far end */
@@ -211,7 +214,37 @@ static void draw_line(const tracing *trace, const tile *area, point from, point 
     }
 }
 
+/* Across the line, from its near side to its far one. Two jumps that are almost in one place give only a rough idea. */
+static point outward_at(const jump *step, const jump *other)
+{
+    const point from = middle_of(step), to = middle_of(other),
+                own = {step->far.at.x - step->near.at.x, step->far.at.y - step->near.at.y};
+    point across = {to.y - from.y, from.x - to.x};
+    if (fabsf(across.x) + fabsf(across.y) < 0.1f) {
+        across = (point){own.x + other->far.at.x - other->near.at.x, own.y + other->far.at.y - other->near.at.y};
+    }
+    const float scale = copysignf(1.0f / sqrtf(across.x * across.x + across.y * across.y + 1e-12f),
+                                  across.x * own.x + across.y * own.y);
+    return (point){across.x * scale, across.y * scale};
+}
+
 /* As in marching squares, the jumps on a pixel's sides are joined within it. */
+static void join_jumps(const tracing *trace, const tile *area, const jump *const *jumps, int count, int layer)
+{
+    point center = {0.0f, 0.0f};
+    for (int k = 0; k < count; k++) {
+        const point at = middle_of(jumps[k]);
+        center = (point){center.x + at.x / (float)count, center.y + at.y / (float)count};
+    }
+    for (int k = 0; k < count; k++) {
+        const float radius = 0.5f * trace->cues->options.line_width * weight_of(trace, jumps[k], layer);
+        const point at = middle_of(jumps[k]), outward = outward_at(jumps[k], jumps[count == 2 ? 1 - k : k]),
+                    shift = {OUTSET * radius * outward.x, OUTSET * radius * outward.y};
+        draw_line(trace, area, (point){at.x + shift.x, at.y + shift.y}, (point){center.x + shift.x, center.y + shift.y},
+                  radius, jumps[k]->near.darkness[layer]);
+    }
+}
+
 static void draw_outline(const tracing *trace, const tile *area, int layer)
 {
     g_autoptr(GArray) jumps = list_jumps(trace, area, layer);
@@ -228,19 +261,12 @@ static void draw_outline(const tracing *trace, const tile *area, int layer)
     for (int i = 0; i < area->columns * (area->rows - 1); i++) {
         const int sides[4] = {2 * i, 2 * i + 1, 2 * (i + 1) + 1, 2 * (i + area->columns)};
         const jump *found[4];
-        point sum = {0.0f, 0.0f};
         int count = 0;
         for (int k = 0; k < 4 && (i + 1) % area->columns > 0; k++) {
-            if ((found[count] = by_edge[sides[k]])) {
-                const point at = middle_of(found[count++]);
-                sum = (point){sum.x + at.x, sum.y + at.y};
-            }
+            found[count] = by_edge[sides[k]];
+            count += found[count] != NULL;
         }
-        for (int k = 0; k < count; k++) {
-            draw_line(trace, area, middle_of(found[k]), (point){sum.x / (float)count, sum.y / (float)count},
-                      0.5f * trace->cues->options.line_width * weight_of(trace, found[k], layer),
-                      found[k]->near.darkness[layer]);
-        }
+        join_jumps(trace, area, found, count, layer);
     }
 }
 
@@ -356,7 +382,7 @@ fly_depth_cues *fly_depth_cues_create(const fly_tracer *tracer, const fly_camera
                      tracer,
                      fly_tracer_scene(tracer),
                      fly_lens_of(camera, width, height),
-                     .border = (int)ceilf(0.5f * options->line_width),
+                     .border = (int)ceilf(0.5f * (1.0f + OUTSET) * options->line_width),
                      .tiles_across = (width + TILE - 1) / TILE};
     if (options->fades) {
         find_fade_range(&trace);
