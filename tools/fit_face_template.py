@@ -21,23 +21,31 @@ from numpy.typing import NDArray
 
 Indices = NDArray[np.intp]
 MEMBERS = ("x", "y", "width", "height", "size")
+TYPES = {5123: "<u2", 5125: "<u4", 5126: "<f4"}
 STEP = 2.3  # millimetres, over which the source takes its slopes
 PULL = 0.01  # towards the starting values, for each millimetre. It holds what the normals leave free
 
 
-def read_scan(path: Path) -> tuple[Array, Array]:
-    """Positions and normals."""
+def read_scan(path: Path) -> tuple[Array, Array, Array, Indices]:
+    """Positions, normals, texture coordinates and triangles."""
     data = path.read_bytes()
     (length,) = struct.unpack_from("<I", data, 12)
     document = json.loads(data[20 : 20 + length])
+    primitive = document["meshes"][0]["primitives"][0]
 
-    def attribute(name: str) -> Array:
-        accessor = document["accessors"][document["meshes"][0]["primitives"][0]["attributes"][name]]
-        view = document["bufferViews"][accessor["bufferView"]]
+    def read(number: int, width: int) -> Array:
+        accessor = document["accessors"][number]
+        view, kind = document["bufferViews"][accessor["bufferView"]], np.dtype(TYPES[accessor["componentType"]])
         start = 28 + length + view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
-        return np.ndarray((accessor["count"], 3), "<f4", data, start, (view.get("byteStride", 12), 4)).astype(float)
+        strides = view.get("byteStride", width * kind.itemsize), kind.itemsize
+        return np.ndarray((accessor["count"], width), kind, data, start, strides).astype(float)
 
-    return attribute("POSITION"), attribute("NORMAL")
+    position, normal, uv = (primitive["attributes"][name] for name in ("POSITION", "NORMAL", "TEXCOORD_0"))
+    return read(position, 3), read(normal, 3), read(uv, 2), read(primitive["indices"], 1).astype(np.intp).reshape(-1, 3)
+
+
+def source_bumps() -> Array:
+    return constants("src/photo/face_template.c", r"\{#, #, #, #, #\}")
 
 
 def half_width(y: Array) -> Array:
@@ -91,14 +99,14 @@ def align(points: Array, facing: Array, bumps: Array) -> tuple[Array, Array]:
             return np.append(normals(bumps, x, y) - turned, 0.02 * (heights(bumps, x, y) - z))
 
         pose = least_squares(errors, pose, 10)
-    placed, turned = place(pose)
-    chosen = on_face(placed, turned, bumps)
-    return placed[chosen], turned[chosen]
+    return place(pose)
 
 
 def main(path: Path) -> None:
-    source = constants("src/photo/face_template.c", r"\{#, #, #, #, #\}")
-    points, facing = align(*read_scan(path), source)
+    source = source_bumps()
+    points, facing = align(*read_scan(path)[:2], source)
+    chosen = on_face(points, facing, source)
+    points, facing = points[chosen], facing[chosen]
     x, y = points[:, 0], points[:, 1]
     # The scan is densest at the eyes and lips, so each 5 mm square counts once.
     _, square, counts = np.unique(np.floor(x / 5) + 1000 * np.floor(y / 5), return_inverse=True, return_counts=True)

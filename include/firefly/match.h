@@ -31,7 +31,7 @@ typedef struct fly_look {
     fly_vec3 key_color, fill_color; /* linear, of luminance 1 */
     float rim;                      /* its intensity over the key's; 0 if there is none */
     fly_vec3 to_rim;
-    float confidence; /* 0 to 1 */
+    float confidence; /* the chance that `to_light` is within 20 degrees of the truth */
     fly_illumination illumination;
 
     /* The subject, stretched from its box to a square. */
@@ -40,6 +40,14 @@ typedef struct fly_look {
     uint8_t brightness[FLY_LOOK_SIDE][FLY_LOOK_SIDE], coverage[FLY_LOOK_SIDE][FLY_LOOK_SIDE];
     float face[5]; /* if it is one: the middle as shares of the picture, two radii as shares of its height, and the roll
                     */
+
+    /* Any of these may be left zero. */
+    fly_vec3 face_forward, face_up; /* where a face looks, and its crown */
+    fly_vec3 to_fill;               /* zero if the fill shows no side of its own */
+    fly_vec3 rim_color;             /* zero for the key's */
+    fly_vec3 cast; /* the rest of the lit side's colour, which may be light or paint; linear, of luminance 1 */
+    bool has_backdrop;
+    fly_vec3 backdrop; /* linear, as displayed */
 } fly_look;
 
 /* The light that gives a matte ball this theta and beta: all that the paper's measures say without a model. */

@@ -1,9 +1,10 @@
 /* From a photo to its look: finds the subject, chooses how to read it, and checks that there was anything to read. */
+#include "photo/analysis.h"
+
 #include "core/base/error.h"
 #include "core/base/least_squares.h"
 #include "core/visibility/image_metrics.h"
-#include "photo/face.h"
-#include "photo/object.h"
+#include "photo/colors.h"
 #include "photo/scene.h"
 
 #define LEAST_FACE_SCORE 0.38f
@@ -14,8 +15,13 @@ enum { SIDE = FLY_LOOK_SIDE };
 
 const char *const fly_photo_subject_names[] = {"object", "face", "scene", NULL};
 
-static void describe_face(const fly_working_image *image, const fly_face_pose *pose, fly_look *look)
+static void describe_face(const fly_found_face *found, fly_look *look)
 {
+    const fly_working_image *image = &found->image;
+    const fly_face_pose *pose = &found->pose;
+    fly_vec3 axes[3];
+    fly_pose_axes(pose, axes);
+    look->face_up = axes[1], look->face_forward = axes[2];
     float size = expf(pose->values[FLY_POSE_SIZE]) * image->place.height / (float)image->grey.height;
     look->face[0] = image->place.left + image->place.width * pose->values[FLY_POSE_X] / (float)image->grey.width;
     look->face[1] = image->place.top + image->place.height * pose->values[FLY_POSE_Y] / (float)image->grey.height;
@@ -24,17 +30,11 @@ static void describe_face(const fly_working_image *image, const fly_face_pose *p
     look->face[4] = pose->values[FLY_POSE_ROLL];
 }
 
-static void mask_face(fly_working_image *image, const fly_face_pose *pose, fly_arena *arena)
+static void mask_face(fly_working_image *image, const fly_look *look, fly_arena *arena)
 {
-    fly_grid mask = image->mask = fly_grid_create(image->grey.width, image->grey.height, arena);
-    float per_size = expf(-pose->values[FLY_POSE_SIZE]);
-    for (int y = 0, i = 0; y < mask.height; y++) {
-        for (int x = 0; x < mask.width; x++, i++) {
-            float across = ((float)x + 0.5f - pose->values[FLY_POSE_X]) * per_size / FLY_FACE_HALF_WIDTH;
-            float down = ((float)y + 0.5f - pose->values[FLY_POSE_Y]) * per_size / (FLY_FACE_TOP - FLY_FACE_MIDDLE);
-            mask.values[i] = across * across + down * down < 1.0f;
-        }
-    }
+    const float across = (float)image->grey.width / image->place.width, down = (float)image->grey.height / image->place.height;
+    image->mask = fly_mask_oval(image, (look->face[0] - image->place.left) * across, (look->face[1] - image->place.top) * down,
+                                look->face[2] * down, look->face[3] * down, arena);
 }
 
 static void store_subject(const fly_working_image *image, fly_look *look, fly_arena *arena)
@@ -89,31 +89,48 @@ static const char *check_shading(const fly_look *look, const fly_light_estimate 
                : NULL;
 }
 
-static fly_result analyze_image(fly_working_image *image, fly_look *look, fly_arena *arena, fly_error *error)
+/* Gives the image a mask, and the look its kind of subject. */
+static void find_subject(const fly_photo *photo, fly_photo_readers readers, const fly_face_template *face,
+                         fly_working_image *image, fly_found_face *found, fly_look *look, fly_arena *arena)
 {
-    bool is_marked = image->mask.values != NULL;
-    const fly_face_template *face = fly_face_template_create(arena);
-    fly_face_pose pose = face ? fly_find_face(image, face, arena) : (fly_face_pose){0};
-    float face_width = 2.0f * FLY_FACE_HALF_WIDTH * expf(pose.values[FLY_POSE_SIZE]);
-    bool is_close_crop = !is_marked && face_width > 0.7f * (float)image->grey.width && pose.score > LEAST_CROP_SCORE;
-    bool has_outline = is_marked || (!is_close_crop && fly_segment_backdrop(image, arena));
-    look->sitter = is_close_crop || pose.score > (has_outline ? CLEAR_FACE_SCORE : LEAST_FACE_SCORE) ? FLY_FACE
-                   : has_outline                                                                     ? FLY_OBJECT
-                                                                                                     : FLY_SCENE;
-    if (look->sitter == FLY_FACE) {
-        describe_face(image, &pose, look);
+    const bool is_marked = image->mask.values != NULL,
+               is_detected = readers.find_face && readers.find_face(photo, face, found, arena);
+    if (!is_detected) {
+        *found = (fly_found_face){*image, fly_find_face(image, face, arena)};
+    }
+    describe_face(found, look);
+    const float score = is_detected ? 1.0f : found->pose.score,
+                width = 2.0f * look->face[2] * (float)image->grey.height / image->place.height;
+    const bool is_close_crop = !is_marked && width > 0.7f * (float)image->grey.width && score > LEAST_CROP_SCORE;
+    const bool has_outline = is_marked || (!is_close_crop && fly_segment_backdrop(image, arena));
+    if (is_close_crop || score > (has_outline || readers.find_face ? CLEAR_FACE_SCORE : LEAST_FACE_SCORE)) {
+        look->sitter = FLY_FACE;
+    } else {
+        *look = (fly_look){.sitter = has_outline ? FLY_OBJECT : FLY_SCENE};
     }
     if (!has_outline && look->sitter == FLY_FACE) {
-        mask_face(image, &pose, arena);
+        mask_face(image, look, arena);
     } else if (!has_outline) {
         fly_segment_salient(image, arena);
     }
-    fly_light_estimate estimate = arena->failed              ? (fly_light_estimate){0}
-                                  : look->sitter == FLY_FACE ? fly_estimate_face_light(image, face, &pose, arena)
-                                                             : fly_estimate_object_light(image, fly_splat(0.0f), arena);
+}
+
+static fly_result analyze_image(const fly_photo *photo, fly_photo_readers readers, fly_working_image *image,
+                                fly_look *look, fly_arena *arena, fly_error *error)
+{
+    const bool is_marked = image->mask.values != NULL;
+    const fly_face_template *face = fly_face_template_create(arena);
+    fly_found_face found;
+    if (face) {
+        find_subject(photo, readers, face, image, &found, look, arena);
+    }
+    fly_object_key_reader *read_key = look->sitter == FLY_OBJECT ? readers.read_object_key : NULL;
+    fly_light_estimate estimate = !face || arena->failed     ? (fly_light_estimate){0}
+                                  : look->sitter == FLY_FACE ? fly_estimate_face_light(&found, face, readers.read_face_key, arena)
+                                                             : fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
     if (estimate.count > 0 && look->sitter == FLY_OBJECT) {
         fly_light_estimate_describe(&estimate, look);
-        estimate = look->rim > 0.0f ? fly_estimate_object_light(image, look->to_rim, arena) : estimate;
+        estimate = look->rim > 0.0f ? fly_estimate_object_light(image, look->to_rim, read_key, arena) : estimate;
     }
     if (estimate.count > 0 && look->sitter == FLY_SCENE) {
         fly_estimate_scene_light(image, &estimate, arena);
@@ -132,22 +149,27 @@ static fly_result analyze_image(fly_working_image *image, fly_look *look, fly_ar
     }
     look->to_light = estimate.to_light;
     look->softness_degrees = estimate.softness_degrees;
-    look->confidence = (0.3f + 0.7f * estimate.explained) * (look->sitter == FLY_SCENE ? 0.5f : 1.0f);
+    look->confidence = estimate.confidence;
     fly_light_estimate_describe(&estimate, look);
-    if (look->sitter == FLY_SCENE) {
-        look->key_color = look->fill_color = fly_splat(1.0f); /* its light and dark are of different things */
+    fly_find_colors(image, &estimate, look);
+    if (!is_marked || photo->mask) { /* what is transparent has no colour */
+        fly_find_backdrop(image, look);
     }
-    look->rim *= look->sitter == FLY_OBJECT;
     return FLY_OK;
 }
 
-fly_result fly_photo_analyze(const fly_photo *photo, fly_look *look, fly_error *error)
+fly_result fly_photo_analyze_with(const fly_photo *photo, fly_photo_readers readers, fly_look *look, fly_error *error)
 {
     fly_arena arena = {0};
     fly_working_image image;
     *look = (fly_look){0};
-    fly_result result = fly_working_image_create(&image, photo, &arena, error);
-    result = result == FLY_OK ? analyze_image(&image, look, &arena, error) : result;
+    fly_result result = fly_working_image_create(&image, photo, FLY_WORKING_SIDE, &arena, error);
+    result = result == FLY_OK ? analyze_image(photo, readers, &image, look, &arena, error) : result;
     fly_arena_free(&arena);
     return result;
+}
+
+fly_result fly_photo_analyze(const fly_photo *photo, fly_look *look, fly_error *error)
+{
+    return fly_photo_analyze_with(photo, (fly_photo_readers){0}, look, error);
 }

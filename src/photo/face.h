@@ -34,6 +34,11 @@ void fly_pose_axes(const fly_face_pose *pose, fly_vec3 axes[3]);
 /* Where each of its points falls in a picture of `scale` times the working image's size. */
 void fly_pose_project(const fly_face_pose *pose, const fly_face_template *face, float scale, float *x, float *y);
 
+/* Reads such a picture at those points. A weight is 0 where the point is off the picture, or hidden by the face itself.
+ */
+void fly_pose_sample(const fly_face_pose *pose, const fly_face_template *face, fly_grid grid, float scale, float *shown,
+                     float *weights);
+
 /* How likely a face is there, before its shape is looked at: from 0 to 1. */
 float fly_pose_prior(const fly_working_image *image, const fly_face_pose *pose);
 
@@ -47,11 +52,24 @@ enum { FLY_FACE_CANDIDATES = 14 };
 int fly_detect_faces(const fly_working_image *image, const fly_face_template *face,
                      fly_face_pose poses[FLY_FACE_CANDIDATES], fly_arena *arena);
 
-/* The best of those, or of the whole picture as a close crop, fitted. Its score is up to about 0.38 by chance, and
- * 0.4 to 0.65 for a face. */
+/* Fits each of the poses in place, and returns the best. Its score is up to about 0.38 by chance, and 0.4 to 0.65 for a
+ * face. `usual` is what a detector expects; if it is NULL, an upright face of skin's colour is. */
+fly_face_pose fly_fit_face(const fly_working_image *image, const fly_face_template *face, fly_face_pose *poses, int count,
+                           const fly_face_pose *usual, fly_arena *arena);
+
+/* The best of the likeliest places, or of the whole picture as a close crop, fitted. */
 fly_face_pose fly_find_face(const fly_working_image *image, const fly_face_template *face, fly_arena *arena);
 
-fly_light_estimate fly_estimate_face_light(const fly_working_image *image, const fly_face_template *face,
-                                           const fly_face_pose *pose, fly_arena *arena);
+typedef struct fly_found_face {
+    fly_working_image image; /* that the pose is in, which may be a close-up */
+    fly_face_pose pose;
+    float evidence; /* a detector's: from 0 for a doubtful face to 2 or more for a clear one */
+} fly_found_face;
+
+/* Gives the unit vector to the face's key, and returns the chance that it is within 20 degrees. */
+typedef float fly_face_key_reader(const fly_found_face *found, fly_vec3 *to_light, fly_arena *arena);
+
+/* Without `read_key`, the template's fit alone finds the key. */
+fly_light_estimate fly_estimate_face_light(const fly_found_face *found, const fly_face_template *face, fly_face_key_reader *read_key, fly_arena *arena);
 
 #endif

@@ -31,11 +31,25 @@ void fly_pose_project(const fly_face_pose *pose, const fly_face_template *face, 
     }
 }
 
+void fly_pose_sample(const fly_face_pose *pose, const fly_face_template *face, fly_grid grid, float scale,
+                     float *restrict shown, float *restrict weights)
+{
+    _Alignas(64) float x[FLY_FACE_POINTS], y[FLY_FACE_POINTS];
+    fly_vec3 axes[3];
+    fly_pose_axes(pose, axes);
+    fly_pose_project(pose, face, scale, x, y);
+    fly_face_template_light(face, fly_v3(axes[0].z, axes[1].z, axes[2].z), 0.0f, weights);
+    for (size_t i = 0; i < FLY_FACE_POINTS; i++) {
+        const bool is_within = (x[i] >= 0.0f) & (y[i] >= 0.0f) & (x[i] <= (float)grid.width) & (y[i] <= (float)grid.height);
+        shown[i] = fly_grid_between(grid, x[i], y[i]);
+        weights[i] = face->weight[i] * (float)is_within * fly_minf(4.0f * weights[i], 1.0f);
+    }
+}
+
 /* Skin of any shade is red before green before blue, unless the picture has no colour at all. */
 static bool may_be_skin(const fly_working_image *image, int x, int y)
 {
-    fly_vec3 color = {fly_grid_at(image->rgb[0], x, y), fly_grid_at(image->rgb[1], x, y),
-                      fly_grid_at(image->rgb[2], x, y)};
+    const fly_vec3 color = fly_working_color(image, (float)x + 0.5f, (float)y + 0.5f);
     return !image->has_color || fly_largest(color) < 0.12f ||
            (color.x > 1.05f * color.y && color.x < 2.0f * color.y && color.y > 0.95f * color.z);
 }

@@ -118,6 +118,12 @@ fly_face_template *fly_face_template_create(fly_arena *arena)
     return face;
 }
 
+fly_vec3 fly_face_direction(int index, int count)
+{
+    fly_vec3 d = fly_spiral_point(index / 2, count * 4 / 5);
+    return fly_v3(fabsf(d.x) * (index % 2 ? -1.0f : 1.0f), d.z, d.y);
+}
+
 void fly_face_template_light(const fly_face_template *face, fly_vec3 to_light, float softness, float *restrict lit)
 {
     float turn = FLY_FACE_AZIMUTHS * (1.0f + atan2f(to_light.y, to_light.x) / (2.0f * FLY_PI)),

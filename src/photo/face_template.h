@@ -6,6 +6,9 @@
 #include "core/base/arena.h"
 #include "core/base/vec.h"
 
+#ifndef T
+#define T(n,v) v
+#endif
 #define FLY_FACE_TOP 40.0f
 #define FLY_FACE_BOTTOM (-102.0f)
 #define FLY_FACE_HALF_WIDTH 57.0f
@@ -27,6 +30,9 @@ typedef struct fly_face_template {
 
 /* NULL without memory. */
 fly_face_template *fly_face_template_create(fly_arena *arena);
+
+/* Mirrored pairs, over all directions that are not well behind the face. */
+fly_vec3 fly_face_direction(int index, int count);
 
 /* What each point gets of a key with this angular radius, in radians. */
 void fly_face_template_light(const fly_face_template *face, fly_vec3 to_light, float softness, float *lit);

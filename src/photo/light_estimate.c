@@ -1,66 +1,17 @@
 #include "photo/light_estimate.h"
 
+#include "core/base/least_squares.h"
 #include "core/rig/emitters.h"
+#ifndef T
+#define T(n,v) v
+#endif
 
 #define USUAL_SHADE 0.4f        /* assumed as far as the picture shows no shadow */
 #define LEAST_SCENE_SHADE 0.24f /* what is darker than this is dark paint */
-#define KEY_SHARE 0.35f         /* of the difference in colour between the two sides; the rest is the fill's */
-#define COLOR_NOISE 0.06f       /* in the logarithm of a ratio of channels */
+#define CLEAR_GAIN T(cg,0.75f) /* the most of the misfit that a second light may leave */
 #define LEAST_RIM 0.3f          /* of the lit side's brightness */
 
 enum { RIM_SECTORS = 12 };
-
-static float grey_of(const fly_shading_sample *shading_sample)
-{
-    return fly_luminance(shading_sample->color) / shading_sample->albedo;
-}
-
-/* The logarithms of red and blue over green, in linear light. */
-static fly_vec3 hue_of(fly_vec3 shown, float power)
-{
-    shown = fly_add(shown, fly_splat(0.01f));
-    return fly_v3(power * logf(shown.x / shown.y), 0.0f, power * logf(shown.z / shown.y));
-}
-
-static fly_vec3 color_of(fly_vec3 hue)
-{
-    fly_vec3 color = fly_v3(expf(fly_clampf(hue.x, -1.2f, 1.2f)), 1.0f, expf(fly_clampf(hue.z, -1.2f, 1.2f)));
-    return fly_scale(color, 1.0f / fly_luminance(color));
-}
-
-/* The median hue among samples of about one brightness, which a few patches of another paint do not move. */
-static fly_vec3 hue_among(const fly_light_estimate *estimate, float low, float high)
-{
-    fly_histogram red = {0}, blue = {0};
-    for (const fly_shading_sample *at = estimate->shading_samples; at < estimate->shading_samples + estimate->count;
-         at += 1 + estimate->count / 1500) {
-        if (!at->is_outline && grey_of(at) >= low && grey_of(at) <= high && fly_largest(at->color) < 0.99f) {
-            fly_vec3 hue = hue_of(at->color, estimate->power);
-            fly_histogram_add(&red, 0.5f + hue.x / 8.0f, 1.0f);
-            fly_histogram_add(&blue, 0.5f + hue.z / 8.0f, 1.0f);
-        }
-    }
-    return red.total > 8.0f ? fly_v3(8.0f * fly_histogram_quantile(&red, 0.5f) - 4.0f, 0.0f,
-                                     8.0f * fly_histogram_quantile(&blue, 0.5f) - 4.0f)
-                            : fly_splat(NAN);
-}
-
-/* The subject's own colour is on both its sides, and cancels in their ratio. Only where shadows are a deeper shade of
- * it, that is light bouncing about, or highlights fading, and no lamp's colour. A cast over the whole picture cannot be
- * told from paint, and is left out. */
-static void find_colors(const fly_light_estimate *estimate, float lit, float shaded, fly_look *look)
-{
-    fly_vec3 bright = hue_among(estimate, 0.8f * lit, 1.3f * lit),
-             dark = hue_among(estimate, fly_maxf(0.6f * shaded, 0.06f), 1.25f * shaded);
-    fly_vec3 difference = fly_sub(bright, dark), paint_hue = fly_unit_or(fly_add(bright, dark), fly_splat(0.0f));
-    float deepening =
-        fly_clampf(-fly_dot(difference, paint_hue), 0.0f, 2.0f * fly_maxf(fly_dot(bright, paint_hue), 0.0f));
-    difference = fly_along(difference, paint_hue, deepening);
-    float size = fly_length(difference);
-    difference = size > COLOR_NOISE ? fly_scale(difference, 1.0f - COLOR_NOISE / size) : fly_splat(0.0f);
-    look->key_color = color_of(fly_scale(difference, KEY_SHARE));
-    look->fill_color = color_of(fly_scale(difference, KEY_SHARE - 1.0f));
-}
 
 /* A rim is a stretch of outline, turned from the key, that is brighter than what lies just inside it. */
 static void find_rim(const fly_light_estimate *estimate, float lit, fly_look *look)
@@ -73,7 +24,7 @@ static void find_rim(const fly_light_estimate *estimate, float lit, fly_look *lo
         if (at->normal.z < 0.75f && at->facing < 0.25f) {
             int sector =
                 (int)(RIM_SECTORS * (1.0f + atan2f(at->normal.y, at->normal.x) / (2.0f * FLY_PI)) + 0.5f) % RIM_SECTORS;
-            sectors[sector].sum[at->is_outline] += at->is_outline || at->normal.z > 0.5f ? grey_of(at) : 0.0f;
+            sectors[sector].sum[at->is_outline] += at->is_outline || at->normal.z > 0.5f ? fly_sample_grey(at) : 0.0f;
             sectors[sector].count[at->is_outline] += at->is_outline || at->normal.z > 0.5f;
         }
     }
@@ -92,19 +43,67 @@ static void find_rim(const fly_light_estimate *estimate, float lit, fly_look *lo
     look->to_rim = fly_unit(fly_along(fly_v3(0.0f, 0.0f, -0.8f), fly_unit(side), 0.6f));
 }
 
+/* The variance of the linear colours that is left by the key, ambient light and one more light. `strengths` gets the
+ * luminances of the first and the last. */
+static float misfit_with(const fly_light_estimate *estimate, fly_vec3 to_other, float strengths[2])
+{
+    fly_least_squares fits[3] = {{.count = 4}, {.count = 4}, {.count = 4}};
+    for (size_t i = 0; i < estimate->count; i += 1 + estimate->count / 400) {
+        const fly_shading_sample *at = &estimate->shading_samples[i];
+        const float terms[FLY_MOST_UNKNOWNS] = {1.0f, fly_maxf(at->facing, 0.0f), fly_maxf(fly_dot(at->normal, to_other), 0.0f), at->normal.z};
+        const float color[3] = {at->color.x, at->color.y, at->color.z};
+        for (int c = 0; c < 3; c++) { /* squared is near enough to linear */
+            const float value = color[c] / at->albedo;
+            fly_least_squares_add(&fits[c], terms, estimate->power > 1.5f ? value * value : value, 1.0f / (1.0f + 4.0f * terms[1]));
+        }
+    }
+    float misfit = 0.0f, unknowns[4];
+    strengths[0] = strengths[1] = 0.0f;
+    for (int c = 0; c < 3; c++) {
+        const float variance = (float)(fits[c].squared_sum - fits[c].sum * fits[c].sum / fits[c].weight);
+        misfit += variance * (1.03f - fly_least_squares_solve(&fits[c], 1e-3f, unknowns));
+        strengths[0] += unknowns[1], strengths[1] += unknowns[2];
+    }
+    return misfit;
+}
+
+/* A second light shows as a shadow side that brightens again, or changes colour. In front it is the fill, and behind it
+ * is a rim. */
+static void find_side_light(const fly_light_estimate *estimate, fly_look *look)
+{
+    enum { DIRECTIONS = 80 };
+    float strengths[2], share = 0.0f, least = CLEAR_GAIN * misfit_with(estimate, fly_splat(0.0f), strengths);
+    fly_vec3 best = {0};
+    for (int i = 0; i < DIRECTIONS; i++) {
+        const fly_vec3 trial = fly_spiral_point(i, DIRECTIONS);
+        if (fly_dot(trial, estimate->to_light) < 0.3f && trial.z > -0.7f) {
+            const float misfit = misfit_with(estimate, trial, strengths);
+            if (misfit < least && strengths[0] > 0.0f && strengths[1] > 0.12f * strengths[0]) {
+                least = misfit, best = trial, share = fly_minf(strengths[1] / strengths[0], 3.0f);
+            }
+        }
+    }
+    if (share > 0.0f && best.z > -0.15f) {
+        look->to_fill = best;
+        look->rim *= fly_dot(best, look->to_rim) < 0.3f;
+    } else if (share > 0.0f && look->sitter == FLY_FACE) {
+        look->rim = share, look->to_rim = best;
+    }
+}
+
 /* Where the guessed shape is wrong, each side holds some of the other, so the levels lie a little beyond the
  * medians. */
-void fly_light_estimate_describe(const fly_light_estimate *estimate, fly_look *look)
+void fly_light_estimate_describe(fly_light_estimate *estimate, fly_look *look)
 {
     fly_histogram towards = {0}, away = {0};
     float mean = 0.0f;
     for (const fly_shading_sample *at = estimate->shading_samples; at < estimate->shading_samples + estimate->count;
          at++) {
-        fly_histogram_add(&towards, grey_of(at),
+        fly_histogram_add(&towards, fly_sample_grey(at),
                           fly_clampf((at->facing - 0.3f) / 0.5f, 1e-3f, 1.0f) * (at->facing > 0.0f));
-        fly_histogram_add(&away, grey_of(at),
+        fly_histogram_add(&away, fly_sample_grey(at),
                           at->is_outline ? 0.0f : fly_clampf((0.15f - at->facing) / 0.3f, 0.0f, 1.0f));
-        mean += grey_of(at) / (float)estimate->count;
+        mean += fly_sample_grey(at) / (float)estimate->count;
     }
     float doubt = 0.38f * (1.0f - fly_clampf(estimate->explained, 0.0f, 1.0f));
     float lit = fly_maxf(fly_histogram_quantile(&towards, 0.5f + doubt), 0.01f),
@@ -115,6 +114,13 @@ void fly_light_estimate_describe(const fly_light_estimate *estimate, fly_look *l
     look->lightness = fly_minf(mean / lit, 1.0f);
     float linear = powf(look->shade, estimate->power);
     look->key_to_fill = fly_clampf(FLY_FILL_CAUGHT * (1.0f - linear) / linear, 1.0f, 64.0f);
-    find_colors(estimate, lit, look->shade * lit, look);
-    find_rim(estimate, lit, look);
+    estimate->lit = lit;
+    look->rim = 0.0f;
+    if (look->sitter == FLY_OBJECT) {
+        find_rim(estimate, lit, look);
+    }
+    look->to_fill = fly_splat(0.0f);
+    if (look->sitter == FLY_FACE || (look->sitter == FLY_OBJECT && estimate->explained > 0.5f)) {
+        find_side_light(estimate, look);
+    }
 }

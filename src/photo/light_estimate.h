@@ -17,10 +17,17 @@ typedef struct fly_light_estimate {
     fly_vec3 to_light;
     float power;     /* that makes displayed values linear */
     float explained; /* share of their variance */
+    float confidence;
+    float lit; /* the lit side's grey, once described */
     float softness_degrees;
     size_t count;
     fly_shading_sample *shading_samples;
 } fly_light_estimate;
+
+static inline float fly_sample_grey(const fly_shading_sample *shading_sample)
+{
+    return fly_luminance(shading_sample->color) / shading_sample->albedo;
+}
 
 /* Least squares for value = key a + fill b, from the sums of products, with neither below 0. The fill is drawn towards
  * a usual share of the key. Returns by how much the fit lessens the sum of squares. */
@@ -41,7 +48,7 @@ static inline float fly_soft_cosine(float cosine, float width)
     return 0.5f * (cosine + sqrtf(cosine * cosine + width * width));
 }
 
-/* Sets the look's shade, lightness, key to fill, colours and rim. */
-void fly_light_estimate_describe(const fly_light_estimate *estimate, fly_look *look);
+/* Sets the look's shade, lightness, key to fill and other lights. */
+void fly_light_estimate_describe(fly_light_estimate *estimate, fly_look *look);
 
 #endif

@@ -4,6 +4,7 @@
 #include "photo/image_features.h"
 
 #define SMOOTH_MISFIT 0.12f
+#define BALL_MISFIT 0.08f /* well under this, the inflated mask is the true shape, and no reader does better */
 #define SRGB_ODDS 3.0
 #define USUAL_SOFTNESS 10.0f
 
@@ -132,11 +133,11 @@ static void estimate_from_highlight(const fly_inflation *shape, fly_light_estima
     if (weight > 0.0f && fly_length(normal) > 0.99f * weight) {
         normal = fly_unit(normal);
         estimate->to_light = fly_along(fly_v3(0.0f, 0.0f, -1.0f), normal, 2.0f * normal.z);
-        estimate->explained = 0.8f;
+        estimate->explained = estimate->confidence = 0.8f;
     }
 }
 
-fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly_vec3 to_rim, fly_arena *arena)
+fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly_vec3 to_rim, fly_object_key_reader *read_key, fly_arena *arena)
 {
     const fly_inflation shape = fly_inflation_create(image, arena);
     size_t room = (size_t)fly_grid_count(shape.heights);
@@ -171,6 +172,13 @@ fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly
         direction_from_slant(found.side, fly_clampf(fly_towards_value(found.slant, fit.slant, trust), 0.02f, 2.0f));
     estimate.power = trust > 0.3f ? fit.power : 2.2f;
     estimate.explained = fly_clampf(1.0f - fit.misfit, 0.0f, 1.0f);
+    estimate.confidence = 0.4f + 0.55f * estimate.explained * estimate.explained;
+    if (read_key && fit.misfit > 0.5f * BALL_MISFIT) {
+        fly_vec3 to_light;
+        const float confidence = read_key(image, &to_light, arena), share = fly_minf(2.0f * fit.misfit / BALL_MISFIT - 1.0f, 1.0f);
+        estimate.to_light = fly_unit(fly_mix(estimate.to_light, to_light, share));
+        estimate.confidence = fly_towards_value(estimate.confidence, confidence, share);
+    }
     estimate.softness_degrees = fit_softness(samples, fit);
     estimate.count = whole_count;
     estimate_from_highlight(&shape, &estimate);

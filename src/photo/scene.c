@@ -50,6 +50,7 @@ void fly_estimate_scene_light(const fly_working_image *image, fly_light_estimate
     estimate->to_light =
         fly_along(fly_v3(0.0f, 0.0f, cosf(USUAL_SLANT)), fly_unit_or(sum, fly_v3(0.0f, 1.0f, 0.0f)), sinf(USUAL_SLANT));
     estimate->explained = fly_clampf((agreement - LEAST_AGREEMENT) / 0.15f, 0.0f, 1.0f);
+    estimate->confidence = 0.15f + 0.2f * estimate->explained; /* the slant is a guess */
     /* No shape is known, so the brighter parts are taken to face the light. */
     fly_histogram greys = {0};
     for (size_t k = 0; k < estimate->count; k++) {

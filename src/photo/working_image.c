@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 
-enum { WORKING_SIDE = 384, MOST_TAPS = 4, LEAST_SIDE = 16 };
+enum { MOST_TAPS = 4, LEAST_SIDE = 16 };
 
 static fly_result check_photo(const fly_photo *photo, fly_box box, fly_error *error)
 {
@@ -46,7 +46,7 @@ static void reduce_cell(fly_working_image *image, const fly_photo *photo, int le
     image->mask.values[index] = (float)(covered - count) / (255.0f * (float)count);
 }
 
-fly_result fly_working_image_create(fly_working_image *image, const fly_photo *photo, fly_arena *arena,
+fly_result fly_working_image_create(fly_working_image *image, const fly_photo *photo, int side, fly_arena *arena,
                                     fly_error *error)
 {
     bool is_boxed = photo->box[2] != 0.0f || photo->box[3] != 0.0f;
@@ -59,7 +59,7 @@ fly_result fly_working_image_create(fly_working_image *image, const fly_photo *p
     int left = (int)(box.left * (float)photo->width), top = (int)(box.top * (float)photo->height);
     int width = fly_mini((int)lrintf(box.width * (float)photo->width), photo->width - left);
     int height = fly_mini((int)lrintf(box.height * (float)photo->height), photo->height - top);
-    int size = (fly_maxi(width, height) + WORKING_SIDE - 1) / WORKING_SIDE;
+    int size = (fly_maxi(width, height) + side - 1) / side;
     if (fly_mini(width, height) / size < LEAST_SIDE / 2) {
         return fly_fail(error, FLY_ERROR_NO_SHADING, "no usable shading: the picture is too narrow");
     }
@@ -85,4 +85,25 @@ fly_result fly_working_image_create(fly_working_image *image, const fly_photo *p
     /* A mask that leaves out next to nothing has no outline to go by. */
     image->mask = covered > 0.98f * (float)fly_grid_count(image->grey) ? (fly_grid){0} : image->mask;
     return FLY_OK;
+}
+
+fly_vec3 fly_working_color(const fly_working_image *image, float x, float y)
+{
+    float color[3];
+    for (int c = 0; c < 3; c++) {
+        color[c] = fly_grid_between(image->rgb[c], x, y);
+    }
+    return fly_load3(color);
+}
+
+fly_grid fly_mask_oval(const fly_working_image *image, float x, float y, float half_width, float half_height, fly_arena *arena)
+{
+    const fly_grid mask = fly_grid_create(image->grey.width, image->grey.height, arena);
+    for (int row = 0, i = 0; row < mask.height; row++) {
+        for (int column = 0; column < mask.width; column++, i++) {
+            const float across = ((float)column + 0.5f - x) / half_width, down = ((float)row + 0.5f - y) / half_height;
+            mask.values[i] = across * across + down * down < 1.0f;
+        }
+    }
+    return mask;
 }

@@ -13,6 +13,9 @@
 FLY_API fly_photo *fly_photo_read(const char *path, const char *mask, const double *box, fly_error *error);
 FLY_API void fly_photo_destroy(fly_photo *photo);
 
+/* fly_photo_analyze, with a face detector and a network for painted objects, which are too large for the core. */
+FLY_API fly_result fly_photo_find_look(const fly_photo *photo, fly_look *look, fly_error *error);
+
 enum { FLY_EXPLANATION_PANEL = 300 }; /* pixels, to the right of the photo */
 
 /* The photo with the subject's outline and the light's arrow, beside a ball in that light. Free its pixels with free.

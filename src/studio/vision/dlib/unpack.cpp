@@ -1,0 +1,16 @@
+/* Run by the build: writes dlib's face detector as a string literal. dlib keeps it compressed, and unpacking takes ten
+ * times as long as searching a picture. */
+#include <dlib/image_processing/frontal_face_detector.h>
+
+#include <fstream>
+
+int main(int count, char **arguments)
+{
+    std::ofstream out(count == 2 ? arguments[1] : "");
+    out << '"' << std::hex;
+    for (const char byte : dlib::get_serialized_frontal_faces()) {
+        out << "\\x" << (byte & 255);
+    }
+    out << '"' << std::endl;
+    return !out;
+}

@@ -1,0 +1,132 @@
+"""The renders that the key networks learn from, under one light at a time; and the objects among them."""
+
+import ctypes
+import subprocess
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from fitting import ROOT, Array
+
+SIDE, VIEWS, KEYS, GRID = 80, 3, 5, 60
+random = np.random.default_rng(1)
+
+
+def turned(points: Array) -> Array:
+    return np.array(points @ np.linalg.qr(random.normal(size=(3, 3)))[0].astype(np.float32))
+
+
+def waves(points: Array, frequency: float) -> Array:
+    phases = points @ random.normal(0, frequency, (3, 8)).astype(np.float32) + random.random(8, np.float32) * 7
+    return np.array(np.sin(phases).sum(-1) / 2)
+
+
+def random_field() -> Array:
+    """A signed distance, roughly: rounded parts that are blended, then dented, creased or carved."""
+    axis = np.linspace(-1.25, 1.25, GRID, dtype=np.float32)
+    points = np.stack(np.meshgrid(axis, axis, axis, indexing="ij"), -1).reshape(-1, 3)
+    blend, field = random.uniform(0.005, 0.09), np.full(len(points), 9, np.float32)
+    for part in range(random.choice([1, 2, 3, 5, 8, 12, 16])):
+        radii = random.uniform(0.4, 1, 3) * (random.uniform(0.45, 0.95) if part == 0 else random.uniform(0.15, 0.55))
+        radii[0] = random.uniform(0.4, 0.7) if part and random.random() < 0.4 else radii[0]  # a limb
+        local = abs(turned(points - random.uniform(-0.55, 0.55, 3).astype(np.float32) * (part > 0)))
+        local /= radii.astype(np.float32)
+        squared = local * local
+        lengths = [squared.sum(1) ** 0.5, ((squared[:, 1] + squared[:, 2]) ** 3 + squared[:, 0] ** 3) ** (1 / 6)]
+        lengths.append((squared * squared * squared).sum(1) ** (1 / 6))
+        distance = (lengths[random.choice([0, 0, 0, 0, 1, 2])] - 1) * float(radii.min())
+        field = -blend * np.logaddexp(-field / blend, -distance / blend)
+    near = abs(field) < 0.25
+    for frequency in (3, 7, 14, 22):
+        relief = waves(points[near], frequency)
+        field[near] += random.choice([0, 1]) * random.uniform(0, 0.2 / frequency) * random.choice([relief, abs(relief)])
+    return np.pad(field.reshape(GRID, GRID, GRID), 1, constant_values=1)
+
+
+def surface_net(field: Array) -> tuple[Array, Array]:
+    """Vertices and quadrilaterals, by Gibson's surface nets."""
+    gradient = np.stack(np.gradient(field), -1)
+    corners = []
+    for axis in range(3):
+        u, v, w = (np.eye(3, dtype=int)[(axis + k) % 3] for k in (1, 2, 0))
+        cells = np.argwhere((field < 0) != (np.roll(field, -1, axis) < 0))
+        quads = cells[:, None] - np.array([0 * w, u, u + v, v])
+        corners.append(np.where((field[tuple(cells.T)] < 0)[:, None, None], quads, quads[:, ::-1]))
+    numbers, faces = np.unique(np.ravel_multi_index(np.concatenate(corners).reshape(-1, 3).T, field.shape), return_inverse=True)
+    cells = np.array(np.unravel_index(numbers, field.shape)).T
+    around = tuple((cells[:, None] + np.argwhere(np.ones((2, 2, 2)))).T)
+    value, slope = field[around].mean(0), gradient[around].mean(0)
+    step = slope * (value / ((slope * slope).sum(1) + 1e-9))[:, None]
+    return cells - step.clip(-0.7, 0.7), faces.reshape(-1, 4)
+
+
+def generated(folder: Path, count: int) -> Iterator[Path]:
+    for number in range(count):
+        vertices, faces = surface_net(random_field())
+        if number % 12 == 0:
+            atoms = np.concatenate([vertices, 0.85 * vertices + 0.075 * GRID]) * random.uniform(0.5, 1.8)
+            atoms = random.permutation(atoms)[: int(np.ptp(atoms, 0).max() ** 2)]
+            lines = [f"{random.choice([*'CCCNO'])} {x:.2f} {y:.2f} {z:.2f}" for x, y, z in atoms]
+            (folder / "shape.xyz").write_text("\n".join([str(len(lines)), "", *lines, ""]))
+            yield folder / "shape.xyz"
+            continue
+        grey, roughness = random.uniform(0.3, 0.9), random.choice([1, random.uniform(0.2, 0.8)])
+        material = f"Kd {grey} {grey} {grey}\nPr {roughness}\nPm {int(random.random() < 0.05)}"
+        (folder / "shape.mtl").write_text(f"newmtl paint\n{material}\n")
+        text = "v %.3f %.3f %.3f\n" * len(vertices) + "s 1\n" + "f %d %d %d %d\n" * len(faces)
+        numbers = (*vertices.ravel().tolist(), *(faces + 1).ravel().tolist())
+        (folder / "shape.obj").write_text("mtllib shape.mtl\nusemtl paint\n" + text % numbers)
+        yield folder / "shape.obj"
+
+
+def furniture(folder: Path, root: Path) -> Iterator[Path]:
+    """Small files are plain boxes, which say little of their light."""
+    for path in sorted(root.rglob("*.sh3f")):
+        with zipfile.ZipFile(path) as library:
+            library.extractall(folder / path.stem)
+        yield from (obj for obj in sorted((folder / path.stem).rglob("*.obj")) if 2e5 < obj.stat().st_size < 3e6)
+
+
+def random_lights() -> Array:
+    """Keys out to a little behind the outline, a fill near the camera, and ambient light."""
+    slant = np.append(np.radians(105) * random.beta(1.6, 2.1, KEYS), random.uniform(0, 0.55))
+    side = random.uniform(0, 2 * np.pi, KEYS + 1)
+    size = np.append(random.choice([0, 0, 5, 9, 20], KEYS), 12)
+    lights = np.column_stack([np.sin(slant) * np.cos(side), np.sin(slant) * np.sin(side), np.cos(slant), size])
+    return np.vstack([lights, np.zeros(4)])
+
+
+class Renderer:
+    def __init__(self, build: Path, folder: Path) -> None:
+        studio = build.resolve() / "src/studio"
+        options = [f"-I{ROOT}/include", f"-L{studio}", f"-Wl,-rpath,{studio}", "-lfirefly-studio", "-lm"]
+        source = str(ROOT / "tools/key_renders.c")
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", f"{folder}/a.so", source, *options], check=True)
+        self.library = ctypes.CDLL(f"{folder}/a.so")
+        self.library.draw_model.restype = ctypes.c_bool
+
+    def draw(self, path: Path, views: Array, lights: Array) -> Array | None:
+        """views x lights x SIDE x SIDE x RGBA. key_renders.c says what the rows of both hold."""
+        pixels = np.zeros((len(views), KEYS + 2, SIDE, SIDE, 4), np.uint16)
+        rows, lamps = views.astype(np.float32), lights.astype(np.float32)
+        is_drawn = self.library.draw_model(bytes(path), len(views), rows.ctypes, KEYS + 2, lamps.ctypes, pixels.ctypes)
+        return pixels / 65535 if is_drawn else None
+
+
+def object_renders(build: Path, root: Path, shape_count: int) -> Iterator[tuple[bool, Array, Array]]:
+    """For each model: whether it is generated, its pictures, and views x KEYS directions."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        renderer = Renderer(build, folder)
+        for is_generated, paths in ((False, furniture(folder, root)), (True, generated(folder, shape_count))):
+            for path in paths:
+                turn, height = random.uniform(0, 7, VIEWS), random.uniform(-0.2, 0.8, VIEWS)
+                views = np.zeros((VIEWS, 11))
+                views[:, :3], views[:, 4] = np.column_stack([np.sin(turn), height, np.cos(turn)]), 1
+                views[:, 9] = random.choice([5.2, 5.2, 5.2, 4], VIEWS)
+                lights = np.array([random_lights() for _ in views])
+                pictures = renderer.draw(path, views, lights)
+                if pictures is not None:
+                    yield is_generated, pictures, lights[:, :KEYS, :3]
