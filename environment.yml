@@ -15,6 +15,7 @@ dependencies:
   - assimp
   - bzip2
   - dcm2niix
+  - dlib-cpp
   - draco
   - embree >=4
   - epoxy

@@ -9,10 +9,12 @@ find_library(DRACO draco REQUIRED)
 find_library(EMBREE NAMES embree4 embree3 REQUIRED)
 find_library(MESHOPTIMIZER meshoptimizer REQUIRED)
 find_library(BZIP2 bz2 REQUIRED)
+find_library(DLIB dlib REQUIRED)
+find_path(DLIB_HEADERS dlib/config.h REQUIRED)
 string(REGEX REPLACE ".*libembree([34]).*" "\\1" embree_version ${EMBREE})
 
 add_library(firefly-dependencies INTERFACE)
-target_include_directories(firefly-dependencies SYSTEM INTERFACE ${vips_INCLUDE_DIRS})
+target_include_directories(firefly-dependencies SYSTEM INTERFACE ${vips_INCLUDE_DIRS} ${DLIB_HEADERS})
 target_compile_definitions(firefly-dependencies INTERFACE FLY_VIPS_LIBRARY="libvips.so.42" FLY_EMBREE=${embree_version})
 target_link_libraries(firefly-dependencies INTERFACE PkgConfig::studio_needs ${ASSIMP} ${DRACO} ${EMBREE}
                                                      ${MESHOPTIMIZER} ${BZIP2} ${CMAKE_DL_LIBS})

@@ -38,7 +38,7 @@ need() {
 
 need_studio() {
     need gcc g++ cmake ninja-build pkg-config libglib2.0-dev libjansson-dev zlib1g-dev libvips-dev libspng-dev libturbojpeg0-dev libembree-dev \
-        libassimp-dev libminizip-dev libdraco-dev libmeshoptimizer-dev gemmi-dev tao-pegtl-dev libbz2-dev \
+        libassimp-dev libminizip-dev libdraco-dev libmeshoptimizer-dev gemmi-dev tao-pegtl-dev libdlib-dev libbz2-dev \
         libepoxy-dev libegl1 libgl1-mesa-dri libadwaita-1-dev adwaita-icon-theme ffmpeg dcm2niix "$@"
 }
 

@@ -128,7 +128,9 @@ def face_paint(places: Tensor, grain: Tensor) -> Tensor:
     beard *= ((between(20, 110) - x) / 8).clamp(0, 1) * torch.lerp(torch.ones(1), (y > -67).float(), sometimes(0.2))
     hairline = between(22, 85) + between(-0.35, 0.35) * side - (x / between(7, 14)).square()
     hair = ((torch.maximum(y - hairline, between(-110, -28) - z) + 4 * grain) / between(3, 12)).clamp(0, 1)
-    strands = between(-3.2, 0.5) + between(0.1, 0.6) * grain + between(-0.4, 0.4) * torch.tensor([1, 0, -1]).view(3, 1, 1)
+    strands = (
+        between(-3.2, 0.5) + between(0.1, 0.6) * grain + between(-0.4, 0.4) * torch.tensor([1, 0, -1]).view(3, 1, 1)
+    )
     cover = torch.maximum(hair, beard * sometimes(0.35) * between(0.3, 1.5).clamp(max=1))
     return torch.lerp(grey - red * torch.tensor([0.2, 1, 0.8]).view(3, 1, 1), strands, cover)
 
@@ -140,7 +142,9 @@ def examples(views: Views, places: Tensor, among: Tensor, paints: Tensor, count:
     head, pattern = views.masks[picks], paints[torch.randint(len(paints), (count,))]
     grain = functional.interpolate(torch.randn(count, 1, 24, 40), SIDE, mode="bilinear")
     level = light.mean((1, 2, 3), keepdim=True)
-    light *= (face_paint(places[picks], grain) + pattern * uniform(0, 0.6, count) ** 2 + grain * uniform(0, 0.12, count)).exp()
+    light *= (
+        face_paint(places[picks], grain) + pattern * uniform(0, 0.6, count) ** 2 + grain * uniform(0, 0.12, count)
+    ).exp()
     backdrop = level * (pattern.flip(0) + uniform(-4, 1.5, count) + uniform(-0.5, 0.5, count, 3)).exp()
     light = torch.lerp(backdrop, light, head) * (uniform(-0.6, 0.6, count, 3) * chance(0.7, count)).exp()
     mask = ((AXIS / RADII[0]).square() + (AXIS[:, None] / RADII[1]).square() < 1).float()

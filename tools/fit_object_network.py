@@ -55,7 +55,9 @@ def examples(views: Views, is_generated: Tensor, among: Tensor, paints: Tensor, 
     light, keys = mix_lights(views, picks)
     mask = views.masks[picks]
     behind = functional.avg_pool2d(mask, 5, 1, 2).roll(torch.randint(-4, 5, (2,)).tolist(), (2, 3))
-    light += (0.8 - behind).relu() * uniform(0, 1.5, count) * chance(0.12, count) * views.pictures[picks, KEYS + 1]  # a rim
+    light += (
+        (0.8 - behind).relu() * uniform(0, 1.5, count) * chance(0.12, count) * views.pictures[picks, KEYS + 1]
+    )  # a rim
     is_painted = uniform(0, 1, count) < torch.where(is_generated[picks], 0.65, 0.3).view(-1, 1, 1, 1)
     paint = paints[torch.randint(len(paints), (count,))] * is_painted * uniform(0.4, 1, count)
     light *= (paint + uniform(-0.9, 0.9, count, 3) * chance(0.6, count)).exp()

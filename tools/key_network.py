@@ -63,7 +63,11 @@ def mix_lights(views: Views, picks: Tensor) -> tuple[Tensor, Tensor]:
     """A key with a fill, ambient light and a second lamp, each of which may be out or coloured; and the key's direction."""
     count = len(picks)
     key = torch.randint(KEYS, (count,))
-    fills = uniform(0, 0.5, count) * chance(0.6, count), uniform(0, 0.5, count) ** 2, uniform(0, 0.25, count) * chance(0.25, count)
+    fills = (
+        uniform(0, 0.5, count) * chance(0.6, count),
+        uniform(0, 0.5, count) ** 2,
+        uniform(0, 0.25, count) * chance(0.25, count),
+    )
     light = views.pictures[picks, key].float()
     for strength, which in zip(fills, (KEYS, KEYS + 1, (key + 1) % KEYS), strict=True):
         tint = (uniform(-0.5, 0.5, count, 3) * chance(0.25, count)).exp()
@@ -143,7 +147,9 @@ def calibrate(network: nn.Sequential, views: Views, examples: Examples, symmetri
     for _ in range(20):
         odds = (terms @ line).sigmoid()
         line += torch.linalg.solve(terms.T * odds * (1 - odds) @ terms, terms.T @ ((errors < 20).float() - odds))
-    print(f"On models held back, the median error is {errors.median():.1f} degrees; {(errors < 20).float().mean():.0%} are under 20.")
+    print(
+        f"On models held back, the median error is {errors.median():.1f} degrees; {(errors < 20).float().mean():.0%} are under 20."
+    )
     return line
 
 
@@ -155,7 +161,10 @@ def write(network: nn.Sequential, line: Tensor, name: str) -> None:
         filters += zip(convolution.weight * gain.view(-1, 1, 1, 1), norm.bias - gain * norm.running_mean, strict=True)
     filters += zip(network[-2].weight, network[-2].bias + torch.tensor([0, 0, 1, -1.5]), strict=True)
     scales = [float(weights.abs().max()) / 127 + 1e-12 for weights, _ in filters]
-    rows = [(weights.permute(1, 2, 0) / scale).round().int().flatten().tolist() for (weights, _), scale in zip(filters, scales, strict=True)]
+    rows = [
+        (weights.permute(1, 2, 0) / scale).round().int().flatten().tolist()
+        for (weights, _), scale in zip(filters, scales, strict=True)
+    ]
     lines = [
         f"/* From tools/fit_{name}_network.py: the odds' two numbers, each filter's scale and bias, and its weights. */",
         f"{line[0]:.3f}f, {line[1]:.3f}f, {{",

@@ -54,7 +54,9 @@ def surface_net(field: Array) -> tuple[Array, Array]:
         cells = np.argwhere((field < 0) != (np.roll(field, -1, axis) < 0))
         quads = cells[:, None] - np.array([0 * w, u, u + v, v])
         corners.append(np.where((field[tuple(cells.T)] < 0)[:, None, None], quads, quads[:, ::-1]))
-    numbers, faces = np.unique(np.ravel_multi_index(np.concatenate(corners).reshape(-1, 3).T, field.shape), return_inverse=True)
+    numbers, faces = np.unique(
+        np.ravel_multi_index(np.concatenate(corners).reshape(-1, 3).T, field.shape), return_inverse=True
+    )
     cells = np.array(np.unravel_index(numbers, field.shape)).T
     around = tuple((cells[:, None] + np.argwhere(np.ones((2, 2, 2)))).T)
     value, slope = field[around].mean(0), gradient[around].mean(0)

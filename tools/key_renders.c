@@ -51,8 +51,9 @@ bool draw_model(const char *path, int view_count, const view *views, int light_c
         const fly_double3 target = {at->target.x, at->target.y, at->target.z};
         const float half_height = at->half_height / (float)fly_scene_describe(scene)->unit;
         camera.target = camera.orthographic ? fly_scene_from_file(scene, target) : space.center;
-        camera.position = fly_along(camera.target, space.back,
-                                    camera.orthographic ? half_height / tanf(fly_radians(10.0f)) : at->distance * space.radius);
+        camera.position =
+            fly_along(camera.target, space.back,
+                      camera.orthographic ? half_height / tanf(fly_radians(10.0f)) : at->distance * space.radius);
         for (int light = 0; is_drawn && light < light_count; light++, lights += 4, pixels += (size_t)4 * PIXELS) {
             is_drawn = draw(tracer, &camera, &space, lights, pixels);
         }

@@ -153,7 +153,7 @@ static const char *why_setting_is_idle(const cli_request *request, const run_fac
          is_fixed && !run->key_moves, "it is for a moving light"},
         {"off-axis directional local-effect local-cells local-steps", is_fixed && run->key_moves,
          "it is for a still light"},
-        {"example-blend", is_fixed && !request->match, "it needs --match PHOTO"},
+        {"example-blend example-color", is_fixed && !request->match, "it needs --match PHOTO"},
         {"floor-shadow", request->floor, "--floor overrules it"},
         {"iterations", request->iterations.is_given, "--iterations overrules it"},
     };

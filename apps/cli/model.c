@@ -10,6 +10,10 @@ static fly_result set_goals(cli_job *job, fly_error *error)
     if (!job->photo.path) {
         return plan->goal_count > 0 ? fly_job_set_goals(job->pipeline, plan->goals, plan->goal_count, error) : FLY_OK;
     }
+    g_autofree char *doubt = cli_photo_doubt(&job->photo);
+    if (doubt) {
+        cli_job_warn(job, doubt);
+    }
     fly_goal *goal = cli_plan_match(plan, &job->photo.look, error);
     const fly_result result =
         goal ? fly_job_set_goals(job->pipeline, &(fly_job_goal){plan->goals[0].name, goal, true}, 1, error)

@@ -20,6 +20,9 @@ typedef struct cli_photo {
 void *cli_photo_analyze(void *context);
 void cli_photo_clear(cli_photo *photo);
 
+/* A warning for a weak reading, or NULL. Free it with g_free. */
+char *cli_photo_doubt(const cli_photo *photo);
+
 json_t *cli_photo_describe(const cli_photo *photo);
 
 /* The rest of firefly analyze. */

@@ -17,7 +17,7 @@ static fly_result analyze_photo(view_engine_state *state, fly_error *error)
                        design->box[2] > 0 ? design->box : NULL, error);
     g_autofree fly_look *look = g_new(fly_look, 1);
     fly_picture picture = {0};
-    const bool is_read = photo && fly_photo_analyze(photo, look, error) == FLY_OK &&
+    const bool is_read = photo && fly_photo_find_look(photo, look, error) == FLY_OK &&
                          fly_look_explain(look, photo, &picture, error) == FLY_OK;
     if (is_read) {
         view_post(state,

@@ -17,6 +17,12 @@ typedef struct fly_pin {
     float azimuth, elevation;
 } fly_pin;
 
+/* A subject's face, in the world. */
+typedef struct fly_face {
+    fly_sphere region;    /* from brow to chin. Radius 0 means no face */
+    fly_vec3 forward, up; /* where it looks, and its crown */
+} fly_face;
+
 typedef struct fly_solver_options {
     size_t struct_size; /* set by fly_default_solver_options, so that fields can be added */
     fly_tone tone;
@@ -63,6 +69,9 @@ typedef struct fly_solver_options {
 
     /* Optional, for a goal with local lights: they are searched over this still rig, and its template is not. */
     const fly_rig *plain_rig;
+
+    /* Optional, for a goal with the setting `from-face`. Without it, the subject is taken to look at the camera. */
+    fly_face face;
 } fly_solver_options;
 
 static inline fly_solver_options fly_default_solver_options(void)

@@ -32,9 +32,11 @@ static void describe_face(const fly_found_face *found, fly_look *look)
 
 static void mask_face(fly_working_image *image, const fly_look *look, fly_arena *arena)
 {
-    const float across = (float)image->grey.width / image->place.width, down = (float)image->grey.height / image->place.height;
-    image->mask = fly_mask_oval(image, (look->face[0] - image->place.left) * across, (look->face[1] - image->place.top) * down,
-                                look->face[2] * down, look->face[3] * down, arena);
+    const float across = (float)image->grey.width / image->place.width,
+                down = (float)image->grey.height / image->place.height;
+    image->mask =
+        fly_mask_oval(image, (look->face[0] - image->place.left) * across, (look->face[1] - image->place.top) * down,
+                      look->face[2] * down, look->face[3] * down, arena);
 }
 
 static void store_subject(const fly_working_image *image, fly_look *look, fly_arena *arena)
@@ -96,7 +98,7 @@ static void find_subject(const fly_photo *photo, fly_photo_readers readers, cons
     const bool is_marked = image->mask.values != NULL,
                is_detected = readers.find_face && readers.find_face(photo, face, found, arena);
     if (!is_detected) {
-        *found = (fly_found_face){*image, fly_find_face(image, face, arena)};
+        *found = (fly_found_face){*image, .pose = fly_find_face(image, face, arena)};
     }
     describe_face(found, look);
     const float score = is_detected ? 1.0f : found->pose.score,
@@ -125,9 +127,10 @@ static fly_result analyze_image(const fly_photo *photo, fly_photo_readers reader
         find_subject(photo, readers, face, image, &found, look, arena);
     }
     fly_object_key_reader *read_key = look->sitter == FLY_OBJECT ? readers.read_object_key : NULL;
-    fly_light_estimate estimate = !face || arena->failed     ? (fly_light_estimate){0}
-                                  : look->sitter == FLY_FACE ? fly_estimate_face_light(&found, face, readers.read_face_key, arena)
-                                                             : fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
+    fly_light_estimate estimate = !face || arena->failed ? (fly_light_estimate){0}
+                                  : look->sitter == FLY_FACE
+                                      ? fly_estimate_face_light(&found, face, readers.read_face_key, arena)
+                                      : fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
     if (estimate.count > 0 && look->sitter == FLY_OBJECT) {
         fly_light_estimate_describe(&estimate, look);
         estimate = look->rim > 0.0f ? fly_estimate_object_light(image, look->to_rim, read_key, arena) : estimate;

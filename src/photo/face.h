@@ -54,8 +54,8 @@ int fly_detect_faces(const fly_working_image *image, const fly_face_template *fa
 
 /* Fits each of the poses in place, and returns the best. Its score is up to about 0.38 by chance, and 0.4 to 0.65 for a
  * face. `usual` is what a detector expects; if it is NULL, an upright face of skin's colour is. */
-fly_face_pose fly_fit_face(const fly_working_image *image, const fly_face_template *face, fly_face_pose *poses, int count,
-                           const fly_face_pose *usual, fly_arena *arena);
+fly_face_pose fly_fit_face(const fly_working_image *image, const fly_face_template *face, fly_face_pose *poses,
+                           int count, const fly_face_pose *usual, fly_arena *arena);
 
 /* The best of the likeliest places, or of the whole picture as a close crop, fitted. */
 fly_face_pose fly_find_face(const fly_working_image *image, const fly_face_template *face, fly_arena *arena);
@@ -70,6 +70,7 @@ typedef struct fly_found_face {
 typedef float fly_face_key_reader(const fly_found_face *found, fly_vec3 *to_light, fly_arena *arena);
 
 /* Without `read_key`, the template's fit alone finds the key. */
-fly_light_estimate fly_estimate_face_light(const fly_found_face *found, const fly_face_template *face, fly_face_key_reader *read_key, fly_arena *arena);
+fly_light_estimate fly_estimate_face_light(const fly_found_face *found, const fly_face_template *face,
+                                           fly_face_key_reader *read_key, fly_arena *arena);
 
 #endif

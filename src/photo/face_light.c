@@ -5,7 +5,7 @@
 #include "core/base/least_squares.h"
 
 #define USUAL_SOFTNESS 0.15f
-#define USUAL_POWER T(up,0.5f) /* from light to displayed values */
+#define USUAL_POWER T(up, 0.5f) /* from light to displayed values */
 
 enum { DIRECTIONS = 64, PAIRS = FLY_FACE_POINTS / 2 };
 
@@ -34,7 +34,7 @@ static void try_light(observation *seen, lighting_fit fit, bool reweighs, lighti
     _Alignas(64) point_row lit;
     fly_face_template_light(seen->face, fit.to_light, fit.softness, lit);
     for (size_t i = 0; i < FLY_FACE_POINTS; i++) {
-        lit[i] = logf(lit[i] + fit.fill * (1.0f - T(fz,0.5f) + T(fz,0.5f) * seen->face->normal[2][i]));
+        lit[i] = logf(lit[i] + fit.fill * (1.0f - T(fz, 0.5f) + T(fz, 0.5f) * seen->face->normal[2][i]));
     }
     fly_least_squares sums = {.count = 2};
     float unknowns[2] = {0}, scale = 0.0f;
@@ -42,7 +42,8 @@ static void try_light(observation *seen, lighting_fit fit, bool reweighs, lighti
         for (int pair = 0, a, b; pair < PAIRS; pair++) {
             pair_at(pair, &a, &b);
             const float share = seen->weights[a] / (seen->weights[a] + seen->weights[b] + 1e-6f);
-            const float terms[2][FLY_MOST_UNKNOWNS] = {{1.0f, fly_towards_value(lit[b], lit[a], share)}, {0.0f, 0.5f * (lit[a] - lit[b])}};
+            const float terms[2][FLY_MOST_UNKNOWNS] = {{1.0f, fly_towards_value(lit[b], lit[a], share)},
+                                                       {0.0f, 0.5f * (lit[a] - lit[b])}};
             const float values[2] = {fly_towards_value(seen->values[b], seen->values[a], share),
                                      0.5f * (seen->values[a] - seen->values[b])};
             for (int k = 0; k < 2; k++) {
@@ -57,12 +58,13 @@ static void try_light(observation *seen, lighting_fit fit, bool reweighs, lighti
         if (!pass) {
             const float mean = (float)(sums.products[0][2] / (sums.products[0][0] + 1e-9));
             const float variance = (float)(sums.squared_sum - mean * sums.products[0][2]) + 1e-6f;
-            fly_least_squares_add(&sums, (float[FLY_MOST_UNKNOWNS]){0.0f, 1.0f}, USUAL_POWER, T(pw,1.0f) * variance);
+            fly_least_squares_add(&sums, (float[FLY_MOST_UNKNOWNS]){0.0f, 1.0f}, USUAL_POWER, T(pw, 1.0f) * variance);
             fly_least_squares_solve(&sums, 0.0f, unknowns);
-            const float misfit = (float)(sums.squared_sum - unknowns[0] * sums.products[0][2] - unknowns[1] * sums.products[1][2]);
+            const float misfit =
+                (float)(sums.squared_sum - unknowns[0] * sums.products[0][2] - unknowns[1] * sums.products[1][2]);
             fit.explained = 1.0f - misfit / variance;
-            fit.cost = unknowns[1] > 0.0f ? misfit * (1.0f - T(fr,0.15f) * fit.to_light.z) : INFINITY;
-            scale = T(cs,4.0f) * misfit / (float)sums.weight + 1e-6f;
+            fit.cost = unknowns[1] > 0.0f ? misfit * (1.0f - T(fr, 0.15f) * fit.to_light.z) : INFINITY;
+            scale = T(cs, 4.0f) * misfit / (float)sums.weight + 1e-6f;
         }
     }
     *best = reweighs || fit.cost < best->cost ? fit : *best;
@@ -79,7 +81,8 @@ static lighting_fit fit_light(observation *seen)
             try_light(seen, best, false, &best);
         }
         for (int d = 0; d < 2 * DIRECTIONS && !stage; d++) {
-            const lighting_fit trial = {fly_face_direction(d / 2, DIRECTIONS), USUAL_SOFTNESS, .fill = d % 2 ? 0.1f : 0.6f};
+            const lighting_fit trial = {fly_face_direction(d / 2, DIRECTIONS), USUAL_SOFTNESS,
+                                        .fill = d % 2 ? 0.1f : 0.6f};
             try_light(seen, trial, false, &best);
         }
         for (int round = 0; round < 8; round++) {
@@ -89,8 +92,8 @@ static lighting_fit fit_light(observation *seen)
                 fly_vec3 ways[2];
                 fly_tangents(trial.to_light, &ways[0], &ways[1]);
                 trial.to_light = fly_unit(fly_along(trial.to_light, ways[k / 2 % 2], k < 4 ? step : 0.0f));
-                trial.softness = fly_clampf(trial.softness + (k / 2 == 2 ? step : 0.0f), 0.02f, T(ms,0.6f));
-                trial.fill = fly_clampf(trial.fill * expf(k / 2 == 3 ? 3.0f * step : 0.0f), 0.03f, T(mf,3.0f));
+                trial.softness = fly_clampf(trial.softness + (k / 2 == 2 ? step : 0.0f), 0.02f, T(ms, 0.6f));
+                trial.fill = fly_clampf(trial.fill * expf(k / 2 == 3 ? 3.0f * step : 0.0f), 0.03f, T(mf, 3.0f));
                 try_light(seen, trial, false, &best);
             }
         }
@@ -107,17 +110,18 @@ static void observe(const fly_found_face *found, observation *seen)
         mean += seen->values[i] * seen->weights[i] / FLY_FACE_POINTS;
     }
     for (size_t i = 0; i < FLY_FACE_POINTS; i++) {
-        seen->values[i] = logf(seen->values[i] + T(eps,0.3f) * mean) - T(al,0.4f) * logf(face->albedo[i]);
+        seen->values[i] = logf(seen->values[i] + T(eps, 0.3f) * mean) - T(al, 0.4f) * logf(face->albedo[i]);
     }
     for (int pair = 0, a, b; pair < PAIRS; pair++) {
         pair_at(pair, &a, &b);
-        const float bare = powf(face->albedo[a], T(ap,2.0f)) * (face->position[1][a] < -48.0f ? T(lo,0.4f) : 1.0f);
-        seen->trust[pair][0] = T(tm,0.7f) * bare * 0.5f * (seen->weights[a] + seen->weights[b]);
+        const float bare = powf(face->albedo[a], T(ap, 2.0f)) * (face->position[1][a] < -48.0f ? T(lo, 0.4f) : 1.0f);
+        seen->trust[pair][0] = T(tm, 0.7f) * bare * 0.5f * (seen->weights[a] + seen->weights[b]);
         seen->trust[pair][1] = sqrtf(bare) * seen->weights[a] * seen->weights[b];
     }
 }
 
-fly_light_estimate fly_estimate_face_light(const fly_found_face *found, const fly_face_template *face, fly_face_key_reader *read_key, fly_arena *arena)
+fly_light_estimate fly_estimate_face_light(const fly_found_face *found, const fly_face_template *face,
+                                           fly_face_key_reader *read_key, fly_arena *arena)
 {
     _Alignas(64) point_row x, y, lit;
     observation seen = {.face = face};
@@ -137,7 +141,7 @@ fly_light_estimate fly_estimate_face_light(const fly_found_face *found, const fl
         fly_vec3 to_light;
         const float confidence = read_key(found, &to_light, arena);
         to_light = fly_space_turn_in(&space, to_light);
-        fit.to_light = fly_unit(fly_mix(to_light, fit.to_light, T(mix,0.0f) * estimate.confidence));
+        fit.to_light = fly_unit(fly_mix(to_light, fit.to_light, T(mix, 0.0f) * estimate.confidence));
         estimate.confidence = confidence;
     }
     fly_face_template_light(face, fit.to_light, 0.0f, lit);

@@ -40,7 +40,8 @@ void fly_pose_sample(const fly_face_pose *pose, const fly_face_template *face, f
     fly_pose_project(pose, face, scale, x, y);
     fly_face_template_light(face, fly_v3(axes[0].z, axes[1].z, axes[2].z), 0.0f, weights);
     for (size_t i = 0; i < FLY_FACE_POINTS; i++) {
-        const bool is_within = (x[i] >= 0.0f) & (y[i] >= 0.0f) & (x[i] <= (float)grid.width) & (y[i] <= (float)grid.height);
+        const bool is_within =
+            (x[i] >= 0.0f) & (y[i] >= 0.0f) & (x[i] <= (float)grid.width) & (y[i] <= (float)grid.height);
         shown[i] = fly_grid_between(grid, x[i], y[i]);
         weights[i] = face->weight[i] * (float)is_within * fly_minf(4.0f * weights[i], 1.0f);
     }

@@ -7,7 +7,7 @@
 #include "core/base/vec.h"
 
 #ifndef T
-#define T(n,v) v
+#define T(n, v) v
 #endif
 #define FLY_FACE_TOP 40.0f
 #define FLY_FACE_BOTTOM (-102.0f)

@@ -3,12 +3,12 @@
 #include "core/base/least_squares.h"
 #include "core/rig/emitters.h"
 #ifndef T
-#define T(n,v) v
+#define T(n, v) v
 #endif
 
 #define USUAL_SHADE 0.4f        /* assumed as far as the picture shows no shadow */
 #define LEAST_SCENE_SHADE 0.24f /* what is darker than this is dark paint */
-#define CLEAR_GAIN T(cg,0.75f) /* the most of the misfit that a second light may leave */
+#define CLEAR_GAIN T(cg, 0.75f) /* the most of the misfit that a second light may leave */
 #define LEAST_RIM 0.3f          /* of the lit side's brightness */
 
 enum { RIM_SECTORS = 12 };
@@ -50,11 +50,13 @@ static float misfit_with(const fly_light_estimate *estimate, fly_vec3 to_other, 
     fly_least_squares fits[3] = {{.count = 4}, {.count = 4}, {.count = 4}};
     for (size_t i = 0; i < estimate->count; i += 1 + estimate->count / 400) {
         const fly_shading_sample *at = &estimate->shading_samples[i];
-        const float terms[FLY_MOST_UNKNOWNS] = {1.0f, fly_maxf(at->facing, 0.0f), fly_maxf(fly_dot(at->normal, to_other), 0.0f), at->normal.z};
+        const float terms[FLY_MOST_UNKNOWNS] = {1.0f, fly_maxf(at->facing, 0.0f),
+                                                fly_maxf(fly_dot(at->normal, to_other), 0.0f), at->normal.z};
         const float color[3] = {at->color.x, at->color.y, at->color.z};
         for (int c = 0; c < 3; c++) { /* squared is near enough to linear */
             const float value = color[c] / at->albedo;
-            fly_least_squares_add(&fits[c], terms, estimate->power > 1.5f ? value * value : value, 1.0f / (1.0f + 4.0f * terms[1]));
+            fly_least_squares_add(&fits[c], terms, estimate->power > 1.5f ? value * value : value,
+                                  1.0f / (1.0f + 4.0f * terms[1]));
         }
     }
     float misfit = 0.0f, unknowns[4];

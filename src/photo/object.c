@@ -137,7 +137,8 @@ static void estimate_from_highlight(const fly_inflation *shape, fly_light_estima
     }
 }
 
-fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly_vec3 to_rim, fly_object_key_reader *read_key, fly_arena *arena)
+fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly_vec3 to_rim,
+                                             fly_object_key_reader *read_key, fly_arena *arena)
 {
     const fly_inflation shape = fly_inflation_create(image, arena);
     size_t room = (size_t)fly_grid_count(shape.heights);
@@ -175,7 +176,8 @@ fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly
     estimate.confidence = 0.4f + 0.55f * estimate.explained * estimate.explained;
     if (read_key && fit.misfit > 0.5f * BALL_MISFIT) {
         fly_vec3 to_light;
-        const float confidence = read_key(image, &to_light, arena), share = fly_minf(2.0f * fit.misfit / BALL_MISFIT - 1.0f, 1.0f);
+        const float confidence = read_key(image, &to_light, arena),
+                    share = fly_minf(2.0f * fit.misfit / BALL_MISFIT - 1.0f, 1.0f);
         estimate.to_light = fly_unit(fly_mix(estimate.to_light, to_light, share));
         estimate.confidence = fly_towards_value(estimate.confidence, confidence, share);
     }

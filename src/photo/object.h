@@ -9,7 +9,7 @@ typedef float fly_object_key_reader(const fly_working_image *image, fly_vec3 *to
 
 /* The light on the masked subject, of unknown shape. The estimate has no samples if the subject is too thin.
  * `to_rim` is zero unless a rim light is known. Without `read_key`, a few statistics of the picture stand in. */
-fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly_vec3 to_rim, fly_object_key_reader *read_key,
-                                             fly_arena *arena);
+fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly_vec3 to_rim,
+                                             fly_object_key_reader *read_key, fly_arena *arena);
 
 #endif

@@ -96,7 +96,8 @@ fly_vec3 fly_working_color(const fly_working_image *image, float x, float y)
     return fly_load3(color);
 }
 
-fly_grid fly_mask_oval(const fly_working_image *image, float x, float y, float half_width, float half_height, fly_arena *arena)
+fly_grid fly_mask_oval(const fly_working_image *image, float x, float y, float half_width, float half_height,
+                       fly_arena *arena)
 {
     const fly_grid mask = fly_grid_create(image->grey.width, image->grey.height, arena);
     for (int row = 0, i = 0; row < mask.height; row++) {

@@ -21,7 +21,8 @@ fly_result fly_working_image_create(fly_working_image *image, const fly_photo *p
 fly_vec3 fly_working_color(const fly_working_image *image, float x, float y);
 
 /* A new mask for the image: an upright oval, in its pixels. */
-fly_grid fly_mask_oval(const fly_working_image *image, float x, float y, float half_width, float half_height, fly_arena *arena);
+fly_grid fly_mask_oval(const fly_working_image *image, float x, float y, float half_width, float half_height,
+                       fly_arena *arena);
 
 /* Sets the mask to what stands clear of a plain or smoothly shaded backdrop. False if there is no such backdrop. */
 bool fly_segment_backdrop(fly_working_image *image, fly_arena *arena);

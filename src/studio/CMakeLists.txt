@@ -1,7 +1,7 @@
 # libfirefly-studio: readers, cameras, renderers, files, and the job that joins them.
 
 file(GLOB_RECURSE studio_sources CONFIGURE_DEPENDS *.c *.cpp)
-list(FILTER studio_sources EXCLUDE REGEX "/render/gl/")
+list(FILTER studio_sources EXCLUDE REGEX "/render/gl/|/unpack\\.cpp$")
 list(APPEND studio_sources render/gl/scene.c)
 add_library(firefly-studio-objects OBJECT ${studio_sources})
 target_include_directories(firefly-studio-objects PUBLIC ${PROJECT_SOURCE_DIR}/src)
@@ -11,6 +11,17 @@ foreach(part firefly-studio-objects firefly-raster)
     target_compile_definitions(${part} PRIVATE FLY_EXPORTS)
     set_target_properties(${part} PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 endforeach()
+
+# Only this program links dlib's library. The studio takes the detector that it unpacks, and dlib's headers.
+add_executable(firefly-unpack-detector vision/dlib/unpack.cpp)
+target_link_libraries(firefly-unpack-detector PRIVATE ${DLIB})
+target_include_directories(firefly-unpack-detector SYSTEM PRIVATE ${DLIB_HEADERS})
+set_target_properties(firefly-unpack-detector PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(OUTPUT hog_filters.cpp COMMAND firefly-unpack-detector hog_filters.cpp DEPENDS firefly-unpack-detector)
+target_sources(firefly-studio-objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/hog_filters.cpp)
+# dlib's templates would take a minute to build with sanitizers, and be far slower without optimisation.
+set_source_files_properties(vision/dlib/unpack.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-sanitize=all")
+set_source_files_properties(vision/dlib/hog.cpp PROPERTIES COMPILE_OPTIONS "-O2;-g0;-fno-sanitize=all")
 
 # For benchmarks and the fuzzer, which reach past the public headers.
 add_library(firefly-studio-static STATIC EXCLUDE_FROM_ALL)

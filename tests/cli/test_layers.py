@@ -12,7 +12,7 @@ LAYERS = """
     include/firefly
     src/core
     src/photo src/stage src/bindings
-    src/studio/io
+    src/studio/io src/studio/vision
     src/studio/scene/model src/studio/scene/molecule src/studio/scene/volume src/studio/scene/gltf
     src/studio/scene/formats src/studio/scene/subject src/studio/scene
     src/studio/render src/studio/render/cpu src/studio/render/gl src/studio/render/measures

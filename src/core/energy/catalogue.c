@@ -111,6 +111,9 @@
 #define CLASSIC "distance=10 nearest=7 farthest=14 iterations=40 "
 #define CLASSIC_STILL "key.distance=far"
 
+/* A fill at the camera casts no second shadow of the nose. */
+#define PORTRAIT CLASSIC "hold-key=1 lights=2 softness=7 ambient=0.04 fill-azimuth=0 "
+
 static const fly_goal_text goals[] = {
     {
         .name = "reveal",
@@ -282,6 +285,35 @@ static const fly_goal_text goals[] = {
         .settings = PRODUCT_SETTINGS " distance=5 nearest=4.4 farthest=5.6 tiles=256 iterations=12 path-samples=8",
         .still_energy = PRODUCT_ENERGY,
         .still_settings = "key.distance=4 tiles=1024 iterations=64",
+    },
+    {
+        .name = "rembrandt",
+        .summary =
+            FLY_HELP("A portrait key, high and aside: the nose's shadow closes a triangle of light on one cheek."),
+        .energy = EXPOSED_ALONE,
+        .settings = PORTRAIT "from-face=short start-azimuth=-55 start-elevation=36 key-to-fill=9",
+        .still_settings = CLASSIC_STILL,
+    },
+    {
+        .name = "loop",
+        .summary = FLY_HELP("A portrait key, a little above and aside: the nose casts a small loop of shadow."),
+        .energy = EXPOSED_ALONE,
+        .settings = PORTRAIT "from-face=short start-azimuth=-32 start-elevation=27 key-to-fill=5",
+        .still_settings = CLASSIC_STILL,
+    },
+    {
+        .name = "butterfly",
+        .summary = FLY_HELP("A portrait key, high in front of the face: the nose's shadow lies evenly under it."),
+        .energy = EXPOSED_ALONE,
+        .settings = PORTRAIT "from-face=on start-azimuth=0 start-elevation=40 key-to-fill=4 fill-elevation=-15",
+        .still_settings = CLASSIC_STILL,
+    },
+    {
+        .name = "split",
+        .summary = FLY_HELP("A portrait key, level and from the side: half of the face is lit."),
+        .energy = EXPOSED_ALONE,
+        .settings = PORTRAIT "from-face=broad start-azimuth=-88 start-elevation=5 key-to-fill=12",
+        .still_settings = CLASSIC_STILL,
     },
     {
         .name = "headlight",

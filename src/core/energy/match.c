@@ -45,13 +45,19 @@ static const fly_goal_text paper = {
     .still_settings = "key.distance=far",
 };
 
+static bool is_color(fly_vec3 color)
+{
+    return fly_finite(color) && fly_largest(fly_scale(color, -1.0f)) <= 0.0f;
+}
+
 static bool is_sound(const fly_look *look)
 {
     const fly_illumination *measured = &look->illumination;
     return fabsf(fly_length(look->to_light) - 1.0f) < 0.01f &&
-           fly_finite(fly_add(look->to_rim, fly_add(look->key_color, look->fill_color))) &&
-           fly_largest(fly_scale(fly_min3(look->key_color, look->fill_color), -1.0f)) <= 0.0f && look->shade > 0.0f &&
-           look->shade < 1.0f && look->lightness > 0.0f && look->rim >= 0.0f && look->aspect > 0.0f &&
+           fly_finite(fly_add(fly_add(look->to_rim, look->to_fill), fly_add(look->face_forward, look->face_up))) &&
+           is_color(look->key_color) && is_color(look->fill_color) && is_color(look->rim_color) &&
+           is_color(look->cast) && is_color(look->backdrop) && look->shade > 0.0f && look->shade < 1.0f &&
+           look->lightness > 0.0f && look->rim >= 0.0f && look->aspect > 0.0f &&
            isfinite(look->lightness + look->rim + look->aspect + measured->x + measured->y + measured->beta +
                     measured->entropy + measured->contrast);
 }
@@ -72,6 +78,16 @@ fly_goal *fly_goal_create_match(const fly_look *look, fly_match_method method, f
         *goal->look = *look;
         goal->method = method;
         goal->settings[FLY_SET_SOFTNESS] = method == FLY_MATCH_PAPER ? 10.0f : fly_look_softness(look);
+        goal->settings[FLY_SET_FROM_FACE] = method == FLY_MATCH_FIT && fly_length(look->face_forward) > 0.0f;
     }
     return goal;
+}
+
+fly_vec3 fly_example_color(const fly_goal *goal, fly_vec3 color, fly_vec3 cast)
+{
+    const float share = 2.0f * goal->settings[FLY_SET_EXAMPLE_COLOR];
+    const float own = fly_minf(share, 1.0f), more = fly_largest(cast) > 0.0f ? share - own : 0.0f;
+    const fly_vec3 scaled = {powf(color.x, own) * powf(cast.x, more), powf(color.y, own) * powf(cast.y, more),
+                             powf(color.z, own) * powf(cast.z, more)};
+    return fly_scale(scaled, fly_luminance(color) / fly_maxf(fly_luminance(scaled), 1e-9f));
 }

@@ -14,6 +14,8 @@
 static const char *const tone_choices[] = {"auto", "figure", "neutral", "srgb", "filmic", "display", "faithful", NULL};
 _Static_assert(sizeof tone_choices == (FLY_TONE_COUNT + 2) * sizeof *tone_choices, "in the order of fly_tone");
 
+static const char *const face_choices[] = {"off", "on", "short", "broad", NULL};
+
 /* Give a new setting a hyphen, which no parameter of a stored formula can have. */
 static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_BRIGHTNESS] =
@@ -99,6 +101,13 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_LOCAL_STEPS] = NUMBER("local-steps", 50, 1, 1e4f, true, false, "of their search by gradient"),
     [FLY_SET_HOLLOW_LIGHT] =
         NUMBER("hollow-light", 0, 0, 1, true, false, "1 tries a second moving light, close over what a mask picks out"),
+    [FLY_SET_FROM_FACE] =
+        {"from-face", 0, 0, FLY_SIDE_BROAD, true, false,
+         FLY_HELP("off; on, to place the key from where the face looks; or also on its short or broad side"),
+         face_choices},
+    [FLY_SET_EXAMPLE_COLOR] =
+        NUMBER("example-color", 0.5f, 0, 1, false, false,
+               "0 white light; 0.5 the colours that the example's lights seem to have; 1 all of its colour"),
 };
 
 const fly_setting_info *fly_setting_at(size_t index)

@@ -55,8 +55,13 @@ typedef enum fly_setting {
     FLY_SET_LOCAL_CELLS,
     FLY_SET_LOCAL_STEPS,
     FLY_SET_HOLLOW_LIGHT,
+    FLY_SET_FROM_FACE, /* 0, or a fly_face_side */
+    FLY_SET_EXAMPLE_COLOR,
     FLY_SETTING_COUNT
 } fly_setting;
+
+/* The short side of a turned face is the one that it turns away from the camera. */
+typedef enum fly_face_side { FLY_SIDE_AS_GIVEN = 1, FLY_SIDE_SHORT, FLY_SIDE_BROAD } fly_face_side;
 
 #define FLY_OUTSIDE_SUBJECT 1.2f /* radii: a light this far out is clear of the subject, whatever its shape */
 #define FLY_WIDEST_SPEED_RANGE 2.5f
@@ -112,6 +117,9 @@ static inline float fly_look_softness(const fly_look *look)
 {
     return look->softness_degrees > 35.0f ? 35.0f : look->softness_degrees > 2.0f ? look->softness_degrees : 2.0f;
 }
+
+/* One of the example's colours, as the setting `example-color` scales it. */
+fly_vec3 fly_example_color(const fly_goal *goal, fly_vec3 color, fly_vec3 cast);
 
 typedef struct fly_assignment {
     char name[FLY_NAME_SIZE];

@@ -170,7 +170,8 @@ static void make_light(const fly_parameters *parameters, const fly_entry *entrie
                 : decoded[FLY_DISTANCE] == INFINITY ? FLY_LIGHT_DIRECTIONAL
                                                     : FLY_LIGHT_POINT,
         .position = is_ambient ? fly_splat(0.0f) : position_of(decoded),
-        .color = fly_mul(fly_warm_color(decoded[FLY_WARMTH]), parameters->tints[role == FLY_FILL || is_ambient]),
+        .color = fly_mul(fly_warm_color(decoded[FLY_WARMTH]),
+                         parameters->tints[role == FLY_BACK ? 2 : role == FLY_FILL || is_ambient]),
         .intensity = gain * decoded[FLY_STRENGTH],
         .size_degrees = decoded[FLY_SIZE],
         .casts_shadows = casts_shadows,

@@ -1,7 +1,7 @@
 #include "core/solver/face_frame.h"
 
 #include "core/shading/rows.h"
-#include "core/solver/match_target.h"
+#include "core/solver/pin.h"
 #include "core/surface/space.h"
 
 #define FOLLOWED_TURN 70.0f /* degrees from the camera */
@@ -26,11 +26,12 @@ void fly_place_key_from_face(fly_entry *key, fly_face_side side, const fly_face 
 {
     fly_entry *azimuth = &key[FLY_AZIMUTH], *elevation = &key[FLY_ELEVATION];
     const float turn = fly_pin_towards(fly_space_turn_in(space, face->forward)).azimuth;
-    if (side != FLY_SIDE_AS_GIVEN && fabsf(turn) > FRONTAL && (turn * azimuth->value > 0.0f) != (side == FLY_SIDE_SHORT)) {
+    if (side != FLY_SIDE_AS_GIVEN && fabsf(turn) > FRONTAL &&
+        (turn * azimuth->value > 0.0f) != (side == FLY_SIDE_SHORT)) {
         *azimuth = (fly_entry){azimuth->kind, -azimuth->value, .low = -azimuth->high, .high = -azimuth->low};
     }
-    const fly_pin placed = fly_pin_towards(
-        fly_direction_from_face(face, space, fly_direction(fly_radians(azimuth->value), fly_radians(elevation->value))));
+    const fly_pin placed = fly_pin_towards(fly_direction_from_face(
+        face, space, fly_direction(fly_radians(azimuth->value), fly_radians(elevation->value))));
     const float shifts[] = {placed.azimuth - azimuth->value, placed.elevation - elevation->value};
     for (int i = 0; i < 2; i++) {
         fly_entry *entry = &key[FLY_AZIMUTH + i];

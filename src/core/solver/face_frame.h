@@ -6,6 +6,11 @@
 #include "core/surface/surface.h"
 #include "firefly/solver.h"
 
+static inline bool fly_follows_face(const fly_goal *goal, const fly_solver_options *options)
+{
+    return goal->settings[FLY_SET_FROM_FACE] > 0.0f && options->face.region.radius > 0.0f;
+}
+
 /* Only the axes are set. */
 fly_space fly_face_axes(fly_vec3 forward, fly_vec3 up);
 

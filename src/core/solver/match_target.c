@@ -3,12 +3,14 @@
 #include "core/base/least_squares.h"
 #include "core/rig/emitters.h"
 #include "core/rig/tones.h"
+#include "core/solver/face_frame.h"
 
 #define LEAST_OVERLAP 0.85f
 #define LEAST_EXPLAINED 0.15f
 #define AMBIENT_TO_FILL 0.2f
 #define NO_LIGHT 0.002f /* of the key */
 #define LEAST_FILL 0.03f
+#define FURTHEST_ROUND 100.0f /* degrees from the camera, that the turn of a face may take the key */
 
 /* The key is the sum of the directions to the lamps, weighted by their light at the subject. What comes from the far
  * side of that is the fill. False if there is no light. */
@@ -92,7 +94,8 @@ static void copy_example(fly_match_target *match_target, const fly_goal *goal)
     const bool is_paper = match_target->method == FLY_MATCH_PAPER;
     const float fill = match_target->start.fill, rim = is_paper ? 0.0f : match_target->look->rim * match_target->blend;
     const fly_pin key = fly_pin_towards(match_target->start.to_light),
-                  behind = fly_pin_towards(rim > 0.0f ? match_target->look->to_rim : fly_v3(0.5f, 0.1f, -0.86f));
+                  behind = fly_pin_towards(rim > 0.0f ? match_target->to_rim : fly_v3(0.5f, 0.1f, -0.86f)),
+                  aside = fly_pin_towards(match_target->to_fill);
     const float ambient = is_paper ? 0.02f : AMBIENT_TO_FILL * fill,
                 elevation = fly_clampf(key.elevation, -84.0f, 84.0f);
     const bool is_held = goal->settings[FLY_SET_HOLD_KEY] > 0.0f;
@@ -104,7 +107,8 @@ static void copy_example(fly_match_target *match_target, const fly_goal *goal)
     lights[FLY_KEY_LIGHT].entries[FLY_ELEVATION] =
         is_held ? fly_fixed(elevation)
                 : fly_free(fly_maxf(goal->settings[FLY_SET_ELEVATION], -85.0f), elevation, 85.0f);
-    lights[FLY_FILL_LIGHT].entries[FLY_AZIMUTH] = lights[FLY_FILL_LIGHT].entries[FLY_ELEVATION] = fly_fixed(0.0f);
+    lights[FLY_FILL_LIGHT].entries[FLY_AZIMUTH] = fly_fixed(aside.azimuth);
+    lights[FLY_FILL_LIGHT].entries[FLY_ELEVATION] = fly_fixed(aside.elevation);
     lights[FLY_FILL_LIGHT].entries[FLY_STRENGTH] = goal->motion == FLY_MOVING ? fly_fixed(fill)
                                                    : is_paper ? free_about(FLY_LEAST_PAPER_FILL, fill, 1.0f)
                                                               : fly_free(0.4f * fill, fill, fill);
@@ -141,20 +145,38 @@ static void free_all(fly_match_target *match_target, const fly_goal *goal)
     }
 }
 
+/* A light stands to the model's face as it did to the example's, unless that would leave the picture dark. */
+static fly_vec3 onto_face(const fly_look *look, const fly_face *face, const fly_space *space, fly_vec3 direction)
+{
+    if (!face || fly_length(direction) == 0.0f) {
+        return direction;
+    }
+    const fly_space axes = fly_face_axes(look->face_forward, look->face_up);
+    const fly_pin moved = fly_pin_towards(fly_direction_from_face(face, space, fly_space_turn_in(&axes, direction)));
+    const float most = fly_maxf(fabsf(fly_pin_towards(direction).azimuth), FURTHEST_ROUND);
+    return fly_direction(fly_radians(fly_clampf(moved.azimuth, -most, most)), fly_radians(moved.elevation));
+}
+
 /* Between the scene's light and the example's. */
-static void blend_with_scene(fly_match_target *match_target, bool has_lamps, fly_tone tone)
+static void blend_with_scene(fly_match_target *match_target, const fly_goal *goal, fly_vec3 to_light, bool has_lamps,
+                             fly_tone tone)
 {
     const fly_look *look = match_target->look;
+    const fly_vec3 key_color = fly_example_color(goal, look->key_color, look->cast),
+                   fill_color = fly_example_color(goal, look->fill_color, look->cast);
     const float blend = match_target->blend, power = fly_tone_power(tone), linear = powf(look->shade, power);
-    fly_vec3 from = has_lamps ? match_target->scene.to_light : look->to_light,
-             axis = fly_unit_or(fly_cross(from, look->to_light), fly_v3(0.0f, 1.0f, 0.0f));
+    fly_vec3 from = has_lamps ? match_target->scene.to_light : to_light,
+             axis = fly_unit_or(fly_cross(from, to_light), fly_v3(0.0f, 1.0f, 0.0f));
     float fill = fly_clampf(linear / (FLY_FILL_CAUGHT * (1.0f - linear)), LEAST_FILL, 1.0f);
     match_target->start = (fly_plain_rig){
-        .to_light = fly_turned(from, axis, blend * acosf(fly_clampf(fly_dot(from, look->to_light), -1.0f, 1.0f))),
+        .to_light = fly_turned(from, axis, blend * acosf(fly_clampf(fly_dot(from, to_light), -1.0f, 1.0f))),
         .fill = powf(fill, blend) * powf(match_target->scene.fill, 1.0f - blend),
-        .key_color = fly_mix(match_target->scene.key_color, fly_tone_tint(tone, look->key_color), blend),
-        .fill_color = fly_mix(match_target->scene.fill_color, fly_tone_tint(tone, look->fill_color), blend),
+        .key_color = fly_mix(match_target->scene.key_color, fly_tone_tint(tone, key_color), blend),
+        .fill_color = fly_mix(match_target->scene.fill_color, fly_tone_tint(tone, fill_color), blend),
     };
+    match_target->rim_color = fly_largest(look->rim_color) > 0.0f
+                                  ? fly_tone_tint(tone, fly_example_color(goal, look->rim_color, look->cast))
+                                  : match_target->start.key_color;
     match_target->shade = powf(1.0f / (1.0f + 1.0f / (FLY_FILL_CAUGHT * match_target->start.fill)), 1.0f / power);
 }
 
@@ -169,9 +191,18 @@ void fly_match_target_create(fly_match_target *match_target, const fly_goal *goa
     if (goal->method == FLY_MATCH_PAPER) {
         match_target->start = (fly_plain_rig){match_target->scene.to_light, has_lamps ? match_target->scene.fill : 0.2f,
                                               fly_splat(1.0f), fly_splat(1.0f)};
+        match_target->rim_color = fly_splat(1.0f);
     } else {
-        blend_with_scene(match_target, has_lamps, options->tone);
-        match_target->is_same_shape = lay_example_over(goal->look, surface) && match_target->blend == 1.0f;
+        const fly_look *look = goal->look;
+        match_target->is_same_shape = lay_example_over(look, surface) && match_target->blend == 1.0f;
+        const fly_face *face =
+            fly_follows_face(goal, options) && fly_length(look->face_forward) > 0.0f && !match_target->is_same_shape
+                ? &options->face
+                : NULL;
+        match_target->to_fill = onto_face(look, face, &surface->space, look->to_fill);
+        match_target->to_rim = onto_face(look, face, &surface->space, look->to_rim);
+        blend_with_scene(match_target, goal, onto_face(look, face, &surface->space, look->to_light), has_lamps,
+                         options->tone);
     }
     copy_example(match_target, goal);
     match_target->is_fitted = match_target->is_same_shape && goal->motion == FLY_STILL;

@@ -3,8 +3,8 @@
 #define FLY_SOLVER_MATCH_TARGET_H
 
 #include "core/energy/settings.h"
+#include "core/solver/pin.h"
 #include "core/surface/surface.h"
-#include "firefly/solver.h"
 
 #define FLY_LEAST_PAPER_FILL 0.02f
 
@@ -20,17 +20,12 @@ typedef struct fly_match_target {
     float blend;
     fly_plain_rig scene; /* that the scene's lamps suggest */
     fly_plain_rig start;
+    fly_vec3 to_fill, to_rim, rim_color; /* the first is zero for a fill at the camera */
     float shade;
     bool is_same_shape; /* the example shows this very model, from this side */
     bool is_fitted;     /* so every light of a still rig is found from it */
     fly_template lights;
 } fly_match_target;
-
-static inline fly_pin fly_pin_towards(fly_vec3 direction)
-{
-    float elevation = fly_degrees(asinf(fly_clampf(direction.y, -1.0f, 1.0f)));
-    return (fly_pin){true, fly_degrees(atan2f(direction.x, direction.z)), fly_clampf(elevation, -90.0f, 90.0f)};
-}
 
 /* Also fills in the surface's example.brightness. The goal must have a look, and the target be zeroed. */
 void fly_match_target_create(fly_match_target *match_target, const fly_goal *goal, const fly_solver_options *options,

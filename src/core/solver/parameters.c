@@ -1,6 +1,7 @@
 #include "core/solver/parameters.h"
 
 #include "core/base/error.h"
+#include "core/solver/face_frame.h"
 #include "core/solver/hollow_light.h"
 #include "core/surface/space.h"
 
@@ -311,6 +312,7 @@ fly_result fly_parameters_create(fly_parameters *parameters, const fly_goal *goa
     parameters->motion = goal->motion;
     parameters->tints[0] = match_target ? match_target->start.key_color : fly_splat(1.0f);
     parameters->tints[1] = match_target ? match_target->start.fill_color : fly_splat(1.0f);
+    parameters->tints[2] = match_target ? match_target->rim_color : fly_splat(1.0f);
     memcpy(parameters->settings, goal->settings, sizeof parameters->settings);
     const fly_entry distance = goal->own_template.lights[FLY_KEY_LIGHT].entries[FLY_DISTANCE];
     adopt_key_distance(parameters->settings, distance, goal->motion);
@@ -318,6 +320,10 @@ fly_result fly_parameters_create(fly_parameters *parameters, const fly_goal *goa
     heed_host(parameters, options->host);
     fly_template_expand(&parameters->lights, goal, parameters->settings, match_target ? &match_target->lights : NULL,
                         options->pins);
+    if (!match_target && fly_follows_face(goal, options) && !options->pins[FLY_KEY].pinned) {
+        fly_place_key_from_face(parameters->lights.lights[FLY_KEY_LIGHT].entries,
+                                (fly_face_side)goal->settings[FLY_SET_FROM_FACE], &options->face, &surface->space);
+    }
     if (parameters->lacks & FLY_LACKS_STRENGTHS) {
         make_fill_a_headlight(parameters->lights.lights[FLY_FILL_LIGHT].entries);
     }

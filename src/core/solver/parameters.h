@@ -61,7 +61,7 @@ typedef struct fly_parameters {
     fly_sphere hollow;   /* that the hollow light circles; of radius 0 if there is none */
     unsigned lacks;      /* the host's */
     float reach;         /* of ambient occlusion */
-    fly_vec3 tints[2];   /* of the key, and of fill and ambient light */
+    fly_vec3 tints[3];   /* of the key; of fill and ambient light; and of back lights */
     fly_panorama *panorama; /* of the ambient light, or NULL */
     fly_vec3 zenith;        /* the world's up, in the subject's space */
     fly_candidate start;

@@ -2,6 +2,7 @@
 
 #include "core/base/workers.h"
 #include "core/energy/terms.h"
+#include "core/solver/face_frame.h"
 #include "core/solver/path_meter.h"
 #include "core/visibility/clearance.h"
 #include "core/visibility/shadows.h"
@@ -261,6 +262,10 @@ fly_result fly_objective_init_parameters(fly_objective *objective, const fly_goa
     }
     if (goal->look) {
         fly_match_target_create(&objective->match_target, goal, options, &objective->surface);
+    }
+    if (fly_follows_face(goal, options) && !objective->match_target.is_same_shape &&
+        objective->surface.camera.spot.radius == 0.0f) {
+        fly_weigh_face(&objective->surface, &options->face);
     }
     fly_parameters *parameters = &objective->parameters;
     if (fly_parameters_create(parameters, goal, options, &objective->surface, fly_clearance(&objective->response),

@@ -19,7 +19,8 @@ static bool place_face(const fly_job *job, const fly_lens *lens, const fly_found
     const fly_working_image *image = &found->image;
     const float *pose = found->pose.values, side = 2.0f * lens->middle[0];
     const float zoom = side * image->place.width / (float)image->grey.width, size = zoom * expf(pose[FLY_POSE_SIZE]);
-    const float x = side * image->place.left + zoom * pose[FLY_POSE_X], y = side * image->place.top + zoom * pose[FLY_POSE_Y];
+    const float x = side * image->place.left + zoom * pose[FLY_POSE_X],
+                y = side * image->place.top + zoom * pose[FLY_POSE_Y];
     fly_vec3 axes[3];
     fly_pose_axes(&found->pose, axes);
     const fly_ray ray = fly_lens_ray(lens, x - 15.0f * size * axes[2].x, y);
@@ -34,7 +35,8 @@ static bool place_face(const fly_job *job, const fly_lens *lens, const fly_found
 }
 
 /* Returns the detector's evidence, or 0 if it sees no face. */
-static float look_for_face(const fly_job *job, fly_camera camera, int side, const fly_face_template *template, fly_face *face)
+static float look_for_face(const fly_job *job, fly_camera camera, int side, const fly_face_template *template,
+                           fly_face *face)
 {
     camera.aspect = 1.0f;
     const fly_lens lens = fly_lens_of(&camera, side, side);
@@ -43,15 +45,18 @@ static float look_for_face(const fly_job *job, fly_camera camera, int side, cons
         {FLY_FILL, .position = {0.0f, 0.0f, 1.0f}, {1.0f, 1.0f, 1.0f}, 0.15f, .casts_shadows = true},
     };
     const fly_rig rig = {FLY_TONE_FIGURE, 1.0f, FLY_COUNT(lights), .lights = lights};
-    const fly_render_options options = {.format = {side, side}, .background = fly_splat(0.02f), .frame_count = 1, .workers = job->facts.workers};
+    const fly_render_options options = {
+        .format = {side, side}, .background = fly_splat(0.02f), .frame_count = 1, .workers = job->facts.workers};
     fly_space space = lens.axes;
     space.center = camera.target, space.radius = fly_distance(camera.position, camera.target);
     fly_renderer *renderer = fly_renderer_create(job->tracer, &camera, &space, &rig, &options, NULL);
     const fly_picture *picture = renderer ? fly_renderer_draw(renderer, 0.0f) : NULL;
     fly_arena arena = {0};
     fly_found_face found;
-    const bool is_found = picture && fly_search_for_face(&(fly_photo){side, side, 3, .pixels = picture->pixels}, template, &found, &arena) &&
-                          place_face(job, &lens, &found, face);
+    const bool is_found =
+        picture &&
+        fly_search_for_face(&(fly_photo){side, side, 3, .pixels = picture->pixels}, template, &found, &arena) &&
+        place_face(job, &lens, &found, face);
     fly_arena_free(&arena);
     fly_renderer_destroy(renderer);
     return is_found ? found.evidence : 0.0f;
@@ -67,7 +72,8 @@ static bool confirm(const fly_job *job, const fly_face_template *template, fly_f
 {
     float most = 0.0f;
     for (int move = 0; move < MOST_MOVES; move++) {
-        const fly_camera camera = camera_on((fly_sphere){face->region.center, CLOSE_UP * face->region.radius}, face->forward, face->up);
+        const fly_camera camera =
+            camera_on((fly_sphere){face->region.center, CLOSE_UP * face->region.radius}, face->forward, face->up);
         fly_face next;
         const float evidence = look_for_face(job, camera, CLOSE_UP_SIDE, template, &next);
         if (evidence == 0.0f) {
@@ -83,18 +89,21 @@ static bool confirm(const fly_job *job, const fly_face_template *template, fly_f
     return most > LEAST_EVIDENCE;
 }
 
-/* The view itself comes first. Then the subject's top, where a standing figure has its head, and both from each side. */
+/* The view itself comes first. Then the subject's top, where a standing figure has its head, and both from each side.
+ */
 static fly_face search(const fly_job *job, const fly_face_template *template)
 {
     const fly_view *view = &job->facts.view;
     fly_space space;
-    const bool is_outside = view->geometry.subject.kind != FLY_SUBJECT_ROOM &&
-                            fly_space_create(&view->geometry, &view->camera, job->facts.workers, &space, NULL) == FLY_OK;
+    const bool is_outside =
+        view->geometry.subject.kind != FLY_SUBJECT_ROOM &&
+        fly_space_create(&view->geometry, &view->camera, job->facts.workers, &space, NULL) == FLY_OK;
     for (int i = 0; i < (is_outside ? 6 : 1); i++) {
         static const float turns[] = {0.0f, -55.0f, 55.0f};
         fly_camera camera = fly_camera_orbit(&view->camera, turns[i / 2]);
         if (i % 2) {
-            const fly_sphere top = {fly_along(space.center, fly_unit(camera.up), 0.68f * space.radius), 0.36f * space.radius};
+            const fly_sphere top = {fly_along(space.center, fly_unit(camera.up), 0.68f * space.radius),
+                                    0.36f * space.radius};
             camera = camera_on(top, fly_unit(fly_sub(camera.position, camera.target)), camera.up);
         }
         fly_face face;
@@ -122,8 +131,10 @@ fly_result fly_job_find_face(fly_job *job, fly_face *face, fly_error *error)
         }
         job->has_sought_face = true;
         if (job->face.region.radius == 0.0f && !asker->is_match && job->goals->len == 1 && job->options.warn) {
-            g_autofree char *message = g_strdup_printf(
-                "no face was found, so the goal %s takes the model to look at the camera; if it has one, turn the camera towards it or move closer", asker->name);
+            g_autofree char *message =
+                g_strdup_printf("no face was found, so the goal %s takes the model to look at the camera; if it has "
+                                "one, turn the camera towards it or move closer",
+                                asker->name);
             job->options.warn(job->options.user, message);
         }
     }

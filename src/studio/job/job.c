@@ -2,6 +2,7 @@
 #include "studio/job/job.h"
 
 #include "core/base/options.h"
+#include "core/energy/settings.h"
 
 #include <string.h>
 
@@ -83,6 +84,19 @@ static void clear_result(void *item)
     g_free((fly_photometry *)result->photometry);
 }
 
+/* A match takes its example's backdrop. */
+static fly_vec3 default_background(const fly_job *job)
+{
+    const fly_goal *goal =
+        job->goals->len == 1 && !job->options.format.has_alpha ? fly_job_goal_at(job, 0)->goal : NULL;
+    if (goal && goal->look && goal->look->has_backdrop && goal->method == FLY_MATCH_FIT) {
+        return fly_min3(fly_example_color(goal, goal->look->backdrop, fly_splat(0.0f)), fly_splat(1.0f));
+    }
+    fly_vec3 color;
+    fly_color_parse(FLY_DEFAULT_BACKGROUND, &color, NULL);
+    return color;
+}
+
 fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t count, fly_error *error)
 {
     const fly_picture_format format = job->options.format;
@@ -104,6 +118,7 @@ fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t cou
     fly_job_drop_results(job);
     g_clear_pointer(&job->goals, g_array_unref);
     job->goals = g_steal_pointer(&copies);
+    job->background = job->is_given_background ? job->background : default_background(job);
     return FLY_OK;
 }
 
@@ -151,7 +166,7 @@ static void copy_options(fly_job *job, const fly_job_options *given)
     fly_options_overlay(&job->solver, sizeof job->solver, options->solver);
     job->view = options->view ? *options->view : (fly_view_options){.camera_index = FLY_CAMERA_FILE_OR_AUTOMATIC};
     job->knows_background = options->background || !options->format.has_alpha;
-    fly_color_parse(FLY_DEFAULT_BACKGROUND, &job->background, NULL);
+    job->is_given_background = options->background;
     job->background = options->background ? *options->background : job->background;
     options->tool = fly_export_host(FLY_GLB, options->tool);
     options->thread_count =

@@ -16,7 +16,7 @@ struct fly_job {
     fly_view_options view;
     fly_solver_options solver;
     fly_vec3 background;
-    bool knows_background, is_clay;
+    bool knows_background, is_given_background, is_clay;
     const fly_clip_facts *clip; /* that plays over the loop, or NULL */
     fly_job_facts facts;
 
@@ -29,7 +29,8 @@ struct fly_job {
     double tracer_milliseconds;
     fly_pool *pool;
     fly_offscreen *gpu;
-    bool is_framed;
+    bool is_framed, has_sought_face;
+    fly_face face; /* the model's, in its first pose */
     fly_view_list views;
     fly_job_panel panels[FLY_MOST_VIEWS];
     int text_size; /* of labels, the scale bar and the legend */

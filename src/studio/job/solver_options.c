@@ -1,5 +1,6 @@
 /* How a rig is designed for a scene: the one place that chooses the tone curve, the rays and the lights to count. */
 #include "core/base/options.h"
+#include "studio/job/face.h"
 #include "studio/job/local_lights.h"
 
 static const fly_host *limiting_host(const fly_job *job)
@@ -62,6 +63,9 @@ fly_result fly_job_solver_options(fly_job *job, fly_solver_options *options, fly
         options->lamps_only_suggest = true;
     }
     fly_scene_use_display_colors(job->scene, options->tone == FLY_TONE_DISPLAY);
+    if (options->face.region.radius == 0.0f && fly_job_find_face(job, &options->face, error) != FLY_OK) {
+        return FLY_ERROR_MEMORY;
+    }
     if (!fly_job_needs_rays(job)) {
         return FLY_OK;
     }

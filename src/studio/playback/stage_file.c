@@ -258,7 +258,7 @@ static void read_style(fly_members *in, fly_stage_file *file, fly_mood *mood)
     g_autofree fly_look *look = g_new(fly_look, 1);
     if (style && !in->failed) {
         in->failed = fly_mood_of_style(style, mood, in->error) != FLY_OK;
-    } else if (path && !in->failed && !(in->failed = !photo || fly_photo_analyze(photo, look, in->error) != FLY_OK)) {
+    } else if (path && !in->failed && !(in->failed = !photo || fly_photo_find_look(photo, look, in->error) != FLY_OK)) {
         *mood = fly_mood_of_look(look);
     }
     fly_photo_destroy(photo);

@@ -94,9 +94,11 @@ static void draw_arrow(const fly_picture *picture, int width, int height, const 
 static fly_vec3 ball_color(const fly_look *look, fly_vec3 normal)
 {
     float key = fly_soft_cosine(fly_dot(normal, look->to_light), sinf(fly_radians(look->softness_degrees)));
-    float fill = FLY_FILL_CAUGHT * (0.4f + 0.8f * normal.z) / look->key_to_fill,
+    const float facing = fly_length(look->to_fill) > 0.0f ? fly_maxf(fly_dot(normal, look->to_fill), 0.0f) : normal.z;
+    float fill = FLY_FILL_CAUGHT * (0.4f + 0.8f * facing) / look->key_to_fill,
           rim = look->rim * fly_maxf(fly_dot(normal, look->to_rim), 0.0f);
-    fly_vec3 light = fly_along(fly_scale(look->key_color, key + rim), look->fill_color, fill);
+    fly_vec3 light = fly_along(fly_along(fly_scale(look->key_color, key), look->fill_color, fill),
+                               fly_largest(look->rim_color) > 0.0f ? look->rim_color : look->key_color, rim);
     light = fly_min3(fly_scale(light, 0.8f / (1.0f + 1.0f / look->key_to_fill)), fly_splat(1.0f));
     return fly_v3(fly_srgb_from_linear(light.x), fly_srgb_from_linear(light.y), fly_srgb_from_linear(light.z));
 }
@@ -147,6 +149,9 @@ fly_result fly_look_explain(const fly_look *look, const fly_photo *photo, fly_pi
     draw_arrow(picture, width, height, look, look->to_light, 3.5f);
     if (look->rim > 0.0f) {
         draw_arrow(picture, width, height, look, look->to_rim, 1.8f);
+    }
+    if (fly_length(look->to_fill) > 0.0f) {
+        draw_arrow(picture, width, height, look, look->to_fill, 1.8f);
     }
     return draw_panel(picture, width, look, error);
 }

@@ -62,8 +62,9 @@ static fly_face_pose pose_hit(const fly_working_image *close_up, const fly_face_
     enum { TURNS = 3, PLACES = 5 };
     const float look = (float)((hit.filter == FLY_HOG_LOOKS_RIGHT) - (hit.filter == FLY_HOG_LOOKS_LEFT)),
                 lean = (float)((hit.filter == FLY_HOG_LEANS_LEFT) - (hit.filter == FLY_HOG_LEANS_RIGHT));
-    const fly_face_pose usual = {.values = {hit.x, hit.y, logf(hit.side / HIT_MILLIMETRES),
-                                            [FLY_POSE_YAW] = 0.65f * look, [FLY_POSE_ROLL] = 0.35f * lean}};
+    const fly_face_pose usual = {
+        .values = {hit.x, hit.y,
+                   logf(hit.side / HIT_MILLIMETRES), [FLY_POSE_YAW] = 0.65f * look, [FLY_POSE_ROLL] = 0.35f * lean}};
     fly_face_pose poses[TURNS * PLACES];
     for (int i = 0; i < TURNS * PLACES; i++) {
         static const float places[PLACES][2] = {{0, 0}, {-0.08f, 0}, {0.08f, 0}, {0, -0.08f}, {0, 0.08f}};

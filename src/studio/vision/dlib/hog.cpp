@@ -9,12 +9,13 @@
 #include <dlib/image_processing/object_detector.h>
 #include <dlib/image_processing/scan_fhog_pyramid.h>
 
+const char *fly_hog_filters(unsigned long &size); /* written by unpack.cpp */
+
 size_t fly_hog_detect(const uint8_t *grey, int width, int height, float least_score, fly_hog_hit *hits, size_t room)
 {
-    static const char serialized[] =
-#include "hog_filters.inc"
-        ;
-    std::istringstream stream(std::string(serialized, sizeof serialized - 1));
+    unsigned long size;
+    const char *filters = fly_hog_filters(size);
+    std::istringstream stream(std::string(filters, size));
     dlib::object_detector<dlib::scan_fhog_pyramid<dlib::pyramid_down<6>>> detector;
     deserialize(detector, stream);
     dlib::array2d<uint8_t> image(height, width);

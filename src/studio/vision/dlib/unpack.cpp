@@ -1,4 +1,4 @@
-/* Run by the build: writes dlib's face detector as a string literal. dlib keeps it compressed, and unpacking takes ten
+/* Run by the build: writes dlib's face detector as a source file. dlib keeps it compressed, and unpacking takes ten
  * times as long as searching a picture. */
 #include <dlib/image_processing/frontal_face_detector.h>
 
@@ -7,10 +7,11 @@
 int main(int count, char **arguments)
 {
     std::ofstream out(count == 2 ? arguments[1] : "");
-    out << '"' << std::hex;
+    out << "static const char bytes[] = \"" << std::hex;
     for (const char byte : dlib::get_serialized_frontal_faces()) {
         out << "\\x" << (byte & 255);
     }
-    out << '"' << std::endl;
+    out << "\";\nconst char *fly_hog_filters(unsigned long &size) { size = sizeof bytes - 1; return bytes; }"
+        << std::endl;
     return !out;
 }
