@@ -92,11 +92,13 @@ static void read_quaternion(const fields *from, double to_file[3][4])
     }
 }
 
-static void read_placement(const fields *from, bool is_nifti, double to_file[3][4])
+static void read_placement(const fields *from, bool is_nifti, fly_nifti_header *header)
 {
+    double(*to_file)[4] = header->to_file;
     const layout *at = from->at;
     const bool has_quaternion = is_nifti && number(from, at->qform_code, at->code, 0) > 0;
     const bool has_rows = is_nifti && number(from, at->qform_code, at->code, 1) > 0;
+    header->is_oriented = has_quaternion || has_rows;
     if (has_quaternion && !has_rows) {
         read_quaternion(from, to_file);
         return;
@@ -124,7 +126,7 @@ static bool read_fields(const fields *from, fly_nifti_header *header)
     const char *magic = from->bytes + at->magic;
     const bool is_nifti = magic[0] == 'n' && (magic[1] == '+' || magic[1] == 'i') && g_ascii_isdigit(magic[2]);
     header->voxel_offset = fmax(trunc(offset), is_nifti && magic[1] == '+' ? (double)at->size : 0);
-    read_placement(from, is_nifti, header->to_file);
+    read_placement(from, is_nifti, header);
     if (is_nifti) {
         header->intent = (int)number(from, at->intent_code, at->code, 0);
         header->metres = (const double[8]){0, 1, 1e-3, 1e-6}[(int)number(from, at->xyzt_units, at->units, 0) & 7];

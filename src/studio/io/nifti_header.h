@@ -17,6 +17,7 @@ typedef struct fly_nifti_header {
     int intent;
     double voxel_offset, slope, intercept;
     double metres;        /* in its unit of length; 0 if it states none */
+    bool is_oriented;     /* it has a qform or an sform */
     double to_file[3][4]; /* from voxel numbers */
 } fly_nifti_header;
 

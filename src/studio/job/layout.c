@@ -104,7 +104,8 @@ static void note_assumptions(const fly_job *job)
     if (job->options.draws_scale_bar && scene->is_unit_assumed) {
         fly_job_note(job, "the file states no unit, so the scale bar takes it for mm (--units names another)");
     }
-    if (job->views.count > 0 && scene->model.is_scan && !scene->model.is_anatomical && !job->view.direction) {
+    if (job->views.count > 0 && scene->model.is_scan &&
+        (!scene->model.is_anatomical || scene->model.is_orientation_assumed) && !job->view.direction) {
         fly_job_note(job, "the file does not say how the subject lay, so check its front and its left");
     }
 }

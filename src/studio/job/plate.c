@@ -61,6 +61,12 @@ static grid grid_of(const page *room, const fly_extent *extents, int count, int 
     return cells;
 }
 
+/* Empty places count against a grid, so it has them only for a much larger scale. */
+static double merit_of(const grid *cells, int count)
+{
+    return cells->scale * count / MAX(cells->counts[0] * cells->counts[1], 1);
+}
+
 /* The three pairs of `all` stay together, side by side or one over the other. */
 static grid largest_grid(const page *room, const fly_extent *extents, const fly_view_list *views)
 {
@@ -68,7 +74,7 @@ static grid largest_grid(const page *room, const fly_extent *extents, const fly_
     for (int columns = views->count; columns > 0; columns--) {
         if (!views->is_all || views->count % columns == 0) {
             const grid trial = grid_of(room, extents, views->count, columns, views->is_all && columns == 3);
-            best = trial.scale > best.scale ? trial : best;
+            best = merit_of(&trial, views->count) > merit_of(&best, views->count) ? trial : best;
         }
     }
     return best;

@@ -7,7 +7,7 @@
 #include "studio/scene/model/sphere_mesh.h"
 
 #define CAP_SHADE 0.7f /* of the surface's colour, so that the rim shows */
-#define CAP_GAP 6e-4f /* between the lowest cap and the highest. Where they overlap, the smaller lies on top */
+#define CAP_GAP 6e-4f  /* between the lowest cap and the highest. Where they overlap, the smaller lies on top */
 
 typedef struct cap {
     fly_shape shape; /* in the plane's coordinates */
@@ -102,13 +102,12 @@ static void add_cap(cutter *cut, guint m, const fly_vec3 *rim, size_t count, con
         return;
     }
     made.material.factors.roughness = 0.9f;
+    made.material.factors.color = fly_scale(rim_color(scene, m, triangles), CAP_SHADE);
     if (scene->options.clay) {
         made.material.factors = fly_clay();
     } else if (scan) {
         const fly_affine to_world = fly_affine_times(&scene->to_world, &cut->placed[part->node]);
-        fly_cap_show_scan(scene, scan, &to_world, &cut->plane, &made.shape, &made.material);
-    } else {
-        made.material.factors.color = fly_scale(rim_color(scene, m, triangles), CAP_SHADE);
+        fly_cap_show_scan(scene, scan, &to_world, &cut->plane, ends, &made.shape, &made.material);
     }
     g_array_append_val(cut->caps, made);
 }

@@ -21,8 +21,9 @@ fly_result fly_scene_cut_plane(fly_scene *scene, fly_cut_plane *plane, fly_error
 /* Cuts the scene's meshes and spheres, and caps what was closed. `placed` has each node's transform to the file. */
 fly_result fly_scene_cut(fly_scene *scene, const fly_affine *placed, fly_error *error);
 
-/* Gives a cap, in the plane's coordinates, a picture of a scan's values. The scene keeps that until its next pose. */
+/* Gives a cap, in the plane's coordinates, a picture of a scan's values. The scene keeps that until its next pose.
+ * Along the segments `ends` it has a rim in the material's colour, or dark tissue would merge with a dark page. */
 void fly_cap_show_scan(fly_scene *scene, const struct fly_scan *scan, const fly_affine *to_world,
-                       const fly_cut_plane *plane, fly_shape *cap, fly_model_material *material);
+                       const fly_cut_plane *plane, const GArray *ends, fly_shape *cap, fly_model_material *material);
 
 #endif

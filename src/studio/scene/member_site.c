@@ -12,6 +12,9 @@ enum { VIEWS = 240, MOST_VIEWED = 400 /* atoms in a focus whose view is chosen h
 
 static const char *const sticks[] = {"sticks", NULL}, *const cartoon[] = {"cartoon", NULL};
 
+/* A chain's blue would be confused with nitrogen's, and with the map's. */
+static const char *const grey_carbons[] = {"polymer=#bbbbbb", NULL};
+
 static const fly_atom *first_atoms(const fly_molecule *molecule, guint *count)
 {
     const fly_conformation *frame = fly_molecule_frame_at(molecule, 0.0f);
@@ -194,6 +197,10 @@ void fly_present_molecules(fly_scene *whole, fly_member *members, size_t count, 
         }
         if (has_polymer && !member->scene->options.focus) {
             set_usual_style(member, has_crystal_map ? sticks : cartoon);
+        }
+        fly_scene_options *options = &member->scene->options;
+        if (has_polymer && options->representations == sticks && !options->colors) {
+            options->colors = grey_carbons;
         }
     }
 }

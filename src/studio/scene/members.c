@@ -136,6 +136,7 @@ static void take_conventions(fly_scene *scene)
     fly_model *whole = &scene->model;
     whole->up = leader->up, whole->front = leader->front;
     whole->is_left_handed = leader->is_left_handed, whole->is_anatomical = leader->is_anatomical;
+    whole->is_orientation_assumed = leader->is_orientation_assumed;
     whole->is_in_metres = leader->is_in_metres, whole->is_up_unstated = leader->is_up_unstated;
 }
 

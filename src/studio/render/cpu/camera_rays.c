@@ -40,6 +40,11 @@ static float difference(const fly_tile_builder *builder, const fly_intersection 
     return (is_apart ? 1.0f : 0.0f) + fly_maxf(gap, 12.0f * (1.0f - fabsf(fly_dot(a->normal, b->normal))));
 }
 
+static bool is_on_veil(const fly_tile_builder *builder, const fly_hit *hit)
+{
+    return hit->mesh != FLY_SPHERES && FLY_AT(builder->scene->parts, fly_part, hit->mesh)->material->is_veil;
+}
+
 static void add_edge_pixel(fly_tile_builder *builder, int pixel)
 {
     fly_ray rays[EDGE_RAYS];
@@ -69,7 +74,9 @@ static void add_edge_pixel(fly_tile_builder *builder, int pixel)
     }
     builder->tile->background[pixel] = fly_splat((float)misses / EDGE_RAYS);
     for (int s = 0; s < surface_count; s++) {
-        const bool is_glass = fly_scene_opacity(builder->scene, &intersections[members[s][0]].hit).transmission > 0.0f;
+        const fly_hit *first = &intersections[members[s][0]].hit;
+        const bool is_glass =
+            fly_scene_opacity(builder->scene, first).transmission > 0.0f || is_on_veil(builder, first);
         const int count = is_glass ? MIN(counts[s], GLASS_RAYS) : 1;
         fly_intersection hits[GLASS_RAYS];
         fly_ray_path paths[GLASS_RAYS];
@@ -85,7 +92,8 @@ static void add_edge_pixel(fly_tile_builder *builder, int pixel)
     }
 }
 
-/* A rotated grid, moved by one of four shifts that together fill a grid of 4 x 4 evenly. */
+/* A rotated grid, moved by one of four shifts that together fill a grid of 4 x 4 evenly. Returns whether the
+ * pixel needs the other three, as it does where an edge shows through a veil. */
 static bool add_glass_rays(fly_tile_builder *builder, int pixel, int shift, float weight)
 {
     static const float offsets[GLASS_RAYS][2] = {
@@ -98,7 +106,12 @@ static bool add_glass_rays(fly_tile_builder *builder, int pixel, int shift, floa
         paths[i] = path_of(builder, rays[i], weight, i);
     }
     fly_tracer_intersect(builder->tracer, rays, GLASS_RAYS, intersections);
-    return fly_tile_builder_add_paths(builder, pixel, intersections, paths, GLASS_RAYS);
+    const bool is_veiled = intersections[0].distance < INFINITY && is_on_veil(builder, &intersections[0].hit);
+    bool needs_more = fly_tile_builder_add_paths(builder, pixel, intersections, paths, GLASS_RAYS);
+    for (int i = 1; i < GLASS_RAYS; i++) {
+        needs_more |= is_veiled && paths[i].fragment != paths[0].fragment;
+    }
+    return needs_more;
 }
 
 /* Edges may lie behind glass, where the first hits cannot reveal them, so such a pixel is always supersampled. */

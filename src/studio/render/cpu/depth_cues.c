@@ -1,6 +1,6 @@
-/* Rays through the corners of the pixels find where the depth jumps. Bisection then places each jump within its pixel,
- * and tells it from a steep slope. The outline joins those places, so it is as smooth as a drawn line. Its weight grows
- * steadily with the jump, so no line switches on or off between the frames of a film. */
+/* Rays through the corners of the pixels find where the depth or the normal jumps. Bisection then places each jump
+ * within its pixel, and tells it from a steep slope. The outline joins those places, so it is as smooth as a drawn
+ * line. Its weight grows steadily with the jump, so no line switches on or off between the frames of a film. */
 #include "firefly/studio/depth_cues.h"
 
 #include "core/base/error.h"
@@ -26,8 +26,16 @@ enum { TILE = 64, BATCH = 64, BISECTIONS = 6, MOST_LAYERS = 16, SUBSAMPLES = 4 }
 #define MOST_FADE 0.62f  /* at its far end */
 #define LEAST_DEPTH 0.5f /* in the world: the relief of a flat thing is not spread over the whole fade */
 
-/* A veil has an outline, and so has what is seen through it. */
-enum { SEE_THROUGH, SOLID, LAYER_COUNT };
+/* The cosines of the angles between normals at which a crease gets no line and a full one, which is the thinner. */
+#define LEAST_CREASE 0.86f
+#define FULL_CREASE 0.7f
+#define CREASE_WIDTH 0.6f
+
+/* The corners lie a little off those of the pixels, or a row of rays might run down the seam of a symmetric mesh. */
+#define OFF_GRID 0.0137f
+
+/* A veil has an outline, and so has what is seen through it. The solid surface also has creases. */
+enum { SEE_THROUGH, SOLID, CREASE, LAYER_COUNT };
 
 struct fly_depth_cues {
     fly_depth_cue_options options;
@@ -41,6 +49,7 @@ typedef struct tracing {
     const fly_scene *scene;
     fly_lens lens;
     float fade_from, fade_to; /* depths */
+    bool has_creases;         /* a molecule's are only where its atoms and ribbons meet, and would be clutter */
     int border, tiles_across;
 } tracing;
 
@@ -51,12 +60,13 @@ typedef struct point {
 /* What one ray finds. */
 typedef struct probe {
     point at;
-    float depths[LAYER_COUNT];   /* of the first surface, and of the first solid one */
-    float darkness[LAYER_COUNT]; /* of their outlines */
+    float depths[CREASE];        /* of the first surface, and of the first solid one */
+    float darkness[LAYER_COUNT]; /* of each layer's line */
+    fly_vec3 normal;             /* of the solid surface, if it has creases */
     float coverage, fade;        /* the fade is weighted by the coverage */
 } probe;
 
-/* Two probes between which one layer's depth jumps. */
+/* Two probes between which one layer's depth, or normal, jumps. */
 typedef struct jump {
     probe near, far;
     int edge; /* of the tile's grid: twice its first corner, plus 1 if it runs down */
@@ -104,6 +114,11 @@ static bool add_hit(const tracing *trace, const fly_ray *ray, const fly_intersec
         into->depths[SOLID] = depth;
         into->darkness[SOLID] = darkness * left * left;
     }
+    if (is_solid && material && trace->has_creases) {
+        into->darkness[CREASE] = into->darkness[SOLID];
+        into->normal =
+            fly_geometry_point(&trace->scene->geometry, &found->hit, fly_scale(ray->direction, -1.0f)).normal;
+    }
     const float share = left * (is_solid  ? 1.0f
                                 : is_veil ? fly_slanted_opacity(alpha, fabsf(fly_dot(found->normal, ray->direction)))
                                           : alpha);
@@ -143,6 +158,11 @@ static void trace_probes(const tracing *trace, probe *probes, size_t count)
 /* From 0 to 1, of the line's full width. */
 static float weight_of(const tracing *trace, const jump *step, int layer)
 {
+    if (layer == CREASE) {
+        return step->near.darkness[CREASE] * step->far.darkness[CREASE] > 0.0f
+                   ? CREASE_WIDTH * smoothstep(LEAST_CREASE, FULL_CREASE, fly_dot(step->near.normal, step->far.normal))
+                   : 0.0f;
+    }
     const float near = step->near.depths[layer], gap = step->far.depths[layer] - near,
                 width = trace->cues->options.line_width * fly_lens_footprint(&trace->lens, near);
     return gap > 0.0f ? smoothstep(LEAST_JUMP, FULL_JUMP, gap / width) : 0.0f;
@@ -150,7 +170,12 @@ static float weight_of(const tracing *trace, const jump *step, int layer)
 
 static jump jump_between(const probe *a, const probe *b, int edge, int layer)
 {
-    return a->depths[layer] < b->depths[layer] ? (jump){*a, *b, edge} : (jump){*b, *a, edge};
+    return a->depths[MIN(layer, SOLID)] < b->depths[MIN(layer, SOLID)] ? (jump){*a, *b, edge} : (jump){*b, *a, edge};
+}
+
+static float difference(const probe *a, const probe *b, int layer)
+{
+    return layer == CREASE ? fly_distance(a->normal, b->normal) : fabsf(a->depths[layer] - b->depths[layer]);
 }
 
 static point middle_of(const jump *step)
@@ -185,8 +210,8 @@ static void bisect(const tracing *trace, GArray *jumps, int layer)
     trace_probes(trace, middles, jumps->len);
     guint kept = 0;
     for (guint i = 0; i < jumps->len; i++) {
-        const float depth = middles[i].depths[layer];
-        const bool is_near = fabsf(depth - steps[i].near.depths[layer]) < fabsf(depth - steps[i].far.depths[layer]);
+        const bool is_near =
+            difference(&middles[i], &steps[i].near, layer) < difference(&middles[i], &steps[i].far, layer);
         steps[kept] = jump_between(&middles[i], is_near ? &steps[i].far : &steps[i].near, steps[i].edge, layer);
         kept += weight_of(trace, &steps[kept], layer) > 0.0f;
     }
@@ -237,9 +262,10 @@ static void join_jumps(const tracing *trace, const tile *area, const jump *const
         center = (point){center.x + at.x / (float)count, center.y + at.y / (float)count};
     }
     for (int k = 0; k < count; k++) {
-        const float radius = 0.5f * trace->cues->options.line_width * weight_of(trace, jumps[k], layer);
+        const float radius = 0.5f * trace->cues->options.line_width * weight_of(trace, jumps[k], layer),
+                    outset = layer == CREASE ? 0.0f : OUTSET * radius;
         const point at = middle_of(jumps[k]), outward = outward_at(jumps[k], jumps[count == 2 ? 1 - k : k]),
-                    shift = {OUTSET * radius * outward.x, OUTSET * radius * outward.y};
+                    shift = {outset * outward.x, outset * outward.y};
         draw_line(trace, area, (point){at.x + shift.x, at.y + shift.y}, (point){center.x + shift.x, center.y + shift.y},
                   radius, jumps[k]->near.darkness[layer]);
     }
@@ -309,6 +335,26 @@ static void find_fades(const tracing *trace, const tile *area)
     }
 }
 
+/* Now and then a ray slips between two triangles, which would leave a dot. So a lone deep one is traced again. */
+static void mend_cracks(const tracing *trace, const tile *area)
+{
+    for (int y = 1; y + 1 < area->rows; y++) {
+        for (probe *here = area->corners + y * area->columns + 1, *end = here + area->columns - 2; here < end; here++) {
+            const probe *const round[4] = {here - 1, here + 1, here - area->columns, here + area->columns};
+            for (int layer = 0; layer < CREASE; layer++) {
+                int nearer = 0;
+                while (nearer < 4 && round[nearer]->depths[layer] < here->depths[layer] - 1e-3f) {
+                    nearer++;
+                }
+                if (nearer == 4) {
+                    here->at.x += 2.0f * OFF_GRID, here->at.y -= 2.0f * OFF_GRID;
+                    trace_probes(trace, here, 1);
+                }
+            }
+        }
+    }
+}
+
 static void trace_tile(void *context, int item, int worker)
 {
     (void)worker;
@@ -321,9 +367,10 @@ static void trace_tile(void *context, int item, int worker)
     g_autofree probe *corners = area.corners = g_new(probe, (size_t)count);
     for (int i = 0; i < count; i++) {
         const int x = area.left - trace->border + i % area.columns, y = area.top - trace->border + i / area.columns;
-        corners[i].at = (point){(float)x, (float)y};
+        corners[i].at = (point){(float)x + OFF_GRID, (float)y + 0.7f * OFF_GRID};
     }
     trace_probes(trace, corners, (size_t)count);
+    mend_cracks(trace, &area);
     for (int layer = 0; cues->ink && layer < LAYER_COUNT; layer++) {
         draw_outline(trace, &area, layer);
     }
@@ -382,7 +429,8 @@ fly_depth_cues *fly_depth_cues_create(const fly_tracer *tracer, const fly_camera
                      tracer,
                      fly_tracer_scene(tracer),
                      fly_lens_of(camera, width, height),
-                     .border = (int)ceilf(0.5f * (1.0f + OUTSET) * options->line_width),
+                     .has_creases = options->line_width > 0.0f && !fly_tracer_scene(tracer)->model.molecule,
+                     .border = 1 + (int)ceilf(0.5f * (1.0f + OUTSET) * options->line_width),
                      .tiles_across = (width + TILE - 1) / TILE};
     if (options->fades) {
         find_fade_range(&trace);

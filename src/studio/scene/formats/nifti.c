@@ -129,6 +129,7 @@ fly_result fly_read_nifti(fly_source *source, fly_model *model, fly_error *error
     /* The affine holds every sign, so a mirrored order of voxels comes out unmirrored. Its axes are right, front, up.
      */
     memcpy(volume.to_file.m, header.to_file, sizeof header.to_file);
+    model->is_orientation_assumed = !header.is_oriented;
     model->metres = header.metres;
     model->up = fly_v3(0.0f, 0.0f, 1.0f);
     model->front = fly_v3(0.0f, 1.0f, 0.0f);

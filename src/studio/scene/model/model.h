@@ -97,6 +97,7 @@ typedef struct fly_model {
     float iso_level;
     double value_range[2];
     bool is_anatomical;          /* its axes are a patient's, as `front` and `is_left_handed` say */
+    bool is_orientation_assumed; /* they are so only by the format's default */
     bool is_map, is_crystal_map; /* of density */
     struct fly_scan *scan;       /* or NULL */
     bool has_company;            /* these two tell a volume's reader of the scene's other files */

@@ -4,6 +4,8 @@
 
 #include "studio/scene/model/field.h"
 
+#define FLY_THICK_SLICES 2.5f /* in widths of a voxel */
+
 typedef struct fly_scan {
     fly_field field;
     float window[2]; /* the values of black and white; equal if each cut is to find its own */

@@ -230,8 +230,9 @@ static fly_result build(const contourer *state, const contour *wanted, fly_shape
         return fly_site_surface(state->volume, state->field, model->site, wanted->level, wanted->sign, shape, error);
     }
     const float air = isnan(state->water) ? state->range[0] : state->water - 1000.0f;
-    fly_result result =
-        wanted->is_skin ? fly_skin_surface(state->volume, state->field, !isnan(state->water), air, wanted->level, shape, error) : FLY_OK;
+    fly_result result = wanted->is_skin ? fly_skin_surface(state->volume, state->field, !isnan(state->water), air,
+                                                           wanted->level, shape, error)
+                                        : FLY_OK;
     if (result == FLY_OK && shape->triangle_count == 0) { /* smoothing leaves nothing of a wisp */
         fly_shape_clear(shape);
         if (wanted->sign < 0.0f) {
@@ -281,6 +282,23 @@ static void clear_walls(const fly_field *field, float gap, const fly_shape *shap
     }
 }
 
+/* Past the middle of an outermost slice nothing is known. Drawn on through half of a thick one, a crown grows a collar.
+ */
+static void trim_thick_ends(const contourer *state, const fly_shape *shape)
+{
+    const fly_volume *volume = state->volume;
+    float low[3], high[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const bool is_thick =
+            fly_volume_spacing(volume, axis) > FLY_THICK_SLICES * fly_volume_spacing(volume, (axis + 1) % 3);
+        low[axis] = is_thick ? 0.0f : -INFINITY;
+        high[axis] = is_thick ? (float)state->field->size[axis] - 1.0f : INFINITY;
+    }
+    for (size_t v = 0; v < shape->vertex_count; v++) {
+        shape->positions[v] = fly_min3(fly_max3(shape->positions[v], fly_load3(low)), fly_load3(high));
+    }
+}
+
 static fly_result add_contour(const contourer *state, const contour *wanted, fly_error *error)
 {
     static const uint32_t nested[] = {MAP_COLOR, 0xF2C063, 0xE8604C, 0x7CC98A, 0xB08FE0};
@@ -297,6 +315,8 @@ static fly_result add_contour(const contourer *state, const contour *wanted, fly
                                                              : wanted->color;
     if (opacity < 1.0f && !(model->site && is_map(state->volume))) {
         clear_walls(state->field, WALL_GAP / (float)(rank + 1), &shape);
+    } else if (wanted->is_skin && !model->has_company) {
+        trim_thick_ends(state, &shape);
     }
     fly_model_material material = fly_default_material();
     material.factors.color = hex ? fly_color_from_hex(hex) : material.factors.color;

@@ -28,7 +28,7 @@ static GArray *list_candidates(void)
         fly_vec3 color = fly_color_decode((double[]){levels[0], levels[1], levels[2]}, STEPS - 1);
         fly_vec3 lab = fly_lab_from_linear(color);
         float chroma = hypotf(lab.y, lab.z);
-        if (lab.x > 45.0f && lab.x < 84.0f && chroma > 16.0f && chroma < 68.0f) {
+        if (lab.x > 45.0f && lab.x < 84.0f && chroma > 16.0f && chroma < 52.0f) {
             g_array_append_vals(candidates, &(candidate){color, place_of(color), INFINITY}, 1);
         }
     }

@@ -5,7 +5,7 @@
 enum { DEGREE = 14, NORMAL_PASSES = 3, DEPTH_PASSES = 6 };
 
 #define CUTOFF 0.1f   /* of the Laplacian's eigenvalues, 0 to 2: a wave 10 voxels long is halved */
-#define REMNANT 0.08f /* of the voxels' own shape, which keeps a thin part's normals defined */
+#define REMNANT 0.02f /* of the voxels' own shape, which keeps a thin part's normals defined */
 #define FURTHEST 1.0f /* that a vertex moves, in voxels */
 
 typedef struct quad_mesh {
