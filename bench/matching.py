@@ -4,13 +4,13 @@ import json
 import random
 from collections.abc import Iterator
 from itertools import product
-from math import acos, cos, degrees, hypot, radians, sin
+from math import acos, atan2, cos, degrees, hypot, radians, sin
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from common import data_folder, firefly, name_of, print_heading, print_row
-from PIL import Image
+from PIL import Image, ImageOps
 
 METHODS = ("fit", "paper")
 MODELS = (
@@ -23,7 +23,37 @@ MODELS = (
     "objects/avocado.glb",
     "molecules/1gax.pdb",
 )
+# Painted and patterned objects, and faces, that no network, weight or constant was fitted to or chosen on.
+PAINTED = (
+    "formats/duck/duck.dae",
+    "characters/cesiumman.glb",
+    "characters/kenney.fbx",
+    "products/milktruck.glb",
+    "products/mug.glb",
+    "products/turtle_specgloss.glb",
+    "products/sofa.glb",
+    "objects/waterbottle.glb",
+)
+PLAIN = ("up/horse.ply", "up/egret.ply", "anatomy/brain.ply", "formats/cow.vtp")
+FACES = ("objects/igea.ply", "products/mask.glb")
+# The side of the picture that each portrait's key is on: model-labelled, by eye.
+SIDES = {
+    "astronaut.jpg": "left",
+    "caravaggio.jpg": "left",
+    "courbet.jpg": "left",
+    "delacroix.jpg": "left",
+    "monalisa.jpg": "left",
+    "nadar_monet.jpg": "right",
+    "rembrandt.jpg": "right",
+    "vermeer_astronomer.jpg": "left",
+    "vermeer_pearl.jpg": "left",
+    "coloured/firefighter.jpg": "right",
+    "coloured/sunlit.png": "right",
+}
 VIEW = ("--resolution", "400,400", "--camera-direction", "0,0,-1")
+
+
+Reading = tuple[float, float]  # the error in degrees, and the confidence
 
 
 def angle(a: list[float], b: list[float]) -> float:
@@ -50,16 +80,66 @@ def photo_sets() -> Iterator[tuple[str, list[tuple[list[object], list[float]]]]]
     )
 
 
-def print_photos() -> None:
+def reading(truth: list[float], *arguments: object) -> Reading:
+    report = firefly("analyze", *arguments)
+    return angle(report["to_light"], truth), report["confidence"]
+
+
+def median_error(readings: list[Reading]) -> str:
+    return f"{median(error for error, _ in readings):.1f}°"
+
+
+def print_photos() -> list[Reading]:
     print_heading(
         "Median angle between found and true key, in photos", "Set", "Pictures", "Default", "`--method paper`"
     )
+    every = []
     for name, cases in photo_sets():
-        errors = [
-            median(angle(firefly("analyze", *photo, "--method", method)["to_light"], truth) for photo, truth in cases)
-            for method in METHODS
-        ]
-        print_row(name, len(cases), *(f"{error:.1f}°" for error in errors))
+        default, paper = ([reading(truth, *photo, "--method", method) for photo, truth in cases] for method in METHODS)
+        print_row(name, len(cases), median_error(default), median_error(paper))
+        every += default
+    return every
+
+
+def print_unseen(folder: Path) -> list[Reading]:
+    print_heading("The same in renders of unseen models, from several sides", "Model", "Pictures", "Median")
+    chance, rig, picture, every = random.Random(7), folder / "true.json", folder / "example.png", []
+    for kind, names, count in (("painted", PAINTED, 6), ("plain", PLAIN, 6), ("faces", FACES, 12)):
+        readings = []
+        for model in (data_folder() / name for name in names):
+            for _ in range(count):
+                truth = random_rig(chance)
+                rig.write_text(json.dumps(truth))
+                view = (*VIEW[: 4 if kind == "faces" else 2], f"--camera-azimuth-angle={chance.uniform(-45, 45)}")
+                firefly("light", model, *view, "--rig", rig, "-o", picture)
+                readings.append(reading(truth["lights"][0]["position"], picture))
+            print_row(name_of(model), count, median_error(readings[-count:]))
+        print_row(f"**All {kind}**", len(readings), median_error(readings))
+        every += readings
+    return every
+
+
+def print_confidence(readings: list[Reading]) -> None:
+    print_heading("Confidence, over all of those", "Confidence", "Readings", "Within 20°", "Median")
+    for low, high in ((0, 0.6), (0.6, 0.8), (0.8, 1), (0.6, 1)):
+        if chosen := [(error, confidence) for error, confidence in readings if low < confidence <= high]:
+            share = sum(error < 20 for error, _ in chosen) / len(chosen)
+            print_row(f"{low} to {high}", len(chosen), f"{share:.0%}", median_error(chosen))
+
+
+def print_sides(folder: Path) -> None:
+    print_heading("The key's azimuth in portraits", "Photo", "Side", "Read as", "Azimuth", "Mirrored", "Confidence")
+    right = 0
+    for name, side in SIDES.items():
+        path = data_folder() / "photos" / name
+        with Image.open(path) as photo:
+            ImageOps.mirror(photo).save(folder / "mirrored.png", compress_level=1)
+        reports = [firefly("analyze", picture) for picture in (path, folder / "mirrored.png")]
+        own, mirrored = (degrees(atan2(report["to_light"][0], report["to_light"][2])) for report in reports)
+        right += ((own > 0) == (side == "right")) + ((mirrored > 0) == (side == "left"))
+        kind, confidence = reports[0]["subject"]["kind"], reports[0]["confidence"]
+        print_row(name_of(path), side, kind, f"{own:.0f}°", f"{mirrored:.0f}°", f"{confidence:.2f}")
+    print(f"\n{right} of {2 * len(SIDES)} sides are right.")
 
 
 def random_rig(chance: random.Random) -> dict[str, Any]:
@@ -144,6 +224,7 @@ def print_costs(folder: Path) -> None:
 
 
 def run(folder: Path) -> None:
-    print_photos()
+    print_confidence(print_photos() + print_unseen(folder))
+    print_sides(folder)
     print_renders(folder)
     print_costs(folder)

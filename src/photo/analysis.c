@@ -20,7 +20,9 @@ static void describe_face(const fly_found_face *found, fly_look *look)
     const fly_working_image *image = &found->image;
     const fly_face_pose *pose = &found->pose;
     fly_vec3 axes[3];
-    fly_pose_axes(pose, axes);
+    fly_face_pose turned = *pose; /* the template is flatter than a head, so short of a profile it turns too far */
+    turned.values[FLY_POSE_YAW] *= fly_minf(0.72f + 0.14f * pose->values[FLY_POSE_YAW] * pose->values[FLY_POSE_YAW], 1.0f);
+    fly_pose_axes(&turned, axes);
     look->face_up = axes[1], look->face_forward = axes[2];
     float size = expf(pose->values[FLY_POSE_SIZE]) * image->place.height / (float)image->grey.height;
     look->face[0] = image->place.left + image->place.width * pose->values[FLY_POSE_X] / (float)image->grey.width;

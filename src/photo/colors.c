@@ -83,7 +83,7 @@ static hues find_on_subject(const fly_light_estimate *estimate, const fly_look *
     const float lit = estimate->lit, shaded = look->shade * lit;
     const fly_vec3 none = {0}, bright = hue_among(estimate, 0.8f * lit, 1.3f * lit, none, none);
     const fly_vec3 shadow = hue_among(estimate, fly_maxf(0.6f * shaded, 0.06f), 1.25f * shaded, none, bright),
-                   dark = hue_among(estimate, 0.06f, 1.0f, look->to_fill, shadow),
+                   dark = fly_length(look->to_fill) > 0.0f ? hue_among(estimate, 0.06f, 1.0f, look->to_fill, shadow) : shadow,
                    rim = look->rim > 0.0f ? hue_among(estimate, 0.5f * lit, 1.0f, look->to_rim, bright) : bright;
     if (look->sitter == FLY_FACE) {
         return (hues){light_on_skin(bright, 1.7f), light_on_skin(dark, 2.2f), light_on_skin(rim, 1.7f),

@@ -68,11 +68,11 @@ static float sample_at_pose(fitter *job, const fly_face_pose *pose)
     const float *v = pose->values, yaw = v[FLY_POSE_YAW] - job->usual.values[FLY_POSE_YAW],
                 roll = v[FLY_POSE_ROLL] - job->usual.values[FLY_POSE_ROLL];
     float oddness = 3.0f * v[FLY_POSE_LENGTH] * v[FLY_POSE_LENGTH] + 0.1f * yaw * yaw +
-                    T(pp, 0.5f) * v[FLY_POSE_PITCH] * v[FLY_POSE_PITCH] + 0.3f * roll * roll;
+                    0.5f * v[FLY_POSE_PITCH] * v[FLY_POSE_PITCH] + 0.3f * roll * roll;
     if (job->is_detected) { /* a profile shows only half of the points, and none of the others can match */
         const float seen = job->kernels->reduce(FLY_TERM_ADD, weight, weight, FLY_FACE_POINTS) / FLY_FACE_POINTS;
         const float size = v[FLY_POSE_SIZE] - job->usual.values[FLY_POSE_SIZE];
-        oddness = 1.0f - (1.0f - oddness - size * size) * powf(0.8f / fly_maxf(seen, 0.35f), T(pv, 0.35f));
+        oddness = 1.0f - (1.0f - oddness - size * size) * powf(0.8f / fly_maxf(seen, 0.35f), 0.12f);
     }
     return fly_maxf(1.0f - oddness, 0.0f) / sqrtf(squared_length + 0.05f * FLY_FACE_POINTS);
 }

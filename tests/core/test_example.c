@@ -5,7 +5,7 @@
 enum { SIDE = 200 };
 
 typedef struct studio {
-    fly_vec3 key, key_color, fill_color, paint, to_rim;
+    fly_vec3 key, key_color, fill_color, paint, to_rim, rim_tint;
     float fill, rim, stretch;
     bool has_alpha;
 } studio;
@@ -30,8 +30,9 @@ static fly_photo photograph(studio set)
             fly_vec3 at = fly_v3(((float)x - 99.5f) / 80 * set.stretch, (99.5f - (float)y) / 80, 0);
             bool is_inside = fly_length(at) < 1;
             fly_vec3 normal = fly_unit(fly_v3(at.x * set.stretch, at.y, sqrtf(fly_maxf(1 - fly_dot(at, at), 0))));
-            float key = fly_maxf(fly_dot(normal, set.key), 0) + set.rim * fly_maxf(fly_dot(normal, set.to_rim), 0);
+            const float rim = set.rim * fly_maxf(fly_dot(normal, set.to_rim), 0), key = fly_maxf(fly_dot(normal, set.key), 0) + rim;
             fly_vec3 light = fly_along(fly_scale(set.key_color, key), set.fill_color, set.fill * (0.25f + normal.z));
+            light = fly_along(light, set.rim_tint, rim);
             fly_vec3 color = is_inside ? fly_min3(fly_scale(fly_mul(light, set.paint), 0.7f), fly_splat(1))
                                        : fly_v3(0.002f, 0.004f, 0.02f);
             const float values[] = {color.x, color.y, color.z, is_inside || !set.has_alpha};
@@ -111,6 +112,64 @@ static void a_rim_light_is_found_on_its_side(void **state)
     set.to_rim = fly_direction(fly_radians(145), 0);
     const fly_look look = look_of(set);
     assert_true(look.rim > 0.5f && look.to_rim.x > 0.4f && look.to_rim.z < 0 && look.to_light.x < -0.2f);
+}
+
+static void a_second_light_is_found_with_its_colour(void **state)
+{
+    (void)state;
+    studio set = lit_from(-55, 20);
+    assert_near(fly_length(look_of(set).to_fill), 0, 0);
+    set.rim = 0.45f, set.fill = 0.03f;
+    set.to_rim = fly_direction(fly_radians(75), 0);
+    set.rim_tint = fly_v3(-0.7f, -0.1f, 1.2f);
+    const fly_look look = look_of(set);
+    assert_near(degrees_between(look.to_fill, set.to_rim), 0, 30);
+    assert_true(look.fill_color.z > 1.8f * look.fill_color.x && look.to_light.x < -0.3f);
+}
+
+static fly_light matched_light(fixture *model, const fly_look *look, const char *settings, const fly_face *face)
+{
+    fly_goal *goal = fly_goal_create_match(look, FLY_MATCH_FIT, FLY_STILL, NULL);
+    assert_int_equal(fly_goal_assign(goal, settings, NULL), FLY_OK);
+    fly_solver_options options = fly_default_solver_options();
+    options.tone = FLY_TONE_SRGB, options.iterations = 0;
+    options.face = face ? *face : options.face;
+    fly_rig *rig = fly_solve(&model->geometry, &model->camera, goal, &options, NULL);
+    const fly_light key = rig->lights[0];
+    fly_rig_destroy(rig);
+    fly_goal_destroy(goal);
+    return key;
+}
+
+static void one_setting_runs_from_white_light_to_all_of_the_colour(void **state)
+{
+    (void)state;
+    fixture *lumps = make_lumps();
+    studio set = lit_from(60, 20);
+    set.paint = fly_v3(1, 0.5f, 0.3f), set.fill_color = fly_v3(0.6f, 1, 1.7f);
+    const fly_look look = look_of(set);
+    const fly_vec3 full = matched_light(lumps, &look, "example-color=1", NULL).color;
+    assert_near(fly_distance(matched_light(lumps, &look, "example-color=0", NULL).color, fly_splat(1)), 0, 1e-4);
+    assert_near(fly_distance(matched_light(lumps, &look, NULL, NULL).color, look.key_color), 0, 1e-4);
+    assert_near(full.x / full.y, 2, 0.4);
+    free(lumps);
+}
+
+static void the_key_turns_with_the_face_which_is_metered(void **state)
+{
+    (void)state;
+    fixture *lumps = make_lumps();
+    fly_look look = look_of(lit_from(0, 0));
+    look.to_light = fly_direction(-0.9f, 0.4f), look.face_forward = fly_direction(-0.5f, 0), look.face_up = FLY_UP;
+    fly_face face = {{{0, 0, 0}, 5}, fly_direction(0.6f, 0), FLY_UP};
+    lumps->camera.position = fly_v3(0, 0, 5);
+    assert_near(degrees_between(matched_light(lumps, &look, NULL, &face).position, fly_direction(0.2f, 0.4f)), 0, 1);
+    assert_near(degrees_between(matched_light(lumps, &look, NULL, NULL).position, look.to_light), 0, 1);
+    face.forward = look.face_forward;
+    const float whole = matched_light(lumps, &look, NULL, &face).intensity;
+    face.region = (fly_sphere){{0.4f, -0.3f, 0.85f}, 0.45f}; /* which the key only grazes */
+    assert_true(matched_light(lumps, &look, NULL, &face).intensity > 1.1f * whole);
+    free(lumps);
 }
 
 static void pictures_without_shading_are_refused(void **state)
@@ -253,6 +312,9 @@ int main(void)
         cmocka_unit_test(more_fill_is_a_lower_ratio),
         cmocka_unit_test(paint_is_not_taken_for_the_lights_colour),
         cmocka_unit_test(a_rim_light_is_found_on_its_side),
+        cmocka_unit_test(a_second_light_is_found_with_its_colour),
+        cmocka_unit_test(one_setting_runs_from_white_light_to_all_of_the_colour),
+        cmocka_unit_test(the_key_turns_with_the_face_which_is_metered),
         cmocka_unit_test(pictures_without_shading_are_refused),
         cmocka_unit_test(photos_of_any_size_and_content_are_survived),
         cmocka_unit_test(the_blend_runs_from_the_scenes_light_to_the_examples),

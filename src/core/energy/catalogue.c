@@ -112,7 +112,7 @@
 #define CLASSIC_STILL "key.distance=far"
 
 /* A fill at the camera casts no second shadow of the nose. */
-#define PORTRAIT CLASSIC "hold-key=1 lights=2 softness=7 ambient=0.04 fill-azimuth=0 "
+#define PORTRAIT CLASSIC "hold-key=1 lights=2 softness=6 ambient=0.03 fill-azimuth=0 "
 
 static const fly_goal_text goals[] = {
     {
@@ -291,7 +291,7 @@ static const fly_goal_text goals[] = {
         .summary =
             FLY_HELP("A portrait key, high and aside: the nose's shadow closes a triangle of light on one cheek."),
         .energy = EXPOSED_ALONE,
-        .settings = PORTRAIT "from-face=short start-azimuth=-55 start-elevation=36 key-to-fill=9",
+        .settings = PORTRAIT "from-face=short start-azimuth=-55 start-elevation=36 key-to-fill=12",
         .still_settings = CLASSIC_STILL,
     },
     {
@@ -305,14 +305,14 @@ static const fly_goal_text goals[] = {
         .name = "butterfly",
         .summary = FLY_HELP("A portrait key, high in front of the face: the nose's shadow lies evenly under it."),
         .energy = EXPOSED_ALONE,
-        .settings = PORTRAIT "from-face=on start-azimuth=0 start-elevation=40 key-to-fill=4 fill-elevation=-15",
+        .settings = PORTRAIT "from-face=on start-azimuth=0 start-elevation=44 key-to-fill=6 fill-elevation=-15",
         .still_settings = CLASSIC_STILL,
     },
     {
         .name = "split",
         .summary = FLY_HELP("A portrait key, level and from the side: half of the face is lit."),
         .energy = EXPOSED_ALONE,
-        .settings = PORTRAIT "from-face=broad start-azimuth=-88 start-elevation=5 key-to-fill=12",
+        .settings = PORTRAIT "from-face=broad start-azimuth=-88 start-elevation=5 key-to-fill=16",
         .still_settings = CLASSIC_STILL,
     },
     {

@@ -1,7 +1,8 @@
 /* Runs the face detector on small pictures of the model. A face's pose is told best from in front, so the camera then
- * moves to where the face seems to look, until it looks back. */
+ * moves to where the face seems to look, and looks again. */
 #include "studio/job/face.h"
 
+#include "core/solver/face_frame.h"
 #include "studio/render/cpu/tracer.h"
 #include "studio/render/lens.h"
 #include "studio/vision/face_search.h"
@@ -9,9 +10,8 @@
 #define FACE_RADIUS 85.0f   /* in the template's millimetres */
 #define CLOSE_UP 1.6f       /* half its height, in face radii */
 #define LEAST_EVIDENCE 0.9f /* from in front. Knots and wheels pass for faces at first sight, but not on that */
-#define SETTLED 0.9994f     /* the cosine of 2 degrees */
 
-enum { SURVEY_SIDE = 224, CLOSE_UP_SIDE = 160, MOST_MOVES = 4 };
+enum { SURVEY_SIDE = 224, CLOSE_UP_SIDE = 160, MOVES = 2 };
 
 /* The template's middle lies within the head, just behind the first surface that is seen there. */
 static bool place_face(const fly_job *job, const fly_lens *lens, const fly_found_face *found, fly_face *face)
@@ -68,10 +68,51 @@ static fly_camera camera_on(fly_sphere region, fly_vec3 back, fly_vec3 up)
     return (fly_camera){fly_along(region.center, back, distance), region.center, up, fov, .orthographic = true};
 }
 
+/* By how much the depths of the face's two sides differ. Hair and whatever is missed count only so far. */
+static float asymmetry(const fly_job *job, const fly_face *face)
+{
+    enum { COLUMNS = 16, ROWS = 12, RAYS = COLUMNS * ROWS };
+    const fly_space axes = fly_face_axes(face->forward, face->up);
+    const float radius = face->region.radius;
+    fly_ray rays[RAYS];
+    fly_intersection hits[RAYS];
+    for (int i = 0; i < RAYS; i++) {
+        const int column = i % COLUMNS / 2, row = i / COLUMNS;
+        const fly_vec3 place = {(i % 2 ? 0.07f : -0.07f) * (float)(column + 1), 0.11f * (float)row - 0.6f, 1.5f};
+        rays[i] = (fly_ray){fly_along(face->region.center, fly_space_turn_out(&axes, place), radius), fly_scale(axes.back, -1.0f), INFINITY};
+    }
+    fly_tracer_intersect(job->tracer, rays, RAYS, hits);
+    float sum = 0.0f;
+    for (int i = 0; i < RAYS; i += 2) {
+        const float difference = fabsf(hits[i].distance - hits[i + 1].distance) / radius;
+        sum += difference < 0.25f ? difference : 0.25f;
+    }
+    return sum;
+}
+
+/* A picture tells a turn to within several degrees. The plane of symmetry tells it better. */
+static fly_face centred(const fly_job *job, fly_face face)
+{
+    float least = asymmetry(job, &face);
+    for (int trial = 0; trial < 6 * 14; trial++) {
+        const int round = trial / 6, kind = trial / 2 % 3;
+        const float step = (trial % 2 ? 0.1f : -0.1f) * powf(0.82f, (float)round), radius = face.region.radius;
+        const fly_space axes = fly_face_axes(face.forward, face.up);
+        const float turn = kind == 0 ? step : 0.0f, slide = kind == 1 ? 0.5f * step : -0.3f * turn; /* about the nose */
+        const fly_face moved = {{fly_along(face.region.center, axes.right, slide * radius), radius},
+                                fly_turned(axes.back, axes.up, turn),
+                                fly_turned(axes.up, axes.back, kind == 2 ? step : 0.0f)};
+        const float found = asymmetry(job, &moved);
+        face = found < least ? moved : face;
+        least = fly_minf(found, least);
+    }
+    return face;
+}
+
 static bool confirm(const fly_job *job, const fly_face_template *template, fly_face *face)
 {
     float most = 0.0f;
-    for (int move = 0; move < MOST_MOVES; move++) {
+    for (int move = 0; move < MOVES; move++) {
         const fly_camera camera =
             camera_on((fly_sphere){face->region.center, CLOSE_UP * face->region.radius}, face->forward, face->up);
         fly_face next;
@@ -79,12 +120,8 @@ static bool confirm(const fly_job *job, const fly_face_template *template, fly_f
         if (evidence == 0.0f) {
             return false;
         }
-        const bool is_settled = fly_dot(next.forward, face->forward) > SETTLED;
-        *face = next;
+        *face = centred(job, next);
         most = fly_maxf(most, evidence);
-        if (is_settled) {
-            break;
-        }
     }
     return most > LEAST_EVIDENCE;
 }
