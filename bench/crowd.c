@@ -93,7 +93,8 @@ static void time_crowd(const fly_scene *level, fly_rays rays, int count)
                                     fly_direction((float)turn + 1.57f, 0.0f),
                                     1.75f * metre,
                                     i == 0 ? 1.0f : 0.5f,
-                                    NULL};
+                                    NULL,
+                                    0.0f};
         }
         const fly_camera camera = {fly_scene_from_file(level, (fly_double3){-10.5, 2.2, -0.3}),
                                    fly_scene_from_file(level, (fly_double3){0, 1.4, sin(seconds)}),

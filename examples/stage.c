@@ -19,8 +19,8 @@ int main(void)
     const fly_stage_lighting *lighting = NULL;
     for (int frame = 0; frame < 300; frame++) {
         const float x = frame < 150 ? 3 - (float)frame / 60 : 0.5f;
-        const fly_actor actors[] = {{{{-x, 1.6f, 0}, 0.11f}, {1, 0, 0}, 1.7f, 1, NULL},
-                                    {{{x, 1.7f, 0}, 0.11f}, {-1, 0, 0}, 1.8f, 0.5f, &dark}};
+        const fly_actor actors[] = {{{{-x, 1.6f, 0}, 0.11f}, {1, 0, 0}, 1.7f, 1, NULL, 0},
+                                    {{{x, 1.7f, 0}, 0.11f}, {-1, 0, 0}, 1.8f, 0.5f, &dark, 0.5f}};
         lighting = fly_stage_update(stage, &(fly_stage_moment){frame / 60.0, camera, actors, 2, false}, &error);
     }
     for (size_t i = 0; lighting && i < lighting->light_count; i++) {

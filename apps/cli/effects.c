@@ -53,7 +53,7 @@ static run_facts describe_run(const cli_request *request, fly_motion motion)
 static bool has_frames(const cli_request *request, const run_facts *run)
 {
     const bool has_track = request->report || (request->tail.values.x > 0 && run->kinds & PICTURES);
-    return request->command == CLI_STAGE || run->kinds & KIND(FLY_MP4) ||
+    return (request->command == CLI_STAGE && !cli_wants_only_plan(request)) || run->kinds & KIND(FLY_MP4) ||
            (run->has_numbered_frames && request->frames.is_given) || (run->anything_moves && run->has_loop_output) ||
            (run->key_moves && has_track);
 }
@@ -116,6 +116,7 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
          "no output is a picture or a film"},
         {"background-color", !draws && ignores_background, "no output is a picture or a film"},
         {"floor", !draws && g_strcmp0(request->floor, "none") != 0, "no output is a picture or a film"},
+        {"set exposure for", cli_wants_only_plan(request), "a plan shows no lighting"},
         {"device", is_stage && !draws && g_strcmp0(request->device, "cpu") != 0, "no output is a picture or a film"},
         {"tail", request->tail.values.x > 0 && !(run->key_moves && draws), "no picture shows a moving light"},
         {"legend outline depth-cue scale-bar", !draws, "no output is a picture or a film"},

@@ -51,6 +51,7 @@ const cli_option cli_options[] = {
          "the tool that a glTF is for: its units, limits and tone curve (three)"),
     TEXT("report", CLI_TEXT, report, MODEL | PHOTO | STAGE, "FILE|-", "write the results as JSON"),
     TEXT("side-by-side", CLI_TEXT, side_by_side, STAGE, "FILE", "a picture or film beside the level's own lighting"),
+    TEXT("plan", CLI_TEXT, plan_view, STAGE, "FILE", "draw the level from above, with a grid, as svg or a picture"),
     TEXT("plot", CLI_TEXT, plot, DESIGN, "FILE", "draw the energy after each iteration, as svg or a picture"),
     NUMBERS("threads", CLI_WHOLE, threads, MODEL | PHOTO | STAGE, "N", 1, FLY_MAX_THREADS,
             "how many to use (one for each core)"),

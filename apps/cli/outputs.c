@@ -54,6 +54,7 @@ static cli_outputs list_outputs(const cli_request *request, const char *model)
     size_t files = request->outputs ? g_strv_length(request->outputs) : 0;
     const cli_output others[] = {{request->side_by_side, .is_comparison = true},
                                  {request->plot, .is_plot = true},
+                                 {request->plan_view, .is_plot = true},
                                  {request->report, .is_report = true}};
     cli_outputs outputs = {0, g_new0(cli_output, files + G_N_ELEMENTS(others))};
     g_autofree char *name = name_of(model);

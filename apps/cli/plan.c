@@ -332,9 +332,11 @@ static fly_result plan_picture(cli_plan *plan, fly_error *error)
         return FLY_ERROR_ARGUMENT;
     }
     fly_file_kind plot_kind = FLY_PNG;
-    if (request->plot && !fly_has_extension(request->plot, ".svg") &&
-        (fly_file_kind_of(request->plot, &plot_kind, NULL) != FLY_OK || plot_kind >= FLY_MP4)) {
-        return usage(error, "--plot writes svg, png, jpg, tif, webp or gif, not %s", request->plot);
+    const char *chart = request->plot ? request->plot : request->plan_view;
+    if (chart && !fly_has_extension(chart, ".svg") &&
+        (fly_file_kind_of(chart, &plot_kind, NULL) != FLY_OK || plot_kind >= FLY_MP4)) {
+        return usage(error, "--%s writes svg, png, jpg, tif, webp or gif, not %s", request->plot ? "plot" : "plan",
+                     chart);
     }
     if (request->side_by_side &&
         (fly_file_kind_of(request->side_by_side, &plot_kind, NULL) != FLY_OK || plot_kind > FLY_MP4 ||

@@ -1,22 +1,12 @@
 #include "cli/plot.h"
 
-enum { WIDTH = 800, HEIGHT = 450, LEFT = 80, RIGHT = 770, TOP = 50, BOTTOM = 390 };
+#include "firefly/studio/svg.h"
 
-/* 1, 2 or 5 times a power of ten, giving up to six steps. */
-static double tick_step(double span)
-{
-    double power = pow(10, floor(log10(span / 6))), needed = span / 6 / power;
-    return power * (needed > 5 ? 10 : needed > 2 ? 5 : needed > 1 ? 2 : 1);
-}
+enum { WIDTH = 800, HEIGHT = 450, LEFT = 80, RIGHT = 770, TOP = 50, BOTTOM = 390 };
 
 static void add_text(GString *svg, double x, double y, const char *anchor, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    for (char *letter = valid; *letter; letter++) {
-        *letter = g_ascii_iscntrl(*letter) ? ' ' : *letter; /* XML has no place for them */
-    }
-    g_autofree char *element =
-        g_markup_printf_escaped("<text x='%.1f' y='%.1f' text-anchor='%s'>%s</text>\n", x, y, anchor, valid);
+    g_autofree char *element = fly_svg_text(x, y, anchor, text);
     g_string_append(svg, element);
 }
 
@@ -33,7 +23,7 @@ static GString *draw_plot(const char *title, const float *energies, guint count)
         low = fmin(low, energies[i]);
         high = fmax(high, energies[i]);
     }
-    double step = tick_step(fmax(high - low, 1e-3 * fabs(high) + 1e-9)), first = floor(low / step);
+    double step = fly_svg_tick_step(fmax(high - low, 1e-3 * fabs(high) + 1e-9), 6), first = floor(low / step);
     int rows = (int)(floor(high / step) + 1 - first);
     GString *svg = g_string_new(NULL);
     g_string_printf(svg,
@@ -46,7 +36,7 @@ static GString *draw_plot(const char *title, const float *energies, guint count)
         g_string_append_printf(svg, "<path d='M%d %.1fH%d' stroke='#ddd'/>\n", LEFT, y, RIGHT);
         add_number(svg, LEFT - 10, y + 5, "end", (first + row) * step);
     }
-    for (guint tick = 0; tick <= last; tick += (guint)fmax(tick_step(last), 1)) {
+    for (guint tick = 0; tick <= last; tick += (guint)fmax(fly_svg_tick_step(last, 6), 1)) {
         add_number(svg, LEFT + (RIGHT - LEFT) * tick / last, BOTTOM + 22, "middle", tick);
     }
     add_text(svg, LEFT, TOP - 20, "start", title);
@@ -61,17 +51,17 @@ static GString *draw_plot(const char *title, const float *energies, guint count)
     return g_string_append(svg, "'/>\n</svg>\n");
 }
 
+fly_result cli_write_svg(const char *svg, const cli_output *output, fly_error *error)
+{
+    g_autofree char *path = cli_output_draft(output, 0, 1);
+    return fly_has_extension(output->pattern, ".svg") ? fly_write_file(path, svg, strlen(svg), error)
+                                                      : fly_svg_write_picture(svg, path, output->kind, error);
+}
+
 fly_result cli_write_plot(const cli_job *job, const cli_output *output, fly_error *error)
 {
-    g_autofree char *model = g_path_get_basename(cli_model_label(job->model)), *path = cli_output_draft(output, 0, 1);
+    g_autofree char *model = g_path_get_basename(cli_model_label(job->model));
     g_autofree char *title = g_strdup_printf("Energy of %s on %s, with exact rays", job->plan->goals[0].name, model);
     g_autoptr(GString) svg = draw_plot(title, job->facts->energies, (guint)job->facts->energy_count);
-    if (fly_has_extension(output->pattern, ".svg")) {
-        return fly_write_file(path, svg->str, svg->len, error);
-    }
-    fly_picture picture = {0};
-    fly_result result = fly_svg_draw(svg->str, svg->len, &picture, error);
-    result = result == FLY_OK ? fly_picture_write(&picture, path, output->kind, false, 0, error) : result;
-    free(picture.pixels);
-    return result;
+    return cli_write_svg(svg->str, output, error);
 }

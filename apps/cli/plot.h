@@ -4,6 +4,7 @@
 
 #include "cli/job.h"
 
+fly_result cli_write_svg(const char *svg, const cli_output *output, fly_error *error);
 fly_result cli_write_plot(const cli_job *job, const cli_output *output, fly_error *error);
 
 #endif

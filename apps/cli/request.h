@@ -36,7 +36,7 @@ typedef struct cli_request {
     bool help, version;
 
     char **outputs;
-    const char *report, *plot, *side_by_side, *tool;
+    const char *report, *plot, *plan_view, *side_by_side, *tool;
 
     const char *goal, *energy, *rig, *tone, *scene_lights, *environment;
     char **settings, **pins;
@@ -67,6 +67,12 @@ typedef struct cli_request {
     cli_numbers duration, frame_rate, frames, tail, rock;
     bool orbit, path_map, legend;
 } cli_request;
+
+/* A stage is then not played, and needs no camera. */
+static inline bool cli_wants_only_plan(const cli_request *request)
+{
+    return request->plan_view && !request->outputs && !request->side_by_side && !request->report;
+}
 
 static inline double cli_number(cli_numbers number, double fallback)
 {

@@ -1,6 +1,7 @@
 #include "cli/stage.h"
 
 #include "cli/frame_sink.h"
+#include "cli/plot.h"
 #include "firefly/studio/offscreen.h"
 
 #include <stdlib.h>
@@ -90,7 +91,7 @@ static fly_result conclude(const playback *state, cli_job *job, fly_error *error
         g_autofree char *path = cli_output_draft(output, 0, 1);
         fly_gltf *gltf = state->exports->pdata[output - job->outputs->items];
         job->exporting = output;
-        if ((output->kind == FLY_JSON && fly_json_write(report, path, error) != FLY_OK) ||
+        if ((output->kind == FLY_JSON && !output->is_plot && fly_json_write(report, path, error) != FLY_OK) ||
             (gltf && fly_gltf_write_with_notes(gltf, path, output->kind, limits, cli_job_note, job, error) != FLY_OK)) {
             return cli_output_blame(output, error);
         }
@@ -102,6 +103,23 @@ static fly_result conclude(const playback *state, cli_job *job, fly_error *error
                 json_integer_value(json_object_get(report, "frames")));
         cli_say("  well lit in %.1f%%; by the level's lights %.1f%%, with a three-point rig %.1f%%",
                 share_of(report, "stage"), share_of(report, "level"), share_of(report, "three_point"));
+    }
+    return FLY_OK;
+}
+
+/* --resolution is the pictures', unless there are none. */
+static fly_result write_plan(const cli_job *job, fly_error *error)
+{
+    const cli_request *request = job->plan->request;
+    const fly_picture_format format = cli_wants_only_plan(request) && request->resolution.is_given
+                                          ? job->plan->render.format
+                                          : (fly_picture_format){.width = 1280, .height = 960};
+    for (const cli_output *output = job->outputs->items; output < job->outputs->items + job->outputs->count; output++) {
+        g_autofree char *svg =
+            output->is_plot ? fly_play_plan_view(job->play, format.width, format.height, error) : NULL;
+        if (output->is_plot && (!svg || cli_write_svg(svg, output, error) != FLY_OK)) {
+            return cli_output_blame(output, error);
+        }
     }
     return FLY_OK;
 }
@@ -120,6 +138,10 @@ static fly_result present(playback *state, cli_job *job, fly_error *error)
     state->both = fly_sheet_picture(&state->sheet, &plan->render);
     const fly_timing timing = fly_timing_complete(given, duration);
     fly_result result = cli_outputs_check(job->outputs, timing.frame_count, job->inputs, error);
+    result = result == FLY_OK ? write_plan(job, error) : result;
+    if (cli_wants_only_plan(plan->request)) {
+        return result;
+    }
     for (size_t i = 0; result == FLY_OK && i < job->outputs->count; i++) {
         const bool is_export = job->outputs->items[i].kind > FLY_JSON;
         g_ptr_array_add(state->exports,
@@ -144,7 +166,8 @@ fly_result cli_stage_load(cli_job *job, fly_error *error)
                                       cli_job_warn,
                                       job,
                                       plan->hosts[0],
-                                      (float)plan->request->exposure.values.x};
+                                      (float)plan->request->exposure.values.x,
+                                      cli_wants_only_plan(plan->request)};
     job->play = fly_play_load(job->model, &options, error);
     return job->play ? FLY_OK : FLY_ERROR_FILE;
 }

@@ -89,7 +89,8 @@ void view_apply_subject(view_engine_state *state)
     VIEW_SET_TEXT(subject->focus, ui->design.focus);
     fly_error error;
     const fly_play_options options = {
-        1.0f, state->plan->job.thread_count, NULL, warn, state, NULL, (float)state->plan->request->exposure.values.x};
+        1.0f, state->plan->job.thread_count, NULL, warn, state, NULL, (float)state->plan->request->exposure.values.x,
+        false};
     if (ui->is_stage ? !(subject->play = fly_play_load(subject->path, &options, &error))
                      : !open_model(state, subject, is_same_file, &error)) {
         view_subject_destroy(subject);

@@ -14,7 +14,7 @@
 #include "firefly/match.h"
 
 enum {
-    FLY_HEAD_SAMPLES = 48,
+    FLY_HEAD_SAMPLES = 128,
     FLY_MAX_STAGE_LIGHTS = 64,
     FLY_MAX_AREAS = 64,
     FLY_MAX_PALETTE = 8,
@@ -54,6 +54,7 @@ typedef struct fly_actor {
     float height;               /* of the whole character, which sets the scale of its lights */
     float importance;           /* the greatest is the focus. 0 leaves it out */
     const fly_head *head_model; /* NULL for middling skin and clothes */
+    float exposure;             /* stops added to its own light, from -10 to 10 */
 } fly_actor;
 
 typedef enum fly_class { FLY_FOCUS, FLY_NON_FOCUS, FLY_BACKGROUND, FLY_CLASS_COUNT } fly_class;
@@ -98,6 +99,11 @@ typedef enum fly_mood_setting {
     FLY_COLOR_WARMTH,
     FLY_COLOR_PALETTE,
     FLY_COLOR_CONTINUITY,
+    FLY_SIDE_LIGHTING, /* from here on, not weights */
+    FLY_BACKGROUND_EXPOSURE,
+    FLY_BACKGROUND_HUE,
+    FLY_BACKGROUND_SATURATION,
+    FLY_SKIN_TOLERANCE,
     FLY_MOOD_SETTING_COUNT
 } fly_mood_setting;
 
@@ -129,9 +135,11 @@ typedef struct fly_stage_options {
     float level_albedo; /* the mean of its walls and floors */
     fly_rays
         rays; /* against the level, without the characters. Without them there are no walls, and no area is found */
-    bool has_layers; /* the host can keep a light to the cast or to the level. That keeps pools of light from following
-                        people */
-    float exposure;  /* stops added to the light that the meter asks for */
+    bool has_layers;  /* the host can keep a light to the cast or to the level. That keeps pools of light from following
+                         people */
+    float exposure;   /* stops added to the light that the meter asks for */
+    bool has_ambient; /* the host adds the lighting's `ambient`. Otherwise spots alone light the level */
+    bool has_gels;    /* the host has layers, and applies the lighting's `gels` in place of `practical_gains` */
 } fly_stage_options;
 
 static inline fly_stage_options fly_default_stage_options(void)
@@ -183,12 +191,19 @@ typedef struct fly_stage_light {
     int area; /* which of the host's it is for, or -1 */
 } fly_stage_light;
 
+/* A linear colour for each layer. They are equal for a host that has no layers. */
+typedef struct fly_layer_colors {
+    fly_vec3 on_cast, on_level;
+} fly_layer_colors;
+
 typedef struct fly_stage_lighting {
     size_t light_count;
     const fly_stage_light *lights;
     const float *practical_gains; /* a dimmer for each practical, from 0 to 1 */
     int focus;                    /* the actor, or -1 */
     bool has_snapped;
+    fly_layer_colors ambient;     /* the room's bounced light, as the value of a white surface. It is not budgeted */
+    const fly_layer_colors *gels; /* for each practical, what to multiply its colour by */
 } fly_stage_lighting;
 
 /* The call of each frame. It never allocates, and its work is bounded. The result holds until the next call; it is NULL

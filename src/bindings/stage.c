@@ -61,7 +61,8 @@ static void take_actor(fly_session *session, size_t index, const float *numbers)
                                          .facing = fly_load3(numbers + FLY_ACTOR_FACING),
                                          .height = numbers[FLY_ACTOR_HEIGHT],
                                          .importance = numbers[FLY_ACTOR_IMPORTANCE],
-                                         .head_model = head_model};
+                                         .head_model = head_model,
+                                         .exposure = numbers[FLY_ACTOR_EXPOSURE]};
 }
 
 fly_result fly_session_stage(fly_session *session, double seconds, const float *camera, const float *actors,

@@ -58,9 +58,12 @@ static void rank_candidates(ranking *best)
             const float weight = stage->actor_states[group->leader].weight * (group->count > 1 ? 1.15f : 1.0f),
                         depth = group->leader == stage->focus ? 1.0f : 0.3f;
             consider(best, FLY_KEY, g, weight, fly_v3(1.0f, depth, 1.0f));
-            consider(best, FLY_FILL, g, weight, fly_v3(0.2f, 0.1f * depth, 0.45f));
+            consider(best, FLY_FILL, g, weight, fly_v3(0.2f + 0.6f * group->wrap, 0.1f * depth, 0.45f));
             consider(best, FLY_BACK, g, weight * (1.0f + stage->mood.values[FLY_BACK_LIGHTING]),
-                     fly_v3(0.0f, 0.25f * depth, 0.3f));
+                     fly_v3(0.0f, 0.25f * depth, 0.3f * (1.0f - group->wrap)));
+            if (stage->options.has_layers) { /* otherwise the key itself falls on the floor */
+                consider(best, FLY_FLOOR_LIGHT, g, weight, fly_v3(0.25f, 0.2f * depth, 0.25f));
+            }
         }
     }
     for (int k = 0; k < stage->member_count; k++) {
@@ -69,12 +72,16 @@ static void rank_candidates(ranking *best)
         const float darkness = fly_clampf(1.0f - fly_head_model_of(stage, actor)->body_albedo / 0.15f, 0.0f, 1.0f);
         consider(best, FLY_EYE, actor, state->weight,
                  fly_v3((actor == stage->focus ? 0.7f : 0.1f) + 1.5f * state->need, 0.0f, 0.0f));
-        consider(best, FLY_BODY, actor, state->weight, fly_v3(0.2f * darkness + 0.5f * state->need, 0.0f, 0.0f));
+        consider(best, FLY_BODY, actor, state->weight,
+                 fly_v3(0.2f * darkness + 0.5f * state->need + 0.6f * fly_lost_color(&stage->groups[state->group]),
+                        0.0f, 0.0f));
     }
     for (int i = 0; i < FLY_MAX_AREAS; i++) {
         static const fly_vec3 gains[FLY_CLASS_COUNT] = {{1.0f, 0.5f, 0.0f}, {0.3f, 0.05f, 0.0f}, {0.3f, 0.0f, 0.0f}};
         if (stage->area_states[i].is_used) {
-            consider(best, FLY_SET, i, stage->area_states[i].weight, gains[stage->area_states[i].area.kind]);
+            const bool matters_less = stage->options.has_ambient && !stage->has_named_areas;
+            consider(best, FLY_SET, i, stage->area_states[i].weight * (matters_less ? 0.6f : 1.0f),
+                     gains[stage->area_states[i].area.kind]);
         }
     }
 }
@@ -89,7 +96,9 @@ void fly_stage_release_slots(fly_stage *stage, fly_role first, fly_role last, in
 static void fade(fly_stage *stage, fly_slot *slot, bool key_is_waiting)
 {
     const bool is_urgent = slot->is_wanted ? slot->subject == stage->focus : key_is_waiting;
-    const float seconds = is_urgent ? URGENT_FADE_SECONDS : slot->role == FLY_SET ? AREA_FADE_SECONDS : FADE_SECONDS;
+    const float seconds = is_urgent                           ? URGENT_FADE_SECONDS
+                          : fly_role_is_for_level(slot->role) ? AREA_FADE_SECONDS
+                                                              : FADE_SECONDS;
     slot->fade = fly_clampf(slot->fade + (slot->is_wanted ? stage->step : -stage->step) / seconds, 0.0f, 1.0f);
     slot->is_used = slot->is_wanted || slot->fade > 0.0f;
 }

@@ -4,6 +4,11 @@
 
 #define WALL_COST 1.6f
 #define SPILL_COST 0.8f
+#define LEAD_SECONDS 0.7f /* about how long a search and a glide take */
+#define HIDDEN_COST 14.0f
+#define HIDDEN_COSINE (-0.7f) /* further behind the head, a key gives no rim that the camera sees */
+#define SIDE_COST 6.0f
+#define SIDE_COSINE 0.2f /* of a side light to the camera's axis */
 
 enum { CANDIDATES = 12, ITERATIONS = 8, PRACTICALS = 3, NEIGHBOURS = 4, CLEARANCES = 3 };
 
@@ -28,10 +33,12 @@ static void find_strongest_practicals(key_problem *problem)
 {
     const fly_stage *stage = problem->stage;
     const fly_actor_state *state = &stage->actor_states[problem->group->leader];
+    const fly_vec3 place = fly_along(problem->leader->head.center, stage->focus_velocity,
+                                     problem->group->leader == stage->focus ? LEAD_SECONDS : 0.0f);
     for (size_t i = 0; i < stage->practical_count; i++) {
         fly_vec3 to_light;
-        float strength = fly_luminance(fly_light_on(&stage->practicals[i], problem->leader->head.center, &to_light)) *
-                         (0.05f + state->raw_visibility[FLY_MAX_STAGE_LIGHTS + i]);
+        float strength = fly_luminance(fly_light_on(&stage->practicals[i], place, &to_light)) *
+                         (0.01f + state->raw_visibility[FLY_MAX_STAGE_LIGHTS + i]);
         for (int k = 0; stage->practicals[i].type != FLY_LIGHT_AMBIENT && k < PRACTICALS; k++) {
             if (strength > problem->strengths[k]) {
                 const float weaker = problem->strengths[k];
@@ -54,8 +61,8 @@ static key_problem problem_for(const fly_stage *stage, const fly_group *group)
                            .normal_count = 0};
     const fly_head *head_model = fly_head_model_of(stage, group->leader);
     float total = 1e-9f;
-    for (const struct fly_head_sample *sample = head_model->samples; sample < head_model->samples + FLY_HEAD_SAMPLES;
-         sample++) {
+    for (const struct fly_head_sample *sample = head_model->samples;
+         sample < head_model->samples + FLY_HEAD_SAMPLES - 2; sample += 3) { /* a third of them are enough */
         const fly_vec3 normal = problem.normals[problem.normal_count] = fly_turn_with(problem.facing, sample->normal);
         const float share = sample->area * fly_dot(normal, problem.to_camera) *
                             sqrtf(0.02f + fly_luminance(sample->material.color)) * (1.3f + sample->normal.z);
@@ -106,22 +113,31 @@ static float spill_of(const key_problem *problem, fly_vec3 key)
     return spill;
 }
 
-static float cost_of(const key_problem *problem, const float *point, fly_vec3 key)
+static float cost_of(const key_problem *problem, fly_vec3 key)
 {
     const float *mood = problem->stage->mood.values;
+    const float slack = 0.4f * (1.0f - mood[FLY_REALISM]); /* radians within which the key still seems motivated */
     float practical = problem->strengths[0] > 0.0f ? INFINITY : 0.0f;
     for (int k = 0; k < PRACTICALS && problem->strengths[k] > 0.0f; k++) {
-        practical = fly_minf(practical, smooth_angle(key, problem->to_practicals[k]) +
-                                            0.8f * (1.0f - problem->strengths[k] / problem->strengths[0]));
+        practical = fly_minf(practical, fly_maxf(fly_distance(key, problem->to_practicals[k]) - slack, 0.0f) +
+                                            2.5f * (1.0f - problem->strengths[k] / problem->strengths[0]));
     }
-    const float aside = isnan(mood[FLY_MOOD_AZIMUTH]) ? 0.0f : point[0] - fly_radians(mood[FLY_MOOD_AZIMUTH]),
-                above = point[1] - fly_radians(mood[FLY_MOOD_ELEVATION]);
+    practical *= problem->strengths[0] / (problem->strengths[0] + 0.002f); /* one behind a wall motivates little */
+    const float azimuth =
+        atan2f(fly_cross(problem->to_camera, key).y, problem->to_camera.x * key.x + problem->to_camera.z * key.z);
+    const float aside = isnan(mood[FLY_MOOD_AZIMUTH])
+                            ? 0.0f
+                            : remainderf(azimuth - fly_radians(mood[FLY_MOOD_AZIMUTH]), 2.0f * FLY_PI),
+                above = asinf(fly_clampf(key.y, -1.0f, 1.0f)) - fly_radians(mood[FLY_MOOD_ELEVATION]);
     return mood[FLY_ANGLE_VISIBILITY] * (1.0f - visibility_of(problem, key)) +
            (problem->group->has_angle ? mood[FLY_ANGLE_CONTINUITY] * (smooth_angle(key, problem->group->key) +
                                                                       smooth_angle(key, problem->group->wanted_key))
                                       : 0.0f) +
            mood[FLY_ANGLE_MOOD] * sqrtf(aside * aside + above * above + 0.05f) +
-           mood[FLY_ANGLE_PRACTICALS] * practical + SPILL_COST * spill_of(problem, key);
+           mood[FLY_ANGLE_PRACTICALS] * practical + SPILL_COST * spill_of(problem, key) +
+           SIDE_COST * mood[FLY_SIDE_LIGHTING] * fabsf(fly_dot(key, problem->to_camera) - SIDE_COSINE) +
+           HIDDEN_COST *
+               fly_maxf(HIDDEN_COSINE - fly_dot(fly_horizontal(key), fly_horizontal(problem->to_camera)), 0.0f);
 }
 
 static void try_ensemble(fly_angle_search *search, const key_problem *problem)
@@ -134,9 +150,8 @@ static void try_ensemble(fly_angle_search *search, const key_problem *problem)
     for (int i = 0; i < CANDIDATES; i++) {
         fly_coordinates point;
         fly_optimizer_member_point(optimizer, i, point);
-        rays[i] =
-            (fly_ray){problem->leader->head.center, fly_direction(search->camera_azimuth + point[0], point[1]), 0.0f};
-        optimizer->members[i].score = (fly_score){cost_of(problem, point, rays[i].direction), 0.0f};
+        rays[i] = (fly_ray){problem->leader->head.center, fly_direction(point[0], point[1]), 0.0f};
+        optimizer->members[i].score = (fly_score){cost_of(problem, rays[i].direction), 0.0f};
         members[i] = i;
     }
     size_t count = CANDIDATES;
@@ -156,28 +171,27 @@ static void try_ensemble(fly_angle_search *search, const key_problem *problem)
     fly_optimizer_update(optimizer);
 }
 
-static fly_bounds bounds_for(const fly_stage *stage, float azimuth, float elevation)
+static fly_bounds bounds_round(const fly_stage *stage, fly_vec3 key)
 {
-    const float wanted = fly_radians(stage->mood.values[FLY_MOOD_ELEVATION]), low = fly_minf(wanted - 0.15f, 0.12f),
-                high = fly_maxf(wanted + 0.15f, 0.9f);
-    const float wide = 1.75f;
-    return (fly_bounds){
-        2,
-        2,
-        {{fly_clampf(azimuth, -wide, wide), -wide, wide, 0.45f}, {fly_clampf(elevation, low, high), low, high, 0.2f}}};
+    const float wanted = fly_radians(stage->mood.values[FLY_MOOD_ELEVATION]), low = fly_minf(wanted - 0.15f, 0.05f),
+                high = fly_maxf(wanted + 0.15f, 1.1f);
+    const float azimuth = atan2f(key.x, key.z),
+                elevation = fly_clampf(asinf(fly_clampf(key.y, -1.0f, 1.0f)), low, high);
+    return (fly_bounds){2, 2, {{azimuth, azimuth - FLY_PI, azimuth + FLY_PI, 0.45f}, {elevation, low, high, 0.2f}}};
 }
 
+/* The search is local, so it starts from the last key or the strongest practical, whichever costs less. */
 static void begin(const fly_stage *stage, fly_angle_search *search, int index)
 {
     const fly_group *group = &stage->groups[index];
-    const fly_vec3 to_camera = fly_to_camera(stage, stage->now.actors[group->leader].head.center),
-                   key = group->wanted_key;
+    const key_problem problem = problem_for(stage, group);
+    const fly_vec3 last = group->has_angle ? group->wanted_key
+                                           : fly_direction(atan2f(problem.to_camera.x, problem.to_camera.z) - 0.7f,
+                                                           fly_radians(stage->mood.values[FLY_MOOD_ELEVATION]));
+    const bool is_drawn =
+        problem.strengths[0] > 0.0f && cost_of(&problem, problem.to_practicals[0]) < cost_of(&problem, last);
+    const fly_bounds bounds = bounds_round(stage, is_drawn ? problem.to_practicals[0] : last);
     search->group = index;
-    search->camera_azimuth = atan2f(to_camera.x, to_camera.z);
-    const fly_bounds bounds =
-        group->has_angle ? bounds_for(stage, remainderf(atan2f(key.x, key.z) - search->camera_azimuth, 2.0f * FLY_PI),
-                                      asinf(fly_clampf(key.y, -1.0f, 1.0f)))
-                         : bounds_for(stage, -0.7f, 0.5f);
     fly_optimizer_restart(&search->optimizer, &bounds);
 }
 
@@ -192,7 +206,7 @@ static void advance(fly_stage *stage, fly_angle_search *search)
     if (fly_optimizer_is_done(&search->optimizer)) {
         fly_coordinates point;
         fly_optimizer_best_point(&search->optimizer, point);
-        group->wanted_key = fly_direction(search->camera_azimuth + point[0], point[1]);
+        group->wanted_key = fly_direction(point[0], point[1]);
         group->key = group->has_angle ? group->key : group->wanted_key;
         group->has_angle = true;
         search->group = FLY_NO_INDEX;
@@ -201,7 +215,7 @@ static void advance(fly_stage *stage, fly_angle_search *search)
 
 bool fly_stage_prepare_angles(fly_stage *stage)
 {
-    const fly_bounds bounds = bounds_for(stage, 0.0f, 0.0f);
+    const fly_bounds bounds = bounds_round(stage, FLY_UP);
     for (size_t i = 0; i < FLY_COUNT(stage->angle_searches); i++) {
         stage->angle_searches[i].group = FLY_NO_INDEX;
         fly_optimizer_prepare(&stage->angle_searches[i].optimizer, &bounds, CANDIDATES, ITERATIONS, i + 1,

@@ -1,9 +1,13 @@
 /* A colour and a lightness for focus, non-focus and background: ELE's nine dimensions. Colours are in the plane of
  * Ottosson's Oklab (2020), where equal steps look equal. */
+#include "core/rig/tones.h"
 #include "core/rig/warmth.h"
+#include "core/shading/lab.h"
+#include "core/shading/rows.h"
 #include "stage/state.h"
 
 #define GREATEST_CHROMA 22.0f
+#define TINT_SHARE 0.5f /* of the skin's tolerance. The rest is for errors of exposure */
 
 enum { CANDIDATES = 16, ITERATIONS = 70, ITERATIONS_PER_FRAME = 2, DIMENSIONS = 3 * FLY_CLASS_COUNT };
 
@@ -111,7 +115,7 @@ static float cost_of(const color_targets *targets, const float *point)
     cost += mood[FLY_COLOR_LIGHTNESS] * squared(lightness[FLY_FOCUS] - mood[FLY_LIGHTNESS]) +
             mood[FLY_COLOR_WARMTH] * squared(warmth[FLY_FOCUS] - targets->warmth);
     for (int c = FLY_NON_FOCUS; c < FLY_CLASS_COUNT; c++) {
-        const float share = c == FLY_BACKGROUND ? 1.0f : 0.25f;
+        const float share = c == FLY_BACKGROUND ? 1.0f : 0.18f;
         cost += mood[FLY_COLOR_CONTRAST] * (squared(lightness[FLY_FOCUS] - lightness[c] - share * targets->gap) +
                                             squared(warmth[FLY_FOCUS] - warmth[c] - share * targets->warm_gap));
         cost += mood[FLY_COLOR_DEPTH] * (squared(fly_maxf(lightness[c] - lightness[c - 1] + 2.0f, 0.0f)) +
@@ -183,12 +187,68 @@ static void search(fly_stage *stage)
 void fly_stage_choose_colors(fly_stage *stage)
 {
     search(stage);
-    const float share = fly_ease(stage, 1.6f);
+    const float *mood = stage->mood.values, share = fly_ease(stage, 1.6f);
     for (int c = 0; c < FLY_CLASS_COUNT; c++) {
         fly_tint *current = &stage->tints[c], wanted = stage->wanted_tints[c];
+        if (c == FLY_BACKGROUND && !isnan(mood[FLY_BACKGROUND_SATURATION])) {
+            const fly_vec3 chroma = chroma_of(color_of_hue(
+                isnan(mood[FLY_BACKGROUND_HUE]) ? 30.0f : mood[FLY_BACKGROUND_HUE], mood[FLY_BACKGROUND_SATURATION]));
+            wanted.a = chroma.x, wanted.b = chroma.y;
+        }
         *current =
             (fly_tint){fly_towards_value(current->a, wanted.a, share), fly_towards_value(current->b, wanted.b, share),
                        fly_towards_value(current->lightness, wanted.lightness, share)};
-        stage->colors[c] = color_of(*current);
+        stage->colors[c] = fly_chromaticity(fly_tone_tint(stage->options.tone, color_of(*current)));
     }
+}
+
+float fly_stage_level_for(const fly_stage *stage, fly_class kind, float luminance)
+{
+    const fly_tone tone = stage->options.tone;
+    const float ratio = fly_luminance_of_lightness(stage->tints[kind].lightness) / luminance;
+    return exp2f(stage->options.exposure) * fly_tone_level(tone) *
+           powf(ratio, fly_tone_power(tone) / fly_tone_power(FLY_TONE_SRGB));
+}
+
+fly_vec3 fly_stage_color_for(const fly_stage *stage, fly_class kind, fly_vec3 practicals)
+{
+    const bool is_prescribed = stage->mood.palette_count > 0 || !isnan(stage->mood.values[FLY_SATURATION]);
+    const float share = fly_minf(2.0f * stage->mood.values[FLY_REALISM], 1.0f) * (1.0f - stage->filter_share);
+    return fly_chromaticity(
+        fly_mul(stage->colors[kind], fly_mix(fly_splat(1.0f), practicals, is_prescribed ? 0.0f : share)));
+}
+
+/* Tries saturations from -0.25, which offsets what is given, to 1 in one block, beside white light, and interpolates
+ * where the error passes its bound. */
+float fly_stage_saturation_for(const fly_stage *stage, fly_vec3 skin, fly_vec3 given, float strength, fly_vec3 color)
+{
+    enum { STEPS = 5 };
+    if (stage->mood.palette_count > 0 || !isnan(stage->mood.values[FLY_SATURATION])) {
+        return 1.0f;
+    }
+    const fly_tone tone = stage->options.tone;
+    const fly_vec3 albedo =
+        fly_add(fly_tone_material(tone, (fly_material){skin, .specular = 1.0f}).color, fly_splat(0.02f));
+    fly_color_block shown = {0};
+    for (int i = 0; i <= STEPS + 1; i++) {
+        const fly_vec3 light =
+            i > STEPS ? fly_splat(1.0f)
+                      : fly_along(given, fly_mix(fly_splat(1.0f), color, 0.25f * (float)(i - 1)), strength);
+        fly_rows_set(shown.rgb, (size_t)i, fly_scale(fly_mul(albedo, fly_chromaticity(light)), fly_tone_level(tone)));
+    }
+    fly_tone_map(tone, &shown, 1);
+    const fly_vec3 under_white = fly_lab_from_linear(fly_rows_get(shown.rgb, STEPS + 1));
+    const float bound = TINT_SHARE * stage->mood.values[FLY_SKIN_TOLERANCE];
+    float above = 0.0f;
+    for (int i = STEPS; i >= 0; i--) {
+        const float error = fly_color_difference(under_white, fly_lab_from_linear(fly_rows_get(shown.rgb, (size_t)i)));
+        if (error <= bound) {
+            return i == STEPS ? 1.0f : 0.25f * ((float)(i - 1) + (bound - error) / (above - error));
+        }
+        if (i < STEPS && error > above) { /* past the least error */
+            return 0.25f * (float)i;
+        }
+        above = error;
+    }
+    return -0.25f;
 }

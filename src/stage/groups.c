@@ -72,7 +72,7 @@ static float weight_of(const fly_stage *stage, const fly_group *group)
 
 static void remove_group(fly_stage *stage, int group)
 {
-    fly_stage_release_slots(stage, FLY_KEY, FLY_BACK, group);
+    fly_stage_release_slots(stage, FLY_KEY, FLY_FLOOR_LIGHT, group);
     stage->groups[group].leader = FLY_NO_INDEX;
     for (size_t i = 0; i < FLY_COUNT(stage->angle_searches); i++) {
         stage->angle_searches[i].group =
@@ -128,8 +128,13 @@ static int find_group(fly_stage *stage, int actor, int former)
     }
     const fly_group parent = former >= 0 ? stage->groups[former] : (fly_group){0};
     remove_group(stage, weakest);
-    stage->groups[weakest] =
-        (fly_group){.leader = actor, .has_angle = parent.has_angle, .key = parent.key, .wanted_key = parent.key};
+    stage->groups[weakest] = (fly_group){.leader = actor,
+                                         .has_angle = parent.has_angle,
+                                         .key = parent.key,
+                                         .wanted_key = parent.key,
+                                         .side = parent.side,
+                                         .saturation = parent.saturation,
+                                         .wanted_saturation = parent.saturation};
     return weakest;
 }
 

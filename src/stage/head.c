@@ -7,7 +7,7 @@
 
 #define OUTERMOST 1.7f /* radii: a corner of a box */
 
-enum { TAPS = 4, RAYS = TAPS * FLY_HEAD_SAMPLES, MOST_TRIANGLES_TRIED = 512 };
+enum { MOST_TRIANGLES_TRIED = 512 };
 
 fly_head fly_head_plain(fly_material skin, float body_albedo)
 {
@@ -32,7 +32,7 @@ static void intersect(head_ray *head_rays, const fly_vec3 corners[3], fly_hit hi
     const fly_vec3 sides[3] = {fly_cross(corners[1], corners[2]), fly_cross(corners[2], corners[0]),
                                fly_cross(corners[0], corners[1])};
     const float volume = fly_dot(corners[0], sides[0]);
-    for (head_ray *ray = head_rays; volume != 0.0f && ray < head_rays + RAYS; ray++) {
+    for (head_ray *ray = head_rays; volume != 0.0f && ray < head_rays + FLY_HEAD_SAMPLES; ray++) {
         fly_vec3 weights = fly_scale(fly_v3(fly_dot(ray->direction, sides[0]), fly_dot(ray->direction, sides[1]),
                                             fly_dot(ray->direction, sides[2])),
                                      1.0f / volume);
@@ -85,7 +85,7 @@ static bool scan(const fly_geometry *geometry, fly_sphere head, head_ray *head_r
         for (size_t t = 0; !mesh->see_through && t < mesh->triangle_count; t++) {
             fly_vec3 corners[3];
             fly_hit hit = corners_of(geometry, m, t, corners);
-            hit.footprint = 0.15f * head.radius;
+            hit.footprint = 0.05f * head.radius;
             for (size_t k = 0; k < 3; k++) {
                 corners[k] = fly_scale(fly_sub(corners[k], head.center), 1.0f / head.radius);
             }
@@ -98,23 +98,12 @@ static bool scan(const fly_geometry *geometry, fly_sphere head, head_ray *head_r
     return true;
 }
 
-/* Materials are averaged over the taps; the normal is the first one's. */
-static void add_tap(struct fly_head_sample *sample, const head_ray *tap, const fly_point *point, fly_vec3 facing,
-                    int count)
+static struct fly_head_sample sample_at(const head_ray *ray, const fly_point *point, fly_vec3 facing)
 {
     const fly_vec3 back = fly_v3(-facing.x, 0.0f, facing.z);
-    const fly_material *found = &point->material, *mean = &sample->material;
-    const float share = 1.0f / (float)count;
-    if (count == 1) {
-        sample->place = fly_turn_with(back, fly_scale(tap->direction, tap->distance));
-        sample->normal = fly_turn_with(back, point->normal);
-    }
-    sample->area += tap->distance * tap->distance / fly_maxf(fly_dot(point->normal, tap->direction), 0.4f) / TAPS;
-    sample->material = (fly_material){fly_mix(mean->color, found->color, share),
-                                      fly_towards_value(mean->metallic, found->metallic, share),
-                                      fly_maxf(fly_towards_value(mean->roughness, found->roughness, share),
-                                               0.5f), /* so few samples would miss or exaggerate a highlight */
-                                      found->specular, .emission = fly_mix(mean->emission, found->emission, share)};
+    return (struct fly_head_sample){
+        fly_turn_with(back, fly_scale(ray->direction, ray->distance)), fly_turn_with(back, point->normal),
+        ray->distance * ray->distance / fly_maxf(fly_dot(point->normal, ray->direction), 0.4f), point->material};
 }
 
 fly_result fly_head_measure(const fly_geometry *geometry, fly_sphere head, fly_vec3 facing, fly_head *head_model,
@@ -127,24 +116,19 @@ fly_result fly_head_measure(const fly_geometry *geometry, fly_sphere head, fly_v
     if (result != FLY_OK) {
         return result;
     }
-    head_ray head_rays[RAYS] = {0};
-    for (int i = 0; i < RAYS; i++) {
-        fly_vec3 middle = fly_spiral_point(i / TAPS, FLY_HEAD_SAMPLES), right, up;
-        fly_tangents(middle, &right, &up);
-        float angle = 2.0f * FLY_PI * (float)(i % TAPS) / (TAPS - 1), offset = i % TAPS ? 0.2f : 0.0f;
-        head_rays[i].direction =
-            fly_unit(fly_along(fly_along(middle, right, offset * cosf(angle)), up, offset * sinf(angle)));
+    head_ray head_rays[FLY_HEAD_SAMPLES] = {0};
+    for (int i = 0; i < FLY_HEAD_SAMPLES; i++) {
+        head_rays[i].direction = fly_spiral_point(i, FLY_HEAD_SAMPLES);
     }
     fly_head found = {.body_albedo = scan(geometry, head, head_rays) ? fly_geometry_albedo(geometry) : NAN};
     float area = 0.0f;
-    for (int i = 0, count = 0; i < RAYS; i++) {
-        count *= i % TAPS != 0;
+    for (int i = 0; i < FLY_HEAD_SAMPLES; i++) {
         if (head_rays[i].distance > 0.0f) {
             head_rays[i].hit.position =
                 fly_along(head.center, head_rays[i].direction, head_rays[i].distance * head.radius);
             const fly_point point = fly_geometry_painted(geometry, &head_rays[i].hit, head_rays[i].direction);
-            add_tap(&found.samples[i / TAPS], &head_rays[i], &point, fly_horizontal(facing), ++count);
-            area += found.samples[i / TAPS].area;
+            found.samples[i] = sample_at(&head_rays[i], &point, fly_horizontal(facing));
+            area += found.samples[i].area;
         }
     }
     if (!(area > 0.0f && isfinite(area + found.body_albedo))) {

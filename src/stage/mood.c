@@ -18,7 +18,7 @@
 
 static const fly_setting_info settings[FLY_MOOD_SETTING_COUNT] = {
     SLIDER("visibility", 0.5f, "brighter faces, keyed from the front, and less darkness round them"),
-    SLIDER("realism", 0.5f, "the key comes from where the practicals are"),
+    SLIDER("realism", 0.5f, "the key comes from where the practicals are, and all light takes their colour"),
     SLIDER("contrast", 0.4f, "less fill, and a darker background"),
     SLIDER("warmth", 0.55f, "from blue to amber"),
     SLIDER("tension", 0.0f, "more contrast of brightness, and of warm against cool"),
@@ -47,15 +47,51 @@ static const fly_setting_info settings[FLY_MOOD_SETTING_COUNT] = {
     WEIGHT("color-warmth", "the slider's warmth"),
     WEIGHT("color-palette", "colours of the palette"),
     WEIGHT("color-continuity", "colours that stay"),
+    SLIDER("side-lighting", 0.0f, "takes the key round to either side, so that half of the face is dark"),
+    {"background-exposure", 0, -6, 3, false, false, FLY_HELP("stops added to the light on the level"), NULL},
+    OPTIONAL("background-hue", 0, 360, "of the light on the level, the practicals' included"),
+    OPTIONAL("background-saturation", 0, 1, "of that light"),
+    {"skin-tolerance", 8, 1, 100, false, false, FLY_HELP("the colour error that coloured light may give skin"), NULL},
 };
 
 const char *const fly_style_names[] = {"natural", "bright", "noir", "firelight", "moonlight", "horror", NULL};
 
-/* The five sliders, then under-lighting, back-lighting and flicker. */
-static const float styles[][8] = {
-    {0.5f, 0.5f, 0.4f, 0.55f, 0, 0, 0, 0},      {1.0f, 0.15f, 0.05f, 0.55f, 0, 0, 0, 0},
-    {0.25f, 0.4f, 0.95f, 0.45f, 0, 0, 0.3f, 0}, {0.4f, 0.8f, 0.6f, 1.0f, 0, 0, 0, 0.3f},
-    {0.25f, 0.3f, 0.65f, 0.05f, 0, 0, 0.4f, 0}, {0.2f, 0.1f, 0.7f, 0.3f, 0.6f, 1.0f, 0.3f, 0},
+/* The five sliders, and the other settings that are not at their defaults. */
+static const struct style {
+    float sliders[FLY_TENSION + 1];
+    struct style_setting {
+        fly_mood_setting setting; /* 0 ends the list */
+        float value;
+    } others[9];
+} styles[] = {
+    {{0.5f, 0.5f, 0.4f, 0.55f, 0}, {{0}}},
+    {{1.0f, 0.1f, 0.0f, 0.52f, 0},
+     {{FLY_BACKGROUND_EXPOSURE, 0.25f}, {FLY_BACKGROUND_SATURATION, 0.04f}, {FLY_LIGHTNESS, 56}}},
+    {{0.25f, 0.1f, 1.0f, 0.48f, 0},
+     {{FLY_SIDE_LIGHTING, 1},
+      {FLY_BACK_LIGHTING, 0.2f},
+      {FLY_BACKGROUND_EXPOSURE, -1},
+      {FLY_BACKGROUND_SATURATION, 0}}},
+    {{0.4f, 0.5f, 0.8f, 1.0f, 0},
+     {{FLY_FLICKER, 0.3f},
+      {FLY_MOOD_ELEVATION, 8},
+      {FLY_BACKGROUND_EXPOSURE, -0.1f},
+      {FLY_BACKGROUND_HUE, 26},
+      {FLY_BACKGROUND_SATURATION, 0.72f},
+      {FLY_SKIN_TOLERANCE, 30}}},
+    {{0.2f, 0.1f, 0.65f, 0.0f, 0},
+     {{FLY_SIDE_LIGHTING, 0.4f},
+      {FLY_BACK_LIGHTING, 0.6f},
+      {FLY_LIGHTNESS, 43},
+      {FLY_BACKGROUND_HUE, 220},
+      {FLY_BACKGROUND_SATURATION, 0.6f},
+      {FLY_SKIN_TOLERANCE, 30}}},
+    {{0.2f, 0.0f, 0.8f, 0.35f, 0.4f},
+     {{FLY_UNDER_LIGHTING, 1},
+      {FLY_BACK_LIGHTING, 0.15f},
+      {FLY_BACKGROUND_EXPOSURE, -0.5f},
+      {FLY_BACKGROUND_HUE, 135},
+      {FLY_BACKGROUND_SATURATION, 0.42f}}},
 };
 _Static_assert(FLY_COUNT(styles) + 1 == FLY_COUNT(fly_style_names), "a row for each");
 
@@ -72,10 +108,10 @@ fly_result fly_mood_of_style(const char *name, fly_mood *mood, fly_error *error)
     }
     *mood = (fly_mood){0};
     for (int i = 0; i < FLY_MOOD_SETTING_COUNT; i++) {
-        bool is_pattern = i >= FLY_UNDER_LIGHTING && i <= FLY_FLICKER;
-        mood->values[i] = i <= FLY_TENSION ? styles[style][i]
-                          : is_pattern     ? styles[style][5 + i - FLY_UNDER_LIGHTING]
-                                           : settings[i].standard;
+        mood->values[i] = i <= FLY_TENSION ? styles[style].sliders[i] : settings[i].standard;
+    }
+    for (const struct style_setting *other = styles[style].others; other->setting != 0; other++) {
+        mood->values[other->setting] = other->value;
     }
     return FLY_OK;
 }
@@ -153,7 +189,7 @@ fly_mood fly_mood_complete(const fly_mood *given)
     const bool has_color = !isnan(values_given[FLY_HUE]) || given->palette_count > 0;
     const float usual[FLY_MOOD_SETTING_COUNT] = {
         [FLY_MOOD_AZIMUTH] = NAN,
-        [FLY_MOOD_ELEVATION] = fly_towards_value(28.0f, -40.0f, values_given[FLY_UNDER_LIGHTING]),
+        [FLY_MOOD_ELEVATION] = fly_towards_value(28.0f, -38.0f, values_given[FLY_UNDER_LIGHTING]),
         [FLY_HUE] = NAN,
         [FLY_SATURATION] = isnan(values_given[FLY_HUE]) ? NAN : 0.45f,
         [FLY_LIGHTNESS] = FLY_MID_SKIN_LIGHTNESS + 10.0f * (visibility - 0.5f) - 5.0f * values_given[FLY_BACK_LIGHTING],
@@ -165,7 +201,9 @@ fly_mood fly_mood_complete(const fly_mood *given)
         [FLY_ANGLE_CONTINUITY] = 0.12f,
         [FLY_ANGLE_MOOD] =
             isnan(values_given[FLY_MOOD_AZIMUTH]) ? 0.8f + 2.0f * values_given[FLY_UNDER_LIGHTING] : 3.0f,
-        [FLY_ANGLE_PRACTICALS] = realism * (0.4f + 1.6f * realism),
+        [FLY_ANGLE_PRACTICALS] = isnan(values_given[FLY_MOOD_AZIMUTH])
+                                     ? 16.0f * realism * realism * (1.0f - values_given[FLY_UNDER_LIGHTING])
+                                     : realism,
         [FLY_COLOR_DEPTH] = has_color ? 0.1f : 1.0f,
         [FLY_COLOR_CONTRAST] = 1.0f,
         [FLY_COLOR_HUE] = 12.0f,
@@ -174,6 +212,8 @@ fly_mood fly_mood_complete(const fly_mood *given)
         [FLY_COLOR_WARMTH] = has_color ? 0.1f : 1.0f,
         [FLY_COLOR_PALETTE] = 8.0f,
         [FLY_COLOR_CONTINUITY] = 0.05f,
+        [FLY_BACKGROUND_HUE] = NAN,
+        [FLY_BACKGROUND_SATURATION] = isnan(values_given[FLY_BACKGROUND_HUE]) ? NAN : 0.45f,
     };
     for (int i = 0; i < FLY_MOOD_SETTING_COUNT; i++) {
         mood.values[i] = isnan(values_given[i]) ? usual[i] : values_given[i];

@@ -1,5 +1,4 @@
 /* Moves each light towards its angle at a limited speed, keeps it on this side of the walls, and aims it. */
-#include "core/rig/tones.h"
 #include "core/surface/space.h"
 #include "stage/state.h"
 
@@ -8,49 +7,70 @@
 #define LOOK_AHEAD 0.5f /* seconds */
 
 static const struct {
-    float distance; /* in heights, or in an area's radii */
+    float distance; /* in heights */
     float size_degrees;
     bool casts_shadows;
 } by_role[FLY_ROLE_COUNT] = {
-    [FLY_KEY] = {1.6f, 9.0f, true},  [FLY_FILL] = {1.4f, 20.0f, false}, [FLY_BACK] = {1.3f, 6.0f, true},
-    [FLY_EYE] = {1.0f, 6.0f, false}, [FLY_BODY] = {1.2f, 15.0f, false}, [FLY_SET] = {1.5f, 8.0f, true}};
+    [FLY_KEY] = {1.6f, 9.0f, true},        [FLY_FILL] = {1.4f, 20.0f, false}, [FLY_BACK] = {1.3f, 6.0f, true},
+    [FLY_EYE] = {1.0f, 6.0f, false},       [FLY_BODY] = {1.2f, 15.0f, false}, [FLY_SET] = {0.0f, 8.0f, true},
+    [FLY_FLOOR_LIGHT] = {2.2f, 5.0f, true}};
 
-/* The fill stands on the camera's other side from the key, and the back light opposite the key. */
+/* A key that follows a practical may be far round to the side, or behind. The fill then wraps it: it crosses to the
+ * key's side, and carries its light onto the face. High contrast and side lighting put that off. */
+static void update_wrap(const fly_stage *stage, fly_group *group)
+{
+    const fly_vec3 to_camera = fly_to_camera(stage, stage->now.actors[group->leader].head.center);
+    const float across = fly_dot(group->key, fly_cross(FLY_UP, fly_horizontal(to_camera))),
+                start = 0.55f - 0.55f * stage->mood.values[FLY_SIDE_LIGHTING] -
+                        0.3f * stage->mood.values[FLY_UNDER_LIGHTING];
+    group->side = fabsf(across) > 0.2f || group->side == 0.0f ? copysignf(1.0f, across) : group->side;
+    group->wrap = fly_clampf((start - fly_dot(group->key, to_camera)) / 0.6f, 0.0f, 1.0f);
+}
+
+/* The floor light is raised enough for a shadow at the feet; under-lighting lowers it, for one on the wall. */
+static fly_vec3 floor_direction(const fly_stage *stage, const fly_group *group)
+{
+    const float usual = fly_clampf(asinf(fly_clampf(group->key.y, -1.0f, 1.0f)) + 0.15f, 0.5f, 0.9f);
+    return fly_direction(atan2f(group->key.x, group->key.z),
+                         fly_towards_value(usual, -0.2f, stage->mood.values[FLY_UNDER_LIGHTING]));
+}
+
+/* The fill stands on the camera's other side from the key, until it wraps, and the back light opposite the key. */
 static fly_vec3 wanted_direction(const fly_stage *stage, const fly_slot *slot)
 {
     const fly_group *group = &stage->groups[stage->actor_states[slot->subject].group];
     const fly_vec3 to_camera = fly_to_camera(stage, slot->anchor),
                    right = fly_unit_or(fly_cross(FLY_UP, to_camera), stage->camera_space.right);
-    const fly_vec3 away = fly_scale(right, -fly_clampf(2.5f * fly_dot(group->key, right), -1.0f, 1.0f));
+    const fly_vec3 away = fly_scale(right, -fly_clampf(2.5f * fly_dot(group->key, right), -1.0f, 1.0f)),
+                   wrapped = fly_unit(fly_along(fly_along(to_camera, right, 1.2f * group->side), FLY_UP,
+                                                fly_minf(group->key.y, 0.5f)));
+    /* One that a wall has pushed close gives way towards the camera, where there is room. */
+    const float room =
+        slot->is_new
+            ? 1.0f
+            : fly_clampf(2.0f * slot->target_distance / stage->now.actors[slot->subject].height - 0.4f, 0.0f, 1.0f);
     switch (slot->role) {
     case FLY_KEY: return group->wanted_key;
-    case FLY_FILL: return fly_unit(fly_along(to_camera, away, 0.35f));
+    case FLY_FILL:
+        return fly_unit(fly_mix(to_camera,
+                                fly_mix(fly_along(to_camera, away, 0.35f), wrapped, fly_minf(1.6f * group->wrap, 1.0f)),
+                                0.4f + 0.6f * room));
     case FLY_BACK:
         return fly_unit(fly_along(fly_along(fly_scale(fly_horizontal(to_camera), -1.0f), away, 0.75f), FLY_UP, 0.5f));
-    default: return fly_unit_or(fly_along(to_camera, group->key, 1.1f), to_camera);
+    case FLY_FLOOR_LIGHT: return floor_direction(stage, group);
+    default:
+        return fly_unit_or(
+            fly_along(to_camera, fly_mix(group->key, wrapped, group->wrap),
+                      room * ((slot->role == FLY_BODY ? 2.0f : 1.1f) + 4.0f * stage->mood.values[FLY_SIDE_LIGHTING])),
+            to_camera);
     }
-}
-
-/* From above if there is room, as lamps hang; otherwise from the camera's side, which is known to be open. */
-static fly_vec3 area_direction(const fly_stage *stage, const fly_slot *slot, float reach)
-{
-    const fly_vec3 to_camera = fly_to_camera(stage, slot->anchor),
-                   aside = fly_scale(stage->camera_space.right, slot->id % 2 ? 0.4f : -0.4f);
-    const fly_vec3 trials[] = {fly_along(fly_add(to_camera, aside), FLY_UP, 0.6f),
-                               fly_along(fly_sub(to_camera, aside), FLY_UP, 0.6f), fly_along(to_camera, FLY_UP, 0.25f)};
-    for (size_t i = 0; i < FLY_COUNT(trials); i++) {
-        if (!fly_stage_is_blocked(stage, (fly_ray){slot->anchor, fly_unit(trials[i]), reach})) {
-            return fly_unit(trials[i]);
-        }
-    }
-    return to_camera;
 }
 
 static void turn_towards(const fly_stage *stage, fly_slot *slot, fly_vec3 wanted)
 {
     const float cosine = fly_dot(slot->direction, wanted), angle = acosf(fly_clampf(cosine, -1.0f, 1.0f));
     const fly_vec3 tangent = fly_unit_or(fly_along(wanted, slot->direction, -cosine), stage->camera_space.right);
-    const float speed = fly_minf(TOP_SPEED, angle * fly_minf(1.8f, 1.0f / fly_maxf(stage->step, 1e-6f)));
+    const float speed = fly_minf(TOP_SPEED, angle * fly_minf(2.6f, 1.0f / fly_maxf(stage->step, 1e-6f)));
     slot->velocity = fly_mix(slot->velocity, fly_scale(tangent, speed), fly_ease(stage, 7.0f));
     slot->direction = fly_unit(fly_along(slot->direction, slot->velocity, stage->step));
 }
@@ -92,6 +112,21 @@ static float angle_at(fly_vec3 apex, fly_vec3 aim, fly_sphere sphere)
            atanf(sphere.radius / (fly_length(offset) + 1e-30f));
 }
 
+/* High contrast makes every light smaller, and so harder. */
+static void set_cone(const fly_stage *stage, fly_slot *slot, fly_vec3 axis, float outer)
+{
+    const float hardness = fly_maxf(2.0f * stage->mood.values[FLY_CONTRAST] - 1.0f, 0.0f);
+    slot->placed = (fly_placed_light){FLY_LIGHT_SPOT,
+                                      by_role[slot->role].casts_shadows,
+                                      fly_along(slot->anchor, slot->direction, slot->distance),
+                                      fly_scale(slot->tint, slot->distance * slot->distance),
+                                      tanf(fly_radians(by_role[slot->role].size_degrees) * (1.0f - 0.8f * hardness)),
+                                      axis,
+                                      cosf(slot->half_angle),
+                                      cosf(outer),
+                                      .bounces = false};
+}
+
 /* A group's cone holds each member's head and chest. The legs lie in its soft edge. */
 static void aim(const fly_stage *stage, fly_slot *slot, float radius)
 {
@@ -116,19 +151,21 @@ static void aim(const fly_stage *stage, fly_slot *slot, float radius)
         slot->is_orphan
             ? slot->half_angle
             : fly_minf(fly_maxf(fly_towards_value(slot->half_angle, group_angle, share), subject_angle), 1.2f);
-    const float outer =
-        fly_minf(slot->role == FLY_SET ? 4.0f * slot->half_angle
-                                       : (slot->role == FLY_EYE ? 1.7f : 2.3f) * slot->half_angle + 0.02f,
-                 1.5f);
-    slot->placed = (fly_placed_light){FLY_LIGHT_SPOT,
-                                      by_role[slot->role].casts_shadows,
-                                      position,
-                                      fly_scale(slot->tint, slot->distance * slot->distance),
-                                      tanf(fly_radians(by_role[slot->role].size_degrees)),
-                                      axis,
-                                      cosf(slot->half_angle),
-                                      cosf(outer),
-                                      .bounces = false};
+    set_cone(stage, slot, axis, fly_minf((slot->role == FLY_EYE ? 1.7f : 2.4f) * slot->half_angle + 0.02f, 1.5f));
+}
+
+/* Its edge is so soft that no pool is seen to follow the group; side lighting makes it a hard beam. */
+static void aim_at_floor(const fly_stage *stage, fly_slot *slot, float height)
+{
+    const float drop = 0.3f * height * (1.0f - stage->mood.values[FLY_UNDER_LIGHTING]),
+                side = stage->mood.values[FLY_SIDE_LIGHTING];
+    slot->half_angle =
+        fly_towards_value(slot->half_angle, 0.15f + 0.25f * side * side, slot->is_new ? 1.0f : fly_ease(stage, 2.0f));
+    set_cone(stage, slot, fly_unit(fly_along(fly_scale(slot->direction, -slot->distance), FLY_UP, -drop)),
+             1.1f - 1.55f * slot->half_angle);
+    const float headroom = fly_stage_headroom(stage, slot, slot->is_new ? 24 : 8);
+    slot->headroom = fly_towards_value(slot->headroom, headroom,
+                                       slot->is_new ? 1.0f : fly_ease(stage, headroom < slot->headroom ? 4.0f : 0.8f));
 }
 
 /* Returns how far the anchor moved. When the group's leader changes, the light stays where it is, and its direction and
@@ -148,48 +185,50 @@ static fly_vec3 follow(fly_slot *slot, int subject, fly_vec3 anchor)
     return moved;
 }
 
-/* Of luminance 1: the colour of the practicals that reach the actor, weighed against a little white. */
+/* Of luminance 1: the colour of the lamps that reach the actor, weighed against a little of the room's. */
 static fly_vec3 local_color(const fly_stage *stage, int actor)
 {
-    fly_vec3 sum = fly_splat(0.03f), to_light;
+    fly_vec3 sum = fly_scale(stage->room_color, 0.02f), to_light;
     for (size_t i = 0; i < stage->practical_count; i++) {
-        sum = fly_along(sum, fly_light_on(&stage->practicals[i], stage->now.actors[actor].head.center, &to_light),
-                        stage->actor_states[actor].raw_visibility[FLY_MAX_STAGE_LIGHTS + i]);
+        sum = fly_along(sum, fly_practical_on(stage, i, stage->now.actors[actor].head.center, &to_light),
+                        stage->practicals[i].type == FLY_LIGHT_AMBIENT
+                            ? 0.0f
+                            : stage->actor_states[actor].raw_visibility[FLY_MAX_STAGE_LIGHTS + i]);
     }
-    return fly_scale(sum, 1.0f / fly_luminance(sum));
+    return fly_chromaticity(sum);
 }
 
-static fly_vec3 light_color(const fly_stage *stage, fly_vec3 shown)
-{
-    const fly_vec3 color = fly_tone_tint(stage->options.tone, shown);
-    return fly_scale(color, 1.0f / fly_luminance(color));
-}
-
-/* Fill and back light take some of the background's colour. With realism, all take some of the practicals'. */
+/* Lights on a face have as much colour as its skin allows. A fill that does not wrap, and the back light, take some of
+ * the background's. The body light makes up on the clothes what colour the key had to give up. */
 static fly_vec3 tint_of(const fly_stage *stage, const fly_slot *slot)
 {
-    const float realism = stage->mood.values[FLY_REALISM];
-    const bool is_prescribed = stage->mood.palette_count > 0 || !isnan(stage->mood.values[FLY_SATURATION]);
-    const fly_vec3 of_class =
-        light_color(stage, fly_mix(stage->colors[slot->kind], stage->colors[FLY_BACKGROUND],
-                                   slot->role == FLY_FILL || slot->role == FLY_BACK ? 0.6f : 0.0f));
-    const fly_vec3 color = fly_mix(of_class, fly_mul(of_class, local_color(stage, slot->subject)),
-                                   is_prescribed ? 0.0f : 0.8f * realism * realism);
-    return fly_scale(color, 1.0f / fly_luminance(color));
+    const fly_group *group = &stage->groups[stage->actor_states[slot->subject].group];
+    const fly_vec3 background = fly_stage_color_for(stage, FLY_BACKGROUND, stage->room_color),
+                   on_face = fly_max3(fly_mix(fly_splat(1.0f), group->color, group->saturation), fly_splat(0.02f));
+    switch (slot->role) {
+    case FLY_FILL: return fly_mix(on_face, background, 0.4f * (1.0f - group->wrap));
+    case FLY_BACK: return fly_mix(group->color, background, 0.7f);
+    case FLY_BODY:
+        return fly_chromaticity(fly_mul(group->color, fly_mix(fly_splat(1.0f), group->color, fly_lost_color(group))));
+    case FLY_FLOOR_LIGHT: return fly_mix(group->color, background, 0.3f + 0.6f * stage->filter_share);
+    default: return on_face;
+    }
 }
 
 static void place_on_actor(fly_stage *stage, fly_slot *slot)
 {
-    const int subject = slot->is_orphan                  ? slot->subject
-                        : fly_role_is_shared(slot->role) ? stage->groups[slot->owner].leader
-                                                         : slot->owner;
+    const int subject = slot->is_orphan                 ? slot->subject
+                        : slot->role <= FLY_FLOOR_LIGHT ? stage->groups[slot->owner].leader
+                                                        : slot->owner;
     if ((size_t)subject >= stage->now.actor_count || !(stage->now.actors[subject].importance > 0.0f)) {
         return;
     }
     const fly_actor *actor = &stage->now.actors[subject];
-    const fly_vec3 moved = follow(
-        slot, subject,
-        slot->role == FLY_BODY ? fly_along(fly_chest_of(actor), FLY_UP, -0.15f * actor->height) : actor->head.center);
+    const fly_vec3 moved =
+        follow(slot, subject,
+               slot->role == FLY_BODY          ? fly_along(fly_chest_of(actor), FLY_UP, -0.15f * actor->height)
+               : slot->role == FLY_FLOOR_LIGHT ? fly_chest_of(actor)
+                                               : actor->head.center);
     if (slot->is_new) {
         slot->direction = slot->role == FLY_KEY ? stage->groups[slot->owner].key : wanted_direction(stage, slot);
     } else {
@@ -199,28 +238,42 @@ static void place_on_actor(fly_stage *stage, fly_slot *slot)
         stage->groups[slot->owner].key = slot->direction;
     }
     slot->kind = subject == stage->focus ? FLY_FOCUS : FLY_NON_FOCUS;
-    slot->tint = fly_mix(slot->tint, tint_of(stage, slot), slot->is_new ? 1.0f : fly_ease(stage, 2.0f));
+    if (!slot->is_orphan) {
+        slot->tint = fly_mix(slot->tint, tint_of(stage, slot), slot->is_new ? 1.0f : fly_ease(stage, 6.0f));
+    }
     keep_clear(stage, slot, moved, by_role[slot->role].distance * actor->height);
-    aim(stage, slot, slot->role == FLY_BODY ? 0.2f * actor->height : 1.2f * actor->head.radius);
+    if (slot->role == FLY_FLOOR_LIGHT) {
+        aim_at_floor(stage, slot, actor->height);
+    } else {
+        aim(stage, slot, slot->role == FLY_BODY ? 0.2f * actor->height : 1.2f * actor->head.radius);
+    }
 }
 
 static void place_on_area(const fly_stage *stage, fly_slot *slot)
 {
     const fly_stage_area *area = &stage->area_states[slot->owner].area;
-    const float farthest = by_role[FLY_SET].distance * area->bounds.radius;
-    if (slot->is_new) {
-        slot->anchor = area->bounds.center;
-        slot->direction = area_direction(stage, slot, farthest);
-        keep_clear(stage, slot, fly_splat(0.0f), farthest);
-    }
     slot->kind = area->kind;
     slot->tint =
-        fly_mix(slot->tint, light_color(stage, stage->colors[area->kind]), slot->is_new ? 1.0f : fly_ease(stage, 1.5f));
-    aim(stage, slot, 0.38f * area->bounds.radius);
+        fly_mix(slot->tint,
+                fly_stage_color_for(stage, stage->filter_share > 0.5f ? FLY_BACKGROUND : area->kind, stage->room_color),
+                slot->is_new ? 1.0f : fly_ease(stage, 1.5f));
+    if (slot->is_new) {
+        fly_stage_site_area_light(stage, slot);
+    }
+    set_cone(stage, slot, slot->placed.aim, acosf(slot->placed.cos_outer));
 }
 
 void fly_stage_place(fly_stage *stage)
 {
+    for (fly_group *group = stage->groups; group < stage->groups + stage->options.budget; group++) {
+        if (group->leader >= 0) {
+            const fly_vec3 color = fly_stage_color_for(stage, group->leader == stage->focus ? FLY_FOCUS : FLY_NON_FOCUS,
+                                                       local_color(stage, group->leader));
+            group->color = fly_mix(group->color, color, group->gain > 0.0f ? fly_ease(stage, 2.5f) : 1.0f);
+            group->saturation = fly_towards_value(group->saturation, group->wanted_saturation, fly_ease(stage, 8.0f));
+            update_wrap(stage, group);
+        }
+    }
     for (fly_slot *slot = stage->slots; slot < stage->slots + stage->options.budget; slot++) {
         if (slot->is_used && slot->role != FLY_SET) {
             place_on_actor(stage, slot);

@@ -23,6 +23,7 @@ fly_stage *fly_stage_create(const fly_stage_options *options, fly_error *error)
         return NULL;
     }
     full.level_albedo = fly_clampf(full.level_albedo, 0.1f, 1.0f);
+    full.has_gels &= full.has_layers;
     fly_arena arena = {0};
     fly_stage *stage = fly_arena_zeroed(&arena, 1, sizeof *stage);
     if (stage) {
@@ -35,6 +36,7 @@ fly_stage *fly_stage_create(const fly_stage_options *options, fly_error *error)
         stage->members = fly_arena_reserve(&stage->arena, (size_t)full.most_actors + 1, sizeof(int));
         stage->served =
             fly_arena_reserve(&stage->arena, 3 * (size_t)full.most_actors + FLY_MAX_STAGE_LIGHTS, sizeof(int));
+        fly_stage_prepare_meter(stage);
         fly_mood mood;
         fly_mood_of_style(fly_style_names[0], &mood, NULL);
         fly_stage_set_mood(stage, &mood, NULL);
@@ -127,9 +129,11 @@ static fly_result check_moment(const fly_stage *stage, const fly_stage_moment *n
         const fly_actor *actor = &now->actors[i];
         if (actor->importance != 0.0f &&
             !(is_sphere(actor->head) && is_sphere((fly_sphere){actor->facing, actor->height}) &&
-              actor->importance > 0.0f && isfinite(actor->importance))) {
+              actor->importance > 0.0f && isfinite(actor->importance) && fabsf(actor->exposure) <= 10.0f)) {
             return fly_fail(error, FLY_ERROR_ARGUMENT,
-                            "actor %zu needs finite numbers, and a head, height and importance above 0", i);
+                            "actor %zu needs finite numbers, a head, height and importance above 0, and an exposure "
+                            "within 10 stops",
+                            i);
         }
     }
     return FLY_OK;
@@ -153,7 +157,7 @@ static float flicker(fly_stage *stage)
 static size_t list_served(const fly_stage *stage, const fly_slot *slot, int *served)
 {
     size_t count = 0;
-    if (slot->role != FLY_SET && (size_t)slot->subject < stage->now.actor_count) {
+    if (!fly_role_is_for_level(slot->role) && (size_t)slot->subject < stage->now.actor_count) {
         served[count++] = slot->subject;
     }
     const fly_group *group = fly_role_is_shared(slot->role) && !slot->is_orphan ? &stage->groups[slot->owner] : NULL;
@@ -167,12 +171,13 @@ static size_t list_served(const fly_stage *stage, const fly_slot *slot, int *ser
 static fly_stage_light describe(const fly_stage *stage, const fly_slot *slot, float flicker_gain)
 {
     const fly_placed_light *placed = &slot->placed;
-    const bool is_area = slot->role == FLY_SET, flickers = is_area || slot->role == FLY_KEY;
+    const bool is_area = fly_role_is_for_level(slot->role), flickers = is_area || slot->role <= FLY_FILL;
+    const fly_role role = is_area ? FLY_SET : slot->role;
     const float value =
         slot->level * fly_slot_strength(slot) * fly_largest(slot->tint) * (flickers ? flicker_gain : 1.0f);
     return (fly_stage_light){
         .light = {.id = slot->id,
-                  .role = slot->role,
+                  .role = role,
                   .type = FLY_LIGHT_SPOT,
                   .position = placed->position,
                   .direction = placed->aim,
@@ -187,11 +192,11 @@ static fly_stage_light describe(const fly_stage *stage, const fly_slot *slot, fl
                   .outer_degrees = fly_degrees(acosf(placed->cos_outer)),
                   .casts_shadows = placed->casts_shadows,
                   .shadow_strength = placed->casts_shadows},
-        .duty = slot->role,
+        .duty = role,
         .kind = slot->kind,
-        .is_on_cast = !is_area || !stage->options.has_layers,
+        .is_on_cast = fly_slot_is_on_cast(stage, slot),
         .is_on_level = is_area || !stage->options.has_layers,
-        .area = is_area && stage->has_named_areas && !slot->is_orphan ? slot->owner : FLY_NO_INDEX,
+        .area = slot->role == FLY_SET && stage->has_named_areas && !slot->is_orphan ? slot->owner : FLY_NO_INDEX,
     };
 }
 
@@ -199,7 +204,8 @@ static void write_lighting(fly_stage *stage)
 {
     const float flicker_gain = flicker(stage);
     int *served = stage->served;
-    stage->lighting = (fly_stage_lighting){0, stage->lights, stage->gains, stage->focus, fly_is_cut(stage)};
+    stage->lighting = (fly_stage_lighting){
+        0, stage->lights, stage->gains, stage->focus, fly_is_cut(stage), stage->ambient, stage->gels};
     for (fly_slot *slot = stage->slots; slot < stage->slots + stage->options.budget; slot++) {
         if (slot->is_used) {
             fly_stage_light *light = &stage->lights[stage->lighting.light_count++];
@@ -211,7 +217,10 @@ static void write_lighting(fly_stage *stage)
     }
     for (size_t i = 0; i < stage->practical_count; i++) {
         const fly_light_type type = stage->practicals[i].type;
-        stage->gains[i] = stage->dimmers[i] * (type == FLY_LIGHT_POINT || type == FLY_LIGHT_SPOT ? flicker_gain : 1.0f);
+        const float gain = type == FLY_LIGHT_POINT || type == FLY_LIGHT_SPOT ? flicker_gain : 1.0f;
+        stage->gains[i] = gain * fly_level_dimmer(stage, i);
+        stage->gels[i] = (fly_layer_colors){fly_scale(stage->filters[i], gain * stage->dimmers[i]),
+                                            fly_scale(stage->filters[i], stage->gains[i])};
     }
 }
 
@@ -228,6 +237,7 @@ const fly_stage_lighting *fly_stage_update(fly_stage *stage, const fly_stage_mom
     fly_stage_group(stage);
     fly_stage_find_areas(stage);
     fly_stage_choose_colors(stage);
+    fly_stage_update_room(stage);
     if (is_cut) { /* the angles need to know which practicals reach whom, and the allocation who needs an eye light */
         memset(stage->slots, 0, sizeof stage->slots);
         fly_stage_update_visibility(stage);

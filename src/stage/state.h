@@ -1,11 +1,12 @@
 /* What the parts of a stage share. Each frame runs them in this order:
  *
- *     groups -> areas -> colours -> allocation -> angles -> placement -> visibility -> metering -> output */
+ *     groups -> areas -> colours -> room -> allocation -> angles -> placement -> visibility -> metering -> output */
 #ifndef FLY_STAGE_STATE_H
 #define FLY_STAGE_STATE_H
 
 #include "core/optimize/optimizer.h"
 #include "core/rig/emitters.h"
+#include "firefly/shading.h"
 #include "firefly/stage.h"
 
 enum { FLY_DETAILED_MEMBERS = 3 }; /* of each group: at a cut, only these get rays and every round of metering */
@@ -13,7 +14,11 @@ enum { FLY_NO_INDEX = -1, FLY_MAX_FOUND_AREAS = 16, FLY_MAX_SOURCES = FLY_MAX_ST
 
 #define FLY_MID_SKIN_LIGHTNESS 53.5f /* L* */
 
-/* The mean light on a head, by where it comes from. */
+/* A slot's role: the twin of a group's key on the level's layer, which casts the group's shadows. Hosts see it as
+ * FLY_SET. */
+#define FLY_FLOOR_LIGHT FLY_EXTRA
+
+/* The light on the lit side of a head, by where it comes from. */
 typedef struct fly_metered {
     float given;  /* practicals, and spill from others' lights */
     float shared; /* its group's lights, at a gain of 1 */
@@ -28,6 +33,9 @@ typedef struct fly_actor_state {
     int group;
     float need; /* the share of its light that its group does not give it */
     fly_metered metered;
+    float skin_luminance;
+    float saturation;                    /* the share of its group's colour that its skin allows */
+    float skin_shares[FLY_HEAD_SAMPLES]; /* how far each sample counts as the skin that the camera sees */
     /* Of each slot's light, then of each practical. Rays give the raw value every few frames, and the meter reads the
      * smoothed one, so that a passing shadow makes no step in the light. */
     float raw_visibility[FLY_MAX_SOURCES], smoothed_visibility[FLY_MAX_SOURCES];
@@ -40,6 +48,10 @@ typedef struct fly_group {
     bool has_angle;
     fly_vec3 key, wanted_key; /* from the leader's head */
     float gain;               /* the key's value there. 0 until it is metered */
+    float side;               /* of the key: 1 on the camera's right, -1 on its left */
+    float wrap;               /* 0 for a key that shows the face, to 1 for one that leaves that to the fill */
+    fly_vec3 color;           /* that the key would have, if skin allowed it */
+    float saturation, wanted_saturation; /* the share of that which its members' skin allows */
 } fly_group;
 
 typedef struct fly_area_state {
@@ -59,6 +71,7 @@ typedef struct fly_slot {
     float fade, level; /* the level is its value at the anchor */
     float ceiling;     /* of the level, so that its spill does not overexpose the focus */
     float share;       /* of its group's gain */
+    float headroom;    /* of a light on the level: the share of its level that leaves no hot spot */
     fly_vec3 anchor, direction, velocity, aim_offset, tint;
     float distance, target_distance, half_angle; /* the distance eases to its target, which keeps clear of walls */
     fly_placed_light placed;                     /* of level 1 */
@@ -67,8 +80,7 @@ typedef struct fly_slot {
 /* A search for one group's key, spread over frames. */
 typedef struct fly_angle_search {
     fly_optimizer optimizer;
-    int group;            /* or FLY_NO_INDEX */
-    float camera_azimuth; /* when the search began */
+    int group; /* or FLY_NO_INDEX */
 } fly_angle_search;
 
 /* Oklab's a and b of a light's colour, times 100, and the L* that it should give. */
@@ -81,9 +93,20 @@ struct fly_stage {
     fly_stage_options options;
     fly_mood mood, given_mood; /* the first has its weights filled in */
     fly_head plain_head;
+    fly_sample_block clay; /* which the meter copies, and gives places and normals */
     size_t practical_count;
     fly_placed_light practicals[FLY_MAX_LAMPS];
-    float dimmers[FLY_MAX_LAMPS], wanted_dimmers[FLY_MAX_LAMPS], gains[FLY_MAX_LAMPS];
+    fly_vec3 filters[FLY_MAX_LAMPS]; /* bring each to the mood's colour, and keep its luminance */
+    float dimmers[FLY_MAX_LAMPS], wanted_dimmers[FLY_MAX_LAMPS]; /* on the cast; without gels, on the level too */
+    float gains[FLY_MAX_LAMPS];
+    fly_layer_colors gels[FLY_MAX_LAMPS];
+
+    /* The room, which changes slowly. */
+    float background_gain; /* from the mood's background exposure */
+    float level_dimmer;    /* of all practicals */
+    float filter_share;    /* 0 leaves the practicals their own colours */
+    fly_vec3 room_color;   /* of the practicals round the camera's subject */
+    fly_layer_colors ambient;
 
     /* This frame. */
     fly_stage_moment now;
@@ -134,6 +157,39 @@ static inline bool fly_role_is_shared(fly_role role)
     return role <= FLY_BACK;
 }
 
+static inline bool fly_role_is_for_level(fly_role role)
+{
+    return role == FLY_SET || role == FLY_FLOOR_LIGHT;
+}
+
+static inline bool fly_slot_is_on_cast(const fly_stage *stage, const fly_slot *slot)
+{
+    return !fly_role_is_for_level(slot->role) || !stage->options.has_layers;
+}
+
+/* The share of its colour that the key has given up for the skin's sake. */
+static inline float fly_lost_color(const fly_group *group)
+{
+    return fly_clampf(1.0f - group->saturation, 0.0f, 1.0f);
+}
+
+/* Scaled to a luminance of 1. */
+static inline fly_vec3 fly_chromaticity(fly_vec3 color)
+{
+    return fly_luminance(color) > 0.0f ? fly_scale(color, 1.0f / fly_luminance(color)) : fly_splat(1.0f);
+}
+
+/* What a practical gives a place, with its filter and without its dimmer. */
+static inline fly_vec3 fly_practical_on(const fly_stage *stage, size_t index, fly_vec3 place, fly_vec3 *to_light)
+{
+    return fly_mul(fly_light_on(&stage->practicals[index], place, to_light), stage->filters[index]);
+}
+
+static inline float fly_level_dimmer(const fly_stage *stage, size_t index)
+{
+    return stage->options.has_gels ? stage->level_dimmer : stage->dimmers[index];
+}
+
 static inline const fly_head *fly_head_model_of(const fly_stage *stage, int actor)
 {
     return stage->now.actors[actor].head_model ? stage->now.actors[actor].head_model : &stage->plain_head;
@@ -163,6 +219,13 @@ static inline fly_vec3 fly_horizontal(fly_vec3 direction)
     return fly_unit(fly_v3(direction.x, 0.0f, direction.z));
 }
 
+/* How much the shadow side gets, from about 1 for flat light to 0. */
+static inline float fly_stage_fill_ratio(const fly_stage *stage)
+{
+    const float *mood = stage->mood.values;
+    return exp2f(-3.0f * mood[FLY_CONTRAST] - 1.6f * mood[FLY_TENSION] + 0.6f * (mood[FLY_VISIBILITY] - 0.5f));
+}
+
 /* Linear luminance from L*. */
 static inline float fly_luminance_of_lightness(float lightness)
 {
@@ -173,6 +236,23 @@ static inline float fly_luminance_of_lightness(float lightness)
 /* mood.c */
 fly_result fly_mood_check(const fly_mood *mood, fly_error *error);
 fly_mood fly_mood_complete(const fly_mood *given);
+
+/* colors.c */
+/* The light that shows a surface of this luminance at the class's lightness. */
+float fly_stage_level_for(const fly_stage *stage, fly_class kind, float luminance);
+/* A class's light, of luminance 1, among practicals of this colour. */
+fly_vec3 fly_stage_color_for(const fly_stage *stage, fly_class kind, fly_vec3 practicals);
+/* The share of `color` that `strength` of light may have beside what is `given`, before skin looks wrong. */
+float fly_stage_saturation_for(const fly_stage *stage, fly_vec3 skin, fly_vec3 given, float strength, fly_vec3 color);
+
+/* room.c: the light on the level. */
+void fly_stage_update_room(fly_stage *stage);
+/* Sets a new area light's direction, distance and headroom. */
+void fly_stage_site_area_light(const fly_stage *stage, fly_slot *slot);
+/* The share of its level that a placed light can have, as far as these rays tell, without a hot spot. */
+float fly_stage_headroom(const fly_stage *stage, const fly_slot *slot, int ray_count);
+float fly_stage_area_level(const fly_stage *stage, const fly_slot *slot);
+float fly_stage_floor_level(const fly_stage *stage, const fly_slot *slot);
 
 /* visibility.c: all rays to the host. */
 void fly_stage_cast(const fly_stage *stage, const fly_ray *rays, size_t count, bool *blocked);
@@ -190,6 +270,7 @@ void fly_stage_allocate(fly_stage *stage);
 bool fly_stage_prepare_angles(fly_stage *stage);
 void fly_stage_choose_angles(fly_stage *stage);
 void fly_stage_place(fly_stage *stage);
+void fly_stage_prepare_meter(fly_stage *stage);
 void fly_stage_meter(fly_stage *stage);
 
 /* Makes orphans of the owner's lights that have these roles. They fade out where they are. */

@@ -7,7 +7,7 @@
 
 #define FAINT 0.004f /* the value of a light that is not worth a ray */
 
-enum { BRACKET_RAYS = 8, ACTORS_PER_FRAME = 2, HEAD_POINTS = 3, MAX_NEIGHBOURS = 6 };
+enum { BRACKET_RAYS = 8, ACTORS_PER_FRAME = 2, HEAD_POINTS = 5, MAX_NEIGHBOURS = 6 };
 
 void fly_stage_cast(const fly_stage *stage, const fly_ray *rays, size_t count, bool *blocked)
 {
@@ -102,10 +102,15 @@ static float visibility_of(const fly_stage *stage, int actor, const occluders *o
     fly_light_on(light, head.center, &to_light);
     fly_tangents(to_light, &right, &up);
     for (int i = 0; i < count; i++) {
-        static const float offsets[HEAD_POINTS][2] = {{0.0f, 0.2f}, {-0.55f, -0.2f}, {0.55f, -0.2f}};
+        static const float offsets[HEAD_POINTS][2] = {
+            {0.0f, 0.0f}, {-0.6f, -0.25f}, {0.6f, 0.25f}, {0.25f, -0.6f}, {-0.25f, 0.6f}};
         fly_vec3 origin =
             fly_along(fly_along(head.center, right, offsets[i][0] * head.radius), up, offsets[i][1] * head.radius);
-        rays[i] = fly_ray_towards(origin, light->type == FLY_LIGHT_DIRECTIONAL ? to_light : light->position,
+        const float radius =
+            count > 1 && light->casts_shadows ? light->spread * fly_distance(light->position, head.center) : 0.0f;
+        const fly_vec3 on_disc =
+            fly_along(fly_along(light->position, right, offsets[i][0] * radius), up, offsets[i][1] * radius);
+        rays[i] = fly_ray_towards(origin, light->type == FLY_LIGHT_DIRECTIONAL ? to_light : on_disc,
                                   light->type == FLY_LIGHT_DIRECTIONAL);
     }
     fly_stage_cast(stage, rays, (size_t)count, blocked);
@@ -124,7 +129,7 @@ static void measure_visibility(fly_stage *stage, int actor)
     fly_vec3 to_light;
     for (int i = 0; i < stage->options.budget; i++) {
         const fly_slot *slot = &stage->slots[i];
-        bool reaches = slot->is_used && (slot->role != FLY_SET || !stage->options.has_layers) &&
+        bool reaches = slot->is_used && fly_slot_is_on_cast(stage, slot) &&
                        fly_luminance(fly_light_on(&slot->placed, head.center, &to_light)) > 10.0f * FAINT;
         /* A light without shadows does shine through walls on those whom it is not for. */
         state->raw_visibility[i] =

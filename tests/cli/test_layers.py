@@ -22,7 +22,7 @@ LAYERS = """
 
 # The studio's public headers lie in one folder, but each belongs to a layer. The rest are the job's.
 PUBLIC_HEADERS = {
-    "io": "base json photo picture",
+    "io": "base json photo picture svg",
     "scene/model": "scene",
     "render": "render floor sheet",
     "render/cpu": "depth_cues",

@@ -46,7 +46,7 @@ int main(void)
     const float *subject_to_world = NULL;
     const fly_sphere head = {{0, 0, 0}, 0.6f};
     const fly_vec3 facing = {0, 0, 1};
-    const fly_actor actors[] = {{head, facing, 2, 1, NULL}};
+    const fly_actor actors[] = {{head, facing, 2, 1, NULL, 0}};
     const fly_placed_light lamps[] = {{.position = {0, 1, 0}, .power = {1, 1, 1}}};
     const fly_rays level_rays = {0};
     enum { count = 1, lamp_count = 1, width = 100, height = 100 };

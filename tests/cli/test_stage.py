@@ -121,7 +121,7 @@ class Stage(Case):
         for right, wrong, words in [
             ('"budget": 8,', '"budget": 8', ["line 2"]),
             ('"budget": 8', '"budget": 99', ['"budget"', "1 to 64"]),
-            ('"version": 1', '"version": 2', ["version 2"]),
+            ('"version": 1', '"version": 3', ["version 3"]),
             ('"roughness"', '"roughnes"', ['"level"', '"blocks", item 1', '"roughness"?']),
             ('"target": "dark"', '"target": "drak"', ['"camera", item 2', '"target"', '"dark"?']),
             ('"time": 0.5', '"time": 0', ['"characters", item 1', '"waypoints", item 2', '"time"']),

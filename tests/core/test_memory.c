@@ -86,7 +86,7 @@ static void a_stage_allocates_only_as_it_is_made(void **state)
     }
     failing = -1;
     allocations = 0;
-    const fly_actor actor = {{{0, 1.6f, 0}, 0.1f}, {0, 0, 1}, 1.7f, 1, NULL};
+    const fly_actor actor = {{{0, 1.6f, 0}, 0.1f}, {0, 0, 1}, 1.7f, 1, NULL, 0};
     for (int frame = 0; frame < 100; frame++) {
         const fly_stage_moment now = {
             frame * FRAME, {{0, 1, 4}, {0, 1, 0}, {0, 1, 0}, 40, .aspect = 1}, &actor, 1, frame == 50};

@@ -27,7 +27,7 @@ static void test_room(void *user, const fly_ray *rays, size_t count, bool *block
 
 static fly_actor standing_at(float x, float z, float importance)
 {
-    return (fly_actor){{{x, 1.63f, z}, 0.11f}, {0, 0, 1}, 1.75f, importance, NULL};
+    return (fly_actor){{{x, 1.63f, z}, 0.11f}, {0, 0, 1}, 1.75f, importance, NULL, 0};
 }
 
 static troupe *gather(int budget, size_t count)

@@ -50,6 +50,7 @@ ACTOR = {
     "importance": 1,
     "skin": 3,
     "body_albedo": 1,
+    "exposure": 1,
 }
 LOOK = {
     "to_light": 3,

@@ -101,6 +101,7 @@ class Actor:
     importance: float = 1
     skin: Vector = (0.45, 0.3, 0.22)
     body_albedo: float = 0.25
+    exposure: float = 0  # stops added to its own light
 
 
 @dataclass(frozen=True)

@@ -56,5 +56,6 @@ export const ACTOR = {
   importance: 8,
   skin: 9,
   body_albedo: 12,
-  size: 13,
+  exposure: 13,
+  size: 14,
 };

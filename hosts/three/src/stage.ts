@@ -14,6 +14,8 @@ export interface Actor {
   importance?: number;
   skin?: THREE.Color;
   bodyAlbedo?: number;
+  /** Stops added to its own light. */
+  exposure?: number;
 }
 
 export interface Mood {
@@ -37,9 +39,9 @@ export interface StageOptions extends Mood {
 const SHADOW_CASTERS = 4;
 const SKIN = new THREE.Color(0.45, 0.3, 0.22);
 
-function numbersOf({ head, headRadius = 0.11, height = 1.75, importance = 1, skin = SKIN, bodyAlbedo = 0.25 }: Actor) {
+function numbersOf({ head, headRadius = 0.11, height = 1.75, importance = 1, skin = SKIN, bodyAlbedo = 0.25, exposure = 0 }: Actor) {
   const [center, facing] = [head.getWorldPosition(new THREE.Vector3()), head.getWorldDirection(new THREE.Vector3())];
-  return [...pack(ACTOR, { head: center, head_radius: headRadius, facing, height, importance, skin, body_albedo: bodyAlbedo })];
+  return [...pack(ACTOR, { head: center, head_radius: headRadius, facing, height, importance, skin, body_albedo: bodyAlbedo, exposure })];
 }
 
 /** Lights several characters on a budget of spots. The scene's lights are its practicals, which it may dim. */

@@ -15,6 +15,8 @@ namespace Firefly
             [Tooltip("At the middle of the head, with the face towards its +Z")]
             public Transform head;
             public float headRadius = 0.11f, height = 1.75f, importance = 1, bodyAlbedo = 0.25f;
+            [Tooltip("Stops added to its own light")]
+            public float exposure;
             public Color skin = new Color(0.7f, 0.58f, 0.5f);
         }
 
@@ -82,6 +84,7 @@ namespace Firefly
                     Height = each.height,
                     Importance = each.importance,
                     BodyAlbedo = each.bodyAlbedo,
+                    Exposure = each.exposure,
                 });
             }
             Vector3 focus = characters.Count > 0 ? characters[0].head.position : transform.position + transform.forward;

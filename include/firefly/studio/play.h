@@ -6,7 +6,7 @@
 #include "firefly/stage.h"
 #include "firefly/studio/render.h"
 
-#define FLY_STAGE_FILE_VERSION 1
+#define FLY_STAGE_FILE_VERSION 2
 
 typedef struct fly_play fly_play;
 
@@ -20,6 +20,7 @@ typedef struct fly_play_options {
     void *user;
     const fly_host *host; /* optional: for its tone curve, and without layers of light */
     float exposure;       /* in stops */
+    bool is_for_plan;     /* the file may lack a camera; it then cannot be played */
 } fly_play_options;
 
 typedef struct fly_play_facts {
@@ -52,6 +53,10 @@ FLY_API void fly_play_set_aspect(fly_play *play, float aspect);
 
 /* The frame holds until the next call. Going back is a cut. */
 FLY_API const fly_play_frame *fly_play_advance(fly_play *play, double seconds, fly_error *error);
+
+/* The level from above, with a grid in the file's coordinates, its practicals, waypoints and cameras: SVG text of this
+ * size in pixels. Free it with g_free. */
+FLY_API char *fly_play_plan_view(const fly_play *play, int width, int height, fly_error *error);
 
 /* Fails as fly_play_load would for these settings. */
 FLY_API fly_result fly_play_check_settings(const char *const *settings, fly_error *error);

@@ -43,7 +43,7 @@ void fly_visit_named_files(const char *path, void (*visit)(void *user, const cha
     fly_stage_file script = {0};
     visit_model_files(path, visit, user);
     if (fly_has_extension(path, ".json")) {
-        fly_stage_file_read(&script, path, &(fly_error){0});
+        fly_stage_file_read(&script, path, false, &(fly_error){0});
     }
     for (guint i = 1; script.files && i < script.files->len; i++) {
         visit_model_files(script.files->pdata[i], visit, user);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define HEAD_SHARE 0.135f /* of the height, where no node or joint says what the head is */
+#define HOVER_SHARE 0.04f
 
 static void prepare_model(fly_scene *scene, const void *character)
 {
@@ -157,11 +158,13 @@ static fly_result apply_clips(fly_character_model *model, int idle, float walked
     if (model->walk == FLY_NONE) {
         return FLY_OK;
     }
-    scene->clip = model->walk;
-    scene->overlay = (fly_blended_clip){idle == FLY_NONE ? 0.0f : 1.0f - walking, (guint)MAX(idle, 0),
-                                        fmodf(seconds, fly_maxf(scene->facts.clips[MAX(idle, 0)].seconds, 1e-3f))};
-    return fly_scene_pose(scene, fmodf(walked_seconds, fly_maxf(scene->facts.clips[model->walk].seconds, 1e-3f)),
-                          error);
+    const float stride_time = fmodf(walked_seconds, fly_maxf(scene->facts.clips[model->walk].seconds, 1e-3f));
+    /* The walk lies over the idle clip, so that no joint that only the walk moves is left in mid stride. */
+    scene->clip = idle == FLY_NONE ? model->walk : idle;
+    scene->overlay = (fly_blended_clip){idle == FLY_NONE ? 0.0f : walking, (guint)model->walk, stride_time};
+    return fly_scene_pose(
+        scene, idle == FLY_NONE ? stride_time : fmodf(seconds, fly_maxf(scene->facts.clips[idle].seconds, 1e-3f)),
+        error);
 }
 
 fly_result fly_character_model_load(fly_character_model *model, const fly_character *character, const fly_scene *level,
@@ -202,6 +205,21 @@ void fly_character_model_clear(fly_character_model *model)
     fly_scene_destroy(model->scene);
 }
 
+/* How far the pose's lowest point is above the ground, which a grounded character is lowered by. What a clip lifts it
+ * beyond a small share of its height is a jump, and stays. */
+static float hover_of(const fly_character_model *model)
+{
+    float lowest = INFINITY;
+    for (size_t m = 0; model->character->is_grounded && m < model->mesh_count; m++) {
+        const fly_mesh *mesh = &model->scene->geometry.meshes[m];
+        for (size_t v = 0; v < mesh->vertex_count; v++) {
+            lowest = fly_minf(lowest, fly_mesh_vertex(mesh, v).y);
+        }
+    }
+    const float most = HOVER_SHARE * model->height / model->scale;
+    return lowest < INFINITY ? fly_clampf(lowest - model->ground.y, -most, most) : 0.0f;
+}
+
 fly_result fly_character_model_pose(fly_character_model *model, const fly_character_state *state, float seconds,
                                     fly_scene *combined, fly_actor *actor, fly_error *error)
 {
@@ -213,13 +231,14 @@ fly_result fly_character_model_pose(fly_character_model *model, const fly_charac
     const fly_vec3 ahead =
         fly_turned(state->facing, fly_v3(0.0f, 1.0f, 0.0f), fly_radians(model->character->turn_degrees));
     const float turn[12] = {ahead.z, 0.0f, ahead.x, 0.0f, 0.0f, 1.0f, 0.0f, 0.0f, -ahead.x, 0.0f, ahead.z, 0.0f};
-    model->feet = state->feet, model->ahead = ahead;
+    model->feet = fly_along(state->feet, FLY_UP, -model->scale * hover_of(model));
+    model->ahead = ahead;
     model->first_mesh = combined->meshes->len;
     for (size_t m = 0; m < model->mesh_count; m++) {
         fly_mesh mesh = model->scene->geometry.meshes[m];
         for (size_t v = 0; v < mesh.vertex_count; v++) {
             model->positions[m][v] =
-                fly_along(state->feet, fly_transform_point(turn, fly_sub(fly_mesh_vertex(&mesh, v), model->ground)),
+                fly_along(model->feet, fly_transform_point(turn, fly_sub(fly_mesh_vertex(&mesh, v), model->ground)),
                           model->scale);
             model->normals[m][v] = mesh.normals ? fly_transform_point(turn, fly_load3(mesh.normals + 3 * v)) : ahead;
         }
@@ -231,7 +250,12 @@ fly_result fly_character_model_pose(fly_character_model *model, const fly_charac
     g_array_append_vals(combined->parts, model->scene->parts->data, model->scene->parts->len);
     const fly_sphere head = {head_of(model, FLY_AT(combined->meshes, fly_mesh, model->first_mesh)).center,
                              model->head_radius};
-    *actor = (fly_actor){head, state->facing, model->height, model->character->importance, &model->head_model};
+    *actor = (fly_actor){head,
+                         state->facing,
+                         model->height,
+                         model->character->importance,
+                         &model->head_model,
+                         model->character->exposure};
     return FLY_OK;
 }
 

@@ -86,7 +86,8 @@ static void score_three_point(fly_play_metrics *metrics, const fly_probe_colors 
                 .position = fly_space_turn_out(&eye, fly_direction(fly_radians(lamps[i][0]), fly_radians(lamps[i][1]))),
                 .power = fly_splat(lamps[i][2] * exp2f(0.5f * (float)gain - 3.0f)),
                 .spread = 0.18f};
-            fly_probe_add_light(&metrics->probe, &light, NULL, &lit);
+            fly_probe_add_light(&metrics->probe, &(fly_listed_light){light, .is_on_cast = true, .is_on_level = true},
+                                NULL, &lit);
         }
         metrics->lit_by_rig[gain] += is_well_lit(fly_probe_lightness(&metrics->probe, frame->lights.tone, &lit));
     }

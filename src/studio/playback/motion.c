@@ -1,8 +1,13 @@
 #include "studio/playback/motion.h"
 
+#include "studio/render/cpu/tracer.h"
+
 #define CORNER 0.4f /* seconds, either side */
 #define CAMERA_CORNER 0.6f
 #define AIMING_HEIGHT 0.78f
+#define STEP_UP 0.2f /* in heights: how far the floor may be from a waypoint */
+#define STEP_DOWN 0.25f
+#define FOOT 0.06f
 
 enum { TAPS = 24 };
 
@@ -78,10 +83,32 @@ static float tap_weight(int k)
     return (1.0f - fabsf(tap_offset(k))) * (2.0f / TAPS);
 }
 
-fly_character_state fly_character_state_at(const fly_stage_file *file, const fly_scene *level, int character,
+/* How far the floor is above the feet. It is the mean along a foot's length, so that a stair is climbed and not jumped.
+ */
+static float rise_of_floor(const fly_tracer *level_tracer, const fly_character_state *state, float height)
+{
+    fly_ray rays[TAPS];
+    fly_intersection found[TAPS];
+    for (int k = 0; k < TAPS; k++) {
+        rays[k] = (fly_ray){
+            fly_along(fly_along(state->feet, state->facing, FOOT * height * tap_offset(k)), FLY_UP, STEP_UP * height),
+            {0.0f, -1.0f, 0.0f},
+            (STEP_UP + STEP_DOWN) * height};
+    }
+    fly_tracer_intersect(level_tracer, rays, TAPS, found);
+    float rise = 0.0f;
+    for (int k = 0; k < TAPS; k++) {
+        rise += found[k].distance < INFINITY ? (STEP_UP * height - found[k].distance) / TAPS : 0.0f;
+    }
+    return rise;
+}
+
+fly_character_state fly_character_state_at(const fly_stage_file *file, const fly_tracer *level_tracer, int character,
                                            float seconds)
 {
-    const GArray *points = FLY_AT(file->characters, fly_character, character)->waypoints;
+    const fly_scene *level = fly_tracer_scene(level_tracer);
+    const fly_character *own = FLY_AT(file->characters, fly_character, character);
+    const GArray *points = own->waypoints;
     const float start = waypoint_of(file, character, 0)->time;
     float share, heading = 0.0f, last = 0.0f;
     fly_character_state state = {0};
@@ -96,6 +123,9 @@ fly_character_state fly_character_state_at(const fly_stage_file *file, const fly
                              : 0.0f;
     }
     state.facing = fly_direction(heading, 0.0f);
+    state.feet.y += own->is_grounded
+                        ? rise_of_floor(level_tracer, &state, own->height / (float)fly_scene_describe(level)->unit)
+                        : 0.0f;
     state.waypoint = item_at(points, seconds, &share);
     for (guint i = 0; i <= state.waypoint; i++) {
         state.walked += fly_length(stride_of(file, level, character, i)) * (i < state.waypoint ? 1.0f : share) *

@@ -12,7 +12,8 @@ typedef struct fly_character_state {
     guint waypoint; /* the last that was reached */
 } fly_character_state;
 
-fly_character_state fly_character_state_at(const fly_stage_file *file, const fly_scene *level, int character,
+/* A grounded character is put on the floor, if one is within a step of its waypoints. */
+fly_character_state fly_character_state_at(const fly_stage_file *file, const fly_tracer *level_tracer, int character,
                                            float seconds);
 
 /* Sets all but the aspect. `shot` gets the number of the camera key at the last cut. */

@@ -45,7 +45,7 @@ static void add_practical(fly_play *play, fly_placed_light lamp, float radius)
     g_array_append_val(play->level_lights, listed);
 }
 
-static fly_result set_stage(fly_play *play, fly_error *error)
+static void add_practicals(fly_play *play)
 {
     const fly_stage_file *file = &play->file;
     const fly_scene_facts *facts = &play->level->facts;
@@ -57,6 +57,12 @@ static fly_result set_stage(fly_play *play, fly_error *error)
         add_practical(play, place_practical(play->level, FLY_AT(file->practicals, fly_practical, i)),
                       FLY_AT(file->practicals, fly_practical, i)->radius);
     }
+}
+
+static fly_result set_stage(fly_play *play, fly_error *error)
+{
+    const fly_stage_file *file = &play->file;
+    const fly_scene_facts *facts = &play->level->facts;
     fly_stage_area areas[FLY_MAX_AREAS];
     for (guint i = 0; i < file->areas->len; i++) {
         const fly_stage_file_area *given = FLY_AT(file->areas, fly_stage_file_area, i);
@@ -69,7 +75,7 @@ static fly_result set_stage(fly_play *play, fly_error *error)
     options.most_actors = MAX((int)file->characters->len, 1);
     options.tone = file->tone;
     options.exposure = play->options.exposure;
-    options.has_layers = !play->options.host;
+    options.has_layers = options.has_ambient = options.has_gels = !play->options.host;
     options.level_albedo = fly_geometry_albedo(&play->level->geometry);
     options.rays = fly_tracer_rays(play->level_tracer);
     play->stage = fly_stage_create(&options, error);
@@ -96,6 +102,8 @@ static fly_result load(fly_play *play, fly_error *error)
     if (!play->level || !(play->level_tracer = fly_tracer_create(play->level, play->options.thread_count, error))) {
         return FLY_ERROR_FILE;
     }
+    add_practicals(play);
+    fly_play_settle_unit(play);
     play->combined = *play->level;
     play->combined.meshes = g_array_copy(play->level->meshes);
     play->combined.parts = g_array_copy(play->level->parts);
@@ -132,7 +140,7 @@ fly_play *fly_play_load(const char *path, const fly_play_options *options, fly_e
                        .lights = g_array_new(FALSE, FALSE, sizeof(fly_listed_light)),
                        .level_lights = g_array_new(FALSE, FALSE, sizeof(fly_listed_light)),
                        .shot = G_MAXUINT};
-    fly_result result = fly_stage_file_read(&play->file, path, error);
+    fly_result result = fly_stage_file_read(&play->file, path, !options->is_for_plan, error);
     result = result == FLY_OK ? fly_play_parse_settings(options->settings, &play->overrides, error) : result;
     play->file.budget = play->overrides.budget > 0 ? (float)play->overrides.budget : play->file.budget;
     result = result == FLY_OK && load(play, error) != FLY_OK ? FLY_ERROR_FILE : result;
@@ -188,7 +196,7 @@ static fly_result pose_cast(fly_play *play, float seconds, int focus, fly_error 
     g_array_set_size(combined->parts, play->level->parts->len);
     float greatest = 0.0f;
     for (guint i = 0; i < play->file.characters->len; i++) {
-        const fly_character_state state = fly_character_state_at(&play->file, play->level, (int)i, seconds);
+        const fly_character_state state = fly_character_state_at(&play->file, play->level_tracer, (int)i, seconds);
         if (fly_character_model_pose(&play->models[i], &state, seconds, combined, &play->actors[i], error) != FLY_OK) {
             return FLY_ERROR_FILE;
         }
@@ -210,8 +218,9 @@ static void list_lights(fly_play *play)
     g_array_set_size(play->lights, 0);
     g_array_append_vals(play->lights, play->level_lights->data, play->level_lights->len);
     for (guint i = 0; i < play->lights->len; i++) {
-        fly_placed_light *lamp = &FLY_AT(play->lights, fly_listed_light, i)->light;
-        lamp->power = fly_scale(lamp->power, lighting->practical_gains[i]);
+        fly_listed_light *lamp = FLY_AT(play->lights, fly_listed_light, i);
+        lamp->light.power = fly_mul(lamp->light.power, lighting->gels[i].on_level);
+        lamp->is_on_cast = play->options.host != NULL;
     }
     for (const fly_stage_light *light = lighting->lights; light < lighting->lights + lighting->light_count; light++) {
         const fly_listed_light listed = {
@@ -220,6 +229,16 @@ static void list_lights(fly_play *play)
             light->is_on_level};
         g_array_append_val(play->lights, listed);
     }
+    for (guint i = 0; !play->options.host && i < play->level_lights->len; i++) {
+        fly_listed_light lamp = *FLY_AT(play->level_lights, fly_listed_light, i);
+        lamp.light.power = fly_mul(lamp.light.power, lighting->gels[i].on_cast);
+        lamp.is_on_level = false;
+        g_array_append_val(play->lights, lamp);
+    }
+    const fly_listed_light ambient[] = {
+        {{FLY_LIGHT_AMBIENT, .power = lighting->ambient.on_cast}, .is_on_cast = true},
+        {{FLY_LIGHT_AMBIENT, .power = lighting->ambient.on_level}, .is_on_level = true}};
+    g_array_append_vals(play->lights, ambient, play->options.host ? 0 : FLY_COUNT(ambient));
     const float occlusion_range = play->file.characters->len > 0 ? OCCLUSION_RANGE * play->actors[0].height : 0.08f;
     play->frame.lights = (fly_light_list){.tone = play->file.tone,
                                           .occlusion_range = occlusion_range,
@@ -234,6 +253,10 @@ static void list_lights(fly_play *play)
 const fly_play_frame *fly_play_advance(fly_play *play, double seconds, fly_error *error)
 {
     fly_play_frame *frame = &play->frame;
+    if (play->file.cameras->len == 0) {
+        fly_error_set(error, FLY_ERROR_FILE, "%s: \"camera\" is missing", play->file.path);
+        return NULL;
+    }
     fly_stage_file_cue cue = fly_cue_at(&play->file, (float)seconds);
     cue.mood = play->overrides.has_style ? play->overrides.style : cue.mood;
     for (int i = 0; i < FLY_MOOD_SETTING_COUNT; i++) {

@@ -30,4 +30,12 @@ struct fly_play {
     fly_play_frame frame;
 };
 
+static inline bool fly_lamp_is_near(const fly_placed_light *lamp)
+{
+    return lamp->type == FLY_LIGHT_POINT || lamp->type == FLY_LIGHT_SPOT;
+}
+
+/* Once the practicals are placed: fills in the file's unit, heights and speeds, and scales the practicals to it. */
+void fly_play_settle_unit(fly_play *play);
+
 #endif

@@ -126,13 +126,17 @@ bool fly_probe_level(const fly_play *play, fly_probe *probe)
     return count > 0;
 }
 
-void fly_probe_add_light(const fly_probe *probe, const fly_placed_light *light, const float *visibility,
+void fly_probe_add_light(const fly_probe *probe, const fly_listed_light *listed, const float *visibility,
                          fly_probe_colors *lit)
 {
-    fly_shade(&(fly_shading){probe->tile.samples, probe->tile.block_count, false, light, visibility, lit->colors,
-                             .after = lit->colors});
-    fly_shade(&(fly_shading){probe->clay, probe->tile.block_count, true, light, visibility, lit->incident,
-                             .after = lit->incident});
+    const fly_render_tile *tile = &probe->tile;
+    const fly_placed_light light = fly_shaded_light(listed);
+    fly_render_tile_shade(
+        tile, listed,
+        &(fly_shading){tile->samples, tile->block_count, false, &light, visibility, lit->colors, .after = lit->colors});
+    fly_render_tile_shade(tile, listed,
+                          &(fly_shading){probe->clay, tile->block_count, true, &light, visibility, lit->incident,
+                                         .after = lit->incident});
 }
 
 void fly_probe_shade(const fly_play *play, const fly_probe *probe, const fly_light_list *lights, fly_probe_colors *lit)
@@ -144,7 +148,7 @@ void fly_probe_shade(const fly_play *play, const fly_probe *probe, const fly_lig
         const fly_placed_light light = fly_shaded_light(&lights->lights[i]);
         float visibility[FLY_PROBE_PIXELS];
         if (!light.casts_shadows || fly_render_tile_shadow(tile, play->frame.tracer, &lights->lights[i], visibility)) {
-            fly_probe_add_light(probe, &light, visibility, lit);
+            fly_probe_add_light(probe, &lights->lights[i], visibility, lit);
         }
     }
 }

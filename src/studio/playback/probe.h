@@ -37,7 +37,7 @@ typedef struct fly_probe_colors {
 void fly_probe_shade(const fly_play *play, const fly_probe *probe, const fly_light_list *lights, fly_probe_colors *lit);
 
 /* `visibility` is read only if the light casts shadows. */
-void fly_probe_add_light(const fly_probe *probe, const fly_placed_light *light, const float *visibility,
+void fly_probe_add_light(const fly_probe *probe, const fly_listed_light *listed, const float *visibility,
                          fly_probe_colors *lit);
 
 typedef struct fly_lightness {

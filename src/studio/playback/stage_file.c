@@ -45,6 +45,22 @@ static void read_range(fly_members *in, const char *key, float low, float high, 
     fly_member_if(in, key, *value >= low && *value <= high, expected);
 }
 
+/* So that a file's version says which releases can read it. */
+static void refuse_in_version_1(fly_members *in, const fly_stage_file *file, const char *const *keys)
+{
+    for (; *keys; keys++) {
+        fly_member_if(in, *keys, file->version >= 2, "left out, or the file's \"version\" 2");
+    }
+}
+
+/* Leaves `value` at 0 if the member is absent. */
+static void read_length(fly_members *in, const char *key, float *value)
+{
+    if (json_object_get(in->object, key)) {
+        read_range(in, key, 1e-6f, FAR, value);
+    }
+}
+
 static void read_time(fly_members *in, bool is_first, float *time)
 {
     if (!is_first) {
@@ -208,18 +224,20 @@ static void read_waypoint(fly_members *in, fly_stage_file *file, void *item, con
 static void read_character(fly_members *in, fly_stage_file *file, void *item, const void *former)
 {
     fly_character *character = item;
-    *character = (fly_character){.height = 1.75f, .importance = former ? 0.5f : 1.0f};
+    *character = (fly_character){.importance = former ? 0.5f : 1.0f};
     fly_member_allow(in, KEYS("name", "model", "clip", "idle", "head", "height", "importance", "speed", "turn_degrees",
-                              "skin", "clothes", "hair", "waypoints"));
+                              "skin", "clothes", "hair", "waypoints", "exposure", "grounded"));
+    refuse_in_version_1(in, file, KEYS("exposure", "grounded"));
     fly_member_require(in, "name");
     character->name = fly_member_text(in, "name");
     character->model = read_path(in, "model", file);
     character->clip = fly_member_text(in, "clip");
     character->idle = fly_member_text(in, "idle");
     character->head = fly_member_text(in, "head");
-    read_range(in, "height", 1e-6f, FAR, &character->height);
-    character->speed = 0.7f * character->height;
-    read_range(in, "speed", 1e-6f, FAR, &character->speed);
+    read_length(in, "height", &character->height);
+    read_length(in, "speed", &character->speed);
+    read_range(in, "exposure", -10, 10, &character->exposure);
+    character->is_grounded = fly_member_flag(in, "grounded", true);
     read_range(in, "importance", 1e-3f, 1000, &character->importance);
     read_range(in, "turn_degrees", -360, 360, &character->turn_degrees);
     read_color(in, "skin", 0xC99A7C, &character->skin);
@@ -278,6 +296,7 @@ static void read_cue(fly_members *in, fly_stage_file *file, void *item, const vo
         fly_mood_of_style(fly_style_names[0], &cue->mood, NULL);
     }
     fly_member_allow(in, keys);
+    refuse_in_version_1(in, file, keys + FIXED_KEYS + FLY_SIDE_LIGHTING);
     read_time(in, !former, &cue->time);
     cue->focus = json_object_get(in->object, "focus") ? read_character_name(in, "focus", file) : cue->focus;
     read_style(in, file, &cue->mood);
@@ -310,11 +329,24 @@ static void read_tension(fly_members *in, fly_stage_file *file, void *item, cons
     read_range(in, "value", 0, 1, &point->y);
 }
 
+static void read_unit(fly_members *in, fly_stage_file *file)
+{
+    static const float metres[] = {1.0f, 0.01f, 0.001f, 0.0254f, 0.3048f};
+    refuse_in_version_1(in, file, KEYS("unit"));
+    if (json_is_string(json_object_get(in->object, "unit"))) {
+        const int index = fly_member_name(in, "unit", KEYS("m", "cm", "mm", "in", "ft"), 0);
+        file->unit = metres[MAX(index, 0)];
+    } else {
+        read_length(in, "unit", &file->unit);
+    }
+}
+
 static void read_level(fly_members *outer, fly_stage_file *file)
 {
     fly_member_require(outer, "level");
     fly_members in = {json_object_get(outer->object, "level"), outer->error, outer->failed};
-    fly_member_allow(&in, KEYS("model", "up", "lights", "blocks"));
+    fly_member_allow(&in, KEYS("model", "up", "lights", "blocks", "unit"));
+    read_unit(&in, file);
     file->level = read_path(&in, "model", file);
     int up = fly_member_name(&in, "up", KEYS("auto", "+X", "+Y", "+Z", "-X", "-Y", "-Z"), 0);
     file->up = fly_scale(fly_v3(up % 3 == 1, up % 3 == 2, up > 0 && up % 3 == 0), up > 3 ? -1.0f : 1.0f);
@@ -340,7 +372,7 @@ static void list_names(fly_members *in, fly_stage_file *file)
     }
 }
 
-fly_result fly_stage_file_read(fly_stage_file *file, const char *path, fly_error *error)
+fly_result fly_stage_file_read(fly_stage_file *file, const char *path, bool needs_camera, fly_error *error)
 {
     *file = (fly_stage_file){.path = path,
                              .files = g_ptr_array_new_null_terminated(1, g_free, TRUE),
@@ -348,6 +380,7 @@ fly_result fly_stage_file_read(fly_stage_file *file, const char *path, fly_error
                              .budget = (float)fly_default_stage_options().budget};
     g_ptr_array_add(file->files, g_strdup(path));
     file->root = fly_json_read(path, "firefly-stage", FLY_STAGE_FILE_VERSION, error);
+    file->version = (int)json_number_value(json_object_get(file->root, "version"));
     fly_members in = {file->root, error, !file->root};
     fly_member_allow(&in, KEYS("format", "version", "duration", "budget", "tone", "level", "practicals", "areas",
                                "characters", "camera", "cues", "tension"));
@@ -357,7 +390,9 @@ fly_result fly_stage_file_read(fly_stage_file *file, const char *path, fly_error
     file->practicals = read_list(&in, "practicals", FLY_MAX_LAMPS, sizeof(fly_practical), read_practical, file);
     file->areas = read_list(&in, "areas", FLY_MAX_AREAS, sizeof(fly_stage_file_area), read_area, file);
     file->characters = read_list(&in, "characters", MOST_CHARACTERS, sizeof(fly_character), read_character, file);
-    fly_member_require(&in, "camera");
+    if (needs_camera) {
+        fly_member_require(&in, "camera");
+    }
     file->cameras = read_list(&in, "camera", MOST_ITEMS, sizeof(fly_camera_key), read_camera_key, file);
     fly_member_if(&in, "camera", file->cameras->len > 0, "a list of one or more");
     file->cues = read_list(&in, "cues", MOST_ITEMS, sizeof(fly_stage_file_cue), read_cue, file);

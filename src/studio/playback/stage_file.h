@@ -6,6 +6,8 @@
 #include "studio/io/json.h"
 #include "studio/scene/model/model.h"
 
+#define FLY_USUAL_HEIGHT 1.75f /* of a character, in metres */
+
 typedef struct fly_block {
     fly_double3 from, to;
     fly_material material;
@@ -40,7 +42,9 @@ typedef struct fly_waypoint {
 
 typedef struct fly_character {
     const char *name, *model, *clip, *idle, *head;
-    float height, importance, speed, turn_degrees;
+    float height, speed; /* 0 if they are left out, until the unit is settled */
+    float importance, turn_degrees, exposure;
+    bool is_grounded;
     fly_vec3 skin, clothes, hair;
     GArray *waypoints;
 } fly_character;
@@ -63,6 +67,8 @@ typedef struct fly_stage_file {
     json_t *root; /* holds the names */
     const char *path;
     GPtrArray *files, *names; /* `files` starts with the stage file itself */
+    int version;
+    float unit; /* in metres; 0 if it is left out, until it is settled */
     float duration, budget;
     fly_tone tone;
     const char *level;
@@ -73,7 +79,7 @@ typedef struct fly_stage_file {
 } fly_stage_file;
 
 /* Clear `file` whatever this returns. Errors give the line or key, but not the path. */
-fly_result fly_stage_file_read(fly_stage_file *file, const char *path, fly_error *error);
+fly_result fly_stage_file_read(fly_stage_file *file, const char *path, bool needs_camera, fly_error *error);
 void fly_stage_file_clear(fly_stage_file *file);
 
 #endif

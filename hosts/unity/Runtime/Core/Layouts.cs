@@ -61,6 +61,7 @@ namespace Firefly
         internal const int Importance = 8;
         internal const int Skin = 9;
         internal const int BodyAlbedo = 12;
-        internal const int Size = 13;
+        internal const int Exposure = 13;
+        internal const int Size = 14;
     }
 }

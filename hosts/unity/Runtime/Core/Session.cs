@@ -124,6 +124,7 @@ namespace Firefly
                 cast[at + ActorLayout.Height] = actor.Height;
                 cast[at + ActorLayout.Importance] = actor.Importance;
                 cast[at + ActorLayout.BodyAlbedo] = actor.BodyAlbedo;
+                cast[at + ActorLayout.Exposure] = actor.Exposure;
             }
             Check(Native.fly_session_stage(core, seconds, Numbers(view), cast, actors.Count, isCut ? 1 : 0));
             Marshal.Copy(Native.fly_session_gains(core), gains, 0, gains.Length);

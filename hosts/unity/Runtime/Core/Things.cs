@@ -62,7 +62,7 @@ namespace Firefly
     public struct Actor
     {
         public Triple Head, Facing, Skin;
-        public float HeadRadius, Height, Importance, BodyAlbedo;
+        public float HeadRadius, Height, Importance, BodyAlbedo, Exposure;
     }
 
     public sealed class FireflyException : Exception
