@@ -49,8 +49,8 @@ fly_result fly_scale_bar_draw(const fly_scale_bar *bar, const fly_picture *pictu
     g_auto(fly_text) label;
     const fly_result result = fly_text_init(&label, bar->label, text_size, error);
     const int width = MAX(bar->pixels, label.width), left = picture->format.width - text_size - width,
-              top = bottom - fly_scale_bar_height(text_size), pad = text_size / 3;
-    const fly_rectangle backing = {left - pad, top, width + 2 * pad, 2 * text_size};
+              top = bottom - fly_scale_bar_height(text_size), pad = text_size * 2 / 3;
+    const fly_rectangle backing = {left - pad, top, width + pad + text_size, bottom - top};
     if (picture->format.has_alpha) { /* a close view fills the frame */
         erase(picture, backing);
     } else {
