@@ -46,7 +46,8 @@ static GArray *sample_points(const fly_geometry *geometry)
     return points;
 }
 
-static void find_axes(const GArray *points, fly_vec3 flattened, fly_vec3 axes[3])
+/* Returns the standard deviation along each. */
+static fly_vec3 find_axes(const GArray *points, fly_vec3 flattened, fly_vec3 axes[3])
 {
     fly_covariance covariance = {0};
     float deviations[3];
@@ -55,6 +56,7 @@ static void find_axes(const GArray *points, fly_vec3 flattened, fly_vec3 axes[3]
         fly_covariance_add(&covariance, fly_along(point, flattened, -fly_dot(point, flattened)));
     }
     fly_covariance_axes(&covariance, axes, deviations);
+    return fly_load3(deviations);
 }
 
 /* An axis has no sign of its own; this gives it one that does not depend on rounding. */
@@ -220,18 +222,20 @@ static void list_upright_views(view_search *search)
     }
 }
 
-/* The broadest side comes first, and keeps its place unless another is clearly better. */
+/* The broadest side comes first, and keeps its place unless another is clearly better. A long molecule is not seen
+ * end-on. */
 static void list_free_views(view_search *search)
 {
     fly_vec3 axes[3];
-    find_axes(search->points, fly_splat(0.0f), axes);
+    const fly_vec3 spread = find_axes(search->points, fly_splat(0.0f), axes);
     const fly_vec3 broadest = signed_like(axes[2], fly_v3(0.2f, 0.3f, 0.9f));
     for (int d = -2; d < MOLECULE_VIEWS; d++) {
         const fly_vec3 p = d < 0 ? fly_v3(0.0f, d == -2 ? 1.0f : -1.0f, 0.0f) : fly_spiral_point(d, MOLECULE_VIEWS);
         const fly_vec3 back = fly_along(fly_along(fly_scale(broadest, p.y), axes[0], p.x), axes[1], p.z);
         fly_vec3 right, up;
         fly_tangents(back, &right, &up);
-        search->views[search->count++] = (candidate){{back, up}, .preference = d == -2 ? 0.08f : 0.0f};
+        const float end_on = 0.5f * p.x * p.x * (1.0f - spread.y / fly_maxf(spread.x, 1e-9f));
+        search->views[search->count++] = (candidate){{back, up}, .preference = d == -2 ? 0.08f : -end_on};
     }
 }
 

@@ -70,6 +70,10 @@ fly_result fly_scene_draw_molecules(fly_scene *scene, float time, fly_error *err
         return fly_scene_draw_members(scene, time, error);
     }
     const fly_result result = fly_molecule_draw(&scene->model, time, error);
+    if (!scene->is_placed && fly_length(scene->options.up) == 0.0f) {
+        scene->favoured_back = scene->model.molecule->view_back;
+        scene->favoured_up = scene->model.molecule->view_up;
+    }
     return result == FLY_OK ? fly_scene_apply_opacities(scene, time, error) : result;
 }
 

@@ -1,14 +1,11 @@
 /* What figures show of a molecule that has company: sticks in a crystal's density, the residues round a ligand, and
  * otherwise a cartoon. Spheres, the usual default, would hide the other files. */
 #include "studio/scene/members.h"
-#include "studio/scene/model/covariance.h"
 #include "studio/scene/model/spatial_hash.h"
 #include "studio/scene/molecule/frames.h"
+#include "studio/scene/molecule/site_view.h"
 
-#define CARVE 2.0f    /* angstroms round the atoms, within which a map is drawn */
-#define BLOCKING 1.5f /* an atom that passes this near to the line of sight hides another */
-
-enum { VIEWS = 240, MOST_VIEWED = 400 /* atoms in a focus whose view is chosen here */ };
+#define CARVE 2.0f /* angstroms round the atoms, within which a map is drawn */
 
 static const char *const sticks[] = {"sticks", NULL}, *const cartoon[] = {"cartoon", NULL};
 
@@ -102,45 +99,6 @@ static void hide_far_residues(const fly_member *member, const surroundings *roun
     options->hide = hidden->len > 0 ? (const char *const *)hidden->pdata : NULL;
 }
 
-/* The share of the site's atoms that others hide, each by how squarely. */
-static float hidden_share(const surroundings *round, fly_vec3 back)
-{
-    float sum = 0.0f;
-    for (guint i = 0; i < round->site->len; i++) {
-        float cover = 0.0f;
-        for (guint k = 0; k < round->neighbours->len; k++) {
-            const fly_vec3 offset = fly_sub(*FLY_AT(round->neighbours, fly_vec3, k), *FLY_AT(round->site, fly_vec3, i));
-            const float along = fly_dot(offset, back), aside = fly_dot(offset, offset) - along * along;
-            cover = along > 0.7f ? fly_maxf(cover, 1.0f - aside / (BLOCKING * BLOCKING)) : cover;
-        }
-        sum += cover;
-    }
-    return sum / (float)round->site->len;
-}
-
-/* From where least of the site is hidden, with its length across the picture. */
-static void choose_view(fly_scene *whole, const surroundings *round)
-{
-    float least = INFINITY;
-    fly_vec3 back = {0};
-    for (int d = 0; d < VIEWS; d++) {
-        const float share = hidden_share(round, fly_spiral_point(d, VIEWS));
-        back = share < least ? fly_spiral_point(d, VIEWS) : back;
-        least = fly_minf(least, share);
-    }
-    fly_covariance spread = {0};
-    for (guint i = 0; i < round->site->len; i++) {
-        const fly_vec3 place = *FLY_AT(round->site, fly_vec3, i);
-        fly_covariance_add(&spread, fly_along(place, back, -fly_dot(place, back)));
-    }
-    fly_vec3 axes[3], right, up;
-    float deviations[3];
-    fly_covariance_axes(&spread, axes, deviations);
-    fly_tangents(back, &right, &up);
-    whole->favoured_back = back;
-    whole->favoured_up = fly_unit_or(fly_cross(back, axes[0]), up);
-}
-
 static void set_usual_style(const fly_member *member, const char *const *style)
 {
     fly_scene_options *options = &member->scene->options;
@@ -173,8 +131,8 @@ static void present_site(fly_scene *whole, fly_member *members, size_t count, co
     }
     fly_spatial_hash_clear(&round.grid);
     whole->model.focus_radius *= neighbours->len == 0; /* if all else is hidden, what is left is the subject */
-    if (places->len <= MOST_VIEWED && neighbours->len > 0 && neighbours->len <= 20 * MOST_VIEWED) {
-        choose_view(whole, &round);
+    if (neighbours->len > 0) {
+        fly_choose_site_view(places, neighbours, &whole->favoured_back, &whole->favoured_up);
     }
 }
 

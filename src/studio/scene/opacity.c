@@ -146,7 +146,8 @@ static fly_result apply(fly_scene *scene, const char *assignment, float time, fl
 
 fly_result fly_scene_apply_opacities(fly_scene *scene, float time, fly_error *error)
 {
-    fly_result result = FLY_OK;
+    const fly_molecule *molecule = scene->model.molecule;
+    fly_result result = molecule && molecule->is_veiled ? apply(scene, "surface=0.25", time, error) : FLY_OK;
     for (const char *const *given = scene->options.opacities; result == FLY_OK && given && *given; given++) {
         result = apply(scene, *given, time, error);
     }

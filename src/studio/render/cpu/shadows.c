@@ -2,11 +2,12 @@
 #include "core/rig/emitters.h"
 #include "core/rig/light_disc.h"
 #include "studio/render/cpu/sampling.h"
+#include "studio/scene/molecule/molecule.h"
 #include "studio/scene/scene.h"
 
 #include <string.h>
 
-enum { PENUMBRA_RAYS = 6 };
+enum { PENUMBRA_RAYS = 6, MOST_PENUMBRA_RAYS = 12 };
 
 #define PARTLY 0.5f
 #define UNKNOWN (-1.0f) /* a fragment that faces away has no visibility to share */
@@ -16,13 +17,13 @@ typedef struct light_disc {
     bool is_distant;
     int rays; /* of `inside` */
     fly_vec3 rim[STRATA], core[STRATA];
-    fly_vec3 inside[PENUMBRA_RAYS][STRATA];
+    fly_vec3 inside[MOST_PENUMBRA_RAYS][STRATA];
 } light_disc;
 
-static light_disc disc_of(const fly_placed_light *light, fly_vec3 subject)
+static light_disc disc_of(const fly_placed_light *light, fly_vec3 subject, int most_rays)
 {
     light_disc disc = {.is_distant = light->type == FLY_LIGHT_DIRECTIONAL};
-    disc.rays = rays_for(fly_largest(fly_arriving_at(light, subject)), PENUMBRA_RAYS);
+    disc.rays = rays_for(fly_largest(fly_arriving_at(light, subject)), most_rays);
     const fly_light_disc shape = fly_light_disc_of(light, subject);
     for (int i = 0; i < (disc.rays + 1) * STRATA; i++) {
         bool on_rim = i >= disc.rays * STRATA;
@@ -129,7 +130,11 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
     if (!has_any || !light->casts_shadows) {
         return has_any;
     }
-    const light_disc disc = disc_of(light, listed->subject);
+    /* Sticks and ribbons are thin and far from what they shade. The first rays can miss their shadows entirely, and
+     * each of the later ones draws a faint, sharp shadow of its own. */
+    const fly_molecule *molecule = fly_tracer_scene(tracer)->model.molecule;
+    const bool is_thin = molecule && molecule->has_thin_parts;
+    const light_disc disc = disc_of(light, listed->subject, is_thin ? MOST_PENUMBRA_RAYS : PENUMBRA_RAYS);
     if (tile->is_reflected) {
         shadow_coarsely(tile, tracer, &disc, visibility);
         return true;
@@ -137,9 +142,10 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
     g_autofree float *first_pass = g_new(float, tile->count), *second_pass = g_new(float, tile->count);
     g_autofree uint16_t *penumbra = g_new(uint16_t, tile->count);
     ray_queue queue = {.tracer = tracer, .sums = first_pass};
+    const bool samples_all = is_thin && light->spread > 0.0f;
     for (size_t i = 0; i < tile->count; i++) {
         const fly_fragment *fragment = &tile->fragments[i];
-        first_pass[i] = visibility[i] >= 0.0f ? 0.0f : UNKNOWN;
+        first_pass[i] = visibility[i] < 0.0f ? UNKNOWN : samples_all ? PARTLY : 0.0f;
         if (first_pass[i] == 0.0f) {
             push(&queue, i, fly_ray_towards(fragment->origin, disc.rim[fragment->stratum], disc.is_distant));
         }
@@ -159,14 +165,9 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
         first_pass[i] += PARTLY * second_pass[i];
     }
 
-    /* A ligand's sticks are thin and far from their pocket, so the first rays can miss their shadows entirely. */
-    bool is_close_up =
-        fly_tracer_scene(tracer)->model.molecule && fly_tracer_scene(tracer)->geometry.subject.kind == FLY_SUBJECT_PART;
     size_t count = 0;
     for (size_t i = 0; i < tile->count; i++) {
-        bool needs_more =
-            light->spread > 0.0f &&
-            (is_close_up ? first_pass[i] >= 0.0f : is_in_penumbra(&tile->fragments[i], first_pass[i], first_pass));
+        bool needs_more = light->spread > 0.0f && is_in_penumbra(&tile->fragments[i], first_pass[i], first_pass);
         visibility[i] = first_pass[i] < 0.0f ? -0.0f : first_pass[i];
         second_pass[i] = needs_more ? 0.0f : first_pass[i];
         penumbra[count] = (uint16_t)i;

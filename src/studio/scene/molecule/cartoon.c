@@ -7,10 +7,11 @@
 #define ARROW_WIDTH 1.85f
 #define BASE_RADIUS 0.28f
 #define LONGEST_GAP 35.0f /* a longer dashed line would only clutter the picture */
+#define SLIM 0.78f        /* of its usual size, round a site */
 #define OVERHANG 0.25f    /* past a chain's first and last residue */
 
 static const fly_section loop_section = {LOOP_RADIUS, LOOP_RADIUS, LOOP_RADIUS, LOOP_RADIUS},
-                         helix_section = {1.25f, 0.28f, 1.0f, 0.28f}, strand_section = {1.05f, LOOP_RADIUS, 0.1f, 0.1f},
+                         helix_section = {1.15f, 0.28f, 0.9f, 0.28f}, strand_section = {1.05f, LOOP_RADIUS, 0.1f, 0.1f},
                          nucleic_section = {1.1f, 0.55f, 1.1f, 0.55f};
 
 /* The spline at one residue. */
@@ -203,9 +204,10 @@ static fly_ring ring_at(const segment *chain, int i, float share)
                    velocity = fly_along(a->velocity, fly_along(fly_scale(square, 2.0f), cubic, 3.0f * t), t),
                    center = fly_along(a->position, fly_along(a->velocity, fly_along(square, cubic, t), t), t),
                    forward = fly_unit(velocity);
+    const bool is_slim = chain->depiction->is_site;
     return (fly_ring){fly_along(center, velocity, beyond), forward,
                       square_to(fly_mix(transported(a, forward), transported(b, forward), t), forward),
-                      section_at(chain, i, share)};
+                      mix_sections((fly_section){0}, section_at(chain, i, share), is_slim ? SLIM : 1.0f)};
 }
 
 /* Whether the solid runs on from this residue into the next, with no step. */
@@ -285,9 +287,14 @@ fly_result fly_molecule_cartoon(const fly_molecule *molecule, fly_depiction *dep
     if (!backbone) {
         return FLY_OK;
     }
-    const int count = (int)backbone->len, detail = count < 700 ? 3 : count < 4000 ? 2 : count < 50000 ? 1 : 0;
-    const int steps = (const int[]){2, 4, 7, 10}[detail];
-    if (fly_check_limit(count, 1e6, "residues of cartoon", error) != FLY_OK) {
+    const int count = (int)backbone->len;
+    int shown = 0;
+    for (int i = 0; i < count; i++) {
+        shown += (depiction->styles[FLY_AT(backbone, fly_monomer, i)->guide] & FLY_CARTOON_STYLE) != 0;
+    }
+    const int detail = shown < 250 ? 4 : shown < 700 ? 3 : shown < 4000 ? 2 : shown < 50000 ? 1 : 0;
+    const int steps = (const int[]){2, 4, 7, 10, 16}[detail];
+    if (fly_check_limit(shown, 1e6, "residues of cartoon", error) != FLY_OK) {
         return FLY_ERROR_FILE;
     }
     fly_sweep sweeps[2];

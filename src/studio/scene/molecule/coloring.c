@@ -11,6 +11,7 @@ typedef enum tint { TINT_NONE, TINT_DARKER, TINT_ELEMENT } tint;
 typedef struct painter {
     const fly_depicter *state;
     uint8_t *tints;
+    bool *is_given;       /* by an option */
     const char **choices; /* the value that each atom is coloured by, or NULL */
     fly_vec3 elements[FLY_LAST_ELEMENT + 1];
 } painter;
@@ -34,13 +35,13 @@ static void set_usual_colors(painter *paint)
 {
     const fly_depicter *state = paint->state;
     const fly_depiction *out = state->out;
-    g_autofree fly_vec3 *strands = fly_color_strands(state->molecule, out->atoms, out->count);
+    g_autofree fly_vec3 *strands = fly_color_strands(state->molecule, state->out);
     bool has_polymer = false;
     for (size_t i = 0; i < out->count; i++) {
         has_polymer |= fly_depicter_residue(state, i)->kind == FLY_POLYMER;
     }
     for (int i = 0; i <= FLY_LAST_ELEMENT; i++) {
-        paint->elements[i] = element_color(i, has_polymer ? 0xF2D98A : 0xA6A6A6);
+        paint->elements[i] = element_color(i, has_polymer ? 0xF5CE62 : 0xA6A6A6);
     }
     for (size_t i = 0; i < out->count; i++) {
         const fly_residue *residue = fly_depicter_residue(state, i);
@@ -102,16 +103,14 @@ static fly_result apply_color(const painter *paint, const char *assignment, fly_
     if (!by_element && !by_value && is_named) {
         spare_heteroatoms(state);
     }
-    bool has_polymer = false;
-    for (size_t i = 0; i < out->count; i++) {
-        has_polymer |= state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER;
-    }
+    const bool has_polymer = fly_selects_polymer(state);
     for (size_t i = 0; i < out->count; i++) {
         const bool is_polymer = fly_depicter_residue(state, i)->kind == FLY_POLYMER;
         if (state->selected[i] && (is_polymer || !is_of_chains || !has_polymer)) {
             const bool keeps_element =
                 is_polymer && (!by_value || is_of_chains) && is_heteroatom_stick(out, i, FLY_STICKS_STYLE);
             out->colors[i] = by_element ? element_color(out->atoms[i].element, 0xB0B0B0) : color;
+            paint->is_given[i] = true;
             paint->choices[i] = by_value ? choice : NULL;
             paint->tints[i] = keeps_element ? TINT_ELEMENT : TINT_NONE;
         }
@@ -124,7 +123,8 @@ fly_result fly_color_atoms(const fly_depicter *state, fly_error *error)
     const fly_depiction *out = state->out;
     g_autofree uint8_t *tints = g_new0(uint8_t, out->count);
     g_autofree const char **choices = g_new0(const char *, out->count);
-    painter paint = {state, tints, .choices = choices};
+    g_autofree bool *is_given = g_new0(bool, out->count);
+    painter paint = {state, tints, is_given, .choices = choices};
     set_usual_colors(&paint);
     fly_result result = FLY_OK;
     for (const char *const *given = state->molecule->model->options->colors; result == FLY_OK && given && *given;
@@ -141,6 +141,9 @@ fly_result fly_color_atoms(const fly_depicter *state, fly_error *error)
         out->atom_colors[i] = tints[i] == TINT_ELEMENT
                                   ? paint.elements[out->atoms[i].element]
                                   : fly_scale(out->colors[i], tints[i] == TINT_DARKER ? 0.8f : 1.0f);
+        const fly_vec3 pale = is_given[i] ? out->colors[i] : fly_mix(out->colors[i], fly_splat(0.8f), 0.72f);
+        out->surface_colors[i] = out->is_veiled ? pale : out->colors[i];
+        out->colors[i] = out->is_site ? pale : out->colors[i];
     }
     return result;
 }

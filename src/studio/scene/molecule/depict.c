@@ -1,5 +1,4 @@
 /* Chooses each atom's representations: the defaults, then the options in order. */
-#include "studio/scene/model/spatial_hash.h"
 #include "studio/scene/molecule/depicter.h"
 
 #include <string.h>
@@ -7,7 +6,6 @@
 enum { SMALL_MOLECULE = 1000 }; /* atoms */
 
 #define WIDEST_POCKET 12.0f /* radius, in angstroms */
-#define CONTACT 4.0f        /* from a ligand to the residues that line its pocket */
 
 static const char *const style_names[] = {"spheres", "ball-and-stick", "sticks",
                                           "cartoon", "surface",        NULL}; /* by bit */
@@ -44,6 +42,15 @@ const char *fly_select_assigned(const fly_depicter *state, const char *assignmen
     return equals ? equals + 1 : assignment;
 }
 
+bool fly_selects_polymer(const fly_depicter *state)
+{
+    bool has_polymer = false;
+    for (size_t i = 0; i < state->out->count; i++) {
+        has_polymer |= state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER;
+    }
+    return has_polymer;
+}
+
 static void set_style(const fly_depicter *state, int style)
 {
     for (size_t i = 0; i < state->out->count; i++) {
@@ -54,14 +61,13 @@ static void set_style(const fly_depicter *state, int style)
 static void set_usual_styles(const fly_depicter *state, bool keeps_all)
 {
     size_t count = 0;
-    bool has_polymer = false;
     for (size_t i = 0; i < state->out->count; i++) {
         state->selected[i] = keeps_all || state->solvation[i] != FLY_FREE_SOLVENT;
         count += state->selected[i];
-        has_polymer |= state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER;
     }
     memset(state->out->styles, FLY_HIDDEN, state->out->count);
-    set_style(state, !has_polymer && count <= SMALL_MOLECULE ? FLY_BALL_AND_STICK_STYLE : FLY_SPHERES_STYLE);
+    set_style(state,
+              !fly_selects_polymer(state) && count <= SMALL_MOLECULE ? FLY_BALL_AND_STICK_STYLE : FLY_SPHERES_STYLE);
 }
 
 /* Counts the residues of each name that were set aside, and that no option has brought back or hidden. */
@@ -149,10 +155,9 @@ static bool apply_focus(const fly_depicter *state)
 {
     const fly_depiction *out = state->out;
     size_t count = 0;
-    bool has_polymer = false, has_solvent = false;
+    bool has_solvent = false;
     state->out->focus = enclose_selected(state, &count);
     for (size_t i = 0; i < out->count; i++) {
-        has_polymer |= state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER;
         has_solvent |= state->selected[i] && state->solvation[i] == FLY_FREE_SOLVENT;
         if (state->selected[i] && fly_is_set_aside(state, i)) {
             out->styles[i] = FLY_SPHERES_STYLE;
@@ -160,38 +165,14 @@ static bool apply_focus(const fly_depicter *state)
         out->is_scenery[i] = state->molecule->model->options->within == 0.0f && !state->selected[i];
     }
     const bool has_pocket = !(has_solvent && out->focus.radius > WIDEST_POCKET) &&
-                            (!has_polymer || 10 * count < out->count) && count <= SMALL_MOLECULE;
+                            (!fly_selects_polymer(state) || 10 * count < out->count) && count <= SMALL_MOLECULE;
     for (size_t i = 0; has_pocket && i < out->count; i++) {
         const bool is_wall = !state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER;
         if (out->styles[i] != FLY_HIDDEN) {
-            out->styles[i] = is_wall ? FLY_SURFACE_STYLE : FLY_BALL_AND_STICK_STYLE;
+            out->styles[i] = is_wall ? FLY_SURFACE_STYLE : FLY_STICKS_STYLE;
         }
     }
     return has_pocket;
-}
-
-/* On a cartoon, the selected focus and the residues that touch it show their side chains. */
-static void show_lining(const fly_depicter *state)
-{
-    const fly_depiction *out = state->out;
-    g_autoptr(GArray) focus = g_array_new(FALSE, FALSE, sizeof(fly_vec3));
-    for (size_t i = 0; i < out->count; i++) {
-        g_array_append_vals(focus, &out->atoms[i].position, state->selected[i]);
-    }
-    g_auto(fly_spatial_hash) grid;
-    fly_spatial_hash_init(&grid, (const fly_vec3 *)focus->data, focus->len, CONTACT);
-    for (guint m = 0; out->backbone && m < out->backbone->len; m++) {
-        const fly_monomer *monomer = FLY_AT(out->backbone, fly_monomer, m);
-        bool touches = false;
-        for (int i = monomer->first; out->styles[monomer->guide] == FLY_CARTOON_STYLE && i < monomer->end; i++) {
-            touches |= out->atoms[i].element != FLY_HYDROGEN &&
-                       fly_spatial_hash_find(&grid, out->atoms[i].position, &(struct fly_neighbour){0}, 1) > 0;
-        }
-        for (int i = monomer->first; touches && i < monomer->end; i++) {
-            out->styles[i] |= out->styles[i] != FLY_HIDDEN ? FLY_STICKS_STYLE : 0;
-            out->is_scenery[i] = false;
-        }
-    }
 }
 
 static bool have_one_name(const char *a, const char *b)
@@ -200,7 +181,8 @@ static bool have_one_name(const char *a, const char *b)
     return equals ? strncmp(a, b, (size_t)(equals - a) + 1) == 0 : !strchr(b, '=');
 }
 
-/* Options with one NAME add up. Otherwise an option replaces what its part had, except that a cartoon stays. */
+/* Options with one NAME add up. Otherwise an option replaces what its part had, except that a cartoon stays. A
+ * surface with no name is the polymer's, so that ligands show in their pockets. */
 static fly_result apply_representation(const fly_depicter *state, const char *const *all, const char *const *given,
                                        fly_error *error)
 {
@@ -215,9 +197,16 @@ static fly_result apply_representation(const fly_depicter *state, const char *co
         adds |= have_one_name(*given, *earlier);
     }
     const unsigned kept = !adds ? FLY_CARTOON_STYLE : style & FLY_ATOM_STYLES ? ~(unsigned)FLY_ATOM_STYLES : ~0u;
+    const bool spares_ligands = style == FLY_SURFACE_STYLE && value == *given && fly_selects_polymer(state);
     for (size_t i = 0; i < state->out->count; i++) {
-        state->out->styles[i] =
-            (uint8_t)(state->selected[i] ? (state->out->styles[i] & kept) | style : state->out->styles[i]);
+        uint8_t *styles = &state->out->styles[i];
+        if (state->selected[i] && spares_ligands && fly_depicter_residue(state, i)->kind != FLY_POLYMER) {
+            *styles = adds ? *styles : FLY_STICKS_STYLE;
+        } else if (state->selected[i]) {
+            *styles = (uint8_t)((*styles & kept) | style);
+            state->out->is_veiled =
+                *styles & FLY_SURFACE_STYLE ? adds && *styles != FLY_SURFACE_STYLE : state->out->is_veiled;
+        }
     }
     return FLY_OK;
 }
@@ -242,22 +231,26 @@ static void replace_missing_cartoons(const fly_depicter *state)
     }
 }
 
-/* A cartoon stands for the backbone, so the sticks on it are side chains alone. Proline's ring needs its nitrogen. */
+/* A cartoon stands for the backbone, so the sticks on it are side chains alone, or sugars and bases. Proline's ring
+ * needs its nitrogen. */
 static void hide_backbone_sticks(const fly_depicter *state)
 {
-    static const char *const names[] = {"N", "C",  "O",  "OXT", "O1", "O2", "OT1", "OT2", "OC1", "OC2",
-                                        "H", "HN", "H1", "H2",  "H3", "HA", "HA1", "HA2", "HA3"};
+    static const char *const peptide[] = {"N", "C",  "O",  "OXT", "O1", "O2", "OT1", "OT2", "OC1", "OC2",
+                                          "H", "HN", "H1", "H2",  "H3", "HA", "HA1", "HA2", "HA3", NULL},
+                             *const phosphate[] = {"P",    "OP1",  "OP2", "OP3", "O1P",  "O2P",  "O3P",
+                                                   "O5'",  "C5'",  "O3'", "H5'", "H5''", "H5'1", "H5'2",
+                                                   "HO5'", "HO3'", "H5T", "H3T", NULL};
     const fly_depiction *out = state->out;
     for (guint m = 0; out->backbone && m < out->backbone->len; m++) {
         const fly_monomer *monomer = FLY_AT(out->backbone, fly_monomer, m);
         const unsigned styles = out->styles[monomer->guide];
-        if (monomer->is_nucleotide || !(styles & FLY_CARTOON_STYLE) || !(styles & FLY_BONDED_STYLES)) {
+        if (!(styles & FLY_CARTOON_STYLE) || !(styles & FLY_BONDED_STYLES)) {
             continue;
         }
         const bool is_proline = strcmp(fly_depicter_residue(state, (size_t)monomer->guide)->name, "PRO") == 0;
         for (int i = monomer->first; i < monomer->end; i++) {
-            for (size_t n = is_proline; n < FLY_COUNT(names); n++) {
-                if (fly_atom_is(&out->atoms[i], names[n])) {
+            for (const char *const *name = monomer->is_nucleotide ? phosphate : peptide + is_proline; *name; name++) {
+                if (fly_atom_is(&out->atoms[i], *name) && i != monomer->guide) {
                     out->styles[i] &= (uint8_t)~FLY_BONDED_STYLES;
                 }
             }
@@ -287,7 +280,9 @@ static fly_result apply_styles(const fly_depicter *state, const fly_scene_option
     note_solvent(state, options->hide != NULL);
     if (has_pocket && fly_select_names(state, options->focus, NULL) == FLY_OK) {
         open_if_buried(state);
-        show_lining(state);
+        if (state->out->backbone && state->out->backbone->len > 0) {
+            fly_depict_site(state, options);
+        }
     }
     hide_backbone_sticks(state);
     return FLY_OK;

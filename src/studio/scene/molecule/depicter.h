@@ -35,11 +35,16 @@ fly_result fly_select_names(const fly_depicter *state, const char *const *names,
 /* Selects by the NAME of "[NAME=]VALUE", and returns the VALUE; NULL on error. */
 const char *fly_select_assigned(const fly_depicter *state, const char *assignment, fly_error *error);
 
+bool fly_selects_polymer(const fly_depicter *state);
+
+/* For a small focus, which is selected, on a cartoon. */
+void fly_depict_site(const fly_depicter *state, const fly_scene_options *options);
+
 /* Sets the colours, once the styles are chosen. */
 fly_result fly_color_atoms(const fly_depicter *state, fly_error *error);
 
-/* A colour for each strand of the frame. Free with g_free. */
-fly_vec3 *fly_color_strands(const fly_molecule *molecule, const fly_atom *atoms, size_t count);
+/* A colour for each strand of the frame. Free with g_free. Also sets the view along an axis of symmetry. */
+fly_vec3 *fly_color_strands(const fly_molecule *molecule, fly_depiction *depiction);
 
 /* The names of the values that atoms can be coloured by, and then NULL. */
 extern const char *const fly_atom_value_names[];

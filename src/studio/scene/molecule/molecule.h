@@ -50,6 +50,11 @@ struct fly_molecule {
     GHashTable *strands; /* from the current copy's chain names to their strands */
     guint strand_count;
     bool was_chosen; /* from a file of a kind that may list several */
+
+    /* For the camera and the renderer, as it was last drawn. */
+    fly_vec3 view_back, view_up; /* the depiction's */
+    bool has_thin_parts;         /* a cartoon or sticks, whose shadows few rays would miss */
+    bool is_veiled;
 };
 
 static inline const fly_residue *fly_residue_of(const fly_molecule *molecule, const fly_atom *atom)
@@ -113,20 +118,23 @@ typedef enum fly_representation {
     FLY_ATOM_STYLES = FLY_SPHERES_STYLE | FLY_BONDED_STYLES
 } fly_representation;
 
-#define FLY_STICK_RADIUS 0.22f
-
 /* One frame as the options want it drawn. */
 typedef struct fly_depiction {
     const fly_atom *atoms;
     size_t count;
-    uint8_t *styles;       /* of fly_representation */
-    fly_vec3 *colors;      /* in cartoons and surfaces */
+    uint8_t *styles;  /* of fly_representation */
+    fly_vec3 *colors; /* in cartoons */
+    fly_vec3 *surface_colors;
     fly_vec3 *atom_colors; /* of spheres and sticks */
     fly_vec3 *places;      /* of those too: a side chain's first atom is moved onto its cartoon */
-    bool *is_scenery;      /* outside a focus that is not widened */
-    bool *is_bonded;       /* once the sticks are built */
-    GArray *backbone;      /* of fly_monomer, or NULL if nothing has needed it */
-    fly_sphere focus;      /* of radius 0 if there is none */
+    float *stick_radii;
+    bool *is_scenery; /* outside a focus that is not widened */
+    bool *is_bonded;  /* once the sticks are built */
+    GArray *backbone; /* of fly_monomer, or NULL if nothing has needed it */
+    fly_sphere focus; /* of radius 0 if there is none */
+    bool is_site;     /* a small focus on a cartoon, which is then only its setting: slim, pale and cropped */
+    fly_vec3 view_back, view_up; /* that a site or an assembly's symmetry calls for; or zero */
+    bool is_veiled;              /* its surface was asked for together with what that would hide */
 } fly_depiction;
 
 fly_result fly_molecule_depict(const fly_molecule *molecule, fly_depiction *depiction, fly_error *error);

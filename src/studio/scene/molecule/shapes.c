@@ -12,7 +12,7 @@ static float drawn_radius(const fly_depiction *depiction, size_t i)
     const bool is_alone = (i == 0 || atom[-1].residue != atom->residue) &&
                           (i + 1 == depiction->count || atom[1].residue != atom->residue);
     return is_alone && atom->element > FLY_OXYGEN                                ? fly_maxf(0.5f * radius, 0.9f)
-           : depiction->is_bonded[i] || depiction->styles[i] & FLY_CARTOON_STYLE ? FLY_STICK_RADIUS
+           : depiction->is_bonded[i] || depiction->styles[i] & FLY_CARTOON_STYLE ? depiction->stick_radii[i]
                                                                                  : 0.24f * radius;
 }
 
@@ -51,14 +51,29 @@ static void add_part(fly_model *model, const char *name, fly_shape *shape, bool 
     FLY_AT(model->nodes, fly_node, model->nodes->len - 1)->is_scenery = is_scenery;
 }
 
+/* A polymer's ligands are bolder than its side chains. */
+static void set_stick_radii(const fly_molecule *molecule, const fly_depiction *depiction)
+{
+    bool has_polymer = false;
+    for (size_t i = 0; i < depiction->count; i++) {
+        has_polymer |= fly_residue_of(molecule, &depiction->atoms[i])->kind == FLY_POLYMER;
+    }
+    for (size_t i = 0; i < depiction->count; i++) {
+        const bool is_bold = has_polymer && fly_residue_of(molecule, &depiction->atoms[i])->kind == FLY_LIGAND;
+        depiction->stick_radii[i] = is_bold ? 0.28f : 0.21f;
+    }
+}
+
 static void depiction_init(fly_depiction *depiction, const fly_atom *atoms, size_t count)
 {
     *depiction = (fly_depiction){atoms,
                                  count,
                                  .styles = g_new0(uint8_t, count),
                                  .colors = g_new0(fly_vec3, count),
+                                 .surface_colors = g_new0(fly_vec3, count),
                                  .atom_colors = g_new0(fly_vec3, count),
                                  .places = g_new(fly_vec3, count),
+                                 .stick_radii = g_new(float, count),
                                  .is_scenery = g_new0(bool, count),
                                  .is_bonded = g_new0(bool, count)};
     for (size_t i = 0; i < count; i++) {
@@ -68,8 +83,8 @@ static void depiction_init(fly_depiction *depiction, const fly_atom *atoms, size
 
 static void depiction_clear(fly_depiction *depiction)
 {
-    void *arrays[] = {depiction->styles, depiction->colors,     depiction->atom_colors,
-                      depiction->places, depiction->is_scenery, depiction->is_bonded};
+    void *arrays[] = {depiction->styles,     depiction->colors,    depiction->atom_colors, depiction->places,
+                      depiction->is_scenery, depiction->is_bonded, depiction->stick_radii, depiction->surface_colors};
     for (size_t i = 0; i < FLY_COUNT(arrays); i++) {
         g_free(arrays[i]);
     }
@@ -83,16 +98,18 @@ fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error)
     const fly_conformation *frame = fly_molecule_frame_at(molecule, time);
     g_auto(fly_depiction) depiction;
     depiction_init(&depiction, FLY_AT(molecule->atoms, fly_atom, frame->first_atom), frame->atom_count);
+    set_stick_radii(molecule, &depiction);
     const fly_bond *bonds = frame->bond_count ? FLY_AT(molecule->bonds, fly_bond, frame->first_bond) : NULL;
     g_auto(fly_shape) sticks = {0}, surface = {0}, cartoon = {0}, other_cartoon = {0};
     fly_result result = fly_molecule_depict(molecule, &depiction, error);
     result = result == FLY_OK ? fly_molecule_cartoon(molecule, &depiction, &cartoon, &other_cartoon, error) : result;
     result = result == FLY_OK ? fly_molecule_sticks(&depiction, bonds, frame->bond_count, &sticks, error) : result;
-    float range = 5.0f * (depiction.focus.radius + model->options->within); /* well outside the frame */
+    float range = 3.5f * (depiction.focus.radius + model->options->within); /* outside the frame */
     result = result == FLY_OK ? fly_molecule_surface(&depiction, range, &surface, error) : result;
     if (result != FLY_OK) {
         return result;
     }
+    const bool has_thin_parts = cartoon.triangle_count + other_cartoon.triangle_count + sticks.triangle_count > 0;
     fly_double3 origin = molecule->anchor.origin;
     g_array_set_size(model->shapes, 0);
     g_array_set_size(model->nodes, 0);
@@ -113,5 +130,9 @@ fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error)
     fly_vec3 center = depiction.focus.center;
     model->focus_center = (fly_double3){origin.x + center.x, origin.y + center.y, origin.z + center.z};
     model->focus_radius = depiction.focus.radius;
+    model->molecule->view_back = depiction.view_back;
+    model->molecule->view_up = depiction.view_up;
+    model->molecule->is_veiled = depiction.is_veiled;
+    model->molecule->has_thin_parts = has_thin_parts;
     return FLY_OK;
 }

@@ -85,14 +85,16 @@ static void add_bonds(const fly_depiction *depiction, const GArray *bonds, uint3
         const fly_bond *bond = FLY_AT(bonds, fly_bond, b);
         fly_vec3 from = depiction->places[bond->atoms[0]], to = depiction->places[bond->atoms[1]];
         const bool is_plain = depiction->styles[bond->atoms[0]] & depiction->styles[bond->atoms[1]] & FLY_STICKS_STYLE;
-        const float gap = is_plain ? 0.26f / (float)MAX(bond->order - 1, 1) : 0.24f; /* within a stick's round end */
+        const float width = fly_minf(depiction->stick_radii[bond->atoms[0]], depiction->stick_radii[bond->atoms[1]]);
+        const float gap =
+            is_plain ? 1.16f * width / (float)MAX(bond->order - 1, 1) : 0.24f; /* within a stick's round end */
         depiction->is_bonded[bond->atoms[0]] = depiction->is_bonded[bond->atoms[1]] = true;
         fly_vec3 side = sideways(fly_unit(fly_sub(to, from)),
                                  elsewhere[bond->atoms[fly_length(elsewhere[bond->atoms[0]]) == 0.0f]]);
         for (int strand = 0; strand < bond->order; strand++) {
             fly_vec3 shift = fly_scale(side, gap * ((float)strand - 0.5f * (float)(bond->order - 1)));
             fly_vec3 middle = fly_add(fly_mix(from, to, 0.5f), shift);
-            float radius = bond->order > 1 ? 0.09f : is_plain ? FLY_STICK_RADIUS : 0.15f;
+            const float radius = bond->order > 1 ? (is_plain ? 0.42f * width : 0.09f) : is_plain ? width : 0.15f;
             add_tube(shape, fly_add(from, shift), middle, radius, depiction->atom_colors[bond->atoms[0]], sides);
             add_tube(shape, middle, fly_add(to, shift), radius, depiction->atom_colors[bond->atoms[1]], sides);
         }

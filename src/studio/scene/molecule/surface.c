@@ -7,6 +7,7 @@
 
 #define FINEST_SPACING 0.2f
 #define MOST_VOXELS 4e7f
+#define CLOSE_UP_VOXELS 130.0f /* from a focus to the end of its range */
 
 /* In voxels, once the grid is chosen. */
 typedef struct balls {
@@ -50,8 +51,37 @@ static void color_vertices(balls *atoms, const bool *is_exposed, fly_shape *shap
     }
 }
 
+/* Where probes overlap from two sides, the wall between them thins to an edge, and the grid would make lace of it. The
+ * distance has a ridge there, and so a gradient under 1. Those voxels alone are blurred. */
+static void blunt_cusps(const fly_field *field, float level)
+{
+    typedef struct change {
+        float *voxel, value;
+    } change;
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(change));
+    const ptrdiff_t row = field->size[0], slice = row * field->size[1];
+    float *const end = field->values + fly_field_count(field) - slice - row - 1;
+    for (float *at = field->values + slice + row + 1; at < end; at++) {
+        if (!(*at > level - 0.5f && *at < level + 0.9f)) {
+            continue;
+        }
+        const float slope = 0.5f * fly_length(fly_v3(at[1] - at[-1], at[row] - at[-row], at[slice] - at[-slice]));
+        if (slope < 0.85f) {
+            float sum = 0.0f;
+            for (int k = 0; k < 27; k++) {
+                sum += at[k % 3 - 1 + (k / 3 % 3 - 1) * row + (k / 9 - 1) * slice];
+            }
+            const change blurred = {at, fly_towards_value(*at, sum / 27.0f, fly_minf(4.0f * (0.85f - slope), 1.0f))};
+            g_array_append_val(changes, blurred);
+        }
+    }
+    for (guint i = 0; i < changes->len; i++) {
+        *FLY_AT(changes, change, i)->voxel = FLY_AT(changes, change, i)->value;
+    }
+}
+
 /* The more atoms, the fewer pixels each gets: a third of an angstrom for 1,000, and 0.8 for 150,000. */
-static fly_field choose_grid(balls *atoms)
+static fly_field choose_grid(balls *atoms, float coarsest)
 {
     fly_vec3 low = fly_splat(INFINITY), high = fly_splat(-INFINITY);
     float largest = 0.0f;
@@ -61,8 +91,9 @@ static fly_field choose_grid(balls *atoms)
         largest = fly_maxf(largest, atoms->radii[i]);
     }
     fly_vec3 size = fly_add(fly_sub(high, low), fly_splat(10.0f));
-    atoms->spacing = fly_maxf(fly_maxf(FINEST_SPACING, 0.33f * powf((float)atoms->count / 1000.0f, 0.18f)),
-                              fly_maxf(cbrtf(size.x * size.y * size.z / MOST_VOXELS), fly_largest(size) / 2000.0f));
+    atoms->spacing =
+        fly_maxf(fly_maxf(FINEST_SPACING, fly_minf(0.33f * powf((float)atoms->count / 1000.0f, 0.18f), coarsest)),
+                 fly_maxf(cbrtf(size.x * size.y * size.z / MOST_VOXELS), fly_largest(size) / 2000.0f));
     const float margin = largest + 4.0f * atoms->spacing;
     atoms->low = fly_sub(low, fly_splat(margin));
     size = fly_scale(fly_add(fly_sub(high, atoms->low), fly_splat(margin)), 1.0f / atoms->spacing);
@@ -84,18 +115,20 @@ fly_result fly_molecule_surface(const fly_depiction *depiction, float range, fly
             depiction->focus.radius == 0.0f || fly_length(fly_sub(atom->position, depiction->focus.center)) < range;
         if (depiction->styles[i] & FLY_SURFACE_STYLE && is_near) {
             centers[atoms.count] = atom->position;
-            colors[atoms.count] = depiction->colors[i];
+            colors[atoms.count] = depiction->surface_colors[i];
             radii[atoms.count++] = fly_van_der_waals_radius(atom->element);
         }
     }
     if (atoms.count == 0) {
         return FLY_OK;
     }
-    fly_field field = choose_grid(&atoms);
+    fly_field field =
+        choose_grid(&atoms, depiction->focus.radius > 0.0f ? fly_maxf(range / CLOSE_UP_VOXELS, 0.3f) : INFINITY);
     field.values = g_new(float, fly_field_count(&field));
     g_autofree bool *is_exposed = g_new(bool, atoms.count);
     const float probe = FLY_PROBE_RADIUS / atoms.spacing;
     fly_fill_probe_distances(&field, centers, radii, atoms.count, probe, is_exposed);
+    blunt_cusps(&field, probe);
     fly_result result = fly_isosurface(&field, probe, shape, error);
     g_free(field.values);
     color_vertices(&atoms, is_exposed, shape);

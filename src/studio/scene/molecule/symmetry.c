@@ -8,7 +8,8 @@
 
 enum { MOST_COPIES = 4000 }; /* of a chain: all pairs are compared */
 
-#define SAME_ANGLE 0.02f /* in cosines */
+#define SAME_ANGLE 0.02f  /* in cosines */
+#define LONGEST_AXIS 1.2f /* in widths */
 
 static const uint32_t hues[] = {0x86B6EA, 0xF3B57C, 0x93D3A2, 0xEF9A9A, 0xBBA5E4, 0xEDD982,
                                 0x7FD1D3, 0xEBA8D2, 0xC9B29A, 0xB9CE7F, 0x9AA5E8, 0xC4C9CF};
@@ -115,8 +116,38 @@ static GPtrArray *group_copies(const fly_molecule *molecule, const fly_atom *ato
     return kinds;
 }
 
-fly_vec3 *fly_color_strands(const fly_molecule *molecule, const fly_atom *atoms, size_t count)
+/* The axis of the first ring shows the symmetry, unless the assembly is long that way, as a spike or a filament is. */
+static void find_axis(const GPtrArray *copies, fly_depiction *depiction)
 {
+    const chain_copy *first = copies->pdata[0], *corners[3] = {first, NULL, NULL};
+    for (guint i = 0; i < copies->len; i++) {
+        const chain_copy *copy = copies->pdata[i];
+        if (copy->ring == first->ring && copy->place < 3) {
+            corners[copy->place] = copy;
+        }
+    }
+    if (!corners[1] || !corners[2]) {
+        return;
+    }
+    const fly_vec3 side = fly_sub(corners[2]->center, first->center),
+                   axis = fly_unit_or(fly_cross(fly_sub(corners[1]->center, first->center), side), fly_splat(0.0f));
+    const fly_vec3 directions[2] = {axis, fly_unit(side)};
+    float ends[2][2] = {{0}};
+    for (size_t i = 0; i < 2 * depiction->count; i++) {
+        const float along = fly_dot(fly_sub(depiction->atoms[i / 2].position, first->center), directions[i % 2]);
+        ends[i % 2][0] = fly_minf(ends[i % 2][0], along);
+        ends[i % 2][1] = fly_maxf(ends[i % 2][1], along);
+    }
+    if (ends[0][1] - ends[0][0] < LONGEST_AXIS * (ends[1][1] - ends[1][0])) {
+        depiction->view_back = fly_scale(axis, ends[0][1] < -ends[0][0] ? 1.0f : -1.0f); /* the ring is in front */
+        depiction->view_up = fly_unit(fly_sub(corners[1]->center, fly_mix(first->center, corners[2]->center, 0.5f)));
+    }
+}
+
+fly_vec3 *fly_color_strands(const fly_molecule *molecule, fly_depiction *depiction)
+{
+    const fly_atom *atoms = depiction->atoms;
+    const size_t count = depiction->count;
     guint strand_count = 1;
     for (size_t i = 0; i < count; i++) {
         strand_count = MAX(strand_count, fly_residue_of(molecule, &atoms[i])->strand + 1);
@@ -133,6 +164,9 @@ fly_vec3 *fly_color_strands(const fly_molecule *molecule, const fly_atom *atoms,
     for (guint kind = 0; kind < kinds->len; kind++) {
         const GPtrArray *copies = kinds->pdata[kind];
         const int ring_count = find_rings(copies);
+        if (kind == 0 && depiction->focus.radius == 0.0f) {
+            find_axis(copies, depiction);
+        }
         for (guint i = 0; i < copies->len; i++) {
             const chain_copy *copy = copies->pdata[i];
             colors[copy - strands] =
