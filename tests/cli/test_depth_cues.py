@@ -53,7 +53,7 @@ class DepthCues(Case):
     def test_a_veil_and_what_it_covers_both_have_lines(self):
         ink = self.ink(self.cards((0, 0.5, 1), (0, 0, 0.5)), "--opacity", "card0=0.2", side=300)
         for line in (ink[150, :40], ink[150, 40:150]):
-            self.assertTrue(0.15 < line.sum() < 0.4, line.sum())
+            self.assertTrue(0.15 < line.sum() < 0.45, line.sum())
 
     def test_the_fade_grows_with_distance_towards_any_background(self):
         cards = self.cards((-2, 1, 0.8), (0, -0.2, 0.8), (2, -1, 0.8))

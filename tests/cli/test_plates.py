@@ -113,6 +113,16 @@ class Plates(Case):
             _, picture, _ = self.draw(*card, "--view", "front", *turn, size="64,64")
             self.assertLess(degrees_between(red_place(picture), place), 3, turn)
 
+    def test_a_note_says_when_the_sides_are_a_guess(self):
+        ball = (distances((5, 5, 5), 11) < 4) * 1
+        for model, axes in (
+            ((self.box(), "--up", "+Z"), "-Y is taken for its front and +X for its left"),
+            ((self.write("a.nii", nifti(ball)),), "+Y is taken for its front and -X for its left"),
+            ((self.write("b.nii", nifti(ball, np.eye(4)[:3])),), ""),
+        ):
+            notes = self.firefly("light", *model, "--view", "left", "--iterations", 0).stderr
+            self.assertTrue(axes in notes and bool(axes) == bool(notes), notes)
+
     def test_one_light_comes_from_the_upper_left(self):
         """A ball looks the same from every side, and only a rig that turns with the camera keeps it so."""
         ball = self.write("ball.xyz", "1\n\nC 0 0 0\n")

@@ -98,15 +98,31 @@ static void measure(fly_job *job)
     }
 }
 
+/* The file's axis that is nearest to a direction in the world. */
+static const char *axis_name(const fly_scene *scene, fly_vec3 direction)
+{
+    const fly_vec3 v = fly_scene_direction_to_file(scene, direction), size = fly_max3(v, fly_scale(v, -1.0f));
+    return size.x == fly_largest(size) ? (v.x > 0.0f ? "+X" : "-X")
+           : size.y > size.z           ? (v.y > 0.0f ? "+Y" : "-Y")
+                                       : (v.z > 0.0f ? "+Z" : "-Z");
+}
+
 static void note_assumptions(const fly_job *job)
 {
     const fly_scene *scene = job->scene;
     if (job->options.draws_scale_bar && scene->is_unit_assumed) {
         fly_job_note(job, "the file states no unit, so the scale bar takes it for mm (--units names another)");
     }
-    if (job->views.count > 0 && scene->model.is_scan &&
-        (!scene->model.is_anatomical || scene->model.is_orientation_assumed) && !job->view.direction) {
-        fly_job_note(job, "the file does not say how the subject lay, so check its front and its left");
+    const fly_model *model = &scene->model;
+    const bool has_unknown_front =
+        model->is_scan ? !model->is_anatomical || model->is_orientation_assumed : model->is_up_unstated;
+    if (job->views.count > 0 && has_unknown_front && !job->view.direction && !job->view.up &&
+        job->view.azimuth_degrees == 0.0f) {
+        g_autofree char *note =
+            g_strdup_printf("the file does not say which way it faces, so %s is taken for its front and %s for its "
+                            "left (--up and --camera-direction turn it)",
+                            axis_name(scene, fly_v3(0.0f, 0.0f, 1.0f)), axis_name(scene, fly_v3(1.0f, 0.0f, 0.0f)));
+        fly_job_note(job, note);
     }
 }
 

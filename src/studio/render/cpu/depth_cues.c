@@ -112,7 +112,7 @@ static bool add_hit(const tracing *trace, const fly_ray *ray, const fly_intersec
     }
     if (is_solid) {
         into->depths[SOLID] = depth;
-        into->darkness[SOLID] = darkness * left * left;
+        into->darkness[SOLID] = darkness * left;
     }
     if (is_solid && material && trace->has_creases) {
         into->darkness[CREASE] = into->darkness[SOLID];
