@@ -22,8 +22,8 @@ from key_pictures import KEYS, Renderer, random, random_lights
 from torch import Tensor
 from torch.nn import functional
 
-HEADS, VIEWS, STEPS = 260, 4, 9000
-PIVOT, HALF_SIDE, RADII = np.array([0, -31, -5]), 86, (72, 82)  # millimetres, as in key_network.c
+HEADS, VIEWS, STEPS = 300, 4, 11000
+PIVOT, HALF_SIDE, RADII = np.array([0, -31, -25]), 86, (72, 82)  # millimetres, as in key_network.c
 AXIS = (torch.arange(SIDE) + 0.5 - SIDE / 2) * (2 * HALF_SIDE / SIDE)
 
 
@@ -38,7 +38,7 @@ def warped(points: Array, triangles: Indices) -> Array:
     front = folded[(folded[:, 2] > -60) & (folded[:, 1] > -120)]
     for width in random.uniform(9, 45, 16):
         push = np.exp(-(((folded - random.choice(front)) / width) ** 2).sum(1, keepdims=True) / 2)
-        push = push * random.normal(0, 0.11 * width, 3) * [0.7, 0.5, 1]
+        push = push * random.normal(0, 0.13 * width, 3) * [0.7, 0.5, 1]
         push[:, 0] *= np.tanh(points[:, 0] / 15)
         moved += push
     nose = np.exp(-(((points - [0, -28, 20]) / [14, 20, 25]) ** 2).sum(1, keepdims=True) / 2)
@@ -48,11 +48,13 @@ def warped(points: Array, triangles: Indices) -> Array:
 
 def random_view() -> Array:
     """The crop misses the face by as much as a fitted pose may."""
-    yaw, pitch, roll = random.normal(0, [random.choice([0.15, 0.5, 0.8]), 0.17, 0.17]).clip(-1.5, 1.5)
+    yaw, pitch, roll = random.normal(0, [random.choice([0.15, 0.5, 1.0]), 0.17, 0.17]).clip(-1.5, 1.5)
     back = np.array([np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)])
     right = np.array([np.cos(yaw), 0, -np.sin(yaw)])
     up = np.cos(roll) * np.cross(back, right) + np.sin(roll) * right
-    return np.array([*back, *up, *(PIVOT + random.normal(0, 4.5, 3)), 0, HALF_SIDE * np.exp(random.normal(0, 0.08))])
+    return np.array(
+        [*back, *up, *(PIVOT + random.normal(0, [4.5, 4.5, 8])), 0, HALF_SIDE * np.exp(random.normal(0, 0.09))]
+    )
 
 
 def place_map(corners: Array, scanned: Array, view: Array) -> Tensor:
@@ -90,10 +92,11 @@ def gather(build: Path, scan: Path, color_map: Path) -> tuple[Views, Tensor]:
             (folder / "head.obj").write_text("mtllib head.mtl\nusemtl skin\n" + vertices + rest)
             lights = np.array([random_lights() for _ in views])
             lights[:, :2, 1] = abs(lights[:, :2, 1])  # most portraits are lit from above
+            lights[:, :KEYS, 3] = random.choice([0, 3, 7, 12, 20, 32], (VIEWS, KEYS))
             pictures = renderer.draw(folder / "head.obj", views, lights)
             if pictures is None:
                 raise SystemExit(f"{scan} could not be drawn")
-            for view, pixels, keys in zip(views, pictures, lights[:, :KEYS, :3], strict=True):
+            for view, pixels, keys in zip(views, pictures, lights[:, :KEYS] * [1, 1, 1, np.pi / 180], strict=True):
                 layers = torch.tensor(pixels, dtype=torch.float32).permute(0, 3, 1, 2)
                 layers = functional.interpolate(layers, SIDE, mode="bilinear", antialias=True)
                 places = place_map(head[triangles], points[triangles], view)
@@ -123,7 +126,7 @@ def face_paint(places: Tensor, grain: Tensor) -> Tensor:
     grey -= patch(8 * (oval(32, -3, 24, 17) - 1).abs()) * between(0, 2.5) * sometimes(0.08)  # spectacles
     grey += patch(oval(0, -68, between(14, 26), 3.5)) * between(-2.5, 0.8) * sometimes(0.4)  # an open mouth
     lips = patch(oval(0, -69, between(17, 26), between(5, 10)))
-    red = lips * between(0, 1.1) + (-oval(42, -33, 22, 20)).exp() * between(0, 0.3)
+    red = lips * between(0, 1.1) + (-oval(42, -33, 22, 20)).exp() * between(0, 0.8) ** 2
     beard = ((between(-52, -45) + between(-0.2, 0.5) * (x - 25).relu() - y) / 5).clamp(0, 1) * (1 - lips)
     beard *= ((between(20, 110) - x) / 8).clamp(0, 1) * torch.lerp(torch.ones(1), (y > -67).float(), sometimes(0.2))
     hairline = between(22, 85) + between(-0.35, 0.35) * side - (x / between(7, 14)).square()
@@ -132,20 +135,23 @@ def face_paint(places: Tensor, grain: Tensor) -> Tensor:
         between(-3.2, 0.5) + between(0.1, 0.6) * grain + between(-0.4, 0.4) * torch.tensor([1, 0, -1]).view(3, 1, 1)
     )
     cover = torch.maximum(hair, beard * sometimes(0.35) * between(0.3, 1.5).clamp(max=1))
-    return torch.lerp(grey - red * torch.tensor([0.2, 1, 0.8]).view(3, 1, 1), strands, cover)
+    paint = torch.lerp(grey - red * torch.tensor([0.2, 1, 0.8]).view(3, 1, 1), strands, cover)
+    brim = ((y - between(-5, 45)) / between(6, 20)).clamp(0, 1) * between(0.5, 2.5) * sometimes(0.08)  # its shadow
+    return (paint - brim) * sometimes(0.88)  # a statue has no paint
 
 
 def examples(views: Views, places: Tensor, among: Tensor, paints: Tensor, count: int) -> tuple[Tensor, Tensor]:
     picks = among[torch.randint(len(among), (count,))]
     light, keys = mix_lights(views, picks)
-    light = torch.lerp(light, functional.avg_pool2d(light, 3, 1, 1), uniform(0, 1, count))  # as skin scatters it
+    light += uniform(0, 0.3, count) * chance(0.3, count) * views.pictures[picks, KEYS + int(torch.randint(2, ()))]
+    light = torch.lerp(light, functional.avg_pool2d(light, 3, 1, 1), uniform(0, 0.8, count))  # as skin scatters it
     head, pattern = views.masks[picks], paints[torch.randint(len(paints), (count,))]
     grain = functional.interpolate(torch.randn(count, 1, 24, 40), SIDE, mode="bilinear")
     level = light.mean((1, 2, 3), keepdim=True)
     light *= (
         face_paint(places[picks], grain) + pattern * uniform(0, 0.6, count) ** 2 + grain * uniform(0, 0.12, count)
     ).exp()
-    backdrop = level * (pattern.flip(0) + uniform(-4, 1.5, count) + uniform(-0.5, 0.5, count, 3)).exp()
+    backdrop = level * (pattern.flip(0) + uniform(-4, 2, count) + uniform(-0.5, 0.5, count, 3)).exp()
     light = torch.lerp(backdrop, light, head) * (uniform(-0.6, 0.6, count, 3) * chance(0.7, count)).exp()
     mask = ((AXIS / RADII[0]).square() + (AXIS[:, None] / RADII[1]).square() < 1).float()
     is_cut = (AXIS.abs() > uniform(46, 70, count)) | (AXIS[:, None].abs() > uniform(55, 80, count))

@@ -20,7 +20,7 @@ from key_pictures import KEYS, object_renders
 from torch import Tensor
 from torch.nn import functional
 
-SHAPES, STEPS = 800, 14000
+SHAPES, STEPS = 1100, 24000
 
 
 def crop(pixels: Array) -> Tensor | None:
@@ -50,19 +50,37 @@ def gather(build: Path, root: Path) -> tuple[Views, Tensor]:
     return Views(*columns), kinds
 
 
+def tilted(light: Tensor, mask: Tensor, keys: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Half of the batches are turned in the picture's plane, which makes new shapes of the old."""
+    if torch.rand(()) < 0.5:
+        return light, mask, keys
+    angle = torch.rand(()) * torch.pi / 2
+    turn = torch.tensor([[angle.cos(), -angle.sin()], [angle.sin(), angle.cos()]])
+    grid = functional.affine_grid(functional.pad(turn, [0, 1])[None], [1, 1, SIDE, SIDE], align_corners=False)
+    layers = torch.cat([light * mask, mask], 1).view(1, -1, SIDE, SIDE)
+    layers = functional.grid_sample(layers, grid, align_corners=False).view(-1, 4, SIDE, SIDE)
+    return layers[:, :3] / layers[:, 3:].clamp(min=1e-3), layers[:, 3:], keys @ torch.block_diag(turn.T, torch.ones(1))
+
+
 def examples(views: Views, is_generated: Tensor, among: Tensor, paints: Tensor, count: int) -> tuple[Tensor, Tensor]:
     picks = among[torch.randint(len(among), (count,))]
     light, keys = mix_lights(views, picks)
+    light += uniform(0, 0.3, count) * chance(0.4, count) * views.pictures[picks, KEYS]
     mask = views.masks[picks]
     behind = functional.avg_pool2d(mask, 5, 1, 2).roll(torch.randint(-4, 5, (2,)).tolist(), (2, 3))
     light += (
         (0.8 - behind).relu() * uniform(0, 1.5, count) * chance(0.12, count) * views.pictures[picks, KEYS + 1]
     )  # a rim
-    is_painted = uniform(0, 1, count) < torch.where(is_generated[picks], 0.65, 0.3).view(-1, 1, 1, 1)
-    paint = paints[torch.randint(len(paints), (count,))] * is_painted * uniform(0.4, 1, count)
+    light, mask, keys = tilted(light, mask, keys)
+    is_painted = uniform(0, 1, count) < torch.where(is_generated[picks], 0.5, 0.25).view(-1, 1, 1, 1)
+    paint = paints[torch.randint(len(paints), (count,))] * is_painted * uniform(0.3, 1.3, count)
     light *= (paint + uniform(-0.9, 0.9, count, 3) * chance(0.6, count)).exp()
     loose = torch.lerp(torch.ones(1), mask, chance(0.25, count))  # such a mask takes in some of a dark backdrop
-    return inputs_of(develop(light, mask) * loose, mask), keys
+    shown = develop(light, mask)
+    shown = torch.lerp(
+        shown, shown * (1.5 - 0.5 * shown * shown), uniform(0, 1, count) * chance(0.4, count)
+    )  # a shoulder
+    return inputs_of(shown * loose, mask), keys
 
 
 def main(build: str, root: str) -> None:

@@ -20,7 +20,7 @@ Examples = Callable[[Tensor, Tensor, int], tuple[Tensor, Tensor]]  # from views'
 class Views(NamedTuple):
     pictures: Tensor  # views x lights x 3 x SIDE x SIDE, linear
     masks: Tensor
-    keys: Tensor
+    keys: Tensor  # views x KEYS x a direction, and optionally a size in radians
     is_held_back: Tensor
 
 
@@ -88,24 +88,25 @@ def develop(light: Tensor, mask: Tensor) -> Tensor:
 
 def turned(inputs: Tensor, keys: Tensor, symmetry: int) -> tuple[Tensor, Tensor]:
     """By one of the square's eight symmetries. Rows run down, and a key's y up."""
+    keys, rest = keys[:, :3], keys[:, 3:]
     for bit, axis, signs in ((1, 3, [-1, 1, 1]), (2, 2, [1, -1, 1])):
         if symmetry & bit:
             inputs, keys = inputs.flip(axis), keys * torch.tensor(signs)
     if symmetry & 4:
         inputs, keys = inputs.transpose(2, 3), keys[:, [1, 0, 2]] * torch.tensor([-1, -1, 1])
-    return inputs.contiguous(memory_format=torch.channels_last), keys
+    return inputs.contiguous(memory_format=torch.channels_last), torch.cat([keys, rest], 1)
 
 
-def create_network() -> nn.Sequential:
+def create_network(outputs: int) -> nn.Sequential:
     layers: list[nn.Module] = []
     for before, (channels, stride) in zip([5, *(layer[0] for layer in LAYERS)], LAYERS, strict=False):
         layers += [nn.Conv2d(before, channels, 3, stride, 1, bias=False), nn.BatchNorm2d(channels), nn.ReLU()]
-    head = nn.AdaptiveAvgPool2d(1), nn.Conv2d(LAYERS[-1][0], 4, 1), nn.Flatten()
+    head = nn.AdaptiveAvgPool2d(1), nn.Conv2d(LAYERS[-1][0], outputs, 1), nn.Flatten()
     return nn.Sequential(*layers, *head).to(memory_format=torch.channels_last)
 
 
 def train(network: nn.Sequential, views: Views, examples: Examples, symmetries: int, steps: int) -> None:
-    """The outputs are a direction, and the logarithm of the distance by which it is expected to miss."""
+    """The outputs are a direction, and the logarithm of the distance by which it is expected to miss; then any size."""
     among = (~views.is_held_back).nonzero()[:, 0]
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=steps, pct_start=0.1)
@@ -117,10 +118,10 @@ def train(network: nn.Sequential, views: Views, examples: Examples, symmetries: 
         inputs, keys = turned(*batch, symmetry ^ (step % 2) * (symmetries - 1))
         with torch.autocast("cpu", torch.bfloat16):
             outputs = network(inputs).float()
-        miss = (functional.normalize(outputs[:, :3] + torch.tensor([0, 0, 1])) - keys).norm(dim=1)
+        miss = (functional.normalize(outputs[:, :3] + torch.tensor([0, 0, 1])) - keys[:, :3]).norm(dim=1)
         doubt = outputs[:, 3] - 1.5
         optimizer.zero_grad()
-        (miss + 0.05 * (miss.detach() / doubt.exp() + doubt)).mean().backward()
+        (miss + 0.5 * (outputs[:, 4:] - keys[:, 3:]).abs().sum(1) + 0.05 * (miss.detach() / doubt.exp() + doubt)).mean().backward()
         optimizer.step()
         schedule.step()
     network.eval()
@@ -142,7 +143,7 @@ def calibrate(network: nn.Sequential, views: Views, examples: Examples, symmetri
     """Logistic regression of an error under 20 degrees on the logarithm of the doubt."""
     inputs, truth = examples(views.is_held_back.nonzero()[:, 0], patterns(1024), 2000)
     keys, doubts = read(network, inputs, symmetries)
-    errors = torch.rad2deg((keys * truth).sum(1).clamp(-1, 1).acos())
+    errors = torch.rad2deg((keys * truth[:, :3]).sum(1).clamp(-1, 1).acos())
     terms, line = torch.stack([doubts**0, doubts.log()], 1), torch.zeros(2)
     for _ in range(20):
         odds = (terms @ line).sigmoid()
@@ -159,7 +160,7 @@ def write(network: nn.Sequential, line: Tensor, name: str) -> None:
     for convolution, norm in zip(network[:-3:3], network[1:-3:3], strict=True):
         gain = norm.weight / (norm.running_var + norm.eps).sqrt()
         filters += zip(convolution.weight * gain.view(-1, 1, 1, 1), norm.bias - gain * norm.running_mean, strict=True)
-    filters += zip(network[-2].weight, network[-2].bias + torch.tensor([0, 0, 1, -1.5]), strict=True)
+    filters += zip(network[-2].weight, network[-2].bias + torch.tensor([0, 0, 1, -1.5, 0])[: len(network[-2].bias)], strict=True)
     scales = [float(weights.abs().max()) / 127 + 1e-12 for weights, _ in filters]
     rows = [
         (weights.permute(1, 2, 0) / scale).round().int().flatten().tolist()
@@ -178,7 +179,7 @@ def write(network: nn.Sequential, line: Tensor, name: str) -> None:
 
 def fit(name: str, views: Views, examples: Examples, symmetries: int, steps: int) -> None:
     torch.manual_seed(1)
-    network = create_network()
+    network = create_network(1 + views.keys.shape[-1])
     train(network, views, examples, symmetries, steps)
     with torch.no_grad():
         write(network, calibrate(network, views, examples, symmetries), name)

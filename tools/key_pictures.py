@@ -23,13 +23,14 @@ def waves(points: Array, frequency: float) -> Array:
     return np.array(np.sin(phases).sum(-1) / 2)
 
 
-def random_field() -> Array:
-    """A signed distance, roughly: rounded parts that are blended, then dented, creased or carved."""
+def random_field() -> tuple[Array, Array]:
+    """Roughly a signed distance, of rounded parts that are blended, dented, creased and cut; and the nearest part."""
     axis = np.linspace(-1.25, 1.25, GRID, dtype=np.float32)
     points = np.stack(np.meshgrid(axis, axis, axis, indexing="ij"), -1).reshape(-1, 3)
     blend, field = random.uniform(0.005, 0.09), np.full(len(points), 9, np.float32)
-    for part in range(random.choice([1, 2, 3, 5, 8, 12, 16])):
-        radii = random.uniform(0.4, 1, 3) * (random.uniform(0.45, 0.95) if part == 0 else random.uniform(0.15, 0.55))
+    parts = np.zeros(len(points))
+    for part in range(random.choice([1, 3, 5, 8, 12, 16, 16])):
+        radii = random.uniform(0.4, 1, 3) * (random.uniform(0.35, 0.9) if part == 0 else random.uniform(0.15, 0.55))
         radii[0] = random.uniform(0.4, 0.7) if part and random.random() < 0.4 else radii[0]  # a limb
         local = abs(turned(points - random.uniform(-0.55, 0.55, 3).astype(np.float32) * (part > 0)))
         local /= radii.astype(np.float32)
@@ -37,12 +38,17 @@ def random_field() -> Array:
         lengths = [squared.sum(1) ** 0.5, ((squared[:, 1] + squared[:, 2]) ** 3 + squared[:, 0] ** 3) ** (1 / 6)]
         lengths.append((squared * squared * squared).sum(1) ** (1 / 6))
         distance = (lengths[random.choice([0, 0, 0, 0, 1, 2])] - 1) * float(radii.min())
+        parts[distance < field] = part
         field = -blend * np.logaddexp(-field / blend, -distance / blend)
     near = abs(field) < 0.25
     for frequency in (3, 7, 14, 22):
         relief = waves(points[near], frequency)
         field[near] += random.choice([0, 1]) * random.uniform(0, 0.2 / frequency) * random.choice([relief, abs(relief)])
-    return np.pad(field.reshape(GRID, GRID, GRID), 1, constant_values=1)
+    for part in range(16, 16 + random.choice([0, 0, 0, 0, 1])):
+        beyond = turned(points)[:, 0] - random.uniform(0, 0.35)
+        parts[beyond > field] = part
+        field = np.maximum(field, beyond)
+    return np.pad(field.reshape(GRID, GRID, GRID), 1, constant_values=1), np.pad(parts.reshape(GRID, GRID, GRID), 1)
 
 
 def surface_net(field: Array) -> tuple[Array, Array]:
@@ -66,7 +72,8 @@ def surface_net(field: Array) -> tuple[Array, Array]:
 
 def generated(folder: Path, count: int) -> Iterator[Path]:
     for number in range(count):
-        vertices, faces = surface_net(random_field())
+        field, parts = random_field()
+        vertices, faces = surface_net(field)
         if number % 12 == 0:
             atoms = np.concatenate([vertices, 0.85 * vertices + 0.075 * GRID]) * random.uniform(0.5, 1.8)
             atoms = random.permutation(atoms)[: int(np.ptp(atoms, 0).max() ** 2)]
@@ -74,11 +81,16 @@ def generated(folder: Path, count: int) -> Iterator[Path]:
             (folder / "shape.xyz").write_text("\n".join([str(len(lines)), "", *lines, ""]))
             yield folder / "shape.xyz"
             continue
-        grey, roughness = random.uniform(0.3, 0.9), random.choice([1, random.uniform(0.2, 0.8)])
-        material = f"Kd {grey} {grey} {grey}\nPr {roughness}\nPm {int(random.random() < 0.05)}"
+        paints = random.uniform(0.15, 0.95, (3, 1)) * (
+            1 - random.uniform(0, 0.8, (3, 3)) * (random.random((3, 1)) < 0.6)
+        )
+        of_parts = paints[random.integers(3, size=18)] if random.random() < 0.45 else np.full((18, 3), 0.8)
+        colors = of_parts[parts[tuple(vertices.round().astype(int).clip(0, GRID).T)].astype(int)]
+        roughness = random.choice([1, random.uniform(0.2, 0.8)])
+        material = f"Kd 1 1 1\nPr {roughness}\nPm {int(random.random() < 0.05)}"
         (folder / "shape.mtl").write_text(f"newmtl paint\n{material}\n")
-        text = "v %.3f %.3f %.3f\n" * len(vertices) + "s 1\n" + "f %d %d %d %d\n" * len(faces)
-        numbers = (*vertices.ravel().tolist(), *(faces + 1).ravel().tolist())
+        text = "v %.3f %.3f %.3f %.2f %.2f %.2f\n" * len(vertices) + "s 1\n" + "f %d %d %d %d\n" * len(faces)
+        numbers = (*np.hstack([vertices, colors]).ravel().tolist(), *(faces + 1).ravel().tolist())
         (folder / "shape.obj").write_text("mtllib shape.mtl\nusemtl paint\n" + text % numbers)
         yield folder / "shape.obj"
 

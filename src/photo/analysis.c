@@ -10,6 +10,7 @@
 #define LEAST_FACE_SCORE 0.38f
 #define LEAST_CROP_SCORE 0.34f /* few poses fill the picture, so few match by chance */
 #define CLEAR_FACE_SCORE 0.45f /* to overrule an outline, which is better evidence than a doubtful face */
+#define SMALL_FACE 0.1f /* its radius, over the height of the whole subject */
 
 enum { SIDE = FLY_LOOK_SIDE };
 
@@ -21,7 +22,9 @@ static void describe_face(const fly_found_face *found, fly_look *look)
     const fly_face_pose *pose = &found->pose;
     fly_vec3 axes[3];
     fly_face_pose turned = *pose; /* the template is flatter than a head, so short of a profile it turns too far */
-    turned.values[FLY_POSE_YAW] *= fly_minf(0.72f + 0.14f * pose->values[FLY_POSE_YAW] * pose->values[FLY_POSE_YAW], 1.0f);
+    turned.values[FLY_POSE_YAW] *=
+        fly_minf(0.72f + 0.14f * pose->values[FLY_POSE_YAW] * pose->values[FLY_POSE_YAW], 1.0f);
+    turned.values[FLY_POSE_PITCH] *= 0.5f; /* a long nose or a heavy brow passes for a nod */
     fly_pose_axes(&turned, axes);
     look->face_up = axes[1], look->face_forward = axes[2];
     float size = expf(pose->values[FLY_POSE_SIZE]) * image->place.height / (float)image->grey.height;
@@ -93,8 +96,8 @@ static const char *check_shading(const fly_look *look, const fly_light_estimate 
                : NULL;
 }
 
-/* Gives the image a mask, and the look its kind of subject. */
-static void find_subject(const fly_photo *photo, fly_photo_readers readers, const fly_face_template *face,
+/* Gives the image a mask, and the look its kind of subject. Returns whether the mask is an outline. */
+static bool find_subject(const fly_photo *photo, fly_photo_readers readers, const fly_face_template *face,
                          fly_working_image *image, fly_found_face *found, fly_look *look, fly_arena *arena)
 {
     const bool is_marked = image->mask.values != NULL,
@@ -117,6 +120,7 @@ static void find_subject(const fly_photo *photo, fly_photo_readers readers, cons
     } else if (!has_outline) {
         fly_segment_salient(image, arena);
     }
+    return has_outline;
 }
 
 static fly_result analyze_image(const fly_photo *photo, fly_photo_readers readers, fly_working_image *image,
@@ -125,14 +129,22 @@ static fly_result analyze_image(const fly_photo *photo, fly_photo_readers reader
     const bool is_marked = image->mask.values != NULL;
     const fly_face_template *face = fly_face_template_create(arena);
     fly_found_face found;
-    if (face) {
-        find_subject(photo, readers, face, image, &found, look, arena);
+    const bool has_outline = face && find_subject(photo, readers, face, image, &found, look, arena);
+    if (!face || arena->failed) {
+        return fly_no_memory(error);
     }
-    fly_object_key_reader *read_key = look->sitter == FLY_OBJECT ? readers.read_object_key : NULL;
-    fly_light_estimate estimate = !face || arena->failed ? (fly_light_estimate){0}
-                                  : look->sitter == FLY_FACE
+    fly_object_key_reader *read_key = has_outline ? readers.read_object_key : NULL;
+    fly_light_estimate estimate = look->sitter == FLY_FACE
                                       ? fly_estimate_face_light(&found, face, readers.read_face_key, arena)
                                       : fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
+    /* A figurine's body may show its light better than its small face does. */
+    if (look->sitter == FLY_FACE && read_key &&
+        look->face[3] * (float)image->grey.height < SMALL_FACE * image->place.height * fly_grid_bounds(image->mask).height) {
+        const fly_light_estimate whole = fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
+        if (whole.confidence > fly_minf(estimate.confidence, 0.85f)) {
+            estimate = whole, *look = (fly_look){.sitter = FLY_OBJECT};
+        }
+    }
     if (estimate.count > 0 && look->sitter == FLY_OBJECT) {
         fly_light_estimate_describe(&estimate, look);
         estimate = look->rim > 0.0f ? fly_estimate_object_light(image, look->to_rim, read_key, arena) : estimate;

@@ -21,9 +21,14 @@ static fly_vec3 color_of(fly_vec3 hue)
     return fly_scale(color, 1.0f / fly_luminance(color));
 }
 
+static fly_vec3 beyond(fly_vec3 hue, float least)
+{
+    return fly_scale(hue, 1.0f - least / fly_maxf(fly_length(hue), least));
+}
+
 static fly_vec3 without_noise(fly_vec3 hue)
 {
-    return fly_scale(hue, 1.0f - COLOR_NOISE / fly_maxf(fly_length(hue), COLOR_NOISE));
+    return beyond(hue, COLOR_NOISE);
 }
 
 /* Medians, which a few patches of another paint do not move. */
@@ -64,11 +69,24 @@ static fly_vec3 hue_among(const fly_light_estimate *estimate, float low, float h
     return hues.channels[0].total > (is_other ? 2.0f : 8.0f) ? fly_v3(hue.x, 0.0f, hue.z) : fallback;
 }
 
-/* Skin runs from pale to deep along one hue, and is deeper in shadow. Only what lies off that range is surely light. */
-static fly_vec3 light_on_skin(fly_vec3 hue, float deepest)
+/* Skin runs from marble to deep brown along one hue, and is deeper in shadow. Only what lies off that range is surely light, or
+ * what the picture as a whole has too. */
+static fly_vec3 light_on_skin(fly_vec3 hue, float deepest, fly_vec3 overall)
 {
-    const float depth = fly_clampf(fly_dot(hue, usual_skin) / fly_dot(usual_skin, usual_skin), 0.6f, deepest);
-    return without_noise(fly_scale(fly_along(hue, usual_skin, -fly_towards_value(depth, 1.0f, 0.35f)), 0.75f));
+    const float depth = fly_clampf(fly_dot(hue, usual_skin) / fly_dot(usual_skin, usual_skin), 0.0f, deepest);
+    const fly_vec3 sure = fly_along(hue, usual_skin, -fly_towards_value(depth, 1.0f, 0.35f * fly_minf(depth * depth, 1.0f))),
+                   all = fly_sub(hue, usual_skin);
+    const float shared = fly_clampf(fly_dot(overall, all) / (fly_dot(all, all) + 0.05f), 0.0f, 1.0f);
+    return without_noise(fly_mix(fly_scale(sure, 0.75f), all, 0.85f * shared));
+}
+
+static fly_vec3 overall_hue(const fly_working_image *image)
+{
+    color_histogram colors = {0};
+    for (int i = 0; i < fly_grid_count(image->grey); i += 7) {
+        add_color(&colors, fly_v3(image->rgb[0].values[i], image->rgb[1].values[i], image->rgb[2].values[i]), 1.0f);
+    }
+    return beyond(hue_of(median_of(&colors), 2.2f), 0.3f);
 }
 
 typedef struct hues {
@@ -78,15 +96,17 @@ typedef struct hues {
 
 /* An object's own colour is on both its sides, and cancels in their ratio. Only where shadows are a deeper shade of it,
  * that is light bouncing about, or highlights fading, and no lamp's colour. */
-static hues find_on_subject(const fly_light_estimate *estimate, const fly_look *look)
+static hues find_on_subject(const fly_working_image *image, const fly_light_estimate *estimate, const fly_look *look)
 {
     const float lit = estimate->lit, shaded = look->shade * lit;
     const fly_vec3 none = {0}, bright = hue_among(estimate, 0.8f * lit, 1.3f * lit, none, none);
     const fly_vec3 shadow = hue_among(estimate, fly_maxf(0.6f * shaded, 0.06f), 1.25f * shaded, none, bright),
-                   dark = fly_length(look->to_fill) > 0.0f ? hue_among(estimate, 0.06f, 1.0f, look->to_fill, shadow) : shadow,
+                   dark = fly_length(look->to_fill) > 0.0f ? hue_among(estimate, 0.06f, 1.0f, look->to_fill, shadow)
+                                                           : shadow,
                    rim = look->rim > 0.0f ? hue_among(estimate, 0.5f * lit, 1.0f, look->to_rim, bright) : bright;
     if (look->sitter == FLY_FACE) {
-        return (hues){light_on_skin(bright, 1.7f), light_on_skin(dark, 2.2f), light_on_skin(rim, 1.7f),
+        const fly_vec3 overall = overall_hue(image);
+        return (hues){light_on_skin(bright, 1.7f, overall), light_on_skin(dark, 2.2f, overall), light_on_skin(rim, 1.7f, overall),
                       fly_sub(bright, usual_skin)};
     }
     const fly_vec3 paint = fly_unit_or(fly_add(bright, dark), none), change = fly_sub(bright, dark);
@@ -126,6 +146,7 @@ static hues find_in_scene(const fly_working_image *image, fly_look *look)
         fly_length(middle) > 1.0f) {
         found.shown = fly_along(middle, split, 0.3f), found.fill = fly_along(middle, split, -0.3f);
         look->to_fill = fly_along(fly_v3(0.0f, 0.0f, 0.5f), side, -0.866f);
+        look->shade = 0.6f, look->key_to_fill = 1.7f; /* both sides are bright */
     }
     found.rim = found.key = without_noise(fly_scale(found.shown, 0.65f));
     found.fill = without_noise(fly_scale(found.fill, 0.65f));
@@ -136,7 +157,7 @@ void fly_find_colors(const fly_working_image *image, const fly_light_estimate *e
 {
     const hues found = !image->has_color           ? (hues){0}
                        : look->sitter == FLY_SCENE ? find_in_scene(image, look)
-                                                   : find_on_subject(estimate, look);
+                                                   : find_on_subject(image, estimate, look);
     look->key_color = color_of(found.key);
     look->fill_color = color_of(found.fill);
     look->rim_color = color_of(found.rim);

@@ -66,8 +66,7 @@ typedef struct fly_found_face {
     float evidence; /* a detector's: from 0 for a doubtful face to 2 or more for a clear one */
 } fly_found_face;
 
-/* Gives the unit vector to the face's key, and returns the chance that it is within 20 degrees. */
-typedef float fly_face_key_reader(const fly_found_face *found, fly_vec3 *to_light, fly_arena *arena);
+typedef fly_key_reading fly_face_key_reader(const fly_found_face *found, fly_arena *arena);
 
 /* Without `read_key`, the template's fit alone finds the key. */
 fly_light_estimate fly_estimate_face_light(const fly_found_face *found, const fly_face_template *face,

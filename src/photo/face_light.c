@@ -72,7 +72,7 @@ static void observe(const fly_found_face *found, const fly_face_template *face, 
     float sum = 0.0f, weights = 1e-6f;
     observed->squares = 0.0f;
     for (size_t i = 0; i < FLY_FACE_POINTS; i++) {
-        const float weight = observed->albedo[i] * (face->position[1][i] < BEARD_LINE ? T(lo,0.7f) : 1.0f),
+        const float weight = observed->albedo[i] * (face->position[1][i] < BEARD_LINE ? 0.7f : 1.0f),
                     value = observed->linear[i] = weight * powf(observed->linear[i], FITTED_POWER);
         observed->albedo[i] = weight * face->albedo[i];
         sum += weight * value, weights += weight * weight, observed->squares += value * value;
@@ -96,15 +96,16 @@ fly_light_estimate fly_estimate_face_light(const fly_found_face *found, const fl
     fly_pose_axes(&found->pose, axes);
     const fly_space space = {.right = axes[0], .up = axes[1], .back = axes[2]};
     estimate.explained = fly_clampf(1.0f - fit.misfit / observed.variance, 0.0f, 1.0f);
-    estimate.confidence = 0.3f + 0.7f * estimate.explained * estimate.explained;
+    const float trust = estimate.explained * estimate.explained;
+    estimate.confidence = 0.3f + 0.7f * trust;
+    /* A misfit blurs the template's shadows too, and says nothing of the key's size. */
+    estimate.softness_degrees = fly_degrees(fly_towards_value(USUAL_SOFTNESS, fit.softness, trust));
     if (read_key) {
-        fly_vec3 to_light;
-        estimate.confidence = read_key(found, &to_light, arena);
-        fit.to_light = fly_unit(fly_mix(fly_space_turn_in(&space, to_light), fit.to_light, T(mix,0.0f) * estimate.explained * estimate.explained));
+        const fly_key_reading key = read_key(found, arena);
+        fit.to_light = fly_unit(fly_mix(fly_space_turn_in(&space, key.to_light), fit.to_light, 0.8f * trust));
+        estimate.confidence = key.confidence, estimate.softness_degrees = key.softness_degrees;
     }
     estimate.to_light = fly_space_turn_out(&space, fit.to_light);
-    /* A misfit blurs the template's shadows too, and says nothing of the key's size. */
-    estimate.softness_degrees = fly_degrees(fly_towards_value(USUAL_SOFTNESS, fit.softness, estimate.explained));
     fly_pose_project(&found->pose, face, 1.0f, x, y);
     fly_face_template_light(face, fit.to_light, 0.0f, lit);
     for (size_t i = 0; i < FLY_FACE_POINTS; i++) {

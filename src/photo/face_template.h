@@ -6,9 +6,6 @@
 #include "core/base/arena.h"
 #include "core/base/vec.h"
 
-#ifndef T
-#define T(n, v) v
-#endif
 #define FLY_FACE_TOP 40.0f
 #define FLY_FACE_BOTTOM (-102.0f)
 #define FLY_FACE_HALF_WIDTH 57.0f

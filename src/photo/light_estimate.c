@@ -2,13 +2,10 @@
 
 #include "core/base/least_squares.h"
 #include "core/rig/emitters.h"
-#ifndef T
-#define T(n, v) v
-#endif
 
 #define USUAL_SHADE 0.4f        /* assumed as far as the picture shows no shadow */
 #define LEAST_SCENE_SHADE 0.24f /* what is darker than this is dark paint */
-#define CLEAR_GAIN T(cg, 0.75f) /* the most of the misfit that a second light may leave */
+#define CLEAR_GAIN 0.75f        /* the most of the misfit that a second light may leave */
 #define LEAST_RIM 0.3f          /* of the lit side's brightness */
 
 enum { RIM_SECTORS = 12 };

@@ -24,6 +24,13 @@ typedef struct fly_light_estimate {
     fly_shading_sample *shading_samples;
 } fly_light_estimate;
 
+/* What a trained reader says of the key. */
+typedef struct fly_key_reading {
+    fly_vec3 to_light;
+    float confidence;       /* the chance that it is within 20 degrees */
+    float softness_degrees; /* of a face's key alone */
+} fly_key_reading;
+
 static inline float fly_sample_grey(const fly_shading_sample *shading_sample)
 {
     return fly_luminance(shading_sample->color) / shading_sample->albedo;

@@ -175,11 +175,10 @@ fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly
     estimate.explained = fly_clampf(1.0f - fit.misfit, 0.0f, 1.0f);
     estimate.confidence = 0.4f + 0.55f * estimate.explained * estimate.explained;
     if (read_key && fit.misfit > 0.5f * BALL_MISFIT) {
-        fly_vec3 to_light;
-        const float confidence = read_key(image, &to_light, arena),
-                    share = fly_minf(2.0f * fit.misfit / BALL_MISFIT - 1.0f, 1.0f);
-        estimate.to_light = fly_unit(fly_mix(estimate.to_light, to_light, share));
-        estimate.confidence = fly_towards_value(estimate.confidence, confidence, share);
+        const fly_key_reading key = read_key(image, arena);
+        const float share = fly_minf(2.0f * fit.misfit / BALL_MISFIT - 1.0f, 1.0f);
+        estimate.to_light = fly_unit(fly_mix(estimate.to_light, key.to_light, share));
+        estimate.confidence = fly_towards_value(estimate.confidence, key.confidence, share);
     }
     estimate.softness_degrees = fit_softness(samples, fit);
     estimate.count = whole_count;

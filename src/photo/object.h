@@ -4,8 +4,7 @@
 #include "photo/light_estimate.h"
 #include "photo/working_image.h"
 
-/* Gives the unit vector to a masked subject's key, and returns the chance that it is within 20 degrees. */
-typedef float fly_object_key_reader(const fly_working_image *image, fly_vec3 *to_light, fly_arena *arena);
+typedef fly_key_reading fly_object_key_reader(const fly_working_image *image, fly_arena *arena);
 
 /* The light on the masked subject, of unknown shape. The estimate has no samples if the subject is too thin.
  * `to_rim` is zero unless a rim light is known. Without `read_key`, a few statistics of the picture stand in. */

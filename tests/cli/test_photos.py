@@ -60,7 +60,9 @@ class Photos(Case):
         y, x = np.mgrid[:240, :300]
         dark_towards_the_key = np.where((x + y < 215) | (np.sin(x / 9) * np.sin(y / 11) > 0.6), 0.2, 1)
         painted = self.linear * np.dstack([dark_towards_the_key**0.5, dark_towards_the_key, dark_towards_the_key])
-        found = self.report("analyze", self.write("painted.png", np.dstack([encoded(painted), 255 * self.inside]).astype(np.uint8)))
+        found = self.report(
+            "analyze", self.write("painted.png", np.dstack([encoded(painted), 255 * self.inside]).astype(np.uint8))
+        )
         self.assertLess(degrees_between(found["to_light"], KEY), 12)
         self.assertIsNone(found["backdrop"])
 
@@ -151,7 +153,9 @@ class Matching(Case):
 
     def test_only_a_weak_reading_is_warned_of(self):
         chance = np.random.default_rng(1)
-        tiles = chance.uniform(0.2, 1, (6, 8, 3)).repeat(30, 0).repeat(30, 1) * np.tile(np.linspace(1, 0.3, 30), 8)[:, None]
+        tiles = (
+            chance.uniform(0.2, 1, (6, 8, 3)).repeat(30, 0).repeat(30, 1) * np.tile(np.linspace(1, 0.3, 30), 8)[:, None]
+        )
         for name, linear, is_weak in (("ball.png", ball()[0], False), ("room.png", tiles, True)):
             done = self.firefly("light", self.lumps(), "--iterations", 0, "--match", self.write(name, encoded(linear)))
             self.assertEqual("uncertain" in done.stderr and "--photo-box" in done.stderr, is_weak, done.stderr)

@@ -89,7 +89,7 @@ static fly_entry free_about(float low, float start, float high)
 
 /* On another shape the lights stand as they were read. The fill may be lowered, where this model would show paler
  * shadows, and ambient light raised, where it is a metal and would show none. */
-static void copy_example(fly_match_target *match_target, const fly_goal *goal)
+static void copy_example(fly_match_target *match_target, const fly_goal *goal, const fly_surface *surface)
 {
     const bool is_paper = match_target->method == FLY_MATCH_PAPER;
     const float fill = match_target->start.fill, rim = is_paper ? 0.0f : match_target->look->rim * match_target->blend;
@@ -98,6 +98,10 @@ static void copy_example(fly_match_target *match_target, const fly_goal *goal)
                   aside = fly_pin_towards(match_target->to_fill);
     const float ambient = is_paper ? 0.02f : AMBIENT_TO_FILL * fill,
                 elevation = fly_clampf(key.elevation, -84.0f, 84.0f);
+    float metal = 0.0f;
+    for (size_t i = 0; i < surface->tile_count; i++) {
+        metal += surface->tile_weights[i] * fly_surface_fact(surface, FLY_TERM_METAL)[i];
+    }
     const bool is_held = goal->settings[FLY_SET_HOLD_KEY] > 0.0f;
     fly_template_light *lights = match_target->lights.lights;
     fly_template_clear(&match_target->lights);
@@ -113,7 +117,7 @@ static void copy_example(fly_match_target *match_target, const fly_goal *goal)
                                                    : is_paper ? free_about(FLY_LEAST_PAPER_FILL, fill, 1.0f)
                                                               : fly_free(0.4f * fill, fill, fill);
     lights[FLY_AMBIENT_LIGHT].entries[FLY_STRENGTH] =
-        is_paper || goal->motion == FLY_MOVING ? fly_fixed(ambient) : fly_free(ambient, ambient, 0.4f);
+        is_paper || goal->motion == FLY_MOVING ? fly_fixed(ambient) : fly_free(ambient, ambient, fly_towards_value(2.0f * ambient, 0.4f, metal));
     lights[FLY_BACK_LIGHT].entries[FLY_AZIMUTH] = fly_fixed(behind.azimuth + (behind.azimuth < 0.0f ? 360.0f : 0.0f));
     lights[FLY_BACK_LIGHT].entries[FLY_ELEVATION] = fly_fixed(behind.elevation);
     lights[FLY_BACK_LIGHT].entries[FLY_STRENGTH] = fly_fixed(rim);
@@ -204,7 +208,7 @@ void fly_match_target_create(fly_match_target *match_target, const fly_goal *goa
         blend_with_scene(match_target, goal, onto_face(look, face, &surface->space, look->to_light), has_lamps,
                          options->tone);
     }
-    copy_example(match_target, goal);
+    copy_example(match_target, goal, surface);
     match_target->is_fitted = match_target->is_same_shape && goal->motion == FLY_STILL;
     if (match_target->is_fitted) {
         free_all(match_target, goal);

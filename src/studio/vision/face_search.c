@@ -2,9 +2,9 @@
 
 #include "studio/vision/dlib/hog.h"
 
-#define LEAST_HIT (-0.7f) /* far below dlib's own bar, since the template has a say too */
+#define LEAST_HIT (-0.55f) /* far below dlib's own bar, since the template has a say too */
 #define SURE_HIT 0.3f
-#define LEAST_EVIDENCE 0.0f
+#define LEAST_EVIDENCE 0.25f
 #define HIT_MILLIMETRES 150.0f /* the side of the detector's square */
 #define MARGIN 0.12f           /* round the picture, for a face that fills it */
 
@@ -82,7 +82,7 @@ bool fly_search_for_face(const fly_photo *photo, const fly_face_template *face, 
     enum { FINEST = 1024 };
     static const float sides[] = {448.0f, 1100.0f};
     fly_working_image image;
-    float best = LEAST_EVIDENCE;
+    float best = 0.0f;
     bool is_sure = false;
     for (size_t pass = 0; pass < FLY_COUNT(sides) && !is_sure; pass++) {
         if (fly_working_image_create(&image, photo, pass ? FINEST : 512, arena, NULL) != FLY_OK) {
@@ -101,7 +101,7 @@ bool fly_search_for_face(const fly_photo *photo, const fly_face_template *face, 
             trial.pose = pose_hit(&trial.image, face, hits[i], arena);
             const float evidence = fly_minf(hits[i].score, 0.8f) + 5.0f * (trial.pose.score - 0.3f);
 #ifdef DEBUG_FACE
-            DEBUG_FACE
+DEBUG_FACE
 #endif
             if (evidence > LEAST_EVIDENCE && evidence * sqrtf(share) > best) {
                 best = evidence * sqrtf(share);
@@ -111,5 +111,5 @@ bool fly_search_for_face(const fly_photo *photo, const fly_face_template *face, 
             }
         }
     }
-    return best > LEAST_EVIDENCE;
+    return best > 0.0f;
 }

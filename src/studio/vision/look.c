@@ -5,5 +5,6 @@
 
 fly_result fly_photo_find_look(const fly_photo *photo, fly_look *look, fly_error *error)
 {
-    return fly_photo_analyze_with(photo, (fly_photo_readers){.find_face = fly_search_for_face}, look, error);
+    return fly_photo_analyze_with(
+        photo, (fly_photo_readers){fly_search_for_face, fly_read_object_key, fly_read_face_key}, look, error);
 }
