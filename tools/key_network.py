@@ -121,7 +121,9 @@ def train(network: nn.Sequential, views: Views, examples: Examples, symmetries: 
         miss = (functional.normalize(outputs[:, :3] + torch.tensor([0, 0, 1])) - keys[:, :3]).norm(dim=1)
         doubt = outputs[:, 3] - 1.5
         optimizer.zero_grad()
-        (miss + 0.5 * (outputs[:, 4:] - keys[:, 3:]).abs().sum(1) + 0.05 * (miss.detach() / doubt.exp() + doubt)).mean().backward()
+        (
+            miss + 0.5 * (outputs[:, 4:] - keys[:, 3:]).abs().sum(1) + 0.05 * (miss.detach() / doubt.exp() + doubt)
+        ).mean().backward()
         optimizer.step()
         schedule.step()
     network.eval()
@@ -160,7 +162,9 @@ def write(network: nn.Sequential, line: Tensor, name: str) -> None:
     for convolution, norm in zip(network[:-3:3], network[1:-3:3], strict=True):
         gain = norm.weight / (norm.running_var + norm.eps).sqrt()
         filters += zip(convolution.weight * gain.view(-1, 1, 1, 1), norm.bias - gain * norm.running_mean, strict=True)
-    filters += zip(network[-2].weight, network[-2].bias + torch.tensor([0, 0, 1, -1.5, 0])[: len(network[-2].bias)], strict=True)
+    filters += zip(
+        network[-2].weight, network[-2].bias + torch.tensor([0, 0, 1, -1.5, 0])[: len(network[-2].bias)], strict=True
+    )
     scales = [float(weights.abs().max()) / 127 + 1e-12 for weights, _ in filters]
     rows = [
         (weights.permute(1, 2, 0) / scale).round().int().flatten().tolist()

@@ -10,7 +10,7 @@
 #define LEAST_FACE_SCORE 0.38f
 #define LEAST_CROP_SCORE 0.34f /* few poses fill the picture, so few match by chance */
 #define CLEAR_FACE_SCORE 0.45f /* to overrule an outline, which is better evidence than a doubtful face */
-#define SMALL_FACE 0.1f /* its radius, over the height of the whole subject */
+#define SMALL_FACE 0.1f        /* its radius, over the height of the whole subject */
 
 enum { SIDE = FLY_LOOK_SIDE };
 
@@ -139,7 +139,8 @@ static fly_result analyze_image(const fly_photo *photo, fly_photo_readers reader
                                       : fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
     /* A figurine's body may show its light better than its small face does. */
     if (look->sitter == FLY_FACE && read_key &&
-        look->face[3] * (float)image->grey.height < SMALL_FACE * image->place.height * fly_grid_bounds(image->mask).height) {
+        look->face[3] * (float)image->grey.height <
+            SMALL_FACE * image->place.height * fly_grid_bounds(image->mask).height) {
         const fly_light_estimate whole = fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
         if (whole.confidence > fly_minf(estimate.confidence, 0.85f)) {
             estimate = whole, *look = (fly_look){.sitter = FLY_OBJECT};

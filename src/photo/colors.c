@@ -69,12 +69,13 @@ static fly_vec3 hue_among(const fly_light_estimate *estimate, float low, float h
     return hues.channels[0].total > (is_other ? 2.0f : 8.0f) ? fly_v3(hue.x, 0.0f, hue.z) : fallback;
 }
 
-/* Skin runs from marble to deep brown along one hue, and is deeper in shadow. Only what lies off that range is surely light, or
- * what the picture as a whole has too. */
+/* Skin runs from marble to deep brown along one hue, and is deeper in shadow. Only what lies off that range is surely
+ * light, or what the picture as a whole has too. */
 static fly_vec3 light_on_skin(fly_vec3 hue, float deepest, fly_vec3 overall)
 {
     const float depth = fly_clampf(fly_dot(hue, usual_skin) / fly_dot(usual_skin, usual_skin), 0.0f, deepest);
-    const fly_vec3 sure = fly_along(hue, usual_skin, -fly_towards_value(depth, 1.0f, 0.35f * fly_minf(depth * depth, 1.0f))),
+    const fly_vec3 sure = fly_along(hue, usual_skin,
+                                    -fly_towards_value(depth, 1.0f, 0.35f * fly_minf(depth * depth, 1.0f))),
                    all = fly_sub(hue, usual_skin);
     const float shared = fly_clampf(fly_dot(overall, all) / (fly_dot(all, all) + 0.05f), 0.0f, 1.0f);
     return without_noise(fly_mix(fly_scale(sure, 0.75f), all, 0.85f * shared));
@@ -106,8 +107,8 @@ static hues find_on_subject(const fly_working_image *image, const fly_light_esti
                    rim = look->rim > 0.0f ? hue_among(estimate, 0.5f * lit, 1.0f, look->to_rim, bright) : bright;
     if (look->sitter == FLY_FACE) {
         const fly_vec3 overall = overall_hue(image);
-        return (hues){light_on_skin(bright, 1.7f, overall), light_on_skin(dark, 2.2f, overall), light_on_skin(rim, 1.7f, overall),
-                      fly_sub(bright, usual_skin)};
+        return (hues){light_on_skin(bright, 1.7f, overall), light_on_skin(dark, 2.2f, overall),
+                      light_on_skin(rim, 1.7f, overall), fly_sub(bright, usual_skin)};
     }
     const fly_vec3 paint = fly_unit_or(fly_add(bright, dark), none), change = fly_sub(bright, dark);
     const float deepening = fly_clampf(-fly_dot(change, paint), 0.0f, 2.0f * fly_maxf(fly_dot(bright, paint), 0.0f));

@@ -117,7 +117,9 @@ static void copy_example(fly_match_target *match_target, const fly_goal *goal, c
                                                    : is_paper ? free_about(FLY_LEAST_PAPER_FILL, fill, 1.0f)
                                                               : fly_free(0.4f * fill, fill, fill);
     lights[FLY_AMBIENT_LIGHT].entries[FLY_STRENGTH] =
-        is_paper || goal->motion == FLY_MOVING ? fly_fixed(ambient) : fly_free(ambient, ambient, fly_towards_value(2.0f * ambient, 0.4f, metal));
+        is_paper || goal->motion == FLY_MOVING
+            ? fly_fixed(ambient)
+            : fly_free(ambient, ambient, fly_towards_value(2.0f * ambient, 0.4f, metal));
     lights[FLY_BACK_LIGHT].entries[FLY_AZIMUTH] = fly_fixed(behind.azimuth + (behind.azimuth < 0.0f ? 360.0f : 0.0f));
     lights[FLY_BACK_LIGHT].entries[FLY_ELEVATION] = fly_fixed(behind.elevation);
     lights[FLY_BACK_LIGHT].entries[FLY_STRENGTH] = fly_fixed(rim);

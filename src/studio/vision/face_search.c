@@ -99,9 +99,11 @@ bool fly_search_for_face(const fly_photo *photo, const fly_face_template *face, 
                 continue;
             }
             trial.pose = pose_hit(&trial.image, face, hits[i], arena);
-            const float evidence = fly_minf(hits[i].score, 0.8f) + 5.0f * (trial.pose.score - 0.3f);
+            /* Both know profiles less well, and score them lower. */
+            const float evidence = fly_minf(hits[i].score, 0.8f) + 5.0f * (trial.pose.score - 0.3f) +
+                                   (fabsf(trial.pose.values[FLY_POSE_YAW]) > 0.8f ? 0.25f : 0.0f);
 #ifdef DEBUG_FACE
-DEBUG_FACE
+            DEBUG_FACE
 #endif
             if (evidence > LEAST_EVIDENCE && evidence * sqrtf(share) > best) {
                 best = evidence * sqrtf(share);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define CROP_DEPTH 20.0f /* behind the template's middle, so that a profile shows its cheek */
+#define CROP_DEPTH 20.0f     /* behind the template's middle, so that a profile shows its cheek */
 #define FACE_HALF_SIDE 86.0f /* millimetres, as are the radii of the oval that is looked at */
 #define FACE_HALF_WIDTH 72.0f
 #define FACE_HALF_HEIGHT 82.0f
@@ -131,7 +131,8 @@ static void run(const filter *filters, const float *taps, float *inputs, float *
 
 /* The picture is read in several of its mirrorings and turns. Their mean is the key, and their disagreement adds to
  * the network's own doubt. */
-static fly_key_reading read_key(const network *trained, int symmetries, const fly_working_image *image, fly_box box, fly_arena *arena)
+static fly_key_reading read_key(const network *trained, int symmetries, const fly_working_image *image, fly_box box,
+                                fly_arena *arena)
 {
     float *taps = fly_arena_reserve(arena, WEIGHTS, sizeof *taps);
     float(*buffers)[MOST_VALUES] = fly_arena_zeroed(arena, 3, sizeof *buffers);
@@ -160,7 +161,8 @@ static fly_key_reading read_key(const network *trained, int symmetries, const fl
     for (int s = 0; s < symmetries; s++) {
         doubt += fly_distance(found[s], reading.to_light);
     }
-    reading.confidence = 1.0f / (1.0f + expf(-trained->odds_at_1 - trained->odds_slope * logf(doubt / (float)symmetries)));
+    reading.confidence =
+        1.0f / (1.0f + expf(-trained->odds_at_1 - trained->odds_slope * logf(doubt / (float)symmetries)));
     return reading;
 }
 
@@ -184,8 +186,10 @@ fly_key_reading fly_read_face_key(const fly_found_face *found, fly_arena *arena)
     for (int step = -1; step <= 1; step++) {
         const float size = expf(pose[FLY_POSE_SIZE] + 0.07f * (float)step), half = FACE_HALF_SIDE * size;
         image.mask = fly_mask_oval(&image, x, y, FACE_HALF_WIDTH * size, FACE_HALF_HEIGHT * size, arena);
-        const fly_key_reading one = read_key(&for_faces, 2, &image, (fly_box){x - half, y - half, 2.0f * half, 2.0f * half}, arena);
-        mean = (fly_key_reading){fly_add(mean.to_light, one.to_light), mean.confidence + one.confidence / 3.0f, mean.softness_degrees + one.softness_degrees / 3.0f};
+        const fly_key_reading one =
+            read_key(&for_faces, 2, &image, (fly_box){x - half, y - half, 2.0f * half, 2.0f * half}, arena);
+        mean = (fly_key_reading){fly_add(mean.to_light, one.to_light), mean.confidence + one.confidence / 3.0f,
+                                 mean.softness_degrees + one.softness_degrees / 3.0f};
     }
     mean.to_light = fly_unit(mean.to_light);
     return mean;
