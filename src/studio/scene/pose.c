@@ -133,7 +133,8 @@ static void add_mesh(fly_scene *scene, const fly_deformer *deformer, fly_shape *
     };
     g_array_append_val(scene->meshes, mesh);
     g_array_append_val(scene->parts, part);
-    scene->facts.is_textured |= part.material->maps[FLY_COLOR_MAP].texture && shape->uvs[0];
+    scene->facts.is_textured |=
+        part.material->maps[FLY_COLOR_MAP].texture && shape->uvs[0] && !part.material->colored_by;
 }
 
 static void add_node(const pose_state *state, guint n)

@@ -62,16 +62,51 @@ fly_result fly_model_unshare_shapes(fly_model *model, fly_error *error)
     return FLY_OK;
 }
 
+/* Other maps need the shape's own texture coordinates. */
+static bool has_other_maps(const fly_model_material *material)
+{
+    bool has_any = false;
+    for (int slot = FLY_COLOR_MAP + 1; slot < FLY_MAP_COUNT; slot++) {
+        has_any |= material->maps[slot].texture != NULL;
+    }
+    return has_any;
+}
+
+static void apply_scale(fly_model *model, const fly_color_scale *scale)
+{
+    fly_map map = fly_map_of(fly_color_scale_texture(scale));
+    map.wrap[0] = map.wrap[1] = FLY_CLAMP;
+    g_ptr_array_add(model->textures, (void *)map.texture);
+    for (guint s = 0; s < model->shapes->len; s++) {
+        fly_shape *shape = FLY_AT(model->shapes, fly_shape, s);
+        fly_model_material *material = FLY_AT(model->materials, fly_model_material, shape->material);
+        if (g_strcmp0(material->colored_by, scale->choice) != 0) {
+            continue;
+        }
+        if (shape->triangle_count > 0 && !has_other_maps(material)) {
+            material->maps[FLY_COLOR_MAP] = map;
+            shape->uvs[0] = g_realloc_n(shape->uvs[0], shape->vertex_count, sizeof *shape->uvs[0]);
+            for (size_t v = 0; v < shape->vertex_count; v++) {
+                fly_color_scale_uv(scale, shape->values ? shape->values[v] : NAN, shape->uvs[0][v]);
+            }
+        } else if (shape->values) {
+            shape->colors = g_realloc_n(shape->colors, shape->vertex_count, sizeof *shape->colors);
+            for (size_t v = 0; v < shape->vertex_count; v++) {
+                fly_shape_set_color(shape, v, fly_color_scale_at(scale, shape->values[v]));
+            }
+        }
+        g_clear_pointer(&shape->values, g_free);
+    }
+}
+
 /* All shapes with one choice share a scale. Their values are used up. */
 static fly_result paint(fly_model *model, const char *choice, fly_error *error)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(float));
-    g_autoptr(GPtrArray) shapes = g_ptr_array_new();
     for (guint s = 0; s < model->shapes->len; s++) {
         fly_shape *shape = FLY_AT(model->shapes, fly_shape, s);
         if (shape->values && g_strcmp0(choice_of(model, shape), choice) == 0) {
             g_array_append_vals(values, shape->values, (guint)shape->vertex_count);
-            g_ptr_array_add(shapes, shape);
         }
     }
     const char *field = fly_field_named(model, choice);
@@ -86,14 +121,9 @@ static fly_result paint(fly_model *model, const char *choice, fly_error *error)
         result = fly_color_scale_fit(&scale, (const float *)values->data, values->len, true, error);
         scale.palette = scale.low == -scale.high ? FLY_BLUE_WHITE_RED : scale.palette;
     }
-    scale = *fly_model_keep_scale(model, &scale);
-    for (guint s = 0; result == FLY_OK && s < shapes->len; s++) {
-        fly_shape *shape = shapes->pdata[s];
-        shape->colors = g_realloc_n(shape->colors, shape->vertex_count, sizeof *shape->colors);
-        for (size_t v = 0; v < shape->vertex_count; v++) {
-            fly_shape_set_color(shape, v, fly_color_scale_at(&scale, shape->values[v]));
-        }
-        g_clear_pointer(&shape->values, g_free);
+    scale = *fly_keep_scale(model->scales, &scale);
+    if (result == FLY_OK) {
+        apply_scale(model, &scale);
     }
     return result;
 }

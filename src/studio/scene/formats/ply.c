@@ -3,6 +3,7 @@
 #include "studio/io/tokenizer.h"
 #include "studio/scene/formats/ply_header.h"
 #include "studio/scene/model/color.h"
+#include "studio/scene/model/color_scale.h"
 #include "studio/scene/model/lines.h"
 #include "studio/scene/model/normals.h"
 #include "studio/scene/model/polygon.h"
@@ -101,6 +102,7 @@ static fly_result start_vertices(ply_reader *ply, const ply_element *element, fl
     shape->normals = element->has[PLY_NX] ? g_new(fly_vec3, element->count) : NULL;
     shape->colors =
         element->has[PLY_RED] || element->has[PLY_SPLAT_RED] ? g_malloc_n(element->count, sizeof *shape->colors) : NULL;
+    shape->values = element->has[PLY_FIELD] ? g_new(float, element->count) : NULL;
     shape->uvs[0] = element->has[PLY_U] ? g_malloc_n(element->count, sizeof *shape->uvs[0]) : NULL;
     return FLY_OK;
 }
@@ -127,6 +129,9 @@ static void store_vertex(ply_reader *ply, const ply_element *element, size_t v, 
         store_splat(shape, v, values);
     } else if (shape->colors) {
         fly_shape_set_color(shape, v, color_of(element, values));
+    }
+    if (shape->values) {
+        shape->values[v] = fabs(values[PLY_FIELD]) < 1e37 ? (float)values[PLY_FIELD] : NAN;
     }
     if (shape->uvs[0]) {
         shape->uvs[0][v][0] = (float)values[PLY_U];
@@ -310,6 +315,29 @@ static void add_surface(ply_reader *ply, const char *owner)
     }
 }
 
+/* Any other number that vertices have is a field, such as MeshLab's quality or a scanner's intensity. */
+static void list_fields(ply_element *element, fly_model *model)
+{
+    ply_property *chosen = NULL;
+    const char *const *latest = NULL;
+    for (ply_property *property = element->properties; property < element->properties + element->property_count;
+         property++) {
+        if (property->meaning == PLY_UNUSED && !property->is_list && *property->name &&
+            strcmp(property->name, "alpha") != 0) {
+            const char *name = fly_model_intern(model, property->name), *const *choice = fly_find_choice(
+                                                                            model->options->colors, name);
+            g_ptr_array_add(model->fields, (void *)name);
+            if (choice && (!latest || choice > latest)) {
+                chosen = property, latest = choice;
+            }
+        }
+    }
+    if (chosen) {
+        chosen->meaning = PLY_FIELD;
+        element->has[PLY_FIELD] = true;
+    }
+}
+
 fly_result fly_read_ply(fly_source *source, fly_model *model, fly_error *error)
 {
     g_autofree ply_header *header = g_new0(ply_header, 1);
@@ -325,6 +353,9 @@ fly_result fly_read_ply(fly_source *source, fly_model *model, fly_error *error)
         *arrays[i] = g_array_new(FALSE, FALSE, widths[i] * sizeof(float));
     }
     for (int e = 0; result == FLY_OK && e < header->element_count; e++) {
+        if (strcmp(header->elements[e].name, "vertex") == 0 && !header->elements[e].has[PLY_SPLAT_RED]) {
+            list_fields(&header->elements[e], model);
+        }
         result = read_element(&ply, &header->elements[e], error);
     }
     if (result == FLY_OK) {

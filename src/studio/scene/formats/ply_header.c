@@ -82,7 +82,8 @@ static fly_result read_property(ply_header *header, char *line, fly_error *error
     if (!is_known) {
         return fly_bad_file(error, "the property's type is unknown");
     }
-    property->meaning = meaning_of(g_strstrip(line), property->is_list);
+    property->name = g_strstrip(line);
+    property->meaning = meaning_of(property->name, property->is_list);
     element->has[property->meaning] = true;
     element->color_type = property->meaning == PLY_RED ? property->type : element->color_type;
     return FLY_OK;

@@ -27,6 +27,7 @@ typedef enum ply_meaning {
     PLY_TEXTURE,
     PLY_FROM,
     PLY_TO,
+    PLY_FIELD, /* the one to colour by */
     PLY_CORNERS,
     PLY_CORNER_UVS,
     PLY_UNUSED,
@@ -34,6 +35,7 @@ typedef enum ply_meaning {
 } ply_meaning;
 
 typedef struct ply_property {
+    const char *name;
     ply_meaning meaning;
     bool is_list;
     fly_scalar count_type, type;

@@ -110,11 +110,9 @@ static const vtk_field *choose_field(const vtk_piece *piece, fly_model *model)
         if (!g_ptr_array_find(model->fields, field->name, NULL)) {
             g_ptr_array_add(model->fields, (void *)field->name);
         }
-        for (const char *const *color = model->options->colors; color && *color; color++) {
-            if ((!latest || color > latest) &&
-                fly_choice_is(strchr(*color, '=') ? strrchr(*color, '=') + 1 : *color, field->name)) {
-                chosen = field, latest = color;
-            }
+        const char *const *choice = fly_find_choice(model->options->colors, field->name);
+        if (choice && (!latest || choice > latest)) {
+            chosen = field, latest = choice;
         }
     }
     return chosen;

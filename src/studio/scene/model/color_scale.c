@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TAIL 0.02   /* of the values, at either end, that may be outliers */
-#define SLACK 0.25f /* of the range without them: nearer than this, they are not */
-enum { MOST_SAMPLES = 50000, MOST_STOPS = 9 };
+#define TAIL 0.02      /* of the values, at either end, that may be outliers */
+#define LONG_TAIL 0.05 /* the same, for those that lie over 3 interquartile ranges out */
+#define SLACK 0.25f    /* of the range without them: nearer than this, they are not */
+enum { MOST_SAMPLES = 50000, MOST_STOPS = 9, TEXELS = 256 };
 
 /* As displayed, and evenly spaced. Viridis is Smith and van der Walt's, and pLDDT's classes are AlphaFold's. */
 static const struct {
@@ -47,6 +48,15 @@ bool fly_choice_is(const char *choice, const char *name)
            (!choice[length] || choice + length == find_range(choice, (double[2]){0}));
 }
 
+const char *const *fly_find_choice(const char *const *colors, const char *field)
+{
+    const char *const *latest = NULL;
+    for (; colors && *colors; colors++) {
+        latest = fly_choice_is(strchr(*colors, '=') ? strrchr(*colors, '=') + 1 : *colors, field) ? colors : latest;
+    }
+    return latest;
+}
+
 static int by_value(const void *a, const void *b)
 {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
@@ -64,7 +74,11 @@ static void find_bulk(const float *values, size_t count, size_t finite_count, co
     }
     qsort(sorted, size, sizeof *sorted, by_value);
     const size_t tail = (size_t)(TAIL * (double)size);
-    const double low = sorted[tail], high = sorted[size - 1 - tail];
+    const size_t long_tail = (size_t)(LONG_TAIL * (double)size);
+    const double first = sorted[size / 4], third = sorted[size - 1 - size / 4],
+                 fence = third > first ? 3 * (third - first) : INFINITY;
+    const double low = CLAMP(first - fence, sorted[tail], sorted[long_tail]),
+                 high = CLAMP(third + fence, sorted[size - 1 - long_tail], sorted[size - 1 - tail]);
     range[0] = low == high || low - extremes[0] < SLACK * (high - low) ? extremes[0] : low;
     range[1] = low == high || extremes[1] - high < SLACK * (high - low) ? extremes[1] : high;
 }
@@ -77,6 +91,13 @@ static void round_range(double range[2])
     const double step = decade * (digit >= 5 ? 5 : digit >= 2 ? 2 : 1), margin = range[1] > range[0] ? -1e-4 : 1;
     range[0] = step * floor(range[0] / step - margin) + 0.0;
     range[1] = step * ceil(range[1] / step + margin) + 0.0;
+}
+
+void fly_color_scale_admit(fly_color_scale *scale, const float extremes[2])
+{
+    const float tolerance = 1e-3f * (scale->high - scale->low);
+    scale->is_open[0] = extremes[0] < scale->low - tolerance;
+    scale->is_open[1] = extremes[1] > scale->high + tolerance;
 }
 
 fly_result fly_color_scale_fit(fly_color_scale *scale, const float *values, size_t count, bool is_centered,
@@ -106,21 +127,18 @@ fly_result fly_color_scale_fit(fly_color_scale *scale, const float *values, size
     }
     scale->low = (float)CLAMP(range[0], -1e37, 1e37);
     scale->high = (float)CLAMP(range[1], -1e37, 1e37);
-    const float tolerance = 1e-3f * (scale->high - scale->low);
-    scale->is_open[0] = extremes[0] < scale->low - tolerance;
-    scale->is_open[1] = extremes[1] > scale->high + tolerance;
+    fly_color_scale_admit(scale, extremes);
     return FLY_OK;
 }
 
-const fly_color_scale *fly_model_keep_scale(const fly_model *model, const fly_color_scale *scale)
+const fly_color_scale *fly_keep_scale(GArray *scales, const fly_color_scale *scale)
 {
     guint index = 0;
-    while (index < model->scales->len &&
-           strcmp(FLY_AT(model->scales, fly_color_scale, index)->choice, scale->choice) != 0) {
+    while (index < scales->len && strcmp(g_array_index(scales, fly_color_scale, index).choice, scale->choice) != 0) {
         index++;
     }
-    g_array_append_vals(model->scales, scale, index == model->scales->len);
-    fly_color_scale *kept = FLY_AT(model->scales, fly_color_scale, index);
+    g_array_append_vals(scales, scale, index == scales->len);
+    fly_color_scale *kept = &g_array_index(scales, fly_color_scale, index);
     kept->class_mask |= scale->class_mask;
     kept->is_open[0] |= scale->low < kept->low;
     kept->is_open[1] |= scale->high > kept->high;
@@ -149,4 +167,29 @@ fly_vec3 fly_color_scale_at(const fly_color_scale *scale, float value)
                                    place - (float)stop);
     }
     return fly_color_decode(rgb, 255);
+}
+
+/* Its second row is for values that are not numbers. */
+fly_texture *fly_color_scale_texture(const fly_color_scale *scale)
+{
+    fly_texture *texture = fly_texture_create(TEXELS, 2);
+    if (!texture) {
+        g_error("no room for the picture of a colour scale");
+    }
+    for (int i = 0; i < 2 * TEXELS; i++) {
+        const fly_vec3 color = fly_color_scale_at(
+            scale, i < TEXELS ? fly_towards_value(scale->low, scale->high, ((float)i + 0.5f) / TEXELS) : NAN);
+        const float channels[4] = {color.x, color.y, color.z, 1.0f};
+        for (int c = 0; c < 4; c++) {
+            texture->levels[0].texels[i][c] = (uint8_t)lrintf(255.0f * fly_srgb_from_linear(channels[c]));
+        }
+    }
+    return fly_texture_complete(texture);
+}
+
+void fly_color_scale_uv(const fly_color_scale *scale, float value, float uv[2])
+{
+    const float share = (value - scale->low) / (scale->high - scale->low);
+    uv[0] = isnan(share) ? 0.5f : fly_clampf(share, -100.0f, 100.0f);
+    uv[1] = isnan(value) ? 0.75f : 0.25f;
 }

@@ -2,7 +2,11 @@
 #ifndef FLY_MODEL_COLOR_SCALE_H
 #define FLY_MODEL_COLOR_SCALE_H
 
-#include "studio/scene/model/model.h"
+#include "firefly/vec.h"
+#include "studio/io/errors.h"
+#include "studio/scene/model/texture.h"
+
+#include <glib.h>
 
 typedef enum fly_palette {
     FLY_VIRIDIS,
@@ -31,15 +35,26 @@ bool fly_choice_is(const char *choice, const char *name);
 fly_result fly_color_scale_fit(fly_color_scale *scale, const float *values, size_t count, bool is_centered,
                                fly_error *error);
 
-/* The model's scale for this choice, which is this one if it has none yet: so a film's frames, and the files of one
+/* Opens the ends that the least and the greatest value lie beyond. */
+void fly_color_scale_admit(fly_color_scale *scale, const float extremes[2]);
+
+/* The listed scale for this choice, which is this one if there is none yet: so a film's frames, and the files of one
  * picture, share a legend. The pointer holds until the next call. */
-const fly_color_scale *fly_model_keep_scale(const fly_model *model, const fly_color_scale *scale);
+const fly_color_scale *fly_keep_scale(GArray *scales, const fly_color_scale *scale);
+
+/* The last of the options "[NAME=]WHAT" that colours by this field, or NULL. */
+const char *const *fly_find_choice(const char *const *colors, const char *field);
 
 /* Whether a good share of the scale lies on each side of zero. */
 bool fly_color_scale_is_signed(const fly_color_scale *scale);
 
 /* Linear. A value that is not a number is grey. */
 fly_vec3 fly_color_scale_at(const fly_color_scale *scale, float value);
+
+/* The scale as a picture, and a value's place in it. Triangles then show the scale's colours between their corners,
+ * which a blend of the corners' colours would not. Free with g_free. */
+fly_texture *fly_color_scale_texture(const fly_color_scale *scale);
+void fly_color_scale_uv(const fly_color_scale *scale, float value, float uv[2]);
 
 /* A class's label, or NULL past the last and in a palette without classes. */
 const char *fly_palette_class(fly_palette palette, int index);

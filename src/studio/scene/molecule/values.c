@@ -6,6 +6,8 @@
 
 typedef enum value_kind { PLDDT, RAINBOW, SECONDARY, B_FACTOR, CHARGE, RADIUS, HEIGHT } value_kind;
 
+enum { ATOMS_PER_DIRECTION = 15, FEWEST_DIRECTIONS = 500 };
+
 const char *const fly_atom_value_names[] = {"plddt",  "rainbow", "secondary", "b-factor",
                                             "charge", "radius",  "height",    NULL};
 
@@ -92,8 +94,9 @@ static void classify_structure(const fly_depicter *state, const bool *is_chosen,
     }
 }
 
-/* Radius is from the centroid of all that is drawn, which is a capsid's centre. Height is above the lowest atom. */
-static void measure_places(const fly_depicter *state, value_kind kind, float *values)
+/* Radius is from the centroid of all that is drawn, which is a capsid's centre, and is returned. Height is above the
+ * lowest atom. */
+static fly_vec3 measure_places(const fly_depicter *state, value_kind kind, float *values)
 {
     const fly_depiction *out = state->out;
     const fly_vec3 up = fly_unit_or(state->molecule->model->options->up, state->molecule->model->up);
@@ -111,22 +114,64 @@ static void measure_places(const fly_depicter *state, value_kind kind, float *va
         const fly_vec3 p = out->atoms[i].position;
         values[i] = kind == RADIUS ? fly_distance(p, center) : fly_dot(p, up) - lowest;
     }
+    return center;
 }
 
-/* The range is that of the atoms whose colours show: of a bare cartoon, only those that it follows. */
-static fly_result fit_range(const fly_depicter *state, const bool *is_chosen, const float *values, value_kind kind,
+/* Of a solid body, only the outermost atom in each direction shows. Returns how many radii that leaves. */
+static size_t keep_outermost(const fly_depiction *out, const bool *counts, fly_vec3 center, float *radii, size_t count)
+{
+    const int side = 1 + (int)sqrt((double)count / ATOMS_PER_DIRECTION);
+    g_autofree float *outermost = g_new0(float, (size_t)side *(size_t)side);
+    for (size_t i = 0; i < out->count; i++) {
+        const fly_vec3 offset = fly_sub(out->atoms[i].position, center), way = fly_unit(offset);
+        const int row = (int)(0.5f * (way.z + 1.0f) * (float)side),
+                  column = (int)((0.5f * atan2f(way.y, way.x) / FLY_PI + 0.5f) * (float)side);
+        float *cell = &outermost[CLAMP(row, 0, side - 1) * side + CLAMP(column, 0, side - 1)];
+        *cell = counts[i] ? fly_maxf(*cell, fly_length(offset)) : *cell;
+    }
+    size_t kept = 0;
+    for (int cell = 0; cell < side * side; cell++) {
+        if (outermost[cell] > 0.0f) {
+            radii[kept++] = outermost[cell];
+        }
+    }
+    return kept;
+}
+
+/* The range is that of the atoms whose colours show: of a bare cartoon, only those that it follows. A polymer's ligands
+ * are left out, since loose ones have B-factors far above its own. */
+static fly_result fit_range(const fly_depicter *state, const bool *is_chosen, const float *values, fly_vec3 center,
                             fly_color_scale *scale, fly_error *error)
 {
     const fly_depiction *out = state->out;
+    const value_kind kind = kind_of(scale->choice);
     g_autofree float *shown = g_new(float, out->count);
+    g_autofree bool *counts = g_new(bool, out->count);
+    bool has_polymer = false, is_solid = true;
+    for (size_t i = 0; kind == B_FACTOR && i < out->count; i++) {
+        has_polymer |= is_chosen[i] && out->styles[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER;
+    }
     size_t count = 0;
+    float extremes[2] = {INFINITY, -INFINITY};
     for (size_t i = 0; i < out->count; i++) {
         const bool is_guide =
             fly_atom_is(&out->atoms[i], "CA") || fly_atom_is(&out->atoms[i], "C3'") || fly_atom_is(&out->atoms[i], "P");
-        shown[count] = values[i];
-        count += is_chosen[i] && out->styles[i] != FLY_HIDDEN && (out->styles[i] != FLY_CARTOON_STYLE || is_guide);
+        const bool is_polymer = fly_depicter_residue(state, i)->kind == FLY_POLYMER;
+        counts[i] = is_chosen[i] && out->styles[i] != FLY_HIDDEN && (out->styles[i] != FLY_CARTOON_STYLE || is_guide);
+        if (counts[i]) {
+            shown[count] = values[i];
+            count += is_polymer || !has_polymer;
+            extremes[0] = fly_minf(extremes[0], values[i]), extremes[1] = fly_maxf(extremes[1], values[i]);
+            is_solid &= !is_polymer || out->styles[i] & (FLY_SURFACE_STYLE | FLY_SPHERES_STYLE);
+        }
     }
-    return fly_color_scale_fit(scale, shown, count, kind == CHARGE, error);
+    if (kind == RADIUS && is_solid && count > FEWEST_DIRECTIONS * ATOMS_PER_DIRECTION &&
+        !state->molecule->model->options->cut) {
+        count = keep_outermost(out, counts, center, shown, count);
+    }
+    const fly_result result = fly_color_scale_fit(scale, shown, count, kind == CHARGE, error);
+    fly_color_scale_admit(scale, extremes);
+    return result;
 }
 
 static fly_result find_values(const fly_depicter *state, const bool *is_chosen, float *values, fly_color_scale *scale,
@@ -156,10 +201,9 @@ static fly_result find_values(const fly_depicter *state, const bool *is_chosen, 
     case RAINBOW: number_residues(state, is_chosen, values, scale); return FLY_OK;
     case SECONDARY: classify_structure(state, is_chosen, values, scale); return FLY_OK;
     case RADIUS:
-    case HEIGHT: measure_places(state, kind, values); break;
-    default: break;
+    case HEIGHT: return fit_range(state, is_chosen, values, measure_places(state, kind, values), scale, error);
+    default: return fit_range(state, is_chosen, values, fly_splat(0.0f), scale, error);
     }
-    return fit_range(state, is_chosen, values, kind, scale, error);
 }
 
 fly_result fly_color_by_value(const fly_depicter *state, const char *const *choices, const char *choice,
@@ -176,7 +220,7 @@ fly_result fly_color_by_value(const fly_depicter *state, const char *const *choi
     if (find_values(state, is_chosen, values, &scale, error) != FLY_OK) {
         return FLY_ERROR_ARGUMENT;
     }
-    const fly_color_scale *kept = fly_model_keep_scale(state->molecule->model, &scale);
+    const fly_color_scale *kept = fly_keep_scale(state->molecule->model->scales, &scale);
     for (size_t i = 0; i < out->count; i++) {
         out->colors[i] = is_chosen[i] ? fly_color_scale_at(kept, values[i]) : out->colors[i];
     }
