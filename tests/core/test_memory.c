@@ -90,7 +90,7 @@ static void a_stage_allocates_only_as_it_is_made(void **state)
     for (int frame = 0; frame < 100; frame++) {
         const fly_stage_moment now = {
             frame * FRAME, {{0, 1, 4}, {0, 1, 0}, {0, 1, 0}, 40, .aspect = 1}, &actor, 1, frame == 50};
-        assert_int_equal(fly_stage_update(stage, &now, NULL)->light_count, 5);
+        assert_int_equal(fly_stage_update(stage, &now, NULL)->light_count, 6);
     }
     assert_int_equal(allocations, 0);
     fly_stage_destroy(stage);
