@@ -70,6 +70,14 @@ class Together(Scenes):
         self.assertEqual(alphas, [1, 0.25])
         self.assert_refused(["light", inner, "--opacity", 2], "up to 1", status=2)
 
+    def test_an_edge_behind_a_veil_is_smooth(self):
+        gltf = Gltf()
+        gltf.node(name="veil", mesh=gltf.card(paint()), translation=[0, 0, 0.5])
+        gltf.node(mesh=gltf.card(paint()), scale=[0.6] * 3)
+        options = (*FRONT, "--opacity", "veil=0.05", "--camera-roll-angle", 3)
+        alpha = self.picture(self.write("a.glb", gltf.binary()), *options)[20:44, 10:32, 3]
+        self.assertGreater(len(np.unique(alpha)), 8)  # four rays give five levels
+
     def test_one_chain_of_a_molecule_fades(self):
         self.write("a.pdb", atom_line(1, "A", "LIG", (0, 0, 0)) + atom_line(2, "B", "LIG", (4, 0, 0)))
         picture = self.picture("a.pdb", *FRONT, "--representation", "spheres", "--opacity", "B=0.4")
@@ -168,6 +176,15 @@ class Cuts(Scenes):
             camera = self.report("light", "a.nii", "--iso", 40, "--clip", plane, *QUICK)["camera"]
             back = np.subtract(camera["position"], camera["target"])
             self.assertGreater(back @ side / np.linalg.norm(back), 0.8)
+
+    def test_a_scans_cap_has_a_rim_and_thick_slices_end_at_their_middles(self):
+        rod = np.repeat(100 * (distances((12, 12, 12))[..., 12:13] < 8), 6, 2) + np.arange(6)
+        scan = (self.write("a.nii", nifti(rod, np.diag([1, 1, 4, 1])[:3])), "--iso", "skin")
+        bounds = self.report("info", *scan)["bounds"]
+        self.assertEqual((bounds["min"][2], bounds["max"][2]), (0, 20))
+        cap = self.picture(*scan, "--color", "red", "--clip", "axial", "--view", "top", "--resolution", "400,400")[200]
+        cap = cap[cap[:, 3] > 100]
+        self.assertEqual([hue_of(cap[i]) for i in (0, len(cap) // 2, -1)], ["r", "rgb", "r"])
 
     def test_atoms_are_cut_and_a_name_spares_the_rest(self):
         files = (self.write("a.xyz", "1\n\nC 0 0 0\n"), self.write("b.obj", box(offset=5)), "--together")

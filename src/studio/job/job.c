@@ -105,6 +105,9 @@ fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t cou
         return fly_fail(error, FLY_ERROR_ARGUMENT, "a picture of %d x %d cannot show %zu goals", format.width,
                         format.height, count);
     }
+    if (count > 1 && fly_view_count(job->view.names, NULL) > 1) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "a picture shows several goals or several views, not both");
+    }
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof *goals);
     g_array_set_clear_func(copies, clear_goal);
     for (size_t i = 0; i < count; i++) {

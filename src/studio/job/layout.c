@@ -132,9 +132,6 @@ fly_result fly_job_lay_out(fly_job *job, fly_view_options options, fly_error *er
     if (fly_view_list_parse(options.names, job->scene->model.is_scan, &job->views, error) != FLY_OK) {
         return FLY_ERROR_ARGUMENT;
     }
-    if (fly_job_is_plate(job) && job->goals->len > 1) {
-        return fly_fail(error, FLY_ERROR_ARGUMENT, "a picture shows several goals or several views, not both");
-    }
     if (asked->draws_scale_bar && fly_scene_describe(job->scene)->metres == 0) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "the file states no unit for a scale bar; name it with --units");
     }

@@ -7,8 +7,8 @@
 enum { SHIFTS = 41 };
 
 #define FLATTEST 2.2f  /* the most that an edge moves from one slice to the next, in gaps */
-#define DOUBTFUL 0.85f /* the best direction's error over the straight one's, above which it is not followed */
-#define CERTAIN 0.55f
+#define DOUBTFUL 0.62f /* the best direction's error over the straight one's, above which it is not followed */
+#define CERTAIN 0.35f
 #define WINDOW 1.6f /* the deviation of the window in which slices are compared, in gaps */
 
 static float row_at(const fly_field *rows, int y, float x)
