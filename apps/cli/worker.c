@@ -105,7 +105,7 @@ int cli_worker_run(const cli_worker *worker, const char *model, const cli_output
     if (result == FLY_OK && job.facts) {
         worker->state->unused_options &= cli_options_unused_by(fly_scene_describe(job.facts->scene));
     }
-    if (result == FLY_OK && !outputs && worker->plan->request->same_scale) {
+    if (result == FLY_OK && job.facts && !outputs && worker->plan->request->same_scale) {
         volatile double *greatest = &worker->state->frame_radii[fly_scene_describe(job.facts->scene)->metres > 0];
         *greatest = fmax(*greatest, fly_job_frame_radius(job.pipeline));
     }

@@ -49,7 +49,7 @@ static grid grid_of(const page *room, const fly_extent *extents, int count, int 
         const fly_extent *extent = &extents[cells.order[i]];
         cells.extents[0][column] = fmax(cells.extents[0][column], extent->width);
         cells.extents[1][row] = fmax(cells.extents[1][row], extent->height);
-        largest = fmax(largest, fmax(extent->width, extent->height));
+        largest = fmax(largest, fly_maxf(extent->width, extent->height));
     }
     double step = MAX(room->sides[0], room->sides[1]) / largest;
     for (int i = 0; i < 24; i++) {
@@ -109,7 +109,7 @@ fly_result fly_job_lay_out_plate(fly_job *job, fly_view_options options, int foo
     }
     const page room = {{format.width, format.height - footer}, job->text_size};
     const grid cells = largest_grid(&room, extents, views);
-    if (cells.scale == 0) {
+    if (cells.counts[0] == 0) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "a picture of %d x %d is too small for %d views with their labels",
                         format.width, format.height, views->count);
     }

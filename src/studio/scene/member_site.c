@@ -87,7 +87,8 @@ static void hide_far_residues(const fly_member *member, const surroundings *roun
             is_near |= fly_spatial_hash_find(&round->grid, place, &(struct fly_neighbour){0}, 1) > 0;
             g_array_append_val(round->neighbours, place);
         }
-        g_array_set_size(round->neighbours, is_near && residue->kind != FLY_WATER ? round->neighbours->len : shown);
+        g_array_set_size(round->neighbours,
+                         is_near && residue && residue->kind != FLY_WATER ? round->neighbours->len : shown);
         if (run && (!residue || is_near || residue->chain != run->chain || residue->number < last->number ||
                     residue->number > last->number + 1)) {
             g_ptr_array_add(hidden, g_strdup_printf("%s:%d-%d", run->chain, run->number, last->number));

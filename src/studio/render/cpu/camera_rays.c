@@ -98,11 +98,13 @@ static bool add_glass_rays(fly_tile_builder *builder, int pixel, int shift, floa
 {
     static const float offsets[GLASS_RAYS][2] = {
         {0.375f, 0.125f}, {0.875f, 0.375f}, {0.625f, 0.875f}, {0.125f, 0.625f}};
+    static const float nudges[GLASS_SHIFTS] = {0.0f, 0.0625f, -0.0625f, -0.12f}; /* so no two share a row or column */
     fly_ray rays[GLASS_RAYS];
     fly_intersection intersections[GLASS_RAYS];
     fly_ray_path paths[GLASS_RAYS];
     for (int i = 0; i < GLASS_RAYS; i++) {
-        rays[i] = ray_through(builder, pixel, fmodf(offsets[i][0] + 0.25f * (float)shift, 1.0f), offsets[i][1]);
+        rays[i] = ray_through(builder, pixel, fmodf(offsets[i][0] + 0.25f * (float)shift, 1.0f) + nudges[shift],
+                              offsets[i][1] + nudges[shift]);
         paths[i] = path_of(builder, rays[i], weight, i);
     }
     fly_tracer_intersect(builder->tracer, rays, GLASS_RAYS, intersections);

@@ -339,7 +339,8 @@ static void find_fades(const tracing *trace, const tile *area)
 static void mend_cracks(const tracing *trace, const tile *area)
 {
     for (int y = 1; y + 1 < area->rows; y++) {
-        for (probe *here = area->corners + y * area->columns + 1, *end = here + area->columns - 2; here < end; here++) {
+        for (int x = 1; x + 1 < area->columns; x++) {
+            probe *here = &area->corners[y * area->columns + x];
             const probe *const round[4] = {here - 1, here + 1, here - area->columns, here + area->columns};
             for (int layer = 0; layer < CREASE; layer++) {
                 int nearer = 0;
@@ -364,7 +365,7 @@ static void trace_tile(void *context, int item, int worker)
     area.width = MIN(TILE, cues->options.width - area.left), area.height = MIN(TILE, cues->options.height - area.top);
     area.columns = area.width + 2 * trace->border + 1, area.rows = area.height + 2 * trace->border + 1;
     const int count = area.columns * area.rows;
-    g_autofree probe *corners = area.corners = g_new(probe, (size_t)count);
+    g_autofree probe *corners = area.corners = g_new0(probe, (size_t)count);
     for (int i = 0; i < count; i++) {
         const int x = area.left - trace->border + i % area.columns, y = area.top - trace->border + i / area.columns;
         corners[i].at = (point){(float)x + OFF_GRID, (float)y + 0.7f * OFF_GRID};
