@@ -3,7 +3,7 @@
 #include "core/rig/emitters.h"
 #include "firefly/studio/photo.h"
 #include "photo/light_estimate.h"
-#include "studio/render/overlay.h"
+#include "studio/render/text.h"
 #include "studio/scene/model/color.h"
 
 #include <glib.h>

@@ -34,7 +34,4 @@ typedef struct fly_rectangle {
 /* The part has the picture's kind of pixel, and lies within it. */
 void fly_paste_picture(const fly_picture *picture, const fly_picture *part, int left, int top);
 
-/* From the area's top left, with letters `size` pixels high. */
-fly_result fly_draw_text(const fly_picture *picture, fly_rectangle area, int size, const char *text, fly_error *error);
-
 #endif

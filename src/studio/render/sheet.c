@@ -1,6 +1,6 @@
 #include "firefly/studio/sheet.h"
 
-#include "studio/render/overlay.h"
+#include "studio/render/text.h"
 #include "studio/scene/model/color.h"
 
 #include <glib.h>

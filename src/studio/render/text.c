@@ -47,3 +47,15 @@ void fly_fill_rectangle(const fly_picture *picture, fly_rectangle rectangle, fly
         }
     }
 }
+
+/* Pale letters over a dark edge read on any background. */
+fly_result fly_draw_text(const fly_picture *picture, fly_rectangle area, int size, const char *text, fly_error *error)
+{
+    g_auto(fly_text) letters;
+    const fly_result result = fly_text_init(&letters, text, size, error);
+    for (int shift = 1; result == FLY_OK && shift >= 0; shift--) {
+        fly_text_draw(&letters, picture, area, area.left + size / 2 + shift, area.top + size / 2 + shift,
+                      fly_splat(shift ? 0.1f : 0.85f));
+    }
+    return result;
+}

@@ -23,6 +23,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fly_text, fly_text_clear)
  * which lies within the picture. */
 void fly_text_draw(const fly_text *text, const fly_picture *picture, fly_rectangle area, int x, int y, fly_vec3 color);
 
+/* From the area's top left, with letters `size` pixels high. */
+fly_result fly_draw_text(const fly_picture *picture, fly_rectangle area, int size, const char *text, fly_error *error);
+
 /* Cut off at the picture's edges. */
 void fly_fill_rectangle(const fly_picture *picture, fly_rectangle rectangle, fly_vec3 color);
 
