@@ -22,6 +22,7 @@ import peers
 import products
 import reflections
 import scaling
+import secondary
 import shape
 import sizes
 import speed
@@ -62,6 +63,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "growth": sizes.print_growth,
     "volumes": volumes.print_growth,
     "pymol": molecules.print_beside_pymol,
+    "dssp": secondary.run,
     "assemblies": molecules.print_growth,
 }
 

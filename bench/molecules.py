@@ -10,10 +10,11 @@ from common import BIN, column_means, data_folder, firefly, print_heading, print
 
 RUNS = 3
 
-# What tutorials on figures for print advise. Ambient occlusion acts on surfaces alone.
+# What tutorials on figures for print advise. Ambient occlusion acts on surfaces alone, and hash_max only saves time.
 RECIPE = """bg_color white
 set ray_opaque_background, 1
 set antialias, 2
+set hash_max, 250
 set ambient_occlusion_mode, 1
 set ambient_occlusion_scale, 15
 set ambient, 0.35
@@ -23,11 +24,12 @@ remove solvent or not alt ""+A
 hide everything
 """
 LIGANDS = (
-    "show sticks, organic\nshow spheres, inorganic\nset sphere_scale, 0.5\ncolor 0xF2D98A, organic\nutil.cnc organic\n"
+    "show sticks, organic\nshow spheres, inorganic\nset sphere_scale, 0.5\ncolor 0xF5CE62, organic\nutil.cnc organic\n"
 )
 CHAINS = (
     "colors = '0x86B6EA 0xF3B57C 0x93D3A2 0xEF9A9A 0xBBA5E4'.split()\n"
-    "for i, chain in enumerate(cmd.get_chains('polymer')): cmd.color(colors[i % 5], 'chain \"%s\"' % chain)\n"
+    "chains = list(dict.fromkeys(a.chain for a in sorted(cmd.get_model('guide').atom, key=lambda a: a.id)))\n"
+    "for i, chain in enumerate(chains): cmd.color(colors[i % 5], 'chain \"%s\"' % chain)\n"
 )
 CARTOON = f"{CHAINS}{LIGANDS}show cartoon\nset cartoon_ring_mode, 3\n"
 SURFACE = f"{CHAINS}{LIGANDS}show surface, polymer\n"
@@ -38,7 +40,8 @@ PLDDT = "color 0x0053D6\ncolor 0x65CBF3, b < 90\ncolor 0xFFDB13, b < 70\ncolor 0
 def lining(ligand: str) -> str:
     return (
         f"{CARTOON}show sticks, byres polymer within 4 of resn {ligand}\nset cartoon_side_chain_helper, 1\n"
-        "util.cnc polymer\n"
+        "util.cnc polymer\nset cartoon_color, gray90\n"
+        f"hide cartoon, not byres all within 10 of resn {ligand}\n"
     )
 
 
@@ -53,7 +56,7 @@ FIGURES = {
     "1d66-surface": ("1d66.pdb", "--representation surface", SURFACE),
     "il2-surface": ("il2.pdb", "--representation surface", SURFACE),
     "3o5r-pocket": ("3o5r.pdb", "--focus FK5 --within 5", SURFACE + "set surface_quality, 1\n"),
-    "1gax-pocket": ("1gax.pdb", "--focus A:VAA --within 5", SURFACE),
+    "3pqr-site": ("3pqr.pdb", "--representation cartoon --focus RET --within 4", lining("RET")),
     "3o5r-site": ("3o5r.pdb", "--representation cartoon --focus FK5 --within 4", lining("FK5")),
     "3sn6-site": ("3sn6.pdb", "--representation cartoon --focus P0G --within 4", lining("P0G")),
 }
@@ -72,7 +75,7 @@ def cost(*command: object, runs: int = 1) -> Cost:
         done = subprocess.run(timed, capture_output=True, check=True, text=True)
         wall, user, system, kilobytes = map(float, done.stderr.split()[-4:])
         measures.append((wall, user + system, kilobytes / 1000))
-    return Cost(*map(median, zip(*measures, strict=True)))
+    return Cost(*(median(column) for column in zip(*measures, strict=True)))
 
 
 def print_beside_pymol(folder: Path) -> None:

@@ -7,6 +7,7 @@ import resource
 import struct
 
 from gltf_builder import Gltf, paint
+from molecule_files import HELIX, MOL2, gro, peptide, pqr, vtk, vtp
 from support import (
     CUBE_POINTS,
     CUBE_QUADS,
@@ -51,6 +52,11 @@ def samples():
         "mol": MOL,
         "sdf": V3000,
         "xyz": WATER,
+        "gro": gro(peptide([HELIX] * 4)),
+        "pqr": pqr(peptide([HELIX] * 4)),
+        "mol2": MOL2,
+        "vtk": vtk(binary=True),
+        "vtp": vtp("base64", compressed=True),
         "nii": nifti(voxels()[::3, ::3, ::3]),
         "nrrd": nrrd(voxels()[::3, ::3, ::3], "spacings: 1 1 1"),
         "pdb.gz": gzip.compress(PDB.encode()),
@@ -100,6 +106,9 @@ class Damage(Case):
             "mol",
             "sdf",
             "xyz",
+            "gro",
+            "mol2",
+            "vtp",
             "nii",
             "nrrd",
             "pdb.gz",

@@ -8,7 +8,7 @@ import numpy as np
 from support import Case, degrees_between
 
 DATA = Path(os.environ.get("FIREFLY_DATA", "")).resolve()
-KINDS = ".obj .ply .stl .glb .gltf .fbx .3mf .dae .off .pdb .cif .sdf .xyz .gz .nrrd .mha .mhd .cube".split()
+KINDS = ".obj .ply .stl .glb .gltf .fbx .3mf .dae .off .pdb .cif .sdf .xyz .gro .pqr .mol2 .vtk .vtp .gz .nrrd .mha .mhd .cube".split()
 LABEL_MAPS = ("abdomen_labels.nii.gz", "frogtissue.mhd")
 BOUNDS = {"color_error": 6, "lost_outline": 0.02, "burnt_outline": 0.02, "burnt": 0.02}
 # Where the default picture misses a bound, this keeps it from getting worse. Most have parts of the background's colour.

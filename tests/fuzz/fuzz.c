@@ -58,6 +58,11 @@ static void fuzz_file(const char *target, const char *path)
         fly_scene_destroy(fly_scene_load(path, NULL, &error));
         fly_scene_destroy(fly_scene_load(path, &(fly_scene_options){.clip = "0", .time = 0.3f}, &error));
         fly_scene_destroy(fly_scene_load(path, &(fly_scene_options){.cut = "sagittal"}, &error));
+        const bool is_molecule = g_strv_contains((const char *const[]){"gro", "pqr", "mol2", "pdb", NULL}, target);
+        const fly_scene_options by_value = {.representations =
+                                                is_molecule ? (const char *const[]){"cartoon", NULL} : NULL,
+                                            .colors = (const char *const[]){is_molecule ? "radius" : "heat", NULL}};
+        fly_scene_destroy(fly_scene_load(path, &by_value, &error));
     }
 }
 

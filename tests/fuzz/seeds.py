@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from gltf_builder import Gltf, paint
+from molecule_files import HELIX, pdb, peptide, vtk, vtp
 from support import CUBE_POINTS, QUADRANTS, SQUARE
 from test_damage import samples
 from test_files import STORED
@@ -29,9 +30,14 @@ def full_gltf():
 
 def main():
     files = samples()
-    seeds = {kind: [files[kind]] for kind in ("obj", "ply", "stl", "xyz", "mha", "cube", "ccp4")} | {
+    seeds = {
+        kind: [files[kind]] for kind in ("obj", "ply", "stl", "xyz", "mha", "cube", "ccp4", "gro", "pqr", "mol2")
+    } | {
         "glb": [files["glb"], files["gltf"], full_gltf().binary(), full_gltf().text().encode()],
         "sdf": [files["sdf"], files["mol"] + b"$$$$\n" + files["sdf"]],
+        "pdb": [pdb(peptide([HELIX] * 8), b_factor=float).encode()],
+        "vtk": [vtk(binary, version) for binary in (False, True) for version in (3, 5)],
+        "vtp": [vtp(form, compressed) for form in ("ascii", "binary", "base64", "raw") for compressed in (False, True)],
         "rig": [(STORED / "rig-1.json").read_bytes()],
         "goal": [(STORED / f"goal-{version}.json").read_bytes() for version in (1, 3)],
         "formula": [
