@@ -16,6 +16,8 @@ CELL = 0.2
 SECONDS = 30
 LEVELS = {"apartment": "objects/apartment_meshopt.glb", "Sponza": "objects/sponza_draco.glb"}
 MODELS = (("characters/robot.glb", 1.5), ("characters/cesiumman.glb", 1.7), (None, 1.75), (None, 1.65))
+EXAMPLE = Path(__file__).parents[1] / "examples" / "stage.json"
+STYLES = ("natural", "bright", "noir", "firelight", "moonlight", "horror")
 SKINS = ("#f0cdb4", "#c99a7c", "#8d5f43", "#54382a")
 
 
@@ -152,14 +154,17 @@ def print_walks(folder: Path, first_seed: int = 100) -> None:
         "Worst walk",
         "Level alone",
         "Three-point",
+        "Key to practical, degrees",
         "Key, degrees a second",
         "Head's step in L*",
         "The level's",
         "Behind walls",
     )
     print_heading("Random walks of 30 seconds: frames with the focus well lit", "Level", *columns)
-    for level in LEVELS:
-        walks = [play(folder, level, first_seed + i) for i in range(10)]
+    plays = {"The example": [firefly("stage", EXAMPLE)]} | {
+        f"{level}, 10 walks": [play(folder, level, first_seed + i) for i in range(10)] for level in LEVELS
+    }
+    for label, walks in plays.items():
         frames = sum(walk["focus_frames"] for walk in walks)
         stage, *baselines = (
             f"{sum(walk['focus_lit'][rig] * walk['focus_frames'] for walk in walks) / frames:.1%}"
@@ -170,14 +175,26 @@ def print_walks(folder: Path, first_seed: int = 100) -> None:
             for name in ("key_degrees_a_second", "head_step", "level_head_step")
         )
         print_row(
-            f"{level}, 10 walks",
+            label,
             frames,
             stage,
             f"{min(walk['focus_lit']['stage'] for walk in walks):.1%}",
             *baselines,
+            f"{mean(walk['key_to_practical_degrees'] for walk in walks):.0f}",
             *peaks,
             sum(walk["lights"]["behind_walls"] for walk in walks),
         )
+
+
+def print_styles() -> None:
+    print_heading("Styles, in the example", "Measure", *STYLES)
+    reports = [firefly("stage", EXAMPLE, "--set", f"style={style} tension=0") for style in STYLES]
+    print_row("Focus well lit", *(f"{report['focus_lit']['stage']:.0%}" for report in reports))
+    print_row(
+        "Colour error of skin",
+        *(f"{mean(character['color_error'] for character in report['characters']):.1f}" for report in reports),
+    )
+    print_row("L* of the head over the level", *(f"{report['contrast']['depth']:.0f}" for report in reports))
 
 
 def print_sliders(folder: Path) -> None:
@@ -205,5 +222,6 @@ def print_crowd() -> None:
 
 def run(folder: Path) -> None:
     print_walks(folder)
+    print_styles()
     print_sliders(folder)
     print_crowd()

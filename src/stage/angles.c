@@ -116,7 +116,7 @@ static float spill_of(const key_problem *problem, fly_vec3 key)
 static float cost_of(const key_problem *problem, fly_vec3 key)
 {
     const float *mood = problem->stage->mood.values;
-    const float slack = 0.4f * (1.0f - mood[FLY_REALISM]); /* radians within which the key still seems motivated */
+    const float slack = 0.3f * (1.0f - mood[FLY_REALISM]); /* radians within which the key still seems motivated */
     float practical = problem->strengths[0] > 0.0f ? INFINITY : 0.0f;
     for (int k = 0; k < PRACTICALS && problem->strengths[k] > 0.0f; k++) {
         practical = fly_minf(practical, fly_maxf(fly_distance(key, problem->to_practicals[k]) - slack, 0.0f) +

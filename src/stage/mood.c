@@ -202,7 +202,7 @@ fly_mood fly_mood_complete(const fly_mood *given)
         [FLY_ANGLE_MOOD] =
             isnan(values_given[FLY_MOOD_AZIMUTH]) ? 0.8f + 2.0f * values_given[FLY_UNDER_LIGHTING] : 3.0f,
         [FLY_ANGLE_PRACTICALS] = isnan(values_given[FLY_MOOD_AZIMUTH])
-                                     ? 16.0f * realism * realism * (1.0f - values_given[FLY_UNDER_LIGHTING])
+                                     ? 20.0f * realism * realism * (1.0f - values_given[FLY_UNDER_LIGHTING])
                                      : realism,
         [FLY_COLOR_DEPTH] = has_color ? 0.1f : 1.0f,
         [FLY_COLOR_CONTRAST] = 1.0f,

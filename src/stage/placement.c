@@ -2,7 +2,7 @@
 #include "core/surface/space.h"
 #include "stage/state.h"
 
-#define TOP_SPEED 0.8f  /* radians a second */
+#define TOP_SPEED 0.95f /* radians a second */
 #define STAND_OFF 0.9f  /* of the distance to a wall */
 #define LOOK_AHEAD 0.5f /* seconds */
 
@@ -75,10 +75,35 @@ static void turn_towards(const fly_stage *stage, fly_slot *slot, fly_vec3 wanted
     slot->direction = fly_unit(fly_along(slot->direction, slot->velocity, stage->step));
 }
 
+/* Brings a light of the focus in ahead of a pillar or a door's edge, the faster the sooner that would hide it. A jump
+ * at the last moment would show on the face. */
+static void come_in_early(const fly_stage *stage, fly_slot *slot, fly_vec3 moved, float farthest)
+{
+    static const float times[] = {0.08f, 0.16f, 0.25f, 0.36f};
+    fly_ray rays[FLY_COUNT(times)];
+    bool blocked[FLY_COUNT(times)];
+    for (size_t i = 0; i < FLY_COUNT(times); i++) {
+        rays[i] = (fly_ray){fly_along(slot->anchor, moved, times[i] / fly_maxf(stage->step, 1e-3f)),
+                            fly_unit(fly_along(slot->direction, slot->velocity, times[i])), slot->distance / STAND_OFF};
+    }
+    fly_stage_cast(stage, rays, FLY_COUNT(times), blocked);
+    for (size_t i = 0; i < FLY_COUNT(times); i++) {
+        if (blocked[i]) {
+            const float wanted = STAND_OFF * fly_stage_free_distance(stage, rays[i], 0.1f * farthest);
+            slot->distance *= powf(fly_minf(wanted / slot->distance, 1.0f), fly_minf(stage->step / times[i], 1.0f));
+            slot->target_distance = fly_minf(slot->target_distance, slot->distance);
+            return;
+        }
+    }
+}
+
 /* Sets the light's distance. It moves in gradually where the subject's course would put it behind a wall, and at once
  * if it is behind one already. */
 static void keep_clear(const fly_stage *stage, fly_slot *slot, fly_vec3 moved, float farthest)
 {
+    if (!slot->is_new && slot->subject == stage->focus && (slot->role <= FLY_FILL || slot->role == FLY_EYE)) {
+        come_in_early(stage, slot, moved, farthest);
+    }
     const fly_vec3 ahead =
         fly_along(slot->anchor, moved, slot->is_new ? 0.0f : LOOK_AHEAD / fly_maxf(stage->step, 1e-3f));
     const fly_ray rays[3] = {

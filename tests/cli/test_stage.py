@@ -1,7 +1,9 @@
 """firefly stage."""
 
 import json
+from itertools import combinations
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image
@@ -9,6 +11,7 @@ from support import Case
 from test_photos import ball, encoded
 
 STORED = Path(__file__).parent / "stored" / "stage-1.json"
+IN_MILLIMETRES = STORED.with_name("stage-2.json")
 EXAMPLE = Path(__file__).parents[2] / "examples" / "stage.json"
 
 
@@ -16,6 +19,18 @@ class Stage(Case):
     def setUp(self):
         super().setUp()
         self.script = json.loads(STORED.read_text())
+
+    def still(self, script, *options):
+        """The first frame, and what was said on standard error."""
+        path = self.write("stage.json", script)
+        done = self.firefly("stage", path, "--resolution", "96,54", "--duration", 0.04, "-o", "a.png", *options)
+        return self.pixels("a.png")[..., :3].astype(float), done.stderr
+
+    def from_afar(self, **pale):
+        """The pale character alone and whole, facing the camera."""
+        character = self.script["characters"][0] | {"waypoints": [{"position": [0, 0, 0]}]} | pale
+        camera = [{"position": [0, 2, 4], "target": [0, 0.7, 0]}]
+        return self.script | {"version": 2, "characters": [character], "camera": camera, "cues": []}
 
     def test_the_example_keeps_its_focus_lit(self):
         report = self.report("stage", EXAMPLE, "--frame-rate", 24)
@@ -26,6 +41,85 @@ class Stage(Case):
         self.assertGreater(report["focus_frames"], 250)
         self.assertEqual(report["lights"], {"budget": 12, "most": 12, "behind_walls": 0})
         self.assertTrue(5 < report["continuity"]["key_degrees_a_second"] < 60)
+        self.assertLess(report["key_to_practical_degrees"], 30)
+        self.assertLessEqual(report["continuity"]["head_step"], report["continuity"]["level_head_step"])
+
+    def test_the_styles_differ_and_the_dark_ones_are_dark(self):
+        script = json.loads(EXAMPLE.read_text())
+        styles = ("natural", "bright", "noir", "firelight", "moonlight", "horror")
+        means = {style: self.still(script, "--set", f"style={style}")[0].mean(axis=(0, 1)) for style in styles}
+        for first, second in combinations(styles, 2):
+            self.assertGreater(np.linalg.norm(means[first] - means[second]), 15, (first, second))
+        for style in ("noir", "moonlight", "horror"):
+            self.assertLess(means[style].mean(), 0.7 * means["natural"].mean(), style)
+        self.assertEqual([means[style].argmax() for style in ("firelight", "horror", "moonlight")], [0, 1, 2])
+
+    def test_a_character_casts_a_shadow_away_from_the_practical(self):
+        for side in (-1, 1):
+            lamp = {"position": [3 * side, 2.5, 0], "intensity": 0.2}
+            floor = self.still(self.from_afar() | {"practicals": [lamp]})[0][40:48].mean(axis=2).min(axis=0)
+            left, right = floor[28:40].mean(), floor[56:68].mean()
+            self.assertLess(*((left, 0.8 * right) if side > 0 else (right, 0.8 * left)))
+
+    def test_a_character_is_put_on_the_floor(self):
+        above = [{"position": [0, 0.2, 0]}]
+        standing = self.still(self.from_afar())[0]
+        self.assertLess(np.abs(self.still(self.from_afar(waypoints=above))[0] - standing).mean(), 0.3)
+        self.assertGreater(np.abs(self.still(self.from_afar(waypoints=above, grounded=False))[0] - standing).mean(), 1)
+
+    def test_each_character_has_an_exposure_of_its_own(self):
+        def light(who, stops):
+            script = json.loads(IN_MILLIMETRES.read_text())
+            script["characters"][who]["exposure"] = stops
+            report = self.report("stage", self.write("stage.json", script), "--duration", 0.25)
+            return np.log2([character["incident"] for character in report["characters"]])
+
+        usual = light(0, 0)
+        for who, stops in ((0, -1), (0, 1), (1, -1), (1, 1)):
+            np.testing.assert_allclose(light(who, stops) - usual, stops * np.eye(2)[who], atol=0.3)
+
+    def test_any_unit_gives_the_same_picture(self):
+        metres, said = self.still(self.script)
+        self.assertEqual(said, "")
+        script = json.loads(IN_MILLIMETRES.read_text())
+        unstated = script | {"level": {key: value for key, value in script["level"].items() if key != "unit"}}
+        pale = {key: value for key, value in script["characters"][0].items() if key not in ("exposure", "grounded")}
+        old = unstated | {"version": 1, "characters": [pale, script["characters"][1]], "cues": self.script["cues"]}
+        # Version 1 gives intensities at one unit's distance, and has no usual height but 1.75.
+        by_the_book = old | {
+            "practicals": [script["practicals"][0] | {"intensity": 2e6}, script["practicals"][1]],
+            "characters": [pale, script["characters"][1] | {"height": 1750}],
+        }
+        for each, warns in ((script, False), (unstated, True), (old, True), (by_the_book, False)):
+            picture, said = self.still(each)
+            self.assertLess(np.abs(picture - metres).mean(), 1)
+            self.assertEqual(("millimetres" in said, bool(said)), (warns, warns))
+        self.assertIn("next to no light", self.still(script | {"level": script["level"] | {"unit": 1}})[1])
+
+    def test_the_plan_shows_the_level_in_its_own_coordinates(self):
+        name = "<a> & b"
+        wall = {"from": [2, 5, 0], "to": [2.2, 8, 3]}
+        script = {
+            "format": "firefly-stage",
+            "version": 2,
+            "level": {"up": "+Z", "blocks": [{"from": [-4, 2, -0.1], "to": [4, 8, 0]}, wall]},
+            "characters": [{"name": name, "waypoints": [{"position": [-3, 7, 0]}]}],
+        }
+        path = self.write("stage.json", script)
+        for plan in ("plan.svg", "plan.png"):
+            self.firefly("stage", path, "--plan", plan, "--resolution", "400,320")
+        svg = ElementTree.parse(self.folder / "plan.svg")
+        texts = {(text.text, text.get("text-anchor")): text for text in svg.iterfind(".//{*}text")}
+        self.assertIn((f"{name}, 0 s", "start"), texts)
+        self.assertIn(("y", "middle"), texts)
+        x, y = float(texts["2", "middle"].get("x")), float(texts["6", "end"].get("y")) - 5
+        self.assertLess(self.pixels("plan.png")[round(y) + 4, round(x) - 2 : round(x) + 3, :3].min(), 60)
+        dot = svg.find(".//{*}circle")
+        self.assertAlmostEqual(float(dot.get("cx")), x - 2.5 * (x - float(texts["0", "middle"].get("x"))), delta=1)
+        self.assertLess(float(dot.get("cy")), y)
+        self.assert_refused(["stage", path, "-o", "a.png"], '"camera" is missing')
+        self.assert_refused(["stage", path, "--plan", "a.mp4"], "--plan", status=2)
+        self.assert_refused(["stage", path, "--plan", "a.png", "--exposure", 1], "--exposure", status=2)
 
     def test_a_style_may_be_set_from_the_command_line(self):
         def contrast(script, *settings):
@@ -122,6 +216,7 @@ class Stage(Case):
             ('"budget": 8,', '"budget": 8', ["line 2"]),
             ('"budget": 8', '"budget": 99', ['"budget"', "1 to 64"]),
             ('"version": 1', '"version": 3', ["version 3"]),
+            ('"height": 1.7', '"exposure": 1', ['"exposure"', '"version" 2']),
             ('"roughness"', '"roughnes"', ['"level"', '"blocks", item 1', '"roughness"?']),
             ('"target": "dark"', '"target": "drak"', ['"camera", item 2', '"target"', '"dark"?']),
             ('"time": 0.5', '"time": 0', ['"characters", item 1', '"waypoints", item 2', '"time"']),

@@ -215,6 +215,61 @@ static void realism_draws_the_key_to_the_practical_and_a_burning_one_is_dimmed(v
     }
 }
 
+static void light_takes_a_practicals_colour_as_far_as_the_skin_allows(void **state)
+{
+    (void)state;
+    const fly_placed_light lamp = {FLY_LIGHT_POINT, true, {4, 2.6f, 3}, .power = {2, 0.9f, 0.3f}};
+    float blues[2];
+    for (int is_free = 0; is_free < 2; is_free++) {
+        troupe *own = gather(8, 1);
+        fly_stage_set_practicals(own->stage, &lamp, 1, NULL);
+        set_mood(own, "skin-tolerance", is_free ? 100 : 8);
+        play(own, 3);
+        blues[is_free] = light_for(own, FLY_KEY, 0)->light.color.z;
+        disperse(own);
+    }
+    assert_true(blues[1] < 0.25f && blues[0] > blues[1] + 0.2f && blues[0] < 0.9f);
+}
+
+/* The brightest that any light on the level makes a surface, by rays all round its cone, over what it is aimed at. */
+static float hottest_spot(const fly_live_light *light)
+{
+    const fly_placed_light placed = fly_live_light_place(light);
+    float most = 0;
+    for (int i = 0; i < 400; i++) {
+        fly_ray ray = {light->position, fly_spiral_point(i, 400), 0};
+        const float inside = fly_clampf(
+            (fly_dot(ray.direction, placed.aim) - placed.cos_outer) / (placed.cos_inner - placed.cos_outer), 0, 1);
+        for (bool blocked = inside == 0; !blocked;) {
+            ray.reach += 0.05f;
+            test_room(NULL, &ray, 1, &blocked);
+        }
+        most = fly_maxf(most, inside > 0 ? light->intensity * inside * inside / (ray.reach * ray.reach) : 0);
+    }
+    return most;
+}
+
+static void lights_on_the_level_make_no_hot_spots(void **state)
+{
+    (void)state;
+    uint64_t random = 7;
+    troupe *own = gather(12, 1);
+    float most = 0;
+    for (int shot = 0; shot < 20; shot++) {
+        own->actors[0] = standing_at(10 * fly_random_unit(&random) - 5, 8 * fly_random_unit(&random) - 5, 1);
+        own->now.camera.position.x = 10 * fly_random_unit(&random) - 5;
+        own->now.camera.target = own->actors[0].head.center;
+        own->now.is_cut = true;
+        play(own, FRAME);
+        for (size_t i = 0; i < own->lighting->light_count; i++) {
+            most = fly_maxf(most,
+                            own->lighting->lights[i].is_on_level ? hottest_spot(&own->lighting->lights[i].light) : 0);
+        }
+    }
+    assert_true(most > 0.4f && most < 2.5f);
+    disperse(own);
+}
+
 static void the_moods_settings_do_what_they_say(void **state)
 {
     (void)state;
@@ -336,6 +391,8 @@ int main(void)
         cmocka_unit_test(near_characters_share_lights_but_not_through_a_wall),
         cmocka_unit_test(areas_are_found_or_named),
         cmocka_unit_test(realism_draws_the_key_to_the_practical_and_a_burning_one_is_dimmed),
+        cmocka_unit_test(light_takes_a_practicals_colour_as_far_as_the_skin_allows),
+        cmocka_unit_test(lights_on_the_level_make_no_hot_spots),
         cmocka_unit_test(the_moods_settings_do_what_they_say),
         cmocka_unit_test(flicker_stays_under_three_flashes_a_second),
         cmocka_unit_test(a_figure_is_measured_from_geometry),
