@@ -18,7 +18,8 @@
 
 enum { ENCODING_STEPS = 16384 };
 
-#define LOCAL_LIGHT_VALUE 0.3f /* about what local lights give, for choosing the rays of ambient occlusion */
+#define LOCAL_LIGHT_VALUE 0.3f     /* about what local lights give, for choosing the rays of ambient occlusion */
+#define LEVEL_OCCLUSION_SHARE 0.4f /* a stage's level is only the background, and gets fewer of them */
 
 struct fly_renderer {
     fly_tracer *tracer;
@@ -53,7 +54,7 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
     for (size_t i = 0, rank = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
         fly_placed_light light = fly_shaded_light(listed);
-        bool is_lit = renderer->changes[i] == moving;
+        bool is_lit = renderer->changes[i] == moving && (moving || fly_largest(light.power) > 0.0f);
         if (is_lit && light.bounces && light.type != FLY_LIGHT_AMBIENT && !tile->is_reflected) {
             light.bounces = false; /* it is traced, rather than estimated */
             bouncing[bouncing_count++] = light;
@@ -95,10 +96,18 @@ static void light_tile(const fly_renderer *renderer, fly_render_tile *tile)
         tile->emission = g_memdup2(tile->colors, tile->block_count * sizeof *tile->colors);
     }
     float dimmed = renderer->list.local ? LOCAL_LIGHT_VALUE : 0.0f;
+    bool has_cast = false, is_layered = false;
+    for (size_t i = 0; i < tile->count && !has_cast; i++) {
+        has_cast = !tile->fragments[i].is_level;
+    }
     for (size_t i = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
-        dimmed += listed->light.casts_shadows ? 0.0f : fly_largest(fly_arriving_at(&listed->light, listed->subject));
+        is_layered |= !listed->is_on_cast;
+        dimmed += listed->light.casts_shadows || !(has_cast || listed->is_on_level)
+                      ? 0.0f
+                      : fly_largest(fly_arriving_at(&listed->light, listed->subject));
     }
+    dimmed *= is_layered && !has_cast ? LEVEL_OCCLUSION_SHARE : 1.0f;
     if (tile->count > 0 && dimmed > 0.0f && renderer->list.occlusion_range > 0.0f) {
         fly_render_tile_occlude(tile, renderer->tracer, renderer->list.occlusion_range, dimmed);
     }

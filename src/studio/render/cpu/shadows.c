@@ -9,6 +9,7 @@
 
 enum { PENUMBRA_RAYS = 6, MOST_PENUMBRA_RAYS = 12 };
 
+#define FAINT 0.35f
 #define PARTLY 0.5f
 #define UNKNOWN (-1.0f) /* a fragment that faces away has no visibility to share */
 
@@ -117,6 +118,15 @@ static void shadow_coarsely(const fly_render_tile *tile, const fly_tracer *trace
     }
 }
 
+/* A stage has many lights on its level, and most give any one tile little. */
+static bool is_faint_on_level(const fly_listed_light *listed, fly_sphere bounds)
+{
+    const fly_vec3 offset = fly_sub(listed->light.position, bounds.center);
+    const fly_vec3 nearest =
+        fly_along(bounds.center, fly_unit(offset), fly_minf(0.5f * bounds.radius, fly_length(offset)));
+    return !listed->is_on_cast && fly_largest(fly_arriving_at(&listed->light, nearest)) < FAINT;
+}
+
 /* Adaptive sampling. One ray to the rim of the light, and if that is blocked one nearer its centre, classify each
  * fragment. Only those in a penumbra get more rays. */
 bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *tracer, const fly_listed_light *listed,
@@ -135,7 +145,7 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
     const fly_molecule *molecule = fly_tracer_scene(tracer)->model.molecule;
     const bool is_thin = molecule && molecule->has_thin_parts;
     const light_disc disc = disc_of(light, listed->subject, is_thin ? MOST_PENUMBRA_RAYS : PENUMBRA_RAYS);
-    if (tile->is_reflected) {
+    if (tile->is_reflected || is_faint_on_level(listed, tile->bounds)) {
         shadow_coarsely(tile, tracer, &disc, visibility);
         return true;
     }

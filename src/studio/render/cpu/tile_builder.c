@@ -4,6 +4,8 @@
 #include "studio/render/cpu/lobes.h"
 #include "studio/render/cpu/sampling.h"
 
+#include <string.h>
+
 /* A ray's first layers are each shaded. Later ones share the shading of the one before, where they can. */
 enum { SHADED_LAYERS = 6, MOST_LAYERS = 4096, MOST_BENDS = 16, FAINT_BENDS = 6, SPAN = FLY_TILE_SPAN };
 
@@ -131,7 +133,12 @@ static void store_fragment(fly_tile_builder *builder, fly_fragment fragment, con
     }
     const size_t index = tile->count++, lane = index % FLY_BLOCK;
     fly_sample_block *block = &tile->samples[index / FLY_BLOCK];
-    point->material = fly_tone_material(builder->tone, point->material);
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a miss only costs time. */
+    if (index == 0 || memcmp(&point->material, &builder->last_material, sizeof point->material) != 0) {
+        builder->last_material = point->material;
+        builder->last_toned = fly_tone_material(builder->tone, point->material);
+    }
+    point->material = builder->last_toned;
     fly_sample_store(tile->samples, tile->colors, index, point, to_eye);
     tile->matte &= fly_material_is_matte(&point->material);
     fragment.is_mirror = builder->surround && fly_is_mirror(block, lane);

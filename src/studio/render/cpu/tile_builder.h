@@ -42,7 +42,8 @@ typedef struct fly_tile_builder {
     const fly_surround *surround; /* or NULL */
     size_t capacity, escape_capacity;
     bool has_hosts;
-    bool merges; /* a hit is merged into a fragment of the same surface in its pixel */
+    bool merges;                            /* a hit is merged into a fragment of the same surface in its pixel */
+    fly_material last_material, last_toned; /* most fragments have the material of the one before */
     fly_fragment_site *sites;
     uint16_t starts[FLY_TILE_PIXELS + 1]; /* each pixel's first fragment. The caller sets them as it goes */
 } fly_tile_builder;

@@ -59,6 +59,7 @@ struct fly_tracer {
     RTCDevice device;
     RTCScene bvh;
     const fly_tracer *base; /* has the scene's first meshes, and its spheres; or NULL */
+    enum RTCBuildQuality quality;
 };
 
 /* Drops hits on the holes of a cut-out and, for light, on all that is mostly see-through. */
@@ -96,7 +97,7 @@ static void pass_light(const struct RTCFilterFunctionNArguments *call)
 
 static void attach(const fly_tracer *tracer, RTCGeometry geometry, size_t id)
 {
-    rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
+    rtcSetGeometryBuildQuality(geometry, tracer->quality);
     rtcCommitGeometry(geometry);
     rtcAttachGeometryByID(tracer->bvh, geometry, (unsigned)id);
     rtcReleaseGeometry(geometry);
@@ -142,7 +143,7 @@ static fly_tracer *build(fly_tracer plan, fly_error *error)
                                        sizeof(fly_sphere), geometry->sphere_count);
             attach(tracer, spheres, geometry->mesh_count);
         }
-        rtcSetSceneBuildQuality(tracer->bvh, RTC_BUILD_QUALITY_LOW);
+        rtcSetSceneBuildQuality(tracer->bvh, tracer->quality);
         rtcCommitScene(tracer->bvh);
     }
     enum RTCError failure = rtcGetDeviceError(tracer->device);
@@ -155,16 +156,26 @@ static fly_tracer *build(fly_tracer plan, fly_error *error)
     return tracer;
 }
 
-fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, fly_error *error)
+static fly_tracer *create(const fly_scene *scene, int thread_count, enum RTCBuildQuality quality, fly_error *error)
 {
     g_autofree char *settings = g_strdup_printf("threads=%d", MIN(thread_count, (int)g_get_num_processors()));
-    return build((fly_tracer){scene, rtcNewDevice(settings), NULL, NULL}, error);
+    return build((fly_tracer){scene, rtcNewDevice(settings), NULL, NULL, quality}, error);
+}
+
+fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, fly_error *error)
+{
+    return create(scene, thread_count, RTC_BUILD_QUALITY_LOW, error);
+}
+
+fly_tracer *fly_tracer_create_for_level(const fly_scene *scene, int thread_count, fly_error *error)
+{
+    return create(scene, thread_count, RTC_BUILD_QUALITY_HIGH, error);
 }
 
 fly_tracer *fly_tracer_create_over(const fly_tracer *base, const fly_scene *scene, fly_error *error)
 {
     rtcRetainDevice(base->device);
-    return build((fly_tracer){scene, base->device, NULL, base}, error);
+    return build((fly_tracer){scene, base->device, NULL, base, RTC_BUILD_QUALITY_LOW}, error);
 }
 
 void fly_tracer_destroy(fly_tracer *tracer)

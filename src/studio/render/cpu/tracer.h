@@ -10,6 +10,9 @@ typedef struct fly_intersection {
     fly_vec3 normal; /* of the flat face, unit, by its winding */
 } fly_intersection;
 
+/* Slower to make and faster to trace, for a level that is drawn in many frames. */
+fly_tracer *fly_tracer_create_for_level(const fly_scene *scene, int thread_count, fly_error *error);
+
 /* A tracer for a scene that has the base's meshes first, and then more. Only the new ones get a BVH. The base must
  * outlive it. */
 fly_tracer *fly_tracer_create_over(const fly_tracer *base, const fly_scene *scene, fly_error *error);
