@@ -97,7 +97,8 @@ def vtk(binary=False, version=3):
             f"# vtk DataFile Version {version}.1\n\n{'BINARY' if binary else 'ASCII'}\nDATASET POLYDATA\n".encode(),
             b"POINTS 4 float\n" + numbers(ARRAYS["points"], "f4"),
             b"METADATA\nINFORMATION 0\n\n" + cells,
-            b"CELL_DATA 2\nFIELD FieldData 1\nzone 1 2 int\n" + numbers(ARRAYS["zone"], "i4"),
+            b"CELL_DATA 2\nFIELD FieldData 2\nflags 1 2 bit\n" + (b"\x80\n" if binary else b"1 0\n"),
+            b"zone 1 2 int\n" + numbers(ARRAYS["zone"], "i4"),
             b"POINT_DATA 4\nSCALARS heat double\nLOOKUP_TABLE default\n" + numbers(ARRAYS["heat"], "f8"),
         ]
     )

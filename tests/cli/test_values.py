@@ -86,6 +86,8 @@ class Formats(Drawn):
             "b.gro": gro(atoms, digits=5, velocities="  0.1000 -0.2000  0.3000").replace("\n", "\r\n"),
             "c.gro.gz": gzip.compress(gro(atoms).encode()),
             "a.pqr": pqr(atoms),  # its coordinates touch
+            "c.pqr": pqr(atoms).replace("CB   ALA     1", "HB11NALA     1").replace("  ALA     1", " NALA     1"),
+            "d.pqr": pqr(atoms).replace("ALA     4 ", "ALA     3A"),  # an insertion code
             "b.pqr": "REMARK 1 by PDB2PQR\n" + pqr(atoms, "A") + "TER\nEND\n",
         }.items():
             with self.subTest(name):
@@ -147,6 +149,7 @@ class Formats(Drawn):
             ("c.gro", "title\n900000000\n", "over the limit"),
             ("a.pqr", pdb(atoms)[:50], "charge and radius"),
             ("a.mol2", MOL2.replace("2 3 9", "2 3 8"), "atom 8"),
+            ("c.mol2", MOL2.replace("-1.2 0 0", "nan 0 0"), "not a number"),
             ("b.mol2", MOL2[:-10], "cut short"),
             ("a.vtk", vtk().replace(b"POLYDATA", b"UNSTRUCTURED_GRID"), "Extract Surface"),
             ("b.vtk", vtk().replace(b"3 0 2 3", b"3 0 2 4"), "point 4"),

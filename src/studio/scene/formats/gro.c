@@ -56,7 +56,9 @@ static fly_result read_frame(fly_lines *lines, fly_molecule *molecule, fly_error
                    *name = column(line, (size_t)2 * NAME_WIDTH, NAME_WIDTH, fields[2]);
         fly_molecule_enter_residue(molecule, "", residue, (int)g_ascii_strtoll(number, NULL, 10));
         result = fly_molecule_add_atom(molecule, fly_element_of_atom(name, residue, 0, false), position, error);
-        fly_molecule_describe_atom(molecule, name, 0, 0);
+        if (result == FLY_OK) {
+            fly_molecule_describe_atom(molecule, name, 0, 0);
+        }
     }
     if (result == FLY_OK && (!(line = fly_next_line(lines)) || fly_next_numbers(&line, (double[3]){0}, 3) != 3)) {
         return fly_bad_file(error, "expected the size of the box after %.0f atoms", count);

@@ -53,7 +53,9 @@ static fly_result read_atom(mol2_reader *reader, char *line)
     const int element =
         is_symbol ? fly_element_number(type) : fly_element_of_atom(name, residue ? residue : "", 0, false);
     const fly_result result = fly_molecule_add_atom(reader->molecule, element, position, reader->error);
-    fly_molecule_describe_atom(reader->molecule, name, 0, charge);
+    if (result == FLY_OK) {
+        fly_molecule_describe_atom(reader->molecule, name, 0, charge);
+    }
     g_hash_table_insert(reader->numbers, identifier, g_memdup2(&reader->molecule->atoms->len, sizeof(guint)));
     return result;
 }

@@ -133,6 +133,11 @@ static fly_result read_cells(vtk_reader *reader, GArray **ends, GArray **connect
 static fly_result read_field(vtk_reader *reader, const char *name, vtk_role role, double components, double tuples,
                              const char *type)
 {
+    if (g_ascii_strcasecmp(type, "bit") == 0) { /* passed over, as in a .vtp */
+        const double count = components * tuples;
+        g_autoptr(GArray) unused = read_numbers(reader, reader->is_binary ? ceil(count / 8) : count, "unsigned_char");
+        return unused ? FLY_OK : FLY_ERROR_FILE;
+    }
     g_autofree char *plain = g_uri_unescape_string(name, NULL); /* a blank is written %20 */
     vtk_field field = {fly_model_intern(reader->model, plain ? plain : name), role, reader->is_of_cells,
                        .white = g_ascii_strcasecmp(type, "unsigned_char") == 0 ? UINT8_MAX : 1};

@@ -169,19 +169,24 @@ fly_vec3 fly_color_scale_at(const fly_color_scale *scale, float value)
     return fly_color_decode(rgb, 255);
 }
 
-/* Its second row is for values that are not numbers. */
+/* Its lower half is for values that are not numbers. It is square so that its smaller copies keep the two apart. */
 fly_texture *fly_color_scale_texture(const fly_color_scale *scale)
 {
-    fly_texture *texture = fly_texture_create(TEXELS, 2);
+    fly_texture *texture = fly_texture_create(TEXELS, TEXELS);
     if (!texture) {
         g_error("no room for the picture of a colour scale");
     }
     for (int i = 0; i < 2 * TEXELS; i++) {
+        const int x = i % TEXELS, half = i / TEXELS;
         const fly_vec3 color = fly_color_scale_at(
-            scale, i < TEXELS ? fly_towards_value(scale->low, scale->high, ((float)i + 0.5f) / TEXELS) : NAN);
-        const float channels[4] = {color.x, color.y, color.z, 1.0f};
-        for (int c = 0; c < 4; c++) {
-            texture->levels[0].texels[i][c] = (uint8_t)lrintf(255.0f * fly_srgb_from_linear(channels[c]));
+            scale, half == 0 ? fly_towards_value(scale->low, scale->high, ((float)x + 0.5f) / TEXELS) : NAN);
+        const float channels[3] = {color.x, color.y, color.z};
+        uint8_t texel[4] = {[3] = UINT8_MAX};
+        for (int c = 0; c < 3; c++) {
+            texel[c] = (uint8_t)lrintf(255.0f * fly_srgb_from_linear(channels[c]));
+        }
+        for (int y = half * TEXELS / 2; y < (half + 1) * TEXELS / 2; y++) {
+            memcpy(texture->levels[0].texels[y * TEXELS + x], texel, sizeof texel);
         }
     }
     return fly_texture_complete(texture);

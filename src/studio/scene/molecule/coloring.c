@@ -11,7 +11,7 @@ typedef enum tint { TINT_NONE, TINT_DARKER, TINT_ELEMENT } tint;
 typedef struct painter {
     const fly_depicter *state;
     uint8_t *tints;
-    bool *is_given;       /* by an option */
+    bool *is_given;       /* by an option, and so never made pale */
     const char **choices; /* the value that each atom is coloured by, or NULL */
     fly_vec3 elements[FLY_LAST_ELEMENT + 1];
 } painter;
@@ -51,6 +51,19 @@ static void set_usual_colors(painter *paint)
                           : is_heteroatom_stick(out, i, FLY_BONDED_STYLES)   ? TINT_ELEMENT
                           : element != FLY_CARBON && element != FLY_HYDROGEN ? TINT_DARKER
                                                                              : TINT_NONE;
+    }
+}
+
+/* Residues in focus take a ligand's colours, which tell them from those round them. */
+static void color_focus(const painter *paint)
+{
+    const fly_depicter *state = paint->state;
+    fly_select_names(state, state->molecule->model->options->focus, NULL);
+    for (size_t i = 0; i < state->out->count; i++) {
+        if (state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER) {
+            state->out->colors[i] = paint->elements[FLY_CARBON];
+            paint->is_given[i] = true;
+        }
     }
 }
 
@@ -126,6 +139,9 @@ fly_result fly_color_atoms(const fly_depicter *state, fly_error *error)
     g_autofree bool *is_given = g_new0(bool, out->count);
     painter paint = {state, tints, is_given, .choices = choices};
     set_usual_colors(&paint);
+    if (out->is_site) {
+        color_focus(&paint);
+    }
     fly_result result = FLY_OK;
     for (const char *const *given = state->molecule->model->options->colors; result == FLY_OK && given && *given;
          given++) {
