@@ -16,8 +16,7 @@ set ray_opaque_background, 1
 set antialias, 2
 set hash_max, 250
 set ambient_occlusion_mode, 1
-set ambient_occlusion_scale, 15
-set ambient, 0.35
+set ambient, 0.2
 set specular, 0.2
 set ray_shadow_decay_factor, 0.1
 remove solvent or not alt ""+A
@@ -40,8 +39,8 @@ PLDDT = "color 0x0053D6\ncolor 0x65CBF3, b < 90\ncolor 0xFFDB13, b < 70\ncolor 0
 def lining(ligand: str) -> str:
     return (
         f"{CARTOON}show sticks, byres polymer within 4 of resn {ligand}\nset cartoon_side_chain_helper, 1\n"
-        "util.cnc polymer\nset cartoon_color, gray90\n"
-        f"hide cartoon, not byres all within 10 of resn {ligand}\n"
+        "util.cnc polymer\nset cartoon_color, gray85\n"
+        f"set cartoon_gap_cutoff, 0\nclip atoms, 6, resn {ligand}\n"
     )
 
 
@@ -92,7 +91,7 @@ def print_beside_pymol(folder: Path) -> None:
         arguments = ("light", model, *options.split(), "--background-color", "white")
         firefly(*arguments, "-o", script)
         view = next(line for line in script.read_text().splitlines() if line.startswith("set_view"))
-        script.write_text(f"load {model}\n{RECIPE}{commands}{view}\nray 1280, 960\npng {theirs / name}.png\n")
+        script.write_text(f"load {model}\n{RECIPE}{view}\n{commands}ray 1280, 960\npng {theirs / name}.png\n")
         a = cost(BIN / "firefly", *arguments, "-o", ours / f"{name}.png", runs=runs)
         b = cost("/usr/bin/python3", "-m", "pymol", "-cq", script, runs=runs)
         ratios.append((a.wall / b.wall, a.cpu / b.cpu))

@@ -234,7 +234,7 @@ static void list_free_views(view_search *search)
         const fly_vec3 back = fly_along(fly_along(fly_scale(broadest, p.y), axes[0], p.x), axes[1], p.z);
         fly_vec3 right, up;
         fly_tangents(back, &right, &up);
-        const float end_on = 0.5f * p.x * p.x * (1.0f - spread.y / fly_maxf(spread.x, 1e-9f));
+        const float end_on = p.x * p.x * (1.0f - spread.y / fly_maxf(spread.x, 1e-9f));
         search->views[search->count++] = (candidate){{back, up}, .preference = d == -2 ? 0.08f : -end_on};
     }
 }

@@ -1,6 +1,7 @@
 /* Every call to Embree is in this file. */
 #include "studio/render/cpu/tracer.h"
 
+#include "studio/scene/molecule/molecule.h"
 #include "studio/scene/scene.h"
 
 #include <string.h>
@@ -162,9 +163,11 @@ static fly_tracer *create(const fly_scene *scene, int thread_count, enum RTCBuil
     return build((fly_tracer){scene, rtcNewDevice(settings), NULL, NULL, quality}, error);
 }
 
+/* Rays wander far among ribbons and sticks, which repays a better tree unless one is built for each frame. */
 fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, fly_error *error)
 {
-    return create(scene, thread_count, RTC_BUILD_QUALITY_LOW, error);
+    const bool is_tangled = scene->model.molecule && scene->model.molecule->has_thin_parts && scene->clip == FLY_NONE;
+    return create(scene, thread_count, is_tangled ? RTC_BUILD_QUALITY_MEDIUM : RTC_BUILD_QUALITY_LOW, error);
 }
 
 fly_tracer *fly_tracer_create_for_level(const fly_scene *scene, int thread_count, fly_error *error)
