@@ -158,7 +158,7 @@ def calibrate(network: nn.Sequential, views: Views, examples: Examples, symmetri
 
 def write(network: nn.Sequential, line: Tensor, name: str) -> None:
     """Batch normalisation is folded in. Each filter's weights are whole numbers up to 127, times its own scale."""
-    filters = []
+    filters: list[tuple[Tensor, Tensor]] = []
     for convolution, norm in zip(network[:-3:3], network[1:-3:3], strict=True):
         gain = norm.weight / (norm.running_var + norm.eps).sqrt()
         filters += zip(convolution.weight * gain.view(-1, 1, 1, 1), norm.bias - gain * norm.running_mean, strict=True)

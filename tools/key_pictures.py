@@ -32,9 +32,9 @@ def random_field() -> tuple[Array, Array]:
     for part in range(random.choice([1, 3, 5, 8, 12, 16, 16])):
         radii = random.uniform(0.4, 1, 3) * (random.uniform(0.35, 0.9) if part == 0 else random.uniform(0.15, 0.55))
         radii[0] = random.uniform(0.4, 0.7) if part and random.random() < 0.4 else radii[0]  # a limb
-        local = abs(turned(points - random.uniform(-0.55, 0.55, 3).astype(np.float32) * (part > 0)))
-        local /= radii.astype(np.float32)
-        squared = local * local
+        squared = (
+            turned(points - random.uniform(-0.55, 0.55, 3).astype(np.float32) * (part > 0)) / radii.astype(np.float32)
+        ) ** 2
         lengths = [squared.sum(1) ** 0.5, ((squared[:, 1] + squared[:, 2]) ** 3 + squared[:, 0] ** 3) ** (1 / 6)]
         lengths.append((squared * squared * squared).sum(1) ** (1 / 6))
         distance = (lengths[random.choice([0, 0, 0, 0, 1, 2])] - 1) * float(radii.min())

@@ -142,7 +142,7 @@ static fly_result analyze_image(const fly_photo *photo, fly_photo_readers reader
         look->face[3] * (float)image->grey.height <
             SMALL_FACE * image->place.height * fly_grid_bounds(image->mask).height) {
         const fly_light_estimate whole = fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
-        if (whole.confidence > fly_minf(estimate.confidence, 0.85f)) {
+        if (whole.confidence > fly_minf(estimate.confidence, 0.7f)) {
             estimate = whole, *look = (fly_look){.sitter = FLY_OBJECT};
         }
     }

@@ -11,11 +11,12 @@
 enum { MOST_HITS = 4 };
 
 /* In a copy of the grey picture with this many pixels along its longer side. Hits are in the working image's pixels. */
-static size_t detect(const fly_working_image *image, float side, fly_hog_hit hits[MOST_HITS], fly_arena *arena)
+static size_t detect(const fly_working_image *image, float side, float margin, fly_hog_hit hits[MOST_HITS],
+                     fly_arena *arena)
 {
     const fly_grid grey = image->grey;
     const float scale = side / (float)fly_maxi(grey.width, grey.height);
-    const float margin = MARGIN * (float)fly_mini(grey.width, grey.height);
+    margin *= (float)fly_mini(grey.width, grey.height);
     const int width = (int)(scale * ((float)grey.width + 2.0f * margin)),
               height = (int)(scale * ((float)grey.height + 2.0f * margin));
     uint8_t *pixels = fly_arena_reserve(arena, (size_t)width, (size_t)height);
@@ -77,20 +78,22 @@ static fly_face_pose pose_hit(const fly_working_image *close_up, const fly_face_
     return fly_fit_face(close_up, face, poses, TURNS * PLACES, &usual, arena);
 }
 
+/* Small faces are looked for only if there is no clear large one. Of several, size and evidence choose. */
 bool fly_search_for_face(const fly_photo *photo, const fly_face_template *face, fly_found_face *found, fly_arena *arena)
 {
     enum { FINEST = 1024 };
-    static const float sides[] = {448.0f, 1100.0f};
+    static const float sides[] = {448.0f, 1024.0f};
     fly_working_image image;
     float best = 0.0f;
-    bool is_sure = false;
-    for (size_t pass = 0; pass < FLY_COUNT(sides) && !is_sure; pass++) {
+    bool is_done = false;
+    for (size_t pass = 0; pass < FLY_COUNT(sides) && !is_done; pass++) {
         if (fly_working_image_create(&image, photo, pass ? FINEST : 512, arena, NULL) != FLY_OK) {
             break;
         }
         fly_hog_hit hits[MOST_HITS];
         const float longer = (float)fly_maxi(image.grey.width, image.grey.height);
-        const size_t count = detect(&image, fly_minf(sides[pass], 2.0f * longer), hits, arena);
+        const size_t count = detect(&image, fly_minf(sides[pass], 2.0f * longer), pass ? 0.0f : MARGIN, hits, arena);
+        is_done = 2.0f * longer <= sides[pass];
         for (size_t i = 0; i < count; i++) {
             fly_found_face trial;
             const float share = hits[i].side / longer;
@@ -102,12 +105,9 @@ bool fly_search_for_face(const fly_photo *photo, const fly_face_template *face, 
             /* Both know profiles less well, and score them lower. */
             const float evidence = fly_minf(hits[i].score, 0.8f) + 5.0f * (trial.pose.score - 0.3f) +
                                    (fabsf(trial.pose.values[FLY_POSE_YAW]) > 0.8f ? 0.25f : 0.0f);
-#ifdef DEBUG_FACE
-            DEBUG_FACE
-#endif
             if (evidence > LEAST_EVIDENCE && evidence * sqrtf(share) > best) {
                 best = evidence * sqrtf(share);
-                is_sure |= hits[i].score > SURE_HIT;
+                is_done |= hits[i].score > SURE_HIT;
                 trial.evidence = evidence;
                 *found = trial;
             }
