@@ -82,7 +82,7 @@ def gather(build: Path, scan: Path, color_map: Path) -> tuple[Views, Tensor]:
     rows = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        renderer = Renderer(build, folder)
+        renderer = Renderer(build)
         shutil.copyfile(color_map, folder / "color.jpg")
         for number in range(HEADS):
             head, views = warped(points, triangles), np.array([random_view() for _ in range(VIEWS)])

@@ -174,9 +174,9 @@ def write(network: nn.Sequential, line: Tensor, name: str) -> None:
         f"/* From tools/fit_{name}_network.py: the odds' two numbers, each filter's scale and bias, and its weights. */",
         f"{line[0]:.3f}f, {line[1]:.3f}f, {{",
         *(f"{{{scale:.4e}f,{float(bias):.4f}f}}," for scale, (_, bias) in zip(scales, filters, strict=True)),
-        "}, {",
-        *(",".join(map(str, row)) + "," for row in rows),
-        "}\n",
+        "},",
+        *('"' + "".join(f"\\{weight % 256:o}" for weight in row) + '"' for row in rows),
+        "",
     ]
     (ROOT / f"src/studio/vision/{name}_weights.inc").write_text("\n".join(lines))
 

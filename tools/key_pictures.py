@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from fitting import ROOT, Array
+from fitting import Array
 
 SIDE, VIEWS, KEYS, GRID = 80, 3, 5, 60
 random = np.random.default_rng(1)
@@ -113,12 +113,9 @@ def random_lights() -> Array:
 
 
 class Renderer:
-    def __init__(self, build: Path, folder: Path) -> None:
-        studio = build.resolve() / "src/studio"
-        options = [f"-I{ROOT}/include", f"-L{studio}", f"-Wl,-rpath,{studio}", "-lfirefly-studio", "-lm"]
-        source = str(ROOT / "tools/key_renders.c")
-        subprocess.run(["cc", "-shared", "-fPIC", "-o", f"{folder}/a.so", source, *options], check=True)
-        self.library = ctypes.CDLL(f"{folder}/a.so")
+    def __init__(self, build: Path) -> None:
+        subprocess.run(["cmake", "--build", str(build), "--target", "key-renders"], check=True)
+        self.library = ctypes.CDLL(str(build.resolve() / "src/studio/libkey-renders.so"))
         self.library.draw_model.restype = ctypes.c_bool
 
     def draw(self, path: Path, views: Array, lights: Array) -> Array | None:
@@ -133,7 +130,7 @@ def object_renders(build: Path, root: Path, shape_count: int) -> Iterator[tuple[
     """For each model: whether it is generated, its pictures, and views x KEYS directions."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        renderer = Renderer(build, folder)
+        renderer = Renderer(build)
         for is_generated, paths in ((False, furniture(folder, root)), (True, generated(folder, shape_count))):
             for path in paths:
                 turn, height = random.uniform(0, 7, VIEWS), random.uniform(-0.2, 0.8, VIEWS)

@@ -45,7 +45,11 @@ bool draw_model(const char *path, int view_count, const view *views, int light_c
     fly_tracer *tracer = scene ? fly_tracer_create(scene, 1, NULL) : NULL;
     bool is_drawn = tracer;
     for (const view *at = views; is_drawn && at < views + view_count; at++) {
-        fly_camera camera = {.position = at->to_camera, .up = at->up, 20.0f, 1.0f, at->distance == 0.0f};
+        fly_camera camera = {.position = at->to_camera,
+                             .up = at->up,
+                             .fov_y_degrees = 20.0f,
+                             .aspect = 1.0f,
+                             .orthographic = at->distance == 0.0f};
         fly_space space = {0};
         is_drawn = fly_space_create(fly_scene_geometry(scene), &camera, (fly_workers){0}, &space, NULL) == FLY_OK;
         const fly_double3 target = {at->target.x, at->target.y, at->target.z};

@@ -39,3 +39,7 @@ target_link_options(firefly-studio PRIVATE LINKER:--version-script=${exports} LI
 set_target_properties(firefly-studio PROPERTIES EXPORT_NAME studio LINK_DEPENDS ${exports} VERSION ${PROJECT_VERSION}
                                                 SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 install(TARGETS firefly-studio EXPORT firefly)
+
+# tools/key_pictures.py builds and loads this.
+add_library(key-renders MODULE EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/key_renders.c)
+target_link_libraries(key-renders PRIVATE firefly-studio)

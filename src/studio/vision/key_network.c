@@ -22,7 +22,7 @@ typedef struct filter {
 typedef struct network {
     float odds_at_1, odds_slope; /* the logarithm of the odds of a good reading, as a line in that of the doubt */
     filter filters[FILTERS];
-    int8_t weights[WEIGHTS]; /* for each filter, by row, column and channel */
+    int8_t weights[WEIGHTS + 1]; /* for each filter, by row, column and channel. A string is quicker to compile */
 } network;
 
 static const network for_objects = {
