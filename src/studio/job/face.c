@@ -45,8 +45,10 @@ static float look_for_face(const fly_job *job, fly_camera camera, int side, cons
         {FLY_FILL, .position = {0.0f, 0.0f, 1.0f}, {1.0f, 1.0f, 1.0f}, 0.15f, .casts_shadows = true},
     };
     const fly_rig rig = {FLY_TONE_FIGURE, 1.0f, FLY_COUNT(lights), .lights = lights};
-    const fly_render_options options = {
-        .format = {side, side}, .background = fly_splat(0.02f), .frame_count = 1, .workers = job->facts.workers};
+    const fly_render_options options = {.format = {.width = side, .height = side},
+                                        .background = fly_splat(0.02f),
+                                        .frame_count = 1,
+                                        .workers = job->facts.workers};
     fly_space space = lens.axes;
     space.center = camera.target, space.radius = fly_distance(camera.position, camera.target);
     fly_renderer *renderer = fly_renderer_create(job->tracer, &camera, &space, &rig, &options, NULL);
@@ -79,7 +81,8 @@ static float asymmetry(const fly_job *job, const fly_face *face)
     for (int i = 0; i < RAYS; i++) {
         const int column = i % COLUMNS / 2, row = i / COLUMNS;
         const fly_vec3 place = {(i % 2 ? 0.07f : -0.07f) * (float)(column + 1), 0.11f * (float)row - 0.6f, 1.5f};
-        rays[i] = (fly_ray){fly_along(face->region.center, fly_space_turn_out(&axes, place), radius), fly_scale(axes.back, -1.0f), INFINITY};
+        rays[i] = (fly_ray){fly_along(face->region.center, fly_space_turn_out(&axes, place), radius),
+                            fly_scale(axes.back, -1.0f), INFINITY};
     }
     fly_tracer_intersect(job->tracer, rays, RAYS, hits);
     float sum = 0.0f;
@@ -131,7 +134,7 @@ static bool confirm(const fly_job *job, const fly_face_template *template, fly_f
 static fly_face search(const fly_job *job, const fly_face_template *template)
 {
     const fly_view *view = &job->facts.view;
-    fly_space space;
+    fly_space space = {0};
     const bool is_outside =
         view->geometry.subject.kind != FLY_SUBJECT_ROOM &&
         fly_space_create(&view->geometry, &view->camera, job->facts.workers, &space, NULL) == FLY_OK;
@@ -167,13 +170,15 @@ fly_result fly_job_find_face(fly_job *job, fly_face *face, fly_error *error)
             return fly_no_memory(error);
         }
         job->has_sought_face = true;
-        if (job->face.region.radius == 0.0f && !asker->is_match && job->goals->len == 1 && job->options.warn) {
-            g_autofree char *message =
-                g_strdup_printf("no face was found, so the goal %s takes the model to look at the camera; if it has "
-                                "one, turn the camera towards it or move closer",
-                                asker->name);
-            job->options.warn(job->options.user, message);
-        }
+    }
+    if (asker && job->face.region.radius == 0.0f && !asker->is_match && job->goals->len == 1 && job->options.warn &&
+        !job->has_warned_of_face) {
+        job->has_warned_of_face = true;
+        g_autofree char *message =
+            g_strdup_printf("no face was found, so the goal %s takes the model to look at the camera; if it has "
+                            "one, turn the camera towards it or move closer",
+                            asker->name);
+        job->options.warn(job->options.user, message);
     }
     *face = asker ? job->face : *face;
     return FLY_OK;

@@ -29,7 +29,7 @@ struct fly_job {
     double tracer_milliseconds;
     fly_pool *pool;
     fly_offscreen *gpu;
-    bool is_framed, has_sought_face;
+    bool is_framed, has_sought_face, has_warned_of_face;
     fly_face face; /* the model's, in its first pose */
     fly_view_list views;
     fly_job_panel panels[FLY_MOST_VIEWS];
