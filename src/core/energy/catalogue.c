@@ -112,7 +112,8 @@
 #define CLASSIC_STILL "key.distance=far"
 
 /* A fill at the camera casts no second shadow of the nose. */
-#define PORTRAIT CLASSIC "hold-key=1 lights=2 softness=6 ambient=0.03 fill-azimuth=0 "
+#define PORTRAIT                                                                                                       \
+    CLASSIC "hold-key=1 lights=2 softness=6 ambient=0.03 fill-azimuth=0 sweep=14 start-cone=8 elevation=-90 "
 
 static const fly_goal_text goals[] = {
     {

@@ -6,7 +6,7 @@
 
 #define FOLLOWED_TURN 70.0f /* degrees from the camera */
 #define FRONTAL 6.0f        /* a face within this has no far side */
-#define REST_SHARE 0.12f
+#define REST_SHARE 0.18f
 
 fly_space fly_face_axes(fly_vec3 forward, fly_vec3 up)
 {
