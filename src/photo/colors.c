@@ -73,10 +73,10 @@ static fly_vec3 hue_among(const fly_light_estimate *estimate, float low, float h
  * light, or what the picture as a whole has too. */
 static fly_vec3 light_on_skin(fly_vec3 hue, float deepest, fly_vec3 overall)
 {
-    const float depth = fly_clampf(fly_dot(hue, usual_skin) / fly_dot(usual_skin, usual_skin), 0.0f, deepest);
-    const fly_vec3 sure = fly_along(hue, usual_skin,
-                                    -fly_towards_value(depth, 1.0f, 0.35f * fly_minf(depth * depth, 1.0f))),
-                   all = fly_sub(hue, usual_skin);
+    const float along = fly_dot(hue, usual_skin) / fly_dot(usual_skin, usual_skin), depth = fly_minf(along, deepest);
+    const float own = depth < 0.0f ? fly_minf(-2.5f * depth, 0.8f) /* what is bluer than marble is skin in blue light */
+                                   : fly_towards_value(depth, 1.0f, 0.35f * fly_minf(depth * depth, 1.0f));
+    const fly_vec3 sure = fly_along(hue, usual_skin, -own), all = fly_sub(hue, usual_skin);
     const float shared = fly_clampf(fly_dot(overall, all) / (fly_dot(all, all) + 0.05f), 0.0f, 1.0f);
     return without_noise(fly_mix(fly_scale(sure, 0.75f), all, 0.85f * shared));
 }

@@ -194,5 +194,7 @@ fly_key_reading fly_read_face_key(const fly_found_face *found, fly_arena *arena)
     mean.confidence *=
         fly_minf(expf(pose[FLY_POSE_SIZE]) * 2.0f * FACE_HALF_SIDE / SIDE, 1.0f); /* it has seen no enlargements */
     mean.to_light = fly_unit(mean.to_light);
+    /* A key's size shows faintly, so the network hedges towards the usual one. That is undone in part. */
+    mean.softness_degrees = fly_clampf(2.0f * mean.softness_degrees - 11.0f, 2.0f, 35.0f);
     return mean;
 }
