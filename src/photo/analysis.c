@@ -137,13 +137,17 @@ static fly_result analyze_image(const fly_photo *photo, fly_photo_readers reader
     fly_light_estimate estimate = look->sitter == FLY_FACE
                                       ? fly_estimate_face_light(&found, face, readers.read_face_key, arena)
                                       : fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
-    /* A figurine's body may show its light better than its small face does. */
-    if (look->sitter == FLY_FACE && read_key &&
-        look->face[3] * (float)image->grey.height <
-            SMALL_FACE * image->place.height * fly_grid_bounds(image->mask).height) {
+    /* The shape round a face shows the light too, and a figurine's body shows it better than its small face does. */
+    if (look->sitter == FLY_FACE && read_key) {
         const fly_light_estimate whole = fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
-        if (whole.confidence > fly_minf(estimate.confidence, 0.7f)) {
+        const float radius = look->face[3] * (float)image->grey.height / image->place.height,
+                    weight = whole.confidence > 0.6f ? powf(whole.confidence, 4.0f) : 0.0f;
+        if (radius < SMALL_FACE * fly_grid_bounds(image->mask).height &&
+            whole.confidence > fly_minf(estimate.confidence, 0.7f)) {
             estimate = whole, *look = (fly_look){.sitter = FLY_OBJECT};
+        } else {
+            estimate.to_light = fly_unit(fly_along(
+                fly_scale(estimate.to_light, powf(estimate.confidence, 4.0f) + 1e-6f), whole.to_light, weight));
         }
     }
     if (estimate.count > 0 && look->sitter == FLY_OBJECT) {

@@ -177,8 +177,12 @@ fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly
     if (read_key && fit.misfit > 0.5f * BALL_MISFIT) {
         const fly_key_reading key = read_key(image, arena);
         const float share = fly_minf(2.0f * fit.misfit / BALL_MISFIT - 1.0f, 1.0f);
-        estimate.to_light = fly_unit(fly_mix(estimate.to_light, key.to_light, share));
-        estimate.confidence = fly_towards_value(estimate.confidence, key.confidence, share);
+        /* The two readings err differently, so their mean is better, unless paint has confused even the network. That
+         * is too sure of real objects, which are less regular than those it learned from. */
+        const float apart = fly_distance(estimate.to_light, key.to_light),
+                    confidence = powf(key.confidence, 1.4f) / (1.0f + apart * apart);
+        estimate.to_light = fly_unit(fly_mix(estimate.to_light, key.to_light, share * (1.0f - 0.4f * key.confidence)));
+        estimate.confidence = fly_towards_value(estimate.confidence, confidence, share);
     }
     estimate.softness_degrees = fit_softness(samples, fit);
     estimate.count = whole_count;
