@@ -234,8 +234,9 @@ static void set_dimmers(fly_stage *stage, float wanted)
                                            stage->actor_states[stage->focus].raw_visibility[FLY_MAX_STAGE_LIGHTS + i]);
         strongest = fly_maxf(strongest, lights[i]);
     }
-    const float allowed =
-                    wanted * ((stage->options.has_gels ? 0.12f : 0.38f) + 0.25f * stage->mood.values[FLY_REALISM]),
+    const float lost = fly_lost_color(&stage->groups[stage->actor_states[stage->focus].group]),
+                share = 0.25f * stage->mood.values[FLY_REALISM];
+    const float allowed = wanted * (stage->options.has_gels ? (0.12f + share) * (1.0f - 0.5f * lost) : 0.38f + share),
                 excess = fly_maxf(total / allowed - 1.0f, 0.0f);
     for (size_t i = 0; i < stage->practical_count; i++) {
         stage->wanted_dimmers[i] =
@@ -392,7 +393,7 @@ static float wanted_level(const fly_stage *stage, const fly_slot *slot)
                                                                  fly_minf(gain, state->metered.wanted));
     }
     return fly_clampf(state->need * state->metered.wanted / fly_maxf(state->metered.eye, 1e-3f), EYE_GLINT * gain,
-                      greatest_gain(stage, slot->owner));
+                      greatest_gain(stage, slot->owner) * BURNING_GAIN / GREATEST_GAIN);
 }
 
 static void meter_once(fly_stage *stage, bool is_last)

@@ -42,13 +42,16 @@ static fly_vec3 wanted_direction(const fly_stage *stage, const fly_slot *slot)
     const fly_vec3 to_camera = fly_to_camera(stage, slot->anchor),
                    right = fly_unit_or(fly_cross(FLY_UP, to_camera), stage->camera_space.right);
     const fly_vec3 away = fly_scale(right, -fly_clampf(2.5f * fly_dot(group->key, right), -1.0f, 1.0f)),
-                   wrapped = fly_unit(fly_along(fly_along(to_camera, right, 1.2f * group->side), FLY_UP,
+                   wrapped = fly_unit(fly_along(fly_along(to_camera, right, 1.05f * group->side), FLY_UP,
                                                 fly_minf(group->key.y, 0.5f)));
     /* One that a wall has pushed close gives way towards the camera, where there is room. */
     const float room =
         slot->is_new
             ? 1.0f
             : fly_clampf(2.0f * slot->target_distance / stage->now.actors[slot->subject].height - 0.4f, 0.0f, 1.0f);
+    /* Eye and body lights lean towards the key, the more so where its angle makes the style. */
+    const float pull = (slot->role == FLY_BODY ? 2.0f : 1.1f) + 4.0f * stage->mood.values[FLY_SIDE_LIGHTING] +
+                       2.5f * stage->mood.values[FLY_UNDER_LIGHTING];
     switch (slot->role) {
     case FLY_KEY: return group->wanted_key;
     case FLY_FILL:
@@ -59,10 +62,7 @@ static fly_vec3 wanted_direction(const fly_stage *stage, const fly_slot *slot)
         return fly_unit(fly_along(fly_along(fly_scale(fly_horizontal(to_camera), -1.0f), away, 0.75f), FLY_UP, 0.5f));
     case FLY_FLOOR_LIGHT: return floor_direction(stage, group);
     default:
-        return fly_unit_or(
-            fly_along(to_camera, fly_mix(group->key, wrapped, group->wrap),
-                      room * ((slot->role == FLY_BODY ? 2.0f : 1.1f) + 4.0f * stage->mood.values[FLY_SIDE_LIGHTING])),
-            to_camera);
+        return fly_unit_or(fly_along(to_camera, fly_mix(group->key, wrapped, group->wrap), room * pull), to_camera);
     }
 }
 
@@ -176,7 +176,13 @@ static void aim(const fly_stage *stage, fly_slot *slot, float radius)
         slot->is_orphan
             ? slot->half_angle
             : fly_minf(fly_maxf(fly_towards_value(slot->half_angle, group_angle, share), subject_angle), 1.2f);
-    set_cone(stage, slot, axis, fly_minf((slot->role == FLY_EYE ? 1.7f : 2.4f) * slot->half_angle + 0.02f, 1.5f));
+    float outer = fly_minf((slot->role == FLY_EYE ? 1.7f : 2.4f) * slot->half_angle + 0.02f, 1.5f);
+    if (slot->role == FLY_BODY) { /* its colour must stay off the face */
+        const fly_sphere head = stage->now.actors[slot->subject].head;
+        outer =
+            fly_clampf(angle_at(position, axis, (fly_sphere){head.center, -0.5f * head.radius}), 0.5f * outer, outer);
+    }
+    set_cone(stage, slot, axis, outer);
 }
 
 /* Its edge is so soft that no pool is seen to follow the group; side lighting makes it a hard beam. */
