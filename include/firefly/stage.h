@@ -28,6 +28,7 @@ typedef struct fly_head {
         fly_vec3 place, normal; /* from the head's centre, in its radii, with the face towards +Z */
         float area;
         fly_material material;
+        uint64_t hidden; /* a bit for each of 64 directions in which the character itself is in the way */
     } samples[FLY_HEAD_SAMPLES];
     float body_albedo;
 } fly_head;
@@ -41,6 +42,10 @@ FLY_API float fly_geometry_albedo(const fly_geometry *geometry);
 /* Samples a character's meshes, and their `paint`, in any pose. `facing` is the way the face looks. */
 FLY_API fly_result fly_head_measure(const fly_geometry *geometry, fly_sphere head, fly_vec3 facing,
                                     fly_head *head_model, fly_error *error);
+
+/* Optional, after fly_head_measure: finds the shadows that the character casts on its own head, which makes the meter
+ * more exact. `rays` are against the character alone, in the same pose. */
+FLY_API void fly_head_find_shadows(fly_head *head_model, fly_sphere head, fly_vec3 facing, fly_rays rays);
 
 /* Their names in 0.2. */
 typedef fly_head fly_figure;

@@ -14,7 +14,7 @@ fly_head fly_head_plain(fly_material skin, float body_albedo)
     fly_head head_model = {.body_albedo = body_albedo};
     for (int i = 0; i < FLY_HEAD_SAMPLES; i++) {
         const fly_vec3 normal = fly_spiral_point(i, FLY_HEAD_SAMPLES);
-        head_model.samples[i] = (struct fly_head_sample){normal, normal, 1.0f, skin};
+        head_model.samples[i] = (struct fly_head_sample){normal, normal, 1.0f, skin, 0};
     }
     return head_model;
 }
@@ -103,7 +103,7 @@ static struct fly_head_sample sample_at(const head_ray *ray, const fly_point *po
     const fly_vec3 back = fly_v3(-facing.x, 0.0f, facing.z);
     return (struct fly_head_sample){
         fly_turn_with(back, fly_scale(ray->direction, ray->distance)), fly_turn_with(back, point->normal),
-        ray->distance * ray->distance / fly_maxf(fly_dot(point->normal, ray->direction), 0.4f), point->material};
+        ray->distance * ray->distance / fly_maxf(fly_dot(point->normal, ray->direction), 0.4f), point->material, 0};
 }
 
 fly_result fly_head_measure(const fly_geometry *geometry, fly_sphere head, fly_vec3 facing, fly_head *head_model,
@@ -137,4 +137,28 @@ fly_result fly_head_measure(const fly_geometry *geometry, fly_sphere head, fly_v
     }
     *head_model = found;
     return FLY_OK;
+}
+
+void fly_head_find_shadows(fly_head *head_model, fly_sphere head, fly_vec3 facing, fly_rays rays)
+{
+    const fly_vec3 ahead = fly_horizontal(facing);
+    for (struct fly_head_sample *sample = head_model->samples; sample < head_model->samples + FLY_HEAD_SAMPLES;
+         sample++) {
+        const fly_vec3 origin =
+            fly_along(head.center, fly_turn_with(ahead, fly_along(sample->place, sample->normal, 0.02f)), head.radius);
+        fly_ray tests[FLY_HEAD_DIRECTIONS];
+        bool blocked[FLY_HEAD_DIRECTIONS] = {0};
+        for (int i = 0; i < FLY_HEAD_DIRECTIONS; i++) {
+            tests[i] =
+                (fly_ray){origin, fly_turn_with(ahead, fly_spiral_point(i, FLY_HEAD_DIRECTIONS)), 8.0f * head.radius};
+        }
+        if (rays.test) {
+            rays.test(rays.user, tests, FLY_HEAD_DIRECTIONS, blocked);
+        }
+        sample->hidden = 0;
+        for (int i = 0; i < FLY_HEAD_DIRECTIONS; i++) { /* what lies under its own horizon is left to the shading */
+            sample->hidden |=
+                (uint64_t)(blocked[i] && fly_dot(fly_spiral_point(i, FLY_HEAD_DIRECTIONS), sample->normal) > 0.1f) << i;
+        }
+    }
 }

@@ -9,6 +9,8 @@
 #define EYE_GLINT 0.06f   /* of the key: an eye light's least */
 #define SPILL_SHARE 0.25f /* of the focus's light, that one light of another may give it */
 #define USUAL_SHEEN 0.02f /* what skin mirrors of a light near the camera */
+#define NEAR_COSINE 0.92f /* between neighbours among a head's directions */
+#define OPENNESS 0.93f    /* what the level and others are taken to leave of a light without shadows */
 #define GREATEST_GAIN 3.0f
 #define BURNING_GAIN 1.6f /* beyond this a key burns what faces it, so an eye light takes over if there is one */
 
@@ -20,7 +22,28 @@ typedef struct visible_head {
     float weights[SAMPLES]; /* sum to 1 */
     size_t count, block_count;
     fly_vec3 skin;
+    uint64_t hidden[SAMPLES], any_hidden;
+    const fly_vec3 *directions;
+    fly_vec3 center, back; /* of the head, and what turns the world's directions into its own */
 } visible_head;
+
+/* The share of the light from this direction that the character leaves each sample: a blend of the nearest known ones.
+ */
+static void find_self_shadows(const visible_head *view, fly_vec3 to_light, float *clear)
+{
+    const fly_vec3 own = fly_turn_with(view->back, to_light);
+    float total = 1e-9f, hidden[SAMPLES] = {0};
+    for (int k = 0; view->any_hidden && k < FLY_HEAD_DIRECTIONS; k++) {
+        const float weight = fly_dot(own, view->directions[k]) - NEAR_COSINE;
+        total += fly_maxf(weight, 0.0f);
+        for (size_t i = 0; weight > 0.0f && i < view->count; i++) {
+            hidden[i] += view->hidden[i] >> k & 1 ? weight : 0.0f;
+        }
+    }
+    for (size_t i = 0; i < SAMPLES; i++) {
+        clear[i] = 1.0f - hidden[i] / total;
+    }
+}
 
 static bool are_alike(fly_vec3 a, fly_vec3 b)
 {
@@ -70,6 +93,9 @@ static void sample_head(fly_stage *stage, int index, visible_head *view)
     const fly_vec3 facing = fly_horizontal(actor->facing), to_camera = fly_to_camera(stage, actor->head.center);
     const struct fly_head_sample *seen[SAMPLES];
     size_t count = 0;
+    view->any_hidden = 0;
+    view->directions = stage->head_directions;
+    view->center = actor->head.center, view->back = fly_v3(-facing.x, 0.0f, facing.z);
     for (const struct fly_head_sample *sample = head_model->samples;
          sample < head_model->samples + FLY_HEAD_SAMPLES && count < SAMPLES; sample++) {
         const fly_vec3 normal = fly_turn_with(facing, sample->normal),
@@ -83,11 +109,20 @@ static void sample_head(fly_stage *stage, int index, visible_head *view)
             fly_rows_set(block->position, count % FLY_BLOCK, place);
             fly_rows_set(block->normal, count % FLY_BLOCK, normal);
             fly_rows_set(block->to_eye, count % FLY_BLOCK, to_camera);
+            /* Half of the directions lie above its horizon, and those that are hidden are mostly low. */
+            block->openness[count % FLY_BLOCK] =
+                OPENNESS * (1.0f - (float)__builtin_popcountll(sample->hidden) / (0.6f * FLY_HEAD_DIRECTIONS));
+            view->any_hidden |= view->hidden[count] = sample->hidden;
             seen[count++] = sample;
         }
     }
     view->count = count;
     view->block_count = (count + FLY_BLOCK - 1) / FLY_BLOCK;
+    float shown[SAMPLES];
+    find_self_shadows(view, to_camera, shown);
+    for (size_t i = 0; i < count; i++) {
+        view->weights[i] *= 0.02f + shown[i];
+    }
     const fly_material skin = find_skin(seen, view->weights, count);
     add_sheen(view, stage->options.tone, skin);
     view->skin = skin.color;
@@ -113,15 +148,19 @@ void fly_stage_prepare_meter(fly_stage *stage)
     fly_color_block emission;
     for (size_t i = 0; i < FLY_BLOCK; i++) {
         fly_sample_store(&stage->clay, &emission, i, &(fly_point){.normal = FLY_UP, .material = fly_clay()}, FLY_UP);
-        stage->clay.openness[i] = 0.85f;
+    }
+    for (int i = 0; i < FLY_HEAD_DIRECTIONS; i++) {
+        stage->head_directions[i] = fly_spiral_point(i, FLY_HEAD_DIRECTIONS);
     }
 }
 
 static void add_light(const visible_head *view, fly_placed_light light, fly_vec3 gain, fly_color_block *sum)
 {
     float clear[SAMPLES];
-    for (size_t i = 0; i < SAMPLES; i++) {
-        clear[i] = 1.0f;
+    if (light.casts_shadows) {
+        fly_vec3 to_light;
+        fly_light_on(&light, view->center, &to_light);
+        find_self_shadows(view, to_light, clear);
     }
     light.power = fly_mul(light.power, gain);
     fly_shade(&(fly_shading){view->samples, view->block_count, false, &light, clear, sum, .after = sum});
@@ -325,7 +364,7 @@ static void set_shares(fly_stage *stage)
 {
     const float *mood = stage->mood.values;
     const float fill = (stage->options.has_ambient ? 0.3f : 0.6f) * fly_stage_fill_ratio(stage),
-                back = 0.5f + 0.3f * mood[FLY_TENSION] + 1.6f * mood[FLY_BACK_LIGHTING];
+                back = 0.8f + 0.3f * mood[FLY_TENSION] + 2.4f * mood[FLY_BACK_LIGHTING];
     for (fly_slot *slot = stage->slots; slot < stage->slots + stage->options.budget; slot++) {
         if (slot->is_used && fly_role_is_shared(slot->role) && !slot->is_orphan) {
             const float wrap = stage->groups[slot->owner].wrap,

@@ -176,7 +176,12 @@ static void aim(const fly_stage *stage, fly_slot *slot, float radius)
         slot->is_orphan
             ? slot->half_angle
             : fly_minf(fly_maxf(fly_towards_value(slot->half_angle, group_angle, share), subject_angle), 1.2f);
-    float outer = fly_minf((slot->role == FLY_EYE ? 1.7f : 2.4f) * slot->half_angle + 0.02f, 1.5f);
+    float outer = fly_minf((slot->role == FLY_EYE    ? 1.7f
+                            : slot->role == FLY_BODY ? 2.4f
+                                                     : 3.0f) *
+                                   slot->half_angle +
+                               0.02f,
+                           1.5f);
     if (slot->role == FLY_BODY) { /* its colour must stay off the face */
         const fly_sphere head = stage->now.actors[slot->subject].head;
         outer =

@@ -4,7 +4,7 @@
 #include "stage/state.h"
 
 #define GREY_CARD 0.2f     /* a darker wall gets no more light than one of this albedo */
-#define AREA_GAIN 1.5f     /* an area's light falls at a slant, and fades towards its edge */
+#define AREA_GAIN 1.7f     /* an area's light falls at a slant, and fades towards its edge */
 #define AREA_DISTANCE 4.0f /* in its radii: from further away a wash is more even */
 #define HOT_SPOT 1.8f      /* the most that a nearer surface may get, over what the light is aimed at */
 
@@ -46,11 +46,11 @@ static float ambient_practicals(const fly_stage *stage)
 static void update_ambient(fly_stage *stage)
 {
     const float ratio = fly_stage_fill_ratio(stage), given = ambient_practicals(stage);
-    const float on_level =
-                    fly_minf(0.12f + ratio, 0.9f) * level_light(stage, FLY_BACKGROUND, stage->options.level_albedo),
-                on_cast = fly_minf(0.4f * ratio, on_level) * exp2f(stage->options.exposure);
+    const float on_level = fly_minf(0.1f + ratio * ratio, 0.9f) *
+                           level_light(stage, FLY_BACKGROUND, stage->options.level_albedo),
+                on_cast = fly_minf(0.35f * ratio, on_level) * exp2f(stage->options.exposure);
     const fly_vec3 color =
-        fly_stage_color_for(stage, FLY_BACKGROUND, fly_mix(fly_splat(1.0f), stage->room_color, 0.7f));
+        fly_stage_color_for(stage, FLY_BACKGROUND, fly_mix(fly_splat(1.0f), stage->room_color, 0.55f));
     const float share = fly_ease(stage, 2.0f);
     fly_layer_colors *ambient = &stage->ambient;
     ambient->on_level = fly_mix(ambient->on_level, fly_scale(color, fly_maxf(on_level - given, 0.0f)), share);
@@ -160,7 +160,7 @@ void fly_stage_site_area_light(const fly_stage *stage, fly_slot *slot)
         trial.distance = 0.85f * fly_stage_free_distance(
                                      stage, (fly_ray){bounds.center, trial.direction, AREA_DISTANCE * bounds.radius},
                                      0.02f * bounds.radius);
-        const float outer = fly_minf(2.2f * atanf(bounds.radius / trial.distance), 1.3f);
+        const float outer = fly_minf(1.9f * atanf(bounds.radius / trial.distance), 1.3f);
         trial.half_angle = 0.1f * outer;
         trial.placed = (fly_placed_light){
             FLY_LIGHT_SPOT, .position = fly_along(bounds.center, trial.direction, trial.distance),
@@ -174,11 +174,15 @@ void fly_stage_site_area_light(const fly_stage *stage, fly_slot *slot)
     }
 }
 
-/* What the practicals and the bounced light leave short of the class's lightness, and always enough to colour it. */
+/* What the practicals and the bounced light leave short of the class's lightness, and always enough to colour it. A
+ * dark head stands out better against a lighter wall. */
 float fly_stage_area_level(const fly_stage *stage, const fly_slot *slot)
 {
     const fly_stage_area *area = &stage->area_states[slot->owner].area;
+    const float skin = stage->focus >= 0 ? stage->actor_states[stage->focus].skin_luminance : 1.0f,
+                behind_dark_head = 1.0f + fly_stage_fill_ratio(stage) * fly_clampf(2.0f - 8.0f * skin, 0.0f, 1.5f);
     const float wanted =
+        behind_dark_head *
         level_light(stage, area->kind, area->albedo > 0.0f ? area->albedo : stage->options.level_albedo);
     float given = fly_luminance(stage->ambient.on_level);
     for (size_t i = 0; i < stage->practical_count; i++) {
@@ -194,7 +198,7 @@ float fly_stage_floor_level(const fly_stage *stage, const fly_slot *slot)
 {
     const float *mood = stage->mood.values;
     const float wanted =
-        fly_maxf(fly_minf(2.6f * level_light(stage, FLY_BACKGROUND, stage->options.level_albedo),
+        fly_maxf(fly_minf(2.1f * level_light(stage, FLY_BACKGROUND, stage->options.level_albedo),
                           1.3f * exp2f(stage->options.exposure)),
                  fly_maxf(mood[FLY_SIDE_LIGHTING] * mood[FLY_SIDE_LIGHTING], 0.5f * mood[FLY_UNDER_LIGHTING]) *
                      exp2f(stage->options.exposure));

@@ -10,6 +10,7 @@
 #include "firefly/stage.h"
 
 enum { FLY_DETAILED_MEMBERS = 3 }; /* of each group: at a cut, only these get rays and every round of metering */
+enum { FLY_HEAD_DIRECTIONS = 64 }; /* of a head sample's `hidden`, on fly_spiral_point */
 enum { FLY_NO_INDEX = -1, FLY_MAX_FOUND_AREAS = 16, FLY_MAX_SOURCES = FLY_MAX_STAGE_LIGHTS + FLY_MAX_LAMPS };
 
 #define FLY_MID_SKIN_LIGHTNESS 53.5f /* L* */
@@ -93,6 +94,7 @@ struct fly_stage {
     fly_stage_options options;
     fly_mood mood, given_mood; /* the first has its weights filled in */
     fly_head plain_head;
+    fly_vec3 head_directions[FLY_HEAD_DIRECTIONS];
     fly_sample_block clay; /* which the meter copies, and gives places and normals */
     size_t practical_count;
     fly_placed_light practicals[FLY_MAX_LAMPS];

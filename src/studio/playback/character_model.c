@@ -147,8 +147,15 @@ static fly_result measure(fly_character_model *model, const fly_scene *level, fl
     }
     const fly_sphere head = head_of(model, geometry->meshes);
     model->head_radius = head.radius * model->scale;
-    return fly_head_measure(geometry, head, fly_direction(-fly_radians(model->character->turn_degrees), 0.0f),
-                            &model->head_model, error);
+    const fly_vec3 facing = fly_direction(-fly_radians(model->character->turn_degrees), 0.0f);
+    const fly_result result = fly_head_measure(geometry, head, facing, &model->head_model, error);
+    fly_tracer *tracer = result == FLY_OK ? fly_tracer_create(model->scene, 1, error) : NULL;
+    if (!tracer) {
+        return result == FLY_OK ? FLY_ERROR_MEMORY : result;
+    }
+    fly_head_find_shadows(&model->head_model, head, facing, fly_tracer_rays(tracer));
+    fly_tracer_destroy(tracer);
+    return FLY_OK;
 }
 
 static fly_result apply_clips(fly_character_model *model, int idle, float walked_seconds, float seconds, float walking,

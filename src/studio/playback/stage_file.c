@@ -401,7 +401,7 @@ fly_result fly_stage_file_read(fly_stage_file *file, const char *path, bool need
     read_range(&in, "duration", 0.01f, 86400, &file->duration);
     read_range(&in, "budget", 1, FLY_MAX_STAGE_LIGHTS, &file->budget);
     fly_member_if(&in, "budget", file->budget == floorf(file->budget), "a whole number");
-    file->tone = (fly_tone)fly_member_name(&in, "tone", fly_tone_names, FLY_TONE_FAITHFUL);
+    file->tone = (fly_tone)fly_member_name(&in, "tone", fly_tone_names, FLY_TONE_NEUTRAL);
     return in.failed ? FLY_ERROR_FILE : FLY_OK;
 }
 
