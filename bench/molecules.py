@@ -40,7 +40,7 @@ def lining(ligand: str) -> str:
     return (
         f"{CARTOON}show sticks, byres polymer within 4 of resn {ligand}\nset cartoon_side_chain_helper, 1\n"
         "util.cnc polymer\nset cartoon_color, gray85\n"
-        f"set cartoon_gap_cutoff, 0\nclip atoms, 6, resn {ligand}\n"
+        f"set ray_interior_color, gray70\nclip atoms, 6, resn {ligand}\n"
     )
 
 

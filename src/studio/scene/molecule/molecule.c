@@ -163,7 +163,7 @@ fly_result fly_molecule_finish(fly_molecule *molecule, const char *frames_are, f
         fly_model_note_omitted(model, "%u alternate location%s of atoms", alternates, alternates > 1 ? "s" : "");
     }
     if (model->options->molecule && !molecule->was_chosen) {
-        fly_model_warn(model, "the choice of molecule is not used: only SDF and CIF files list several");
+        fly_model_warn(model, "the choice of molecule is not used: only SDF, MOL2 and CIF files list several");
     }
     return FLY_OK;
 }
