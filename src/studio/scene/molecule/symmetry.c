@@ -70,12 +70,13 @@ static int find_rings(const GPtrArray *copies)
     int ring_count = 0;
     for (guint first = 0; first < copies->len; first++) {
         g_autoptr(GPtrArray) ring = g_ptr_array_new();
-        for (chain_copy *copy = copies->pdata[first]; copy && copy->ring_size == 0;
-             copy = copies->len <= MOST_COPIES ? next_in_ring(copies, copy) : NULL) {
+        for (chain_copy *copy = copies->pdata[first]; copy->ring_size == 0;) {
             copy->ring = ring_count;
             copy->place = (int)ring->len;
             copy->ring_size = 1;
             g_ptr_array_add(ring, copy);
+            chain_copy *next = copies->len <= MOST_COPIES ? next_in_ring(copies, copy) : NULL;
+            copy = next ? next : copy;
         }
         for (guint i = 0; i < ring->len; i++) {
             ((chain_copy *)ring->pdata[i])->ring_size = (int)ring->len;

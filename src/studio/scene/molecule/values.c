@@ -165,7 +165,7 @@ static fly_result fit_range(const fly_depicter *state, const bool *is_chosen, co
             is_solid &= !is_polymer || out->styles[i] & (FLY_SURFACE_STYLE | FLY_SPHERES_STYLE);
         }
     }
-    if (kind == RADIUS && is_solid && count > FEWEST_DIRECTIONS * ATOMS_PER_DIRECTION &&
+    if (kind == RADIUS && is_solid && count / ATOMS_PER_DIRECTION > FEWEST_DIRECTIONS &&
         !state->molecule->model->options->cut) {
         count = keep_outermost(out, counts, center, shown, count);
     }
