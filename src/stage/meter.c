@@ -51,7 +51,7 @@ static bool are_alike(fly_vec3 a, fly_vec3 b)
     return fly_dot(difference, difference) <= 0.0225f * fly_dot(sum, sum);
 }
 
-/* Skin is the commonest colour in the lower half of what is seen. */
+/* Skin is the commonest colour that is seen. The upper half, which may be hair, counts for less. */
 static fly_material find_skin(const struct fly_head_sample *const *seen, const float *areas, size_t count)
 {
     fly_material skin = {0};
@@ -61,7 +61,7 @@ static fly_material find_skin(const struct fly_head_sample *const *seen, const f
         float area = 0.0f;
         for (size_t i = trial; !is_counted[trial] && i < count; i++) {
             const bool counts = are_alike(seen[i]->material.color, seen[trial]->material.color);
-            area += counts ? areas[i] * (seen[i]->place.y < 0.0f ? 1.0f : 0.01f) : 0.0f;
+            area += counts ? areas[i] * (seen[i]->place.y < 0.0f ? 1.0f : 0.25f) : 0.0f;
             is_counted[i] |= counts && i > trial;
         }
         skin = area > most ? seen[trial]->material : skin;

@@ -166,6 +166,9 @@ static fly_result apply_clips(fly_character_model *model, int idle, float walked
         return FLY_OK;
     }
     const float stride_time = fmodf(walked_seconds, fly_maxf(scene->facts.clips[model->walk].seconds, 1e-3f));
+    for (guint i = 0; i < model->rest->len; i++) {
+        *FLY_AT(scene->model.nodes, fly_node, i) = *FLY_AT(model->rest, fly_node, i);
+    }
     /* The walk lies over the idle clip, so that no joint that only the walk moves is left in mid stride. */
     scene->clip = idle == FLY_NONE ? model->walk : idle;
     scene->overlay = (fly_blended_clip){idle == FLY_NONE ? 0.0f : walking, (guint)model->walk, stride_time};
@@ -188,6 +191,7 @@ fly_result fly_character_model_load(fly_character_model *model, const fly_charac
     if (model->scene->geometry.sphere_count > 0) {
         return fly_bad_file(error, "%s: a character must be made of triangles", character->model);
     }
+    model->rest = g_array_copy(model->scene->model.nodes);
     model->mesh_count = model->scene->geometry.mesh_count;
     model->positions = g_new0(fly_vec3 *, model->mesh_count + 1);
     model->normals = g_new0(fly_vec3 *, model->mesh_count + 1);
@@ -209,6 +213,7 @@ void fly_character_model_clear(fly_character_model *model)
     g_strfreev((char **)model->normals);
     g_strfreev((char **)model->is_head);
     g_free(model->idles);
+    g_clear_pointer(&model->rest, g_array_unref);
     fly_scene_destroy(model->scene);
 }
 

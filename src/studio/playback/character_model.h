@@ -8,6 +8,7 @@
 typedef struct fly_character_model {
     const fly_character *character;
     fly_scene *scene;
+    GArray *rest;                     /* the scene's nodes as loaded, from which each pose starts */
     int walk, idle;                   /* clip numbers, or FLY_NONE */
     int *idles;                       /* the same for each waypoint */
     fly_vec3 ground;                  /* the point under it, in its own world */
