@@ -12,7 +12,7 @@ static const struct {
     bool casts_shadows;
 } by_role[FLY_ROLE_COUNT] = {
     [FLY_KEY] = {1.6f, 9.0f, true},        [FLY_FILL] = {1.4f, 20.0f, false}, [FLY_BACK] = {1.3f, 6.0f, true},
-    [FLY_EYE] = {1.0f, 6.0f, false},       [FLY_BODY] = {1.2f, 15.0f, false}, [FLY_SET] = {0.0f, 8.0f, true},
+    [FLY_EYE] = {1.0f, 6.0f, false},       [FLY_BODY] = {1.2f, 15.0f, false}, [FLY_SET] = {0.0f, 5.0f, true},
     [FLY_FLOOR_LIGHT] = {2.2f, 5.0f, true}};
 
 /* A key that follows a practical may be far round to the side, or behind. The fill then wraps it: it crosses to the
@@ -246,7 +246,8 @@ static fly_vec3 tint_of(const fly_stage *stage, const fly_slot *slot)
     case FLY_BACK: return fly_mix(group->color, background, 0.7f);
     case FLY_BODY:
         return fly_chromaticity(fly_mul(group->color, fly_mix(fly_splat(1.0f), group->color, fly_lost_color(group))));
-    case FLY_FLOOR_LIGHT: return fly_mix(group->color, background, 0.3f + 0.6f * stage->filter_share);
+    case FLY_FLOOR_LIGHT:
+        return fly_mix(fly_mix(group->color, on_face, 0.5f), background, 0.3f + 0.6f * stage->filter_share);
     default: return on_face;
     }
 }

@@ -50,7 +50,7 @@ static void update_ambient(fly_stage *stage)
                            level_light(stage, FLY_BACKGROUND, stage->options.level_albedo),
                 on_cast = fly_minf(0.35f * ratio, on_level) * exp2f(stage->options.exposure);
     const fly_vec3 color =
-        fly_stage_color_for(stage, FLY_BACKGROUND, fly_mix(fly_splat(1.0f), stage->room_color, 0.55f));
+        fly_stage_color_for(stage, FLY_BACKGROUND, fly_mix(fly_splat(1.0f), stage->room_color, 0.35f));
     const float share = fly_ease(stage, 2.0f);
     fly_layer_colors *ambient = &stage->ambient;
     ambient->on_level = fly_mix(ambient->on_level, fly_scale(color, fly_maxf(on_level - given, 0.0f)), share);
@@ -180,7 +180,7 @@ float fly_stage_area_level(const fly_stage *stage, const fly_slot *slot)
 {
     const fly_stage_area *area = &stage->area_states[slot->owner].area;
     const float skin = stage->focus >= 0 ? stage->actor_states[stage->focus].skin_luminance : 1.0f,
-                behind_dark_head = 1.0f + fly_stage_fill_ratio(stage) * fly_clampf(2.0f - 8.0f * skin, 0.0f, 1.5f);
+                behind_dark_head = 1.0f + fly_stage_fill_ratio(stage) * fly_clampf(1.4f - 7.0f * skin, 0.0f, 1.0f);
     const float wanted =
         behind_dark_head *
         level_light(stage, area->kind, area->albedo > 0.0f ? area->albedo : stage->options.level_albedo);

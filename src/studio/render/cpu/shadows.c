@@ -9,7 +9,7 @@
 
 enum { PENUMBRA_RAYS = 6, MOST_PENUMBRA_RAYS = 12 };
 
-#define FAINT 0.35f
+#define FAINT 0.05f
 #define PARTLY 0.5f
 #define UNKNOWN (-1.0f) /* a fragment that faces away has no visibility to share */
 
