@@ -1,7 +1,7 @@
 /* For the stage's benchmarks, in a level that is in metres with its floor at 0:
  *
  *     firefly-bench-crowd LEVEL       where a person can stand, as JSON
- *     firefly-bench-crowd LEVEL N     microseconds that an update takes with N characters in view and 16 lights */
+ *     firefly-bench-crowd LEVEL N     CPU microseconds of an update, with N characters in view and 16 lights */
 #define _POSIX_C_SOURCE 200809L
 
 #include "core/base/random.h"
@@ -55,7 +55,7 @@ static void print_plan(const fly_scene *level, fly_rays rays)
 static double microseconds(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
 }
 

@@ -14,7 +14,7 @@
 #define GREATEST_GAIN 3.0f
 #define BURNING_GAIN 1.6f /* beyond this a key burns what faces it, so an eye light takes over if there is one */
 
-enum { BLOCKS = 5, SAMPLES = BLOCKS * FLY_BLOCK, METER_INTERVAL = 4, CUT_ROUNDS = 5 };
+enum { BLOCKS = 5, SAMPLES = BLOCKS * FLY_BLOCK, METER_INTERVAL = 4, METERED_PER_FRAME = 16, CUT_ROUNDS = 5 };
 
 /* The side of a head that the camera sees, in white clay. */
 typedef struct visible_head {
@@ -128,12 +128,12 @@ static void sample_head(fly_stage *stage, int index, visible_head *view)
     view->skin = skin.color;
     stage->actor_states[index].skin_luminance = fly_luminance(skin.color);
     fly_actor_state *state = &stage->actor_states[index];
-    const float share =
-        state->metered.wanted > 0.0f ? fly_ease(stage, index == stage->focus ? 6.0f : 6.0f * METER_INTERVAL) : 1.0f;
+    const float share = state->has_skin ? fly_ease(stage, index == stage->focus ? 6.0f : 6.0f * METER_INTERVAL) : 1.0f;
     for (size_t i = 0; i < FLY_HEAD_SAMPLES; i++) {
         state->skin_shares[i] = fly_towards_value(
             state->skin_shares[i], are_alike(head_model->samples[i].material.color, view->skin) ? 1.0f : 0.03f, share);
     }
+    state->has_skin = true;
     float total = 1e-9f;
     for (size_t i = 0; i < count; i++) {
         total += view->weights[i] *= state->skin_shares[seen[i] - head_model->samples];
@@ -283,6 +283,13 @@ static void set_dimmers(fly_stage *stage, float wanted)
     }
 }
 
+static float wanted_light(const fly_stage *stage, int actor)
+{
+    return exp2f(stage->now.actors[actor].exposure) *
+           fly_stage_level_for(stage, actor == stage->focus ? FLY_FOCUS : FLY_NON_FOCUS,
+                               fly_luminance_of_lightness(FLY_MID_SKIN_LIGHTNESS));
+}
+
 static void meter_actor(fly_stage *stage, int index)
 {
     fly_actor_state *state = &stage->actor_states[index];
@@ -330,9 +337,7 @@ static void meter_actor(fly_stage *stage, int index)
     fly_metered *metered = &state->metered;
     *metered = (fly_metered){fly_luminance(given_color), fly_luminance(weighted_mean(&view, lit_side, shared)),
                              fly_luminance(weighted_mean(&view, lit_side, eye)), 0.0f};
-    metered->wanted = exp2f(stage->now.actors[index].exposure) *
-                      fly_stage_level_for(stage, index == stage->focus ? FLY_FOCUS : FLY_NON_FOCUS,
-                                          fly_luminance_of_lightness(FLY_MID_SKIN_LIGHTNESS));
+    metered->wanted = wanted_light(stage, index);
     state->saturation = fly_stage_saturation_for(stage, view.skin, given_color,
                                                  fly_maxf(metered->wanted - metered->given, 0.0f), group->color);
     if (index == stage->focus) {
@@ -435,8 +440,20 @@ static float wanted_level(const fly_stage *stage, const fly_slot *slot)
                       greatest_gain(stage, slot->owner) * BURNING_GAIN / GREATEST_GAIN);
 }
 
-static void meter_once(fly_stage *stage, bool is_last)
+/* A member of a large group has its leader's reading until its turn comes. */
+static void copy_reading(fly_stage *stage, int actor, int leader)
 {
+    fly_actor_state *state = &stage->actor_states[actor];
+    const fly_actor_state *from = &stage->actor_states[leader];
+    state->metered = from->metered;
+    state->metered.wanted = wanted_light(stage, actor);
+    state->saturation = from->saturation;
+    state->has_skin = false;
+}
+
+static void meter_once(fly_stage *stage)
+{
+    const unsigned interval = (unsigned)fly_maxi(METER_INTERVAL, stage->member_count / METERED_PER_FRAME);
     const float share = fly_ease(stage, 12.0f);
     for (int k = 0; k < stage->member_count; k++) {
         const int actor = stage->members[k];
@@ -446,10 +463,10 @@ static void meter_once(fly_stage *stage, bool is_last)
                 fly_towards_value(state->smoothed_visibility[i], state->raw_visibility[i], share);
         }
         const fly_group *group = &stage->groups[state->group];
-        const bool is_due = fly_is_cut(stage)
-                                ? is_last || k - group->first < FLY_DETAILED_MEMBERS
-                                : group->gain == 0.0f || ((unsigned)actor + stage->frame) % METER_INTERVAL == 0;
-        if (actor == stage->focus || is_due || state->metered.wanted == 0.0f) {
+        const bool is_new = fly_is_cut(stage) || group->gain == 0.0f || state->metered.wanted == 0.0f;
+        if (is_new && k - group->first >= FLY_DETAILED_MEMBERS && actor != stage->focus) {
+            copy_reading(stage, actor, group->leader);
+        } else if (is_new || actor == stage->focus || ((unsigned)actor + stage->frame) % interval == 0) {
             meter_actor(stage, actor);
         }
     }
@@ -482,6 +499,6 @@ void fly_stage_meter(fly_stage *stage)
 {
     set_shares(stage);
     for (int round = 0; round < (fly_is_cut(stage) ? CUT_ROUNDS : 1); round++) {
-        meter_once(stage, round == CUT_ROUNDS - 1);
+        meter_once(stage);
     }
 }

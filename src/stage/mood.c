@@ -65,12 +65,12 @@ static const struct style {
     } others[9];
 } styles[] = {
     {{0.5f, 0.5f, 0.4f, 0.55f, 0}, {{0}}},
-    {{1.0f, 0.1f, 0.0f, 0.52f, 0},
-     {{FLY_BACKGROUND_EXPOSURE, 0.25f}, {FLY_BACKGROUND_SATURATION, 0.04f}, {FLY_LIGHTNESS, 56}}},
+    {{1.0f, 0.1f, 0.0f, 0.52f, 0}, {{FLY_BACKGROUND_SATURATION, 0.04f}, {FLY_LIGHTNESS, 56}}},
     {{0.25f, 0.1f, 1.0f, 0.48f, 0},
      {{FLY_SIDE_LIGHTING, 1},
+      {FLY_LIGHTNESS, 53},
       {FLY_BACK_LIGHTING, 0.2f},
-      {FLY_BACKGROUND_EXPOSURE, -1},
+      {FLY_BACKGROUND_EXPOSURE, -1.3f},
       {FLY_BACKGROUND_SATURATION, 0}}},
     {{0.4f, 0.5f, 0.8f, 1.0f, 0},
      {{FLY_FLICKER, 0.3f},
@@ -88,8 +88,9 @@ static const struct style {
       {FLY_SKIN_TOLERANCE, 30}}},
     {{0.2f, 0.0f, 0.8f, 0.35f, 0.4f},
      {{FLY_UNDER_LIGHTING, 1},
+      {FLY_LIGHTNESS, 54},
       {FLY_BACK_LIGHTING, 0.15f},
-      {FLY_BACKGROUND_EXPOSURE, -0.5f},
+      {FLY_BACKGROUND_EXPOSURE, -0.9f},
       {FLY_BACKGROUND_HUE, 135},
       {FLY_BACKGROUND_SATURATION, 0.28f}}},
 };

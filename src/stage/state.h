@@ -34,6 +34,7 @@ typedef struct fly_actor_state {
     int group;
     float need; /* the share of its light that its group does not give it */
     fly_metered metered;
+    bool has_skin; /* skin_shares have been found */
     float skin_luminance;
     float saturation;                    /* the share of its group's colour that its skin allows */
     float skin_shares[FLY_HEAD_SAMPLES]; /* how far each sample counts as the skin that the camera sees */
