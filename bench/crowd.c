@@ -1,7 +1,7 @@
 /* For the stage's benchmarks, in a level that is in metres with its floor at 0:
  *
  *     firefly-bench-crowd LEVEL       where a person can stand, as JSON
- *     firefly-bench-crowd LEVEL N     microseconds that an update takes with N characters in view and 16 lights */
+ *     firefly-bench-crowd LEVEL N     CPU microseconds of an update, with N characters in view and 16 lights */
 #define _POSIX_C_SOURCE 200809L
 
 #include "core/base/random.h"
@@ -55,7 +55,7 @@ static void print_plan(const fly_scene *level, fly_rays rays)
 static double microseconds(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
 }
 
@@ -93,7 +93,8 @@ static void time_crowd(const fly_scene *level, fly_rays rays, int count)
                                     fly_direction((float)turn + 1.57f, 0.0f),
                                     1.75f * metre,
                                     i == 0 ? 1.0f : 0.5f,
-                                    NULL};
+                                    NULL,
+                                    0.0f};
         }
         const fly_camera camera = {fly_scene_from_file(level, (fly_double3){-10.5, 2.2, -0.3}),
                                    fly_scene_from_file(level, (fly_double3){0, 1.4, sin(seconds)}),

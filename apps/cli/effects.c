@@ -53,7 +53,7 @@ static run_facts describe_run(const cli_request *request, fly_motion motion)
 static bool has_frames(const cli_request *request, const run_facts *run)
 {
     const bool has_track = request->report || (request->tail.values.x > 0 && run->kinds & PICTURES);
-    return request->command == CLI_STAGE || run->kinds & KIND(FLY_MP4) ||
+    return (request->command == CLI_STAGE && !cli_wants_only_plan(request)) || run->kinds & KIND(FLY_MP4) ||
            (run->has_numbered_frames && request->frames.is_given) || (run->anything_moves && run->has_loop_output) ||
            (run->key_moves && has_track);
 }
@@ -102,6 +102,10 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
          "the camera's position and focal point settle it"},
         {"camera-index", takes_file_camera && is_aimed,
          "--camera-position and --camera-direction set the file's cameras aside"},
+        {"camera-view-angle", request->views || request->same_scale,
+         "the view is orthographic, and fitted to the subject"},
+        {"units", !request->scale_bar && !request->report && !(request->same_scale && cli_is_batch(request)),
+         "it is for --scale-bar, --report, or --same-scale in a batch"},
         {"camera-focal-point", takes_file_camera, "the camera of --camera-index has its own"},
 
         {"bit-depth",
@@ -112,9 +116,10 @@ static char *find_idle_by_name(const cli_request *request, const run_facts *run,
          "no output is a picture or a film"},
         {"background-color", !draws && ignores_background, "no output is a picture or a film"},
         {"floor", !draws && g_strcmp0(request->floor, "none") != 0, "no output is a picture or a film"},
+        {"set exposure for", cli_wants_only_plan(request), "a plan shows no lighting"},
         {"device", is_stage && !draws && g_strcmp0(request->device, "cpu") != 0, "no output is a picture or a film"},
         {"tail", request->tail.values.x > 0 && !(run->key_moves && draws), "no picture shows a moving light"},
-        {"legend", !draws, "no output is a picture or a film"},
+        {"legend outline depth-cue scale-bar", !draws, "no output is a picture or a film"},
         {"path-map", !(run->key_moves && draws), "no picture shows a moving light"},
         {"orbit rock", cli_moves_camera(request) && !run->has_loop_output && !run->key_moves, "no output holds a loop"},
         {"duration frames", !is_timed && !saves_loop, "no output holds a loop, or nothing moves"},
@@ -149,7 +154,7 @@ static const char *why_setting_is_idle(const cli_request *request, const run_fac
          is_fixed && !run->key_moves, "it is for a moving light"},
         {"off-axis directional local-effect local-cells local-steps", is_fixed && run->key_moves,
          "it is for a still light"},
-        {"example-blend", is_fixed && !request->match, "it needs --match PHOTO"},
+        {"example-blend example-color", is_fixed && !request->match, "it needs --match PHOTO"},
         {"floor-shadow", request->floor, "--floor overrules it"},
         {"iterations", request->iterations.is_given, "--iterations overrules it"},
     };
@@ -208,6 +213,16 @@ static bool has_scales(const fly_scene_facts *facts)
     return facts->scale_count > 0;
 }
 
+static bool takes_units(const fly_scene_facts *facts)
+{
+    return facts->takes_units;
+}
+
+static bool knows_unit(const fly_scene_facts *facts)
+{
+    return facts->metres > 0;
+}
+
 static bool has_variants(const fly_scene_facts *facts)
 {
     return facts->variants[0];
@@ -236,7 +251,7 @@ static bool blends_lights(const cli_request *request)
 /* A camera that is fitted to the subject shows the same at any angle, if it has no perspective. */
 static bool is_fitted_orthographic(const cli_request *request)
 {
-    return request->camera_orthographic && !request->camera_position.is_given;
+    return (request->camera_orthographic || request->scale_bar) && !request->camera_position.is_given;
 }
 
 static const struct {
@@ -251,6 +266,8 @@ static const struct {
     {"molecule", NULL, is_molecule, "a molecule"},
     {"assembly", NULL, has_assemblies, "a molecule with assemblies"},
     {"legend", NULL, has_scales, "coloured by a value, as with --color height"},
+    {"units", NULL, takes_units, "without a unit of its own; a length, such as 1mm, overrules that"},
+    {"scale-bar", NULL, knows_unit, "in a known unit; name it with --units"},
     {"variant", NULL, has_variants, "a glTF with material variants"},
     {"scene-lights", keeps_lights, has_lights, "a file with lights of its own"},
     {"blend", blends_lights, has_lights, "a file with lights of its own"},

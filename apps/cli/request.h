@@ -36,7 +36,7 @@ typedef struct cli_request {
     bool help, version;
 
     char **outputs;
-    const char *report, *plot, *side_by_side, *tool;
+    const char *report, *plot, *plan_view, *side_by_side, *tool;
 
     const char *goal, *energy, *rig, *tone, *scene_lights, *environment;
     char **settings, **pins;
@@ -56,6 +56,10 @@ typedef struct cli_request {
 
     cli_numbers resolution, camera_position, camera_focal_point, camera_view_up, camera_direction;
     cli_numbers camera_view_angle, camera_azimuth, camera_elevation, camera_zoom, camera_index;
+    cli_numbers camera_roll;
+    char **views;
+    const char *units;
+    bool same_scale, scale_bar, outline, depth_cue;
     bool camera_orthographic, no_background;
     const char *floor, *background_color;
     cli_numbers dpi, bit_depth;
@@ -64,9 +68,20 @@ typedef struct cli_request {
     bool orbit, path_map, legend;
 } cli_request;
 
+/* A stage is then not played, and needs no camera. */
+static inline bool cli_wants_only_plan(const cli_request *request)
+{
+    return request->plan_view && !request->outputs && !request->side_by_side && !request->report;
+}
+
 static inline double cli_number(cli_numbers number, double fallback)
 {
     return number.is_given ? number.values.x : fallback;
+}
+
+static inline bool cli_is_batch(const cli_request *request)
+{
+    return request->operands && request->operands[1] && !request->together;
 }
 
 static inline bool cli_moves_camera(const cli_request *request)

@@ -28,6 +28,9 @@ typedef struct fly_face_template {
 /* NULL without memory. */
 fly_face_template *fly_face_template_create(fly_arena *arena);
 
+/* Mirrored pairs, over all directions that are not well behind the face. */
+fly_vec3 fly_face_direction(int index, int count);
+
 /* What each point gets of a key with this angular radius, in radians. */
 void fly_face_template_light(const fly_face_template *face, fly_vec3 to_light, float softness, float *lit);
 

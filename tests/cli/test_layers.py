@@ -12,7 +12,7 @@ LAYERS = """
     include/firefly
     src/core
     src/photo src/stage src/bindings
-    src/studio/io
+    src/studio/io src/studio/vision
     src/studio/scene/model src/studio/scene/molecule src/studio/scene/volume src/studio/scene/gltf
     src/studio/scene/formats src/studio/scene/subject src/studio/scene
     src/studio/render src/studio/render/cpu src/studio/render/gl src/studio/render/measures
@@ -22,9 +22,10 @@ LAYERS = """
 
 # The studio's public headers lie in one folder, but each belongs to a layer. The rest are the job's.
 PUBLIC_HEADERS = {
-    "io": "base json photo picture",
+    "io": "base json photo picture svg",
     "scene/model": "scene",
     "render": "render floor sheet",
+    "render/cpu": "depth_cues",
     "render/gl": "gl",
     "camera": "camera",
     "playback": "play",

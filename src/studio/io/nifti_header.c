@@ -5,13 +5,14 @@
 
 /* Where a version keeps each field, in bytes, and how wide its numbers are. */
 typedef struct layout {
-    size_t size, magic, datatype, dim, pixdim, vox_offset, scl_slope, intent_code, qform_code, quatern_b, srow_x;
-    fly_scalar side, real, code, offset;
+    size_t size, magic, datatype, dim, pixdim, vox_offset, scl_slope, intent_code, qform_code, quatern_b, srow_x,
+        xyzt_units;
+    fly_scalar side, real, code, offset, units;
 } layout;
 
 static const layout layouts[] = {
-    {348, 344, 70, 40, 76, 108, 112, 68, 252, 256, 280, FLY_I16, FLY_F32, FLY_I16, FLY_F32},
-    {540, 4, 12, 16, 104, 168, 176, 504, 344, 352, 400, FLY_I64, FLY_F64, FLY_I32, FLY_I64},
+    {348, 344, 70, 40, 76, 108, 112, 68, 252, 256, 280, 123, FLY_I16, FLY_F32, FLY_I16, FLY_F32, FLY_U8},
+    {540, 4, 12, 16, 104, 168, 176, 504, 344, 352, 400, 500, FLY_I64, FLY_F64, FLY_I32, FLY_I64, FLY_I32},
 };
 
 typedef struct fields {
@@ -91,11 +92,13 @@ static void read_quaternion(const fields *from, double to_file[3][4])
     }
 }
 
-static void read_placement(const fields *from, bool is_nifti, double to_file[3][4])
+static void read_placement(const fields *from, bool is_nifti, fly_nifti_header *header)
 {
+    double(*to_file)[4] = header->to_file;
     const layout *at = from->at;
     const bool has_quaternion = is_nifti && number(from, at->qform_code, at->code, 0) > 0;
     const bool has_rows = is_nifti && number(from, at->qform_code, at->code, 1) > 0;
+    header->is_oriented = has_quaternion || has_rows;
     if (has_quaternion && !has_rows) {
         read_quaternion(from, to_file);
         return;
@@ -123,9 +126,10 @@ static bool read_fields(const fields *from, fly_nifti_header *header)
     const char *magic = from->bytes + at->magic;
     const bool is_nifti = magic[0] == 'n' && (magic[1] == '+' || magic[1] == 'i') && g_ascii_isdigit(magic[2]);
     header->voxel_offset = fmax(trunc(offset), is_nifti && magic[1] == '+' ? (double)at->size : 0);
-    read_placement(from, is_nifti, header->to_file);
+    read_placement(from, is_nifti, header);
     if (is_nifti) {
         header->intent = (int)number(from, at->intent_code, at->code, 0);
+        header->metres = (const double[8]){0, 1, 1e-3, 1e-6}[(int)number(from, at->xyzt_units, at->units, 0) & 7];
         header->slope = real(from, at->scl_slope, 0);
         header->intercept = real(from, at->scl_slope, 1);
     }

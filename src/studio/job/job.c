@@ -2,6 +2,7 @@
 #include "studio/job/job.h"
 
 #include "core/base/options.h"
+#include "core/energy/settings.h"
 
 #include <string.h>
 
@@ -83,6 +84,19 @@ static void clear_result(void *item)
     g_free((fly_photometry *)result->photometry);
 }
 
+/* A match takes its example's backdrop. */
+static fly_vec3 default_background(const fly_job *job)
+{
+    const fly_goal *goal =
+        job->goals->len == 1 && !job->options.format.has_alpha ? fly_job_goal_at(job, 0)->goal : NULL;
+    if (goal && goal->look && goal->look->has_backdrop && goal->method == FLY_MATCH_FIT) {
+        return fly_min3(fly_example_color(goal, goal->look->backdrop, fly_splat(0.0f)), fly_splat(1.0f));
+    }
+    fly_vec3 color;
+    fly_color_parse(FLY_DEFAULT_BACKGROUND, &color, NULL);
+    return color;
+}
+
 fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t count, fly_error *error)
 {
     const fly_picture_format format = job->options.format;
@@ -90,6 +104,9 @@ fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t cou
     if (count > G_MAXINT16 || MIN(sheet.cell_width, sheet.cell_height) < 1) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "a picture of %d x %d cannot show %zu goals", format.width,
                         format.height, count);
+    }
+    if (count > 1 && fly_view_count(job->view.names, NULL) > 1) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "a picture shows several goals or several views, not both");
     }
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof *goals);
     g_array_set_clear_func(copies, clear_goal);
@@ -104,6 +121,7 @@ fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t cou
     fly_job_drop_results(job);
     g_clear_pointer(&job->goals, g_array_unref);
     job->goals = g_steal_pointer(&copies);
+    job->background = job->is_given_background ? job->background : default_background(job);
     return FLY_OK;
 }
 
@@ -135,6 +153,9 @@ static fly_result check_options(const fly_job_options *options, fly_error *error
         !(options->duration >= 0 && options->duration < INFINITY)) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "frame count, frame rate and duration are finite and not negative");
     }
+    if (!(options->dpi >= 0 && options->dpi < INFINITY && options->frame_radius >= 0)) {
+        return fly_fail(error, FLY_ERROR_ARGUMENT, "dpi and frame radius are finite and not negative");
+    }
     return options->tone < FLY_TONE_COUNT ? FLY_OK
                                           : fly_fail(error, FLY_ERROR_ARGUMENT, "no tone curve %d", options->tone);
 }
@@ -148,7 +169,7 @@ static void copy_options(fly_job *job, const fly_job_options *given)
     fly_options_overlay(&job->solver, sizeof job->solver, options->solver);
     job->view = options->view ? *options->view : (fly_view_options){.camera_index = FLY_CAMERA_FILE_OR_AUTOMATIC};
     job->knows_background = options->background || !options->format.has_alpha;
-    fly_color_parse(FLY_DEFAULT_BACKGROUND, &job->background, NULL);
+    job->is_given_background = options->background;
     job->background = options->background ? *options->background : job->background;
     options->tool = fly_export_host(FLY_GLB, options->tool);
     options->thread_count =
@@ -260,10 +281,12 @@ fly_result fly_job_frame(fly_job *job, fly_error *error)
     const fly_sheet sheet = fly_job_sheet(job);
     fly_view_options view = job->view;
     view.aspect = view.aspect > 0.0f ? view.aspect : (float)((double)sheet.cell_width / sheet.cell_height);
-    if (view.floor == FLY_FLOOR_DEFAULT && fly_goal_get(fly_job_goal_at(job, 0)->goal, "floor-shadow") > 0.0f) {
+    /* A named view sees the floor edge-on, or from above or below. */
+    if (view.floor == FLY_FLOOR_DEFAULT && !view.names &&
+        fly_goal_get(fly_job_goal_at(job, 0)->goal, "floor-shadow") > 0.0f) {
         view.floor = FLY_FLOOR_SHADOW;
     }
-    fly_result result = fly_job_tracer(job, error) ? fly_job_choose_view(job, view, error) : FLY_ERROR_MEMORY;
+    fly_result result = fly_job_tracer(job, error) ? fly_job_lay_out(job, view, error) : FLY_ERROR_MEMORY;
     result = result == FLY_OK && job->options.uses_gpu ? open_gpu(job, error) : result;
     job->is_framed = result == FLY_OK;
     return result;

@@ -2,6 +2,7 @@
 #include "studio/scene/formats/formats.h"
 #include "studio/scene/members.h"
 #include "studio/scene/model/point_cloud.h"
+#include "studio/scene/model/units.h"
 #include "studio/scene/molecule/molecule.h"
 #include "studio/scene/scene.h"
 #include "studio/scene/subject/subject.h"
@@ -69,11 +70,18 @@ fly_result fly_scene_draw_molecules(fly_scene *scene, float time, fly_error *err
         return fly_scene_draw_members(scene, time, error);
     }
     const fly_result result = fly_molecule_draw(&scene->model, time, error);
+    if (!scene->is_placed && fly_length(scene->options.up) == 0.0f) {
+        scene->favoured_back = scene->model.molecule->view_back;
+        scene->favoured_up = scene->model.molecule->view_up;
+    }
     return result == FLY_OK ? fly_scene_apply_opacities(scene, time, error) : result;
 }
 
 fly_result fly_scene_options_check(const fly_scene_options *options, fly_error *error)
 {
+    if (options->units && !fly_unit_parse(options->units, &(double){0}, error)) {
+        return FLY_ERROR_ARGUMENT;
+    }
     fly_result result = options->cut ? fly_cut_check(options->cut, error) : FLY_OK;
     for (const char *const *text = options->opacities; result == FLY_OK && text && *text; text++) {
         result = fly_opacity_check(*text, error);
@@ -117,6 +125,7 @@ static fly_result complete(fly_scene *scene, fly_error *error)
     scene->facts.clips = (const fly_clip_facts *)model->clips->data;
     scene->facts.clip_count = model->clips->len;
     scene->facts.clip = scene->clip == FLY_NONE ? NULL : &scene->facts.clips[scene->clip];
+    fly_scene_find_length_unit(scene);
     scene->facts.iso_level = model->iso_level;
     memcpy(scene->facts.value_range, model->value_range, sizeof model->value_range);
     scene->facts.labels = (const fly_label_facts *)model->labels->data;

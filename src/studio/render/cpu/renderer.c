@@ -4,6 +4,7 @@
 #include "core/rig/emitters.h"
 #include "core/shading/rows.h"
 #include "firefly/local_lights.h"
+#include "firefly/studio/depth_cues.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/cpu/shadow_keyframes.h"
 #include "studio/render/cpu/virtual_lights.h"
@@ -17,7 +18,8 @@
 
 enum { ENCODING_STEPS = 16384 };
 
-#define LOCAL_LIGHT_VALUE 0.3f /* about what local lights give, for choosing the rays of ambient occlusion */
+#define LOCAL_LIGHT_VALUE 0.3f     /* about what local lights give, for choosing the rays of ambient occlusion */
+#define LEVEL_OCCLUSION_SHARE 0.4f /* a stage's level is only the background, and gets fewer of them */
 
 struct fly_renderer {
     fly_tracer *tracer;
@@ -52,7 +54,7 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
     for (size_t i = 0, rank = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
         fly_placed_light light = fly_shaded_light(listed);
-        bool is_lit = renderer->changes[i] == moving;
+        bool is_lit = renderer->changes[i] == moving && (moving || fly_largest(light.power) > 0.0f);
         if (is_lit && light.bounces && light.type != FLY_LIGHT_AMBIENT && !tile->is_reflected) {
             light.bounces = false; /* it is traced, rather than estimated */
             bouncing[bouncing_count++] = light;
@@ -63,8 +65,9 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
             is_lit = fly_render_tile_shadow(tile, renderer->tracer, listed, visibility);
         }
         if (is_lit) {
-            fly_shade(&(fly_shading){tile->samples, tile->block_count, tile->matte, &light, visibility, sum, out,
-                                     .adds_surround = renderer->has_surround});
+            fly_render_tile_shade(tile, listed,
+                                  &(fly_shading){tile->samples, tile->block_count, tile->matte, &light, visibility, sum,
+                                                 out, .adds_surround = renderer->has_surround});
             sum = out;
         }
     }
@@ -93,10 +96,18 @@ static void light_tile(const fly_renderer *renderer, fly_render_tile *tile)
         tile->emission = g_memdup2(tile->colors, tile->block_count * sizeof *tile->colors);
     }
     float dimmed = renderer->list.local ? LOCAL_LIGHT_VALUE : 0.0f;
+    bool has_cast = false, is_layered = false;
+    for (size_t i = 0; i < tile->count && !has_cast; i++) {
+        has_cast = !tile->fragments[i].is_level;
+    }
     for (size_t i = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
-        dimmed += listed->light.casts_shadows ? 0.0f : fly_largest(fly_arriving_at(&listed->light, listed->subject));
+        is_layered |= !listed->is_on_cast;
+        dimmed += listed->light.casts_shadows || !(has_cast || listed->is_on_level)
+                      ? 0.0f
+                      : fly_largest(fly_arriving_at(&listed->light, listed->subject));
     }
+    dimmed *= is_layered && !has_cast ? LEVEL_OCCLUSION_SHARE : 1.0f;
     if (tile->count > 0 && dimmed > 0.0f && renderer->list.occlusion_range > 0.0f) {
         fly_render_tile_occlude(tile, renderer->tracer, renderer->list.occlusion_range, dimmed);
     }
@@ -244,6 +255,9 @@ const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
     atomic_store(&renderer->finished, 0);
     fly_workers_run(renderer->options.workers, draw_tile, renderer, renderer->tile_count);
     renderer->has_tiles = renderer->options.frame_count > 1;
+    if (renderer->options.depth_cues) {
+        fly_depth_cues_draw(renderer->options.depth_cues, &renderer->picture, renderer->options.background);
+    }
     const fly_light *key = renderer->rig ? fly_rig_find(renderer->rig, FLY_KEY) : NULL;
     fly_marker marker = {renderer->tracer,
                          &renderer->lens,
