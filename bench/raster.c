@@ -40,7 +40,8 @@ static fly_mesh make_subject(void)
         }
     }
     return (fly_mesh){&positions[0].x, .vertex_count = FLY_COUNT(positions), .indices = indices[0],
-                      .triangle_count = TRIANGLES, .material = {{0.8f, 0.7f, 0.6f}, 0.0f, 0.5f, 1.0f, {0, 0, 0}}};
+                      .triangle_count = TRIANGLES,
+                      .material = {.color = {0.8f, 0.7f, 0.6f}, .roughness = 0.5f, .specular = 1.0f}};
 }
 
 static fly_placed_light key_at(int index)

@@ -51,16 +51,17 @@
 #define DIMNESS "max(albedo, 0.05)^0.4"
 #define SHOWN_LOCALLY "avg_I(min(shape, rarest) * (1 - material.metal) * ramp(contrast, ample * " DIMNESS ", 0))"
 
-/* The plain key stays near one place on the upper left, unless that leaves the subject dim. */
-#define USUAL_KEY                                                                                                      \
-    " + side * (1 + 0.39 * light.x - 0.5 * light.y - 0.77 * light.z)"                                                  \
-    " + 2 * max(0.58 - avg_I(spot.undo * brightness) / avg_I(spot.undo * " DIMNESS "), 0)"
+/* The plain rig must not leave the subject dim, since local lights mostly darken. */
+#define NOT_DIM " + 2 * max(0.58 - avg_I(spot.undo * brightness) / avg_I(spot.undo * " DIMNESS "), 0)"
 
 /* Left free, local lights invent shading, and skin turns to pewter. So they pay for departing from the plain picture:
- * in each patch, more so if that gets lighter; where the surface does not turn; against the key; and on the scenery. */
+ * in each patch; where the surface does not turn; against the key; and on the scenery. A patch that turns away from
+ * the camera looks natural if it darkens, and like a halo if it gets lighter. */
+#define FACING "ramp(normal.z, 0.35, 0.8)"
 #define NEAR_THE_KEY                                                                                                   \
     " + (1.1 - local.effect) / (local.effect + 0.1) / avg_I(" DIMNESS ")^2"                                            \
-    " * (hold * avg_I(spot.undo * (local.change^2 + lighter * max(local.change, 0)^2))"                                \
+    " * (hold * avg_I(spot.undo * ((0.2 + 0.8 * " FACING ") * local.change^2"                                          \
+    " + lighter * (7 - 6 * " FACING ") * max(local.change, 0)^2))"                                                     \
     " + invented * local.invented + inverted * local.inverted + spill * local.spill)"
 
 /* A price on black, and on a colour that is washed out, which starts early enough for a gradient to feel it. */
@@ -148,16 +149,17 @@ static const fly_goal_text goals[] = {
                             "Lee, Hao and Varshney."),
         .energy = "alpha * (" SHOWN_IN_THE_LOOP METERED ")" SMOOTH_PATH,
         .settings = "distance=10 nearest=8 farthest=12.5 tiles=768 tile-samples=1 iterations=8",
+        /* Colour's price is low: its gradient acts on one band of brightness, and would flatten that into a plateau. */
         .still_energy =
             "avg_P(" SHOWN_LOCALLY NEAR_THE_KEY CLIPPED " + blotches * local.blotches + edges * edges.false"
             " + outline * (max(outline.lost - spare, 0) + max(outline.burnt - spare, 0))" TRUE_COLOR RIM_PRICE
-                DEPTH_SAMPLED_RIG USUAL_KEY ")",
+                DEPTH_SAMPLED_RIG UPPER_LEFT NOT_DIM ")",
         .still_settings =
-            "local-effect=0.5 ample=15 rarest=5 hold=0.00007 lighter=1 invented=0.01 inverted=0.0015 spill=0.02 "
-            "blotches=0.08 edges=3 clipping=1 outline=4 spare=0.012 color=0.3 rims=0.3 deep=0.1 side=0.7 softness=18 "
-            "rival-share=0.9 " RING_BEHIND
-            "key.azimuth=-45..-27..10 key.elevation=10..30..45 key.distance=far fill.azimuth=10 fill.elevation=0 "
-            "fill.strength=0.38 ambient.strength=0.1",
+            "local-effect=0.5 ample=15 rarest=3.5 hold=0.00005 lighter=6 invented=0.01 inverted=0.003 spill=0.02 "
+            "blotches=0.08 edges=3 clipping=1 outline=4 spare=0.012 color=0.02 rims=0.3 deep=0.1 side=0.1 softness=18 "
+            "rival-share=0.9 off-axis=26 iterations=24 " RING_BEHIND
+            "key.azimuth=-60..-22..30 key.elevation=15..28..60 key.distance=2.5..6..30 fill.azimuth=-30..0..30 "
+            "fill.elevation=-25..0..15 fill.strength=0.1..0.35..0.6 ambient.strength=0.01..0.1..0.5",
     },
     {
         .name = "soft",

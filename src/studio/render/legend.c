@@ -76,8 +76,9 @@ static void draw_bar(const legend_row *row, const fly_picture *picture, fly_rect
     fly_fill_rectangle(
         picture, (fly_rectangle){bar.left - line, bar.top - line, bar.width + 2 * line, bar.height + 2 * line}, ink);
     for (int x = 0; x < bar.width; x++) {
+        const int class_at = x * row->class_count / bar.width;
         const float value = row->class_count > 0
-                                ? (float)row->classes[x * row->class_count / bar.width]
+                                ? (float)row->classes[class_at]
                                 : fly_towards_value(scale->low, scale->high, ((float)x + 0.5f) / (float)bar.width);
         fly_fill_rectangle(picture, (fly_rectangle){bar.left + x, bar.top, 1, bar.height},
                            fly_displayed_color(fly_color_scale_at(scale, value)));

@@ -13,7 +13,7 @@ void copy_geometry(const gemmi::Ccp4<float> &map, fly_ccp4_header *header)
         header->sides[i] = map.header_i32(1 + i);
         header->starts[i] = map.header_i32(5 + i);
         header->samples[i] = map.header_i32(8 + i);
-        header->axes[positions[i]] = i;
+        header->axes[positions[static_cast<size_t>(i)]] = i;
         header->origin[i] = map.header_float(50 + i);
         for (int j = 0; j < 3; j++) {
             header->cell[i][j] = map.grid.unit_cell.orth.mat[i][j];
@@ -23,7 +23,7 @@ void copy_geometry(const gemmi::Ccp4<float> &map, fly_ccp4_header *header)
         return;
     }
     for (const gemmi::Op operation : map.grid.spacegroup->operations()) {
-        for (int k = 0; k < 12; k++) {
+        for (size_t k = 0; k < 12; k++) {
             header->operations[header->operation_count][k / 4][k % 4] =
                 static_cast<double>(k % 4 < 3 ? operation.rot[k / 4][k % 4] : operation.tran[k / 4]) / gemmi::Op::DEN;
         }
