@@ -18,12 +18,12 @@ TUNED = (
     "molecules/1crn.pdb",
 )
 UNTUNED = (
-    "objects/bunny.obj",
+    "products/mask.glb",
     "anatomy/head_ct.nrrd",
     "characters/fox.glb",
     "products/shoe.glb",
-    "formats/cow.vtp",
-    "molecules/1d66.pdb",
+    "characters/kenney.fbx",
+    "molecules/1aki.gro",
 )
 
 

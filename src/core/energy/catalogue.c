@@ -155,7 +155,7 @@ static const fly_goal_text goals[] = {
             " + outline * (max(outline.lost - spare, 0) + max(outline.burnt - spare, 0))" TRUE_COLOR RIM_PRICE
                 DEPTH_SAMPLED_RIG UPPER_LEFT NOT_DIM ")",
         .still_settings =
-            "local-effect=0.5 ample=15 rarest=3.5 hold=0.00005 lighter=6 invented=0.01 inverted=0.003 spill=0.02 "
+            "local-effect=0.5 ample=15 rarest=4 hold=0.00005 lighter=6 invented=0.01 inverted=0.003 spill=0.02 "
             "blotches=0.08 edges=3 clipping=1 outline=4 spare=0.012 color=0.02 rims=0.3 deep=0.1 side=0.1 softness=18 "
             "rival-share=0.9 off-axis=26 iterations=24 " RING_BEHIND
             "key.azimuth=-60..-22..30 key.elevation=15..28..60 key.distance=2.5..6..30 fill.azimuth=-30..0..30 "
