@@ -88,7 +88,8 @@ def print_beside_pymol(folder: Path) -> None:
     script, runs, ratios = folder / "figure.pml", 1 if kept else RUNS, []
     for name, (file, options, commands) in FIGURES.items():
         model = data_folder() / "molecules" / file
-        arguments = ("light", model, *options.split(), "--background-color", "white")
+        fog = () if "plddt" in options else ("--depth-cue",)  # PyMOL has its own by default
+        arguments = ("light", model, *options.split(), *fog, "--background-color", "white")
         firefly(*arguments, "-o", script)
         view = next(line for line in script.read_text().splitlines() if line.startswith("set_view"))
         script.write_text(f"load {model}\n{RECIPE}{view}\n{commands}ray 1280, 960\npng {theirs / name}.png\n")

@@ -13,12 +13,15 @@
     " + shine * max(avg_I(material.gloss * (1 - material.metal) * (1 - material.glass) * ramp(albedo, 0.3, 0.05)"      \
     " * min(shape + 0.1, 1.3) * (0.25 - ramp(brightness - " OWN_BRIGHTNESS ", 0.03, 0.45))), 0)"
 
-/* Polished metal needs darks and lights, and not much white. */
+/* Polished metal needs darks and lights, with greys between them, and not much white or black. */
 #define METAL_SHARE(test) "max(avg_I(material.gloss * material.metal * (" test ")), 0)"
 #define METAL_DARKS METAL_SHARE("0.22 - ramp(brightness / " OWN_BRIGHTNESS ", 0.5, 0.15)")
-#define METAL_LIGHTS METAL_SHARE("0.4 - ramp(brightness / " OWN_BRIGHTNESS ", 0.6, 0.9)")
+#define METAL_LIGHTS METAL_SHARE("0.28 - ramp(brightness / " OWN_BRIGHTNESS ", 0.6, 0.9)")
 #define METAL_WHITES METAL_SHARE("ramp(brightness, 0.88, 0.98) - 0.15")
-#define METAL_RANGE " + chrome * (" METAL_DARKS " + " METAL_LIGHTS " + " METAL_WHITES ")"
+#define METAL_BLACKS METAL_SHARE("ramp(brightness / " OWN_BRIGHTNESS ", 0.14, 0.04) - 0.04")
+#define METAL_GREYS METAL_SHARE("ramp(brightness / " OWN_BRIGHTNESS ", 0.7, 0.9) - 0.35")
+#define METAL_RANGE                                                                                                    \
+    " + chrome * (" METAL_DARKS " + " METAL_LIGHTS " + " METAL_WHITES " + " METAL_BLACKS " + " METAL_GREYS ")"
 
 /* On a pale page, glass is drawn by the dark that it bends and mirrors. */
 #define GLASS_LINES " + glass * max(avg_I(material.glass * (0.25 - ramp(brightness, 0.9, 0.5))), 0)"
