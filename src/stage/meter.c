@@ -9,10 +9,12 @@
 #define EYE_GLINT 0.06f   /* of the key: an eye light's least */
 #define SPILL_SHARE 0.25f /* of the focus's light, that one light of another may give it */
 #define USUAL_SHEEN 0.02f /* what skin mirrors of a light near the camera */
+#define NEAR_COSINE 0.92f /* between neighbours among a head's directions */
+#define OPENNESS 0.93f    /* what the level and others are taken to leave of a light without shadows */
 #define GREATEST_GAIN 3.0f
 #define BURNING_GAIN 1.6f /* beyond this a key burns what faces it, so an eye light takes over if there is one */
 
-enum { BLOCKS = 5, SAMPLES = BLOCKS * FLY_BLOCK, METER_INTERVAL = 4, CUT_ROUNDS = 5 };
+enum { BLOCKS = 5, SAMPLES = BLOCKS * FLY_BLOCK, METER_INTERVAL = 4, METERED_PER_FRAME = 16, CUT_ROUNDS = 5 };
 
 /* The side of a head that the camera sees, in white clay. */
 typedef struct visible_head {
@@ -20,7 +22,28 @@ typedef struct visible_head {
     float weights[SAMPLES]; /* sum to 1 */
     size_t count, block_count;
     fly_vec3 skin;
+    uint64_t hidden[SAMPLES], any_hidden;
+    const fly_vec3 *directions;
+    fly_vec3 center, back; /* of the head, and what turns the world's directions into its own */
 } visible_head;
+
+/* The share of the light from this direction that the character leaves each sample: a blend of the nearest known ones.
+ */
+static void find_self_shadows(const visible_head *view, fly_vec3 to_light, float *clear)
+{
+    const fly_vec3 own = fly_turn_with(view->back, to_light);
+    float total = 1e-9f, hidden[SAMPLES] = {0};
+    for (int k = 0; view->any_hidden && k < FLY_HEAD_DIRECTIONS; k++) {
+        const float weight = fly_dot(own, view->directions[k]) - NEAR_COSINE;
+        total += fly_maxf(weight, 0.0f);
+        for (size_t i = 0; weight > 0.0f && i < view->count; i++) {
+            hidden[i] += view->hidden[i] >> k & 1 ? weight : 0.0f;
+        }
+    }
+    for (size_t i = 0; i < SAMPLES; i++) {
+        clear[i] = 1.0f - hidden[i] / total;
+    }
+}
 
 static bool are_alike(fly_vec3 a, fly_vec3 b)
 {
@@ -28,7 +51,7 @@ static bool are_alike(fly_vec3 a, fly_vec3 b)
     return fly_dot(difference, difference) <= 0.0225f * fly_dot(sum, sum);
 }
 
-/* Skin is the commonest colour in the lower half of what is seen. */
+/* Skin is the commonest colour that is seen. The upper half, which may be hair, counts for less. */
 static fly_material find_skin(const struct fly_head_sample *const *seen, const float *areas, size_t count)
 {
     fly_material skin = {0};
@@ -38,7 +61,7 @@ static fly_material find_skin(const struct fly_head_sample *const *seen, const f
         float area = 0.0f;
         for (size_t i = trial; !is_counted[trial] && i < count; i++) {
             const bool counts = are_alike(seen[i]->material.color, seen[trial]->material.color);
-            area += counts ? areas[i] * (seen[i]->place.y < 0.0f ? 1.0f : 0.01f) : 0.0f;
+            area += counts ? areas[i] * (seen[i]->place.y < 0.0f ? 1.0f : 0.25f) : 0.0f;
             is_counted[i] |= counts && i > trial;
         }
         skin = area > most ? seen[trial]->material : skin;
@@ -70,6 +93,9 @@ static void sample_head(fly_stage *stage, int index, visible_head *view)
     const fly_vec3 facing = fly_horizontal(actor->facing), to_camera = fly_to_camera(stage, actor->head.center);
     const struct fly_head_sample *seen[SAMPLES];
     size_t count = 0;
+    view->any_hidden = 0;
+    view->directions = stage->head_directions;
+    view->center = actor->head.center, view->back = fly_v3(-facing.x, 0.0f, facing.z);
     for (const struct fly_head_sample *sample = head_model->samples;
          sample < head_model->samples + FLY_HEAD_SAMPLES && count < SAMPLES; sample++) {
         const fly_vec3 normal = fly_turn_with(facing, sample->normal),
@@ -83,22 +109,31 @@ static void sample_head(fly_stage *stage, int index, visible_head *view)
             fly_rows_set(block->position, count % FLY_BLOCK, place);
             fly_rows_set(block->normal, count % FLY_BLOCK, normal);
             fly_rows_set(block->to_eye, count % FLY_BLOCK, to_camera);
+            /* Half of the directions lie above its horizon, and those that are hidden are mostly low. */
+            block->openness[count % FLY_BLOCK] =
+                OPENNESS * (1.0f - (float)__builtin_popcountll(sample->hidden) / (0.6f * FLY_HEAD_DIRECTIONS));
+            view->any_hidden |= view->hidden[count] = sample->hidden;
             seen[count++] = sample;
         }
     }
     view->count = count;
     view->block_count = (count + FLY_BLOCK - 1) / FLY_BLOCK;
+    float shown[SAMPLES];
+    find_self_shadows(view, to_camera, shown);
+    for (size_t i = 0; i < count; i++) {
+        view->weights[i] *= 0.02f + shown[i];
+    }
     const fly_material skin = find_skin(seen, view->weights, count);
     add_sheen(view, stage->options.tone, skin);
     view->skin = skin.color;
     stage->actor_states[index].skin_luminance = fly_luminance(skin.color);
     fly_actor_state *state = &stage->actor_states[index];
-    const float share =
-        state->metered.wanted > 0.0f ? fly_ease(stage, index == stage->focus ? 6.0f : 6.0f * METER_INTERVAL) : 1.0f;
+    const float share = state->has_skin ? fly_ease(stage, index == stage->focus ? 6.0f : 6.0f * METER_INTERVAL) : 1.0f;
     for (size_t i = 0; i < FLY_HEAD_SAMPLES; i++) {
         state->skin_shares[i] = fly_towards_value(
             state->skin_shares[i], are_alike(head_model->samples[i].material.color, view->skin) ? 1.0f : 0.03f, share);
     }
+    state->has_skin = true;
     float total = 1e-9f;
     for (size_t i = 0; i < count; i++) {
         total += view->weights[i] *= state->skin_shares[seen[i] - head_model->samples];
@@ -113,15 +148,19 @@ void fly_stage_prepare_meter(fly_stage *stage)
     fly_color_block emission;
     for (size_t i = 0; i < FLY_BLOCK; i++) {
         fly_sample_store(&stage->clay, &emission, i, &(fly_point){.normal = FLY_UP, .material = fly_clay()}, FLY_UP);
-        stage->clay.openness[i] = 0.85f;
+    }
+    for (int i = 0; i < FLY_HEAD_DIRECTIONS; i++) {
+        stage->head_directions[i] = fly_spiral_point(i, FLY_HEAD_DIRECTIONS);
     }
 }
 
 static void add_light(const visible_head *view, fly_placed_light light, fly_vec3 gain, fly_color_block *sum)
 {
     float clear[SAMPLES];
-    for (size_t i = 0; i < SAMPLES; i++) {
-        clear[i] = 1.0f;
+    if (light.casts_shadows) {
+        fly_vec3 to_light;
+        fly_light_on(&light, view->center, &to_light);
+        find_self_shadows(view, to_light, clear);
     }
     light.power = fly_mul(light.power, gain);
     fly_shade(&(fly_shading){view->samples, view->block_count, false, &light, clear, sum, .after = sum});
@@ -234,13 +273,21 @@ static void set_dimmers(fly_stage *stage, float wanted)
                                            stage->actor_states[stage->focus].raw_visibility[FLY_MAX_STAGE_LIGHTS + i]);
         strongest = fly_maxf(strongest, lights[i]);
     }
-    const float allowed =
-                    wanted * ((stage->options.has_gels ? 0.12f : 0.38f) + 0.25f * stage->mood.values[FLY_REALISM]),
+    const float lost = fly_lost_color(&stage->groups[stage->actor_states[stage->focus].group]),
+                share = 0.25f * stage->mood.values[FLY_REALISM];
+    const float allowed = wanted * (stage->options.has_gels ? (0.12f + share) * (1.0f - 0.5f * lost) : 0.38f + share),
                 excess = fly_maxf(total / allowed - 1.0f, 0.0f);
     for (size_t i = 0; i < stage->practical_count; i++) {
         stage->wanted_dimmers[i] =
             fly_clampf(1.0f / (1.0f + 1.15f * excess * lights[i] / strongest), 0.02f, stage->level_dimmer);
     }
+}
+
+static float wanted_light(const fly_stage *stage, int actor)
+{
+    return exp2f(stage->now.actors[actor].exposure) *
+           fly_stage_level_for(stage, actor == stage->focus ? FLY_FOCUS : FLY_NON_FOCUS,
+                               fly_luminance_of_lightness(FLY_MID_SKIN_LIGHTNESS));
 }
 
 static void meter_actor(fly_stage *stage, int index)
@@ -290,9 +337,7 @@ static void meter_actor(fly_stage *stage, int index)
     fly_metered *metered = &state->metered;
     *metered = (fly_metered){fly_luminance(given_color), fly_luminance(weighted_mean(&view, lit_side, shared)),
                              fly_luminance(weighted_mean(&view, lit_side, eye)), 0.0f};
-    metered->wanted = exp2f(stage->now.actors[index].exposure) *
-                      fly_stage_level_for(stage, index == stage->focus ? FLY_FOCUS : FLY_NON_FOCUS,
-                                          fly_luminance_of_lightness(FLY_MID_SKIN_LIGHTNESS));
+    metered->wanted = wanted_light(stage, index);
     state->saturation = fly_stage_saturation_for(stage, view.skin, given_color,
                                                  fly_maxf(metered->wanted - metered->given, 0.0f), group->color);
     if (index == stage->focus) {
@@ -324,7 +369,7 @@ static void set_shares(fly_stage *stage)
 {
     const float *mood = stage->mood.values;
     const float fill = (stage->options.has_ambient ? 0.3f : 0.6f) * fly_stage_fill_ratio(stage),
-                back = 0.5f + 0.3f * mood[FLY_TENSION] + 1.6f * mood[FLY_BACK_LIGHTING];
+                back = 0.8f + 0.3f * mood[FLY_TENSION] + 2.4f * mood[FLY_BACK_LIGHTING];
     for (fly_slot *slot = stage->slots; slot < stage->slots + stage->options.budget; slot++) {
         if (slot->is_used && fly_role_is_shared(slot->role) && !slot->is_orphan) {
             const float wrap = stage->groups[slot->owner].wrap,
@@ -392,11 +437,23 @@ static float wanted_level(const fly_stage *stage, const fly_slot *slot)
                                                                  fly_minf(gain, state->metered.wanted));
     }
     return fly_clampf(state->need * state->metered.wanted / fly_maxf(state->metered.eye, 1e-3f), EYE_GLINT * gain,
-                      greatest_gain(stage, slot->owner));
+                      greatest_gain(stage, slot->owner) * BURNING_GAIN / GREATEST_GAIN);
 }
 
-static void meter_once(fly_stage *stage, bool is_last)
+/* A member of a large group has its leader's reading until its turn comes. */
+static void copy_reading(fly_stage *stage, int actor, int leader)
 {
+    fly_actor_state *state = &stage->actor_states[actor];
+    const fly_actor_state *from = &stage->actor_states[leader];
+    state->metered = from->metered;
+    state->metered.wanted = wanted_light(stage, actor);
+    state->saturation = from->saturation;
+    state->has_skin = false;
+}
+
+static void meter_once(fly_stage *stage)
+{
+    const unsigned interval = (unsigned)fly_maxi(METER_INTERVAL, stage->member_count / METERED_PER_FRAME);
     const float share = fly_ease(stage, 12.0f);
     for (int k = 0; k < stage->member_count; k++) {
         const int actor = stage->members[k];
@@ -406,10 +463,10 @@ static void meter_once(fly_stage *stage, bool is_last)
                 fly_towards_value(state->smoothed_visibility[i], state->raw_visibility[i], share);
         }
         const fly_group *group = &stage->groups[state->group];
-        const bool is_due = fly_is_cut(stage)
-                                ? is_last || k - group->first < FLY_DETAILED_MEMBERS
-                                : group->gain == 0.0f || ((unsigned)actor + stage->frame) % METER_INTERVAL == 0;
-        if (actor == stage->focus || is_due || state->metered.wanted == 0.0f) {
+        const bool is_new = fly_is_cut(stage) || group->gain == 0.0f || state->metered.wanted == 0.0f;
+        if (is_new && k - group->first >= FLY_DETAILED_MEMBERS && actor != stage->focus) {
+            copy_reading(stage, actor, group->leader);
+        } else if (is_new || actor == stage->focus || ((unsigned)actor + stage->frame) % interval == 0) {
             meter_actor(stage, actor);
         }
     }
@@ -442,6 +499,6 @@ void fly_stage_meter(fly_stage *stage)
 {
     set_shares(stage);
     for (int round = 0; round < (fly_is_cut(stage) ? CUT_ROUNDS : 1); round++) {
-        meter_once(stage, round == CUT_ROUNDS - 1);
+        meter_once(stage);
     }
 }

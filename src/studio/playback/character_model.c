@@ -147,8 +147,15 @@ static fly_result measure(fly_character_model *model, const fly_scene *level, fl
     }
     const fly_sphere head = head_of(model, geometry->meshes);
     model->head_radius = head.radius * model->scale;
-    return fly_head_measure(geometry, head, fly_direction(-fly_radians(model->character->turn_degrees), 0.0f),
-                            &model->head_model, error);
+    const fly_vec3 facing = fly_direction(-fly_radians(model->character->turn_degrees), 0.0f);
+    const fly_result result = fly_head_measure(geometry, head, facing, &model->head_model, error);
+    fly_tracer *tracer = result == FLY_OK ? fly_tracer_create(model->scene, 1, error) : NULL;
+    if (!tracer) {
+        return result == FLY_OK ? FLY_ERROR_MEMORY : result;
+    }
+    fly_head_find_shadows(&model->head_model, head, facing, fly_tracer_rays(tracer));
+    fly_tracer_destroy(tracer);
+    return FLY_OK;
 }
 
 static fly_result apply_clips(fly_character_model *model, int idle, float walked_seconds, float seconds, float walking,
@@ -159,6 +166,9 @@ static fly_result apply_clips(fly_character_model *model, int idle, float walked
         return FLY_OK;
     }
     const float stride_time = fmodf(walked_seconds, fly_maxf(scene->facts.clips[model->walk].seconds, 1e-3f));
+    for (guint i = 0; i < model->rest->len; i++) {
+        *FLY_AT(scene->model.nodes, fly_node, i) = *FLY_AT(model->rest, fly_node, i);
+    }
     /* The walk lies over the idle clip, so that no joint that only the walk moves is left in mid stride. */
     scene->clip = idle == FLY_NONE ? model->walk : idle;
     scene->overlay = (fly_blended_clip){idle == FLY_NONE ? 0.0f : walking, (guint)model->walk, stride_time};
@@ -181,6 +191,7 @@ fly_result fly_character_model_load(fly_character_model *model, const fly_charac
     if (model->scene->geometry.sphere_count > 0) {
         return fly_bad_file(error, "%s: a character must be made of triangles", character->model);
     }
+    model->rest = g_array_copy(model->scene->model.nodes);
     model->mesh_count = model->scene->geometry.mesh_count;
     model->positions = g_new0(fly_vec3 *, model->mesh_count + 1);
     model->normals = g_new0(fly_vec3 *, model->mesh_count + 1);
@@ -202,6 +213,7 @@ void fly_character_model_clear(fly_character_model *model)
     g_strfreev((char **)model->normals);
     g_strfreev((char **)model->is_head);
     g_free(model->idles);
+    g_clear_pointer(&model->rest, g_array_unref);
     fly_scene_destroy(model->scene);
 }
 
