@@ -191,6 +191,8 @@ fly_key_reading fly_read_face_key(const fly_found_face *found, fly_arena *arena)
         mean = (fly_key_reading){fly_add(mean.to_light, one.to_light), mean.confidence + one.confidence / 3.0f,
                                  mean.softness_degrees + one.softness_degrees / 3.0f};
     }
+    /* A doubtful key is drawn towards the camera, where being wrong costs least. */
+    mean.to_light.z += 3.0f * fly_maxf(0.65f - mean.confidence, 0.0f);
     mean.confidence *=
         fly_minf(expf(pose[FLY_POSE_SIZE]) * 2.0f * FACE_HALF_SIDE / SIDE, 1.0f); /* it has seen no enlargements */
     mean.to_light = fly_unit(mean.to_light);
