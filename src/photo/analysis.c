@@ -10,6 +10,7 @@
 #define LEAST_FACE_SCORE 0.38f
 #define LEAST_CROP_SCORE 0.34f /* few poses fill the picture, so few match by chance */
 #define CLEAR_FACE_SCORE 0.45f /* to overrule an outline, which is better evidence than a doubtful face */
+#define CLEAR_EVIDENCE 1.0f    /* the same for a detector, which takes a skull for a face */
 #define SMALL_FACE 0.1f        /* its radius, over the height of the whole subject */
 
 enum { SIDE = FLY_LOOK_SIDE };
@@ -106,11 +107,15 @@ static bool find_subject(const fly_photo *photo, fly_photo_readers readers, cons
         *found = (fly_found_face){*image, .pose = fly_find_face(image, face, arena)};
     }
     describe_face(found, look);
-    const float score = is_detected ? 1.0f : found->pose.score,
+    const float score = found->evidence > CLEAR_EVIDENCE ? 1.0f : found->pose.score,
                 width = 2.0f * look->face[2] * (float)image->grey.height / image->place.height;
-    const bool is_close_crop = !is_marked && width > 0.7f * (float)image->grey.width && score > LEAST_CROP_SCORE;
+    const bool is_close_crop = !is_marked && width > 0.7f * (float)image->grey.width &&
+                               score > (readers.find_face ? LEAST_FACE_SCORE + 0.03f : LEAST_CROP_SCORE);
     const bool has_outline = is_marked || (!is_close_crop && fly_segment_backdrop(image, arena));
-    if (is_close_crop || score > (has_outline || readers.find_face ? CLEAR_FACE_SCORE : LEAST_FACE_SCORE)) {
+    const bool is_face = is_detected         ? !has_outline || found->evidence > CLEAR_EVIDENCE
+                         : readers.find_face ? !has_outline && score > CLEAR_FACE_SCORE
+                                             : score > (has_outline ? CLEAR_FACE_SCORE : LEAST_FACE_SCORE);
+    if (is_close_crop || is_face) {
         look->sitter = FLY_FACE;
     } else {
         *look = (fly_look){.sitter = has_outline ? FLY_OBJECT : FLY_SCENE};
@@ -137,13 +142,13 @@ static fly_result analyze_image(const fly_photo *photo, fly_photo_readers reader
     fly_light_estimate estimate = look->sitter == FLY_FACE
                                       ? fly_estimate_face_light(&found, face, readers.read_face_key, arena)
                                       : fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
-    /* The shape round a face shows the light too, and a figurine's body shows it better than its small face does. */
+    /* The shape round a face shows the light too, and on a figurine or a skull it does so better. */
     if (look->sitter == FLY_FACE && read_key) {
         const fly_light_estimate whole = fly_estimate_object_light(image, fly_splat(0.0f), read_key, arena);
         const float radius = look->face[3] * (float)image->grey.height / image->place.height,
                     weight = whole.confidence > 0.6f ? powf(whole.confidence, 4.0f) : 0.0f;
-        if (radius < SMALL_FACE * fly_grid_bounds(image->mask).height &&
-            whole.confidence > fly_minf(estimate.confidence, 0.7f)) {
+        const bool is_small = radius < SMALL_FACE * fly_grid_bounds(image->mask).height;
+        if (whole.confidence > fly_minf(estimate.confidence, is_small ? 0.55f : 1.0f) && whole.confidence > 0.5f) {
             estimate = whole, *look = (fly_look){.sitter = FLY_OBJECT};
         } else {
             estimate.to_light = fly_unit(fly_along(
