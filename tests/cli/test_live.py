@@ -109,11 +109,11 @@ class Sheet(Case):
     def test_each_cell_is_that_goals_own_picture(self):
         names = [line.split(":")[0] for line in self.firefly("goals").stdout.split("\n\nSettings")[0].split("\n\n")]
         report = self.report(
-            "light", self.lumps(), "--goal", "all", "--resolution", "500,400", "--iterations", 3, "-o", "sheet.png"
+            "light", self.lumps(), "--goal", "all", "--resolution", "600,400", "--iterations", 3, "-o", "sheet.png"
         )
         self.assertEqual([goal["goal"] for goal in report["goals"]], names)
         self.firefly(
-            "light", "lumps.obj", "--goal", names[6], "--resolution", "100,100", "--iterations", 3, "-o", "one.png"
+            "light", "lumps.obj", "--goal", names[7], "--resolution", "100,100", "--iterations", 3, "-o", "one.png"
         )
         cell, one = self.pixels("sheet.png")[100:200, 100:200], self.pixels("one.png")
         np.testing.assert_array_equal(cell[16:], one[16:])
