@@ -4,8 +4,7 @@
 #include "photo/image_features.h"
 
 #define SMOOTH_MISFIT 0.12f
-#define BALL_MISFIT 0.08f  /* well under this, the inflated mask is the true shape, and no reader does better */
-#define USUAL_HEIGHT 0.55f /* most keys are above, which the network does not know: a doubtful one leans to this */
+#define BALL_MISFIT 0.08f /* well under this, the inflated mask is the true shape, and no reader does better */
 #define SRGB_ODDS 3.0
 #define USUAL_SOFTNESS 10.0f
 
@@ -184,9 +183,6 @@ fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly
                     confidence = powf(key.confidence, 1.4f) / (1.0f + apart * apart);
         estimate.to_light = fly_unit(fly_mix(estimate.to_light, key.to_light, share * (1.0f - 0.4f * key.confidence)));
         estimate.confidence = fly_towards_value(estimate.confidence, confidence, share);
-        estimate.to_light =
-            fly_unit(fly_along(estimate.to_light, FLY_UP,
-                               (USUAL_HEIGHT - estimate.to_light.y) * share * fly_minf(1.0f - confidence, 0.5f)));
     }
     estimate.softness_degrees = fit_softness(samples, fit);
     estimate.count = whole_count;
