@@ -6,6 +6,7 @@ The picture goes through Khronos PBR Neutral, as Firefly's does."""
 import json
 import math
 import sys
+from typing import Any
 
 import bpy
 import numpy as np
@@ -55,7 +56,7 @@ def set_world(scene: bpy.types.Scene, back: Vector) -> None:
     links.new(picture.outputs[0], nodes["Background"].inputs[0])
 
 
-def neutral(color: np.ndarray) -> np.ndarray:
+def neutral(color: Any) -> Any:
     least = color.min(-1, keepdims=True)
     color = color - np.where(least < 0.08, least - 6.25 * least**2, 0.04)
     peak = np.maximum(color.max(-1, keepdims=True), 1e-9)
@@ -64,7 +65,7 @@ def neutral(color: np.ndarray) -> np.ndarray:
     return color * new_peak / peak * kept + new_peak * (1 - kept)
 
 
-def trace(scene: bpy.types.Scene, floor: bpy.types.Object, is_of_floor: bool) -> np.ndarray:
+def trace(scene: bpy.types.Scene, floor: bpy.types.Object, is_of_floor: bool) -> Any:
     for item in scene.objects:
         item.visible_camera = (item == floor) == is_of_floor
     floor.is_shadow_catcher = is_of_floor
@@ -75,7 +76,7 @@ def trace(scene: bpy.types.Scene, floor: bpy.types.Object, is_of_floor: bool) ->
     return np.array(traced.pixels[:]).reshape(traced.size[1], traced.size[0], 4)
 
 
-def enlarged(shadow: np.ndarray) -> np.ndarray:
+def enlarged(shadow: Any) -> Any:
     shadow = shadow.repeat(COARSER, 0).repeat(COARSER, 1)
     for axis in (0, 1, 0, 1):
         padded = np.pad(shadow, [(COARSER * (axis == k),) * 2 for k in (0, 1)], "edge")
@@ -83,7 +84,7 @@ def enlarged(shadow: np.ndarray) -> np.ndarray:
     return shadow
 
 
-def save_on_white(pixels: np.ndarray, shadow: np.ndarray, path: str) -> None:
+def save_on_white(pixels: Any, shadow: Any, path: str) -> None:
     alpha = np.clip(pixels[:, 3:], 0, 1)
     if order["is_white"]:  # the floor's bounce would leave it blank
         pixels[:, :3] *= min(WHITE / np.percentile(pixels[alpha[:, 0] > 0.99, 1], 72), 1)

@@ -35,7 +35,9 @@ def sky(lamp_column=24):
 
 def hdr_bytes(values):
     exponents = np.frexp(values.max(-1, keepdims=True))[1]
-    coded = np.dstack([np.ldexp(values, 8 - exponents), (exponents + 128) * values.any(-1, keepdims=True)]).astype(np.uint8)
+    coded = np.dstack([np.ldexp(values, 8 - exponents), (exponents + 128) * values.any(-1, keepdims=True)]).astype(
+        np.uint8
+    )
     return b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n" % values.shape[:2] + coded.tobytes()
 
 

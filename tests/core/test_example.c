@@ -30,7 +30,8 @@ static fly_photo photograph(studio set)
             fly_vec3 at = fly_v3(((float)x - 99.5f) / 80 * set.stretch, (99.5f - (float)y) / 80, 0);
             bool is_inside = fly_length(at) < 1;
             fly_vec3 normal = fly_unit(fly_v3(at.x * set.stretch, at.y, sqrtf(fly_maxf(1 - fly_dot(at, at), 0))));
-            const float rim = set.rim * fly_maxf(fly_dot(normal, set.to_rim), 0), key = fly_maxf(fly_dot(normal, set.key), 0) + rim;
+            const float rim = set.rim * fly_maxf(fly_dot(normal, set.to_rim), 0),
+                        key = fly_maxf(fly_dot(normal, set.key), 0) + rim;
             fly_vec3 light = fly_along(fly_scale(set.key_color, key), set.fill_color, set.fill * (0.25f + normal.z));
             light = fly_along(light, set.rim_tint, rim);
             fly_vec3 color = is_inside ? fly_min3(fly_scale(fly_mul(light, set.paint), 0.7f), fly_splat(1))

@@ -121,6 +121,7 @@ static void adam(const fly_adam_job *given)
         fly_store(job.mean + i, mean);
         fly_store(job.square + i, square);
         fly_store(job.values + i,
-                  fly_min(fly_load(job.values + i) - mean * fly_rsqrt(square + job.floor * job.floor) * job.step, fly_real(job.most)));
+                  fly_min(fly_load(job.values + i) - mean * fly_rsqrt(square + job.floor * job.floor) * job.step,
+                          fly_real(job.most)));
     }
 }

@@ -10,7 +10,7 @@ typedef struct fly_dense_picture {
     bool with_variance;
     float *lightness, *plain_lightness; /* of each cell, with and without the local lights */
     float *slopes;                      /* of each tile's L*, by its brightness */
-    float *scenery; /* three rows: its samples' L*, their plain L*, and the slopes */
+    float *scenery;                     /* three rows: its samples' L*, their plain L*, and the slopes */
     float *by_cell;
     float *outline_terms;
     fly_color_block *outline_colors;

@@ -90,8 +90,8 @@ static void close_pits(const fly_volume *volume, const fly_field *body, const fl
     }
 }
 
-fly_result fly_skin_surface(const fly_volume *volume, const fly_field *field, bool is_ct, float air, float level, fly_shape *shape,
-                            fly_error *error)
+fly_result fly_skin_surface(const fly_volume *volume, const fly_field *field, bool is_ct, float air, float level,
+                            fly_shape *shape, fly_error *error)
 {
     float spacings[3], lengths[3], sigmas[3];
     for (int axis = 0; axis < 3; axis++) {
