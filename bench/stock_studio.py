@@ -100,7 +100,7 @@ def save_on_white(pixels: Any, shadow: Any, path: str) -> None:
 for item in list(bpy.data.objects):
     bpy.data.objects.remove(item)
 scene = bpy.context.scene
-np.bool = bool  # type: ignore[attr-defined,misc]  # Blender 3.4's importer still uses it
+np.bool = bool  # type: ignore[attr-defined]  # Blender 3.4's importer still uses it
 bpy.ops.import_scene.gltf(filepath=order["model"])
 for item in [item for item in scene.objects if item.type == "LIGHT"]:
     bpy.data.objects.remove(item)

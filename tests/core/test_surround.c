@@ -79,11 +79,11 @@ static void a_box_is_seen_at_its_true_angles(void **state)
     light.aspect = 0.5f;
     const fly_surround surround = surround_of(&light, 1, &plain);
     const float tall = fly_radians(30), wide = atanf(0.5f * tanf(tall)), inside = surround.panels[0].radiance.y;
-    for (float side = -1; side < 2; side += 2) {
-        assert_near(seen(&surround, plain.center, fly_direction(0, side * 0.99f * tall), 0), inside, 0.01);
-        assert_near(seen(&surround, plain.center, fly_direction(0, side * 1.01f * tall), 0), 0, 0.01);
-        assert_near(seen(&surround, plain.center, fly_direction(side * 0.99f * wide, 0), 0), inside, 0.01);
-        assert_near(seen(&surround, plain.center, fly_direction(side * 1.01f * wide, 0), 0), 0, 0.01);
+    for (int side = -1; side < 2; side += 2) {
+        assert_near(seen(&surround, plain.center, fly_direction(0, (float)side * 0.99f * tall), 0), inside, 0.01);
+        assert_near(seen(&surround, plain.center, fly_direction(0, (float)side * 1.01f * tall), 0), 0, 0.01);
+        assert_near(seen(&surround, plain.center, fly_direction((float)side * 0.99f * wide, 0), 0), inside, 0.01);
+        assert_near(seen(&surround, plain.center, fly_direction((float)side * 1.01f * wide, 0), 0), 0, 0.01);
     }
     assert_near(seen(&surround, plain.center, fly_v3(0, 0, -1), 0), 0, 1e-6);
     assert_near(seen(&surround, fly_v3(1.1f, 0, 0), plain.back, 0), inside, 0.01);

@@ -85,7 +85,7 @@ static void lay_out(fly_local_lights *layout, const fly_local_view *views, size_
     layout->axes[0] = space->right, layout->axes[1] = space->up, layout->axes[2] = space->back;
     for (size_t k = 0; k < FLY_LOCAL_ANCHORS; k++) {
         layout->anchors[k] =
-            position_of(&views[0].surface, space, views[0].surface.tile_count * (2 * k + 1) / (2 * FLY_LOCAL_ANCHORS));
+            position_of(&views[0].surface, space, views[0].surface.tile_count * (2 * k + 1) / FLY_LOCAL_ANCHORS / 2);
     }
 }
 

@@ -118,7 +118,7 @@ static bool confirm(const fly_job *job, const fly_face_template *template, fly_f
     for (int move = 0; move < MOVES; move++) {
         const fly_camera camera =
             camera_on((fly_sphere){face->region.center, CLOSE_UP * face->region.radius}, face->forward, face->up);
-        fly_face next;
+        fly_face next = {0};
         const float evidence = look_for_face(job, camera, CLOSE_UP_SIDE, template, &next);
         if (evidence == 0.0f) {
             return false;
@@ -146,7 +146,7 @@ static fly_face search(const fly_job *job, const fly_face_template *template)
                                     0.36f * space.radius};
             camera = camera_on(top, fly_unit(fly_sub(camera.position, camera.target)), camera.up);
         }
-        fly_face face;
+        fly_face face = {0};
         if (look_for_face(job, camera, SURVEY_SIDE, template, &face) > 0.0f && confirm(job, template, &face)) {
             return face;
         }

@@ -29,7 +29,7 @@ void fly_text_clear(fly_text *text)
 void fly_text_draw(const fly_text *text, const fly_picture *picture, fly_rectangle area, int x, int y, fly_vec3 color)
 {
     y += text->top;
-    for (int row = MAX(area.top - y, 0); row < MIN(text->height, area.top + area.height - y); row++) {
+    for (int row = MAX(area.top - y, 0); text->ink && row < MIN(text->height, area.top + area.height - y); row++) {
         for (int column = MAX(area.left - x, 0); column < MIN(text->width, area.left + area.width - x); column++) {
             const uint8_t ink = text->ink[(size_t)row * (size_t)text->width + (size_t)column];
             if (ink > 0) {

@@ -63,7 +63,7 @@ static fly_point *find_points(const gltf_baker *baker, uint32_t mesh, const fly_
     g_autofree fly_point *sides = g_new(fly_point, 2 * count);
     g_autofree bool *is_seen = g_new(bool, 2 * count);
     for (size_t i = 0; i < 2 * count; i++) {
-        const fly_barycentric place = places[i % count];
+        const fly_barycentric place = places[i < count ? i : i - count];
         sides[i] = point_at(baker, mesh, place, fly_scale(front_of(posed, place.triangle), i < count ? 1.0f : -1.0f));
     }
     fly_bake_find_seen(&baker->bake, sides, 2 * count, is_seen);

@@ -93,7 +93,7 @@ static const char *choose_series(const GPtrArray *files, guint *count)
         if (g_access(evened, F_OK) != 0 && g_access(righted, F_OK) != 0 && g_access(both, F_OK) != 0 &&
             g_stat(path, &status) == 0) {
             ++*count;
-            if (status.st_size > largest || (status.st_size == largest && strcmp(path, best) < 0)) {
+            if (status.st_size > largest || (status.st_size == largest && g_strcmp0(path, best) < 0)) {
                 best = path, largest = status.st_size;
             }
         }

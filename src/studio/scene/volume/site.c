@@ -75,7 +75,7 @@ fly_result fly_site_surface(const fly_volume *volume, const fly_field *field, co
                  step = fmin(fmax(FINEST / fly_volume_spacing(volume, 0), fmax(roomy, 0.05)), 1);
     g_auto(fly_field)
         fine = {{(int)(sides[0] / step) + 1, (int)(sides[1] / step) + 1, (int)(sides[2] / step) + 1}, NULL};
-    fine.values = g_new(float, fly_field_count(&fine));
+    fine.values = g_new0(float, fly_field_count(&fine));
     const fly_affine to_voxels = {{{step, 0, 0, low[0]}, {0, step, 0, low[1]}, {0, 0, step, low[2]}}},
                      to_file = fly_affine_times(&volume->to_file, &to_voxels);
     find_depths(site, &to_file, &fine);

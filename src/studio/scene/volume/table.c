@@ -56,7 +56,7 @@ static void mark_thin(const axial_grid *grid, const bool *is_solid, int axis, bo
 static size_t find_constant(const axial_grid *grid, float solid, bool *is_constant)
 {
     const size_t count = grid->size[0] * grid->size[1];
-    g_autofree bool *is_solid = g_new(bool, count), *is_thin = g_new(bool, count);
+    g_autofree bool *is_solid = g_new0(bool, count), *is_thin = g_new0(bool, count);
     g_autofree uint8_t *times = g_new0(uint8_t, count);
     size_t area = 0;
     for (size_t s = 0; s < FEWEST_SLICES; s++) {
