@@ -23,7 +23,7 @@ MODELS = (
     "objects/avocado.glb",
     "molecules/1gax.pdb",
 )
-# Painted and patterned objects, and faces, that no network, weight or constant was fitted to or chosen on.
+# Painted and patterned objects, and faces, that no network was trained on.
 PAINTED = (
     "formats/duck/duck.dae",
     "characters/cesiumman.glb",
