@@ -12,6 +12,7 @@
 #define CLEAR_FACE_SCORE 0.45f /* to overrule an outline, which is better evidence than a doubtful face */
 #define CLEAR_EVIDENCE 1.0f    /* the same for a detector, which takes a skull for a face */
 #define SMALL_FACE 0.1f        /* its radius, over the height of the whole subject */
+#define FAR_SURER 0.25f /* in confidence: a portrait that is read as an object no longer says where its face looks */
 
 enum { SIDE = FLY_LOOK_SIDE };
 
@@ -148,7 +149,8 @@ static fly_result analyze_image(const fly_photo *photo, fly_photo_readers reader
         const float radius = look->face[3] * (float)image->grey.height / image->place.height,
                     weight = whole.confidence > 0.6f ? powf(whole.confidence, 4.0f) : 0.0f;
         const bool is_small = radius < SMALL_FACE * fly_grid_bounds(image->mask).height;
-        if (whole.confidence > fly_minf(estimate.confidence, is_small ? 0.55f : 1.0f) && whole.confidence > 0.5f) {
+        const float bar = is_small ? fly_minf(estimate.confidence, 0.55f) : estimate.confidence + FAR_SURER;
+        if (whole.confidence > fly_maxf(bar, 0.5f)) {
             estimate = whole, *look = (fly_look){.sitter = FLY_OBJECT};
         } else {
             estimate.to_light = fly_unit(fly_along(
