@@ -70,7 +70,8 @@ static fly_face_pose pose_hit(const fly_working_image *close_up, const fly_face_
     for (int i = 0; i < TURNS * PLACES; i++) {
         static const float places[PLACES][2] = {{0, 0}, {-0.08f, 0}, {0.08f, 0}, {0, -0.08f}, {0, 0.08f}};
         const int turn = i / PLACES - 1;
-        float *values = (poses[i] = usual).values;
+        poses[i] = usual;
+        float *values = poses[i].values;
         values[FLY_POSE_YAW] += 0.4f * (float)turn;
         values[FLY_POSE_X] += hit.side * (places[i % PLACES][0] + 0.12f * sinf(values[FLY_POSE_YAW]));
         values[FLY_POSE_Y] += hit.side * places[i % PLACES][1];
