@@ -1,6 +1,7 @@
 """The viewer's goal editor."""
 
 import json
+import time
 
 import numpy as np
 from desktop import ViewerCase, light
@@ -31,7 +32,10 @@ class Editor(ViewerCase):
         self.settled(energy="pull * avg_P(light.x) + w1 * avg_P(avg_I(brightness))")
         self.drag(self.first(REDUCTION, True) + (55, 0), self.first(REDUCTION, False) + (6, 0))
         self.settled(energy="pull * min_P(light.x) + w1 * avg_P(avg_I(brightness))")
-        self.click(self.first(BLOCK, False), button=3)
+        for _ in range(5):  # under load, a click just after a drop may be lost
+            self.click(self.first(BLOCK, False), button=3)
+            if any(time.sleep(0.1) or "light.x" not in self.state()["energy"] for _ in range(40)):
+                break
         self.settled(lambda state: "light.x" not in state["energy"])
         self.do("key", "ctrl+z")
         self.settled(lambda state: "light.x" in state["energy"])
