@@ -90,7 +90,7 @@ def print_beside_pymol(folder: Path) -> None:
         model = data_folder() / "molecules" / file
         fog = () if "plddt" in options else ("--depth-cue",)  # PyMOL has its own by default
         arguments = ("light", model, *options.split(), *fog, "--background-color", "white")
-        firefly(*arguments, "-o", script)
+        firefly(*arguments, "-o", script, "-o", folder / "view.png")
         view = next(line for line in script.read_text().splitlines() if line.startswith("set_view"))
         script.write_text(f"load {model}\n{RECIPE}{view}\n{commands}ray 1280, 960\npng {theirs / name}.png\n")
         a = cost(BIN / "firefly", *arguments, "-o", ours / f"{name}.png", runs=runs)

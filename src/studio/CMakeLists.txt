@@ -22,6 +22,9 @@ target_sources(firefly-studio-objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/hog_fi
 # dlib's templates would take a minute to build with sanitizers, and be far slower without optimisation.
 set_source_files_properties(vision/dlib/unpack.cpp PROPERTIES COMPILE_OPTIONS "-O0;-g0;-fno-sanitize=all")
 set_source_files_properties(vision/dlib/hog.cpp PROPERTIES COMPILE_OPTIONS "-O2;-g0;-fno-sanitize=all")
+# gemmi shifts a name's signed characters, which GCC and Clang define.
+set_source_files_properties(scene/molecule/gemmi.cpp scene/molecule/periodic_table.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift-base)
 
 # For benchmarks and the fuzzer, which reach past the public headers.
 add_library(firefly-studio-static STATIC EXCLUDE_FROM_ALL)

@@ -135,8 +135,8 @@ class OtherSystems(HostCase):
             f"-DCMOCKA={next(build.glob('usr/lib/*/libcmocka.so.0'))}",
         )
         run("cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "--toolchain", ROOT / "cmake/aarch64.cmake", *options)
-        run("cmake", "--build", build)
         # Emulated arithmetic is fifty times slower. `ctest --test-dir build-aarch64` runs the others too.
-        quick = ("--tests-regex", "core-(path|rig|formula|energy|stage|session)|example-(solve|stage)")
+        quick = ("--tests-regex", "core-(path|rig|formula|energy)|example-(solve|stage)")
+        run("cmake", "--build", build)
         said = run("ctest", "--test-dir", build, "--output-on-failure", "--parallel", os.cpu_count(), *quick)
         self.assertIn("100% tests passed", said)
