@@ -5,8 +5,8 @@ import os
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import geometric_mean
-from typing import Any
+from statistics import geometric_mean, median
+from typing import Any, NamedTuple
 
 BIN = Path(__file__).resolve().parent.parent / "build" / "bin"
 SQUARE = ("--resolution", "512,512", "--threads", "2")
@@ -93,3 +93,19 @@ def print_heading(title: str, *columns: str) -> None:
 
 def column_means(rows: Sequence[Sequence[float]]) -> list[float]:
     return [geometric_mean(column) for column in zip(*rows, strict=True)]
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def cost(*command: object, runs: int = 1) -> Cost:
+    measures = []
+    for _ in range(runs):
+        timed = ["/usr/bin/time", "-f", "%e %U %S %M", *map(str, command)]
+        done = subprocess.run(timed, capture_output=True, check=True, text=True)
+        wall, user, system, kilobytes = map(float, done.stderr.split()[-4:])
+        measures.append((wall, user + system, kilobytes / 1000))
+    return Cost(*(median(column) for column in zip(*measures, strict=True)))

@@ -1,12 +1,9 @@
 """Molecular figures beside PyMOL's ray tracer, and growth with the number of atoms."""
 
 import os
-import subprocess
 from pathlib import Path
-from statistics import median
-from typing import NamedTuple
 
-from common import BIN, column_means, data_folder, firefly, print_heading, print_row
+from common import BIN, column_means, cost, data_folder, firefly, print_heading, print_row
 
 RUNS = 3
 
@@ -59,22 +56,6 @@ FIGURES = {
     "3o5r-site": ("3o5r.pdb", "--representation cartoon --focus FK5 --within 4", lining("FK5")),
     "3sn6-site": ("3sn6.pdb", "--representation cartoon --focus P0G --within 4", lining("P0G")),
 }
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float
-
-
-def cost(*command: object, runs: int = 1) -> Cost:
-    measures = []
-    for _ in range(runs):
-        timed = ["/usr/bin/time", "-f", "%e %U %S %M", *map(str, command)]
-        done = subprocess.run(timed, capture_output=True, check=True, text=True)
-        wall, user, system, kilobytes = map(float, done.stderr.split()[-4:])
-        measures.append((wall, user + system, kilobytes / 1000))
-    return Cost(*(median(column) for column in zip(*measures, strict=True)))
 
 
 def print_beside_pymol(folder: Path) -> None:

@@ -1,10 +1,9 @@
 """Growth with the size of a volume."""
 
-import subprocess
 from pathlib import Path
 
 import numpy as np
-from common import BIN, print_heading, print_row
+from common import BIN, cost, print_heading, print_row
 
 CASES = {"Skin": (), "Skin and bone, cut": ("--iso", "skin", "--iso", "bone", "--clip", "sagittal")}
 
@@ -28,9 +27,6 @@ def print_growth(folder: Path) -> None:
     for side in (128, 256, 512):
         model, cells = write_ct(folder / "head.mha", side), []
         for options in CASES.values():
-            command = ["/usr/bin/time", "-f", "%U %S %M", BIN / "firefly", "light", model, *options]
-            command += ["-o", folder / "head.png"]
-            done = subprocess.run([str(part) for part in command], capture_output=True, check=True, text=True)
-            user, system, kilobytes = map(float, done.stderr.split()[-3:])
-            cells += [f"{user + system:.1f}", f"{kilobytes / 1000:.0f}"]
+            spent = cost(BIN / "firefly", "light", model, *options, "-o", folder / "head.png")
+            cells += [f"{spent.cpu:.1f}", f"{spent.megabytes:.0f}"]
         print_row(f"{side}^3", *cells)

@@ -85,4 +85,10 @@ static inline float fly_lightness_of(float luminance)
     return luminance > 0.008856f ? 116.0f * cbrtf(luminance) - 16.0f : 903.3f * luminance;
 }
 
+static inline float fly_smoothstep(float from, float to, float value)
+{
+    const float t = fly_clampf((value - from) / (to - from), 0.0f, 1.0f);
+    return t * t * (3.0f - 2.0f * t);
+}
+
 #endif

@@ -4,6 +4,7 @@
 #include "firefly/studio/depth_cues.h"
 
 #include "core/base/error.h"
+#include "core/base/vec.h"
 #include "core/surface/mesh.h"
 #include "studio/render/cpu/lobes.h"
 #include "studio/render/cpu/tracer.h"
@@ -77,12 +78,6 @@ typedef struct tile {
     int columns, rows; /* of corners, with the border */
     probe *corners;
 } tile;
-
-static float smoothstep(float from, float to, float value)
-{
-    const float t = fly_clampf((value - from) / (to - from), 0.0f, 1.0f);
-    return t * t * (3.0f - 2.0f * t);
-}
 
 static float fade_at(const tracing *trace, float depth)
 {
@@ -160,12 +155,13 @@ static float weight_of(const tracing *trace, const jump *step, int layer)
 {
     if (layer == CREASE) {
         return step->near.darkness[CREASE] * step->far.darkness[CREASE] > 0.0f
-                   ? CREASE_WIDTH * smoothstep(LEAST_CREASE, FULL_CREASE, fly_dot(step->near.normal, step->far.normal))
+                   ? CREASE_WIDTH *
+                         fly_smoothstep(LEAST_CREASE, FULL_CREASE, fly_dot(step->near.normal, step->far.normal))
                    : 0.0f;
     }
     const float near = step->near.depths[layer], gap = step->far.depths[layer] - near,
                 width = trace->cues->options.line_width * fly_lens_footprint(&trace->lens, near);
-    return gap > 0.0f ? smoothstep(LEAST_JUMP, FULL_JUMP, gap / width) : 0.0f;
+    return gap > 0.0f ? fly_smoothstep(LEAST_JUMP, FULL_JUMP, gap / width) : 0.0f;
 }
 
 static jump jump_between(const probe *a, const probe *b, int edge, int layer)

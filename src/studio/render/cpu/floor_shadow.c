@@ -54,12 +54,6 @@ typedef struct map_job {
     size_t sample_count;
 } map_job;
 
-static float smoothstep(float from, float to, float x)
-{
-    const float t = fly_clampf((x - from) / (to - from), 0.0f, 1.0f);
-    return t * t * (3.0f - 2.0f * t);
-}
-
 static shadow_map create_map(int side)
 {
     return (shadow_map){side, g_new0(float, (size_t)side *(size_t)side)};
@@ -111,8 +105,9 @@ static float stopped_by(const fly_tracer *tracer, const fly_intersection *found)
 static float share_of_map(map_kind kind, float distance)
 {
     const float *from = kind == NEAR_SKY ? NULL : plans[kind - 1].handover, *to = plans[kind].handover;
-    return kind == LIGHTS ? 1.0f
-                          : (from ? smoothstep(from[0], from[1], distance) : 1.0f) - smoothstep(to[0], to[1], distance);
+    return kind == LIGHTS
+               ? 1.0f
+               : (from ? fly_smoothstep(from[0], from[1], distance) : 1.0f) - fly_smoothstep(to[0], to[1], distance);
 }
 
 static void trace_row(void *context, int y, int worker)
@@ -195,7 +190,7 @@ fly_floor_shadow *fly_floor_shadow_create(const fly_tracer *tracer, const fly_fl
     shadow->plane.radius = size;
     for (int i = 0; i < shadow->fade.side * shadow->fade.side; i++) {
         const fly_vec3 place = cell_center(shadow, shadow->fade.side, i % shadow->fade.side, i / shadow->fade.side);
-        const float rest = 1.0f - smoothstep(0.0f, floor->margin, distance_to(corners, floor->up, place));
+        const float rest = 1.0f - fly_smoothstep(0.0f, floor->margin, distance_to(corners, floor->up, place));
         shadow->fade.values[i] = rest * sqrtf(rest);
     }
     const float cells = fly_clampf(0.13f * (float)side * size, 64.0f, 640.0f);
@@ -265,7 +260,7 @@ float fly_floor_shadow_leaves(const fly_floor_shadow *shadow, const fly_lens *le
     const float inside = fly_minf(lens->middle[0] - fabsf((float)x + 0.5f - lens->middle[0]),
                                   lens->middle[1] - fabsf((float)y + 0.5f - lens->middle[1]));
     const float fade = read_map(&shadow->fade, place) *
-                       smoothstep(1.0f, 2.0f + 2.0f * BORDER * fly_minf(lens->middle[0], lens->middle[1]), inside);
+                       fly_smoothstep(1.0f, 2.0f + 2.0f * BORDER * fly_minf(lens->middle[0], lens->middle[1]), inside);
     if (fade == 0.0f) {
         return 1.0f;
     }
