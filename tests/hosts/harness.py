@@ -17,7 +17,7 @@ from test_device import lightness
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 PACKAGES = ROOT / "build/packages"
-PICTURES = ROOT / "build/hosts"
+PICTURES = ROOT / "build/hosts" / os.environ.get("FIREFLY_SUITE", "")
 DATA = Path(os.environ["FIREFLY_DATA"]) if os.environ.get("FIREFLY_DATA") else None
 SIDE = 256
 SIZE = ("--resolution", f"{SIDE},{SIDE}")
@@ -53,9 +53,10 @@ def python():
     return python_with(package("*.whl"))
 
 
-def example(language, index=0):
-    """From the manual."""
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/hosts.md").read_text(), re.DOTALL)[index]
+def example(language, index=0, page="hosts"):
+    """From a page of the manual."""
+    text = (ROOT / f"docs/{page}.md").read_text()
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)[index]
 
 
 def rig_of(lights, tone, is_traced=False):
@@ -100,7 +101,7 @@ class HostCase(Case):
         is_subject = pictures[0][..., 3] == 255
         ours, others = (lightness(picture)[is_subject] for picture in pictures)
         figures = {"own": ours.mean(), "theirs": others.mean(), "correlation": np.corrcoef(ours, others)[0, 1]}
-        PICTURES.mkdir(exist_ok=True)
+        PICTURES.mkdir(parents=True, exist_ok=True)
         (PICTURES / f"{name}.json").write_text(json.dumps(figures))
         both = Image.new("RGBA", (SIDE, 2 * SIDE), "#1f2126")
         for index, path in enumerate((own, theirs)):
