@@ -41,6 +41,7 @@ static run_facts describe_run(const cli_request *request, fly_motion motion)
     run_facts run = {.key_moves = motion == FLY_MOVING, .keeps_rig = request->rig && request->command != CLI_SCORE};
     run.anything_moves =
         run.key_moves || cli_moves_camera(request) || (request->animation && !request->animation_time.is_given);
+    run.kinds = request->command == CLI_VIEW ? KIND(FLY_PNG) : 0; /* its window is a picture */
     add_output(&run, request->side_by_side);
     for (char **output = request->outputs; output && *output; output++) {
         add_output(&run, *output);
@@ -292,6 +293,11 @@ unsigned cli_options_unused_by(const fly_scene_facts *facts)
         options |= (unsigned)!model_rules[i].has_effect(facts) << i;
     }
     return options;
+}
+
+const char *cli_model_option_name(int bit)
+{
+    return model_rules[bit].name;
 }
 
 void cli_refuse_unused_options(unsigned options, size_t model_count, fly_error *error)

@@ -11,6 +11,7 @@ char *cli_find_idle_option(const cli_request *request, fly_motion motion, fly_er
 /* Sets, as bits, of the options that have effect only on some models: those given, and those that a model ignores. */
 unsigned cli_model_options(const cli_request *request);
 unsigned cli_options_unused_by(const fly_scene_facts *facts);
+const char *cli_model_option_name(int bit);
 
 /* The error for the first of a set that no model has used. */
 void cli_refuse_unused_options(unsigned options, size_t model_count, fly_error *error);

@@ -93,6 +93,11 @@ FLY_API void fly_job_destroy(fly_job *job);
  * solves first, unless the job has lights that suit. Ignore SIGPIPE while it writes a film. */
 FLY_API fly_result fly_job_write(fly_job *job, const char *path, fly_error *error);
 
+/* Takes other options for the same scene, without reading it again; their `scene`, `goal`, `motion` and `thread_count`
+ * are not used. The goals and any given rig stay, and the job must be framed and solved anew. On failure nothing has
+ * changed. */
+FLY_API fly_result fly_job_set_options(fly_job *job, const fly_job_options *options, fly_error *error);
+
 /* What to solve for. Both calls copy their arguments, and drop what has been solved. */
 
 typedef struct fly_job_goal {

@@ -4,6 +4,9 @@
 
 #include "studio/camera/auto_camera.h"
 
+/* Each view, then "all", then NULL. */
+extern const char *const fly_view_names[];
+
 typedef struct fly_view_list {
     int count;
     const char *names[FLY_MOST_VIEWS]; /* static */

@@ -187,6 +187,14 @@ static fly_result set_named_goal(fly_job *job, fly_error *error)
     return result;
 }
 
+static void choose_motion(fly_job *job)
+{
+    const fly_clip_facts *clip = fly_scene_describe(job->scene)->clip;
+    job->clip = clip && clip->seconds > 0 && !job->options.holds_pose ? clip : NULL;
+    job->facts.changes_view = fly_camera_moves(&job->view) || job->clip;
+    choose_timing(job);
+}
+
 static bool load_scene(fly_job *job, const char *path, fly_error *error)
 {
     const fly_scene_options *given = g_steal_pointer(&job->options.scene);
@@ -201,9 +209,7 @@ static bool load_scene(fly_job *job, const char *path, fly_error *error)
         fly_job_note(job, *note);
     }
     job->is_clay = options.clay;
-    job->clip = facts->clip && facts->clip->seconds > 0 && !job->options.holds_pose ? facts->clip : NULL;
-    job->facts.changes_view = fly_camera_moves(&job->view) || job->clip;
-    choose_timing(job);
+    choose_motion(job);
     return true;
 }
 
@@ -225,6 +231,35 @@ fly_job *fly_job_load(const char *path, const fly_job_options *options, fly_erro
         g_clear_pointer(&job, fly_job_destroy);
     }
     return job;
+}
+
+fly_result fly_job_set_options(fly_job *job, const fly_job_options *options, fly_error *error)
+{
+    fly_job_options given = fly_default_job_options();
+    fly_options_overlay(&given, sizeof given, options);
+    fly_panorama *panorama = NULL;
+    if (check_options(&given, error) != FLY_OK) {
+        return FLY_ERROR_ARGUMENT;
+    }
+    if (given.environment && !(panorama = fly_panorama_read(given.environment, error))) {
+        return FLY_ERROR_FILE;
+    }
+    given.scene = NULL, given.environment = NULL;
+    given.thread_count = job->options.thread_count;
+    fly_job_drop_results(job);
+    copy_options(job, &given);
+    fly_panorama_release(job->panorama);
+    job->panorama = panorama;
+    job->solver.panorama = panorama ? panorama : job->solver.panorama;
+    job->background = job->is_given_background ? job->background : default_background(job);
+    if (!given.uses_gpu) {
+        g_clear_pointer(&job->gpu, fly_offscreen_destroy);
+        job->facts.device = NULL;
+    }
+    job->is_framed = false;
+    job->facts.scale_bar = (fly_scale_bar){0};
+    choose_motion(job);
+    return FLY_OK;
 }
 
 void fly_job_destroy(fly_job *job)

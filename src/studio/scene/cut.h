@@ -4,6 +4,9 @@
 
 #include "studio/scene/scene.h"
 
+/* Three that follow the world's axes, three that follow the file's, and then NULL. */
+extern const char *const fly_plane_names[];
+
 /* In the world. What lies more than `offset` along the unit normal goes. */
 typedef struct fly_cut_plane {
     fly_vec3 normal, right, up; /* right-handed, with the normal last */

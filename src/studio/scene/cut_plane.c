@@ -4,7 +4,7 @@
 #define TURN 30.0f /* degrees from facing the cut squarely, so that the body behind it shows */
 #define RISE 12.0f
 
-static const char *const plane_names[] = {"sagittal", "axial", "coronal", "x", "y", "z", NULL};
+const char *const fly_plane_names[] = {"sagittal", "axial", "coronal", "x", "y", "z", NULL};
 
 enum { NAMED_PLANES = 3 };
 
@@ -21,7 +21,7 @@ static fly_result parse(const char *text, int *plane, float *sign, double *offse
         return fly_fail(error, FLY_ERROR_ARGUMENT, "a cut's offset is a number, as in axial:12.5, not \"%s\"",
                         colon + 1);
     }
-    *plane = fly_find_name(plane_names, name, "plane", error);
+    *plane = fly_find_name(fly_plane_names, name, "plane", error);
     return *plane < 0 ? FLY_ERROR_ARGUMENT : FLY_OK;
 }
 

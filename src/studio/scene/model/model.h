@@ -96,6 +96,7 @@ typedef struct fly_model {
     bool is_up_unstated; /* `up` is only the format's habit, so the shape may overrule it */
     float iso_level;
     double value_range[2];
+    size_t tissue_count;         /* how many of the named levels suit it: skin any scan, and the rest a CT */
     bool is_anatomical;          /* its axes are a patient's, as `front` and `is_left_handed` say */
     bool is_orientation_assumed; /* they are so only by the format's default */
     bool is_map, is_crystal_map; /* of density */

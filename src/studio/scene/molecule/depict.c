@@ -7,8 +7,8 @@ enum { SMALL_MOLECULE = 1000 }; /* atoms */
 
 #define WIDEST_POCKET 12.0f /* radius, in angstroms */
 
-static const char *const style_names[] = {"spheres", "ball-and-stick", "sticks",
-                                          "cartoon", "surface",        NULL}; /* by bit */
+const char *const fly_representation_names[] = {"spheres", "ball-and-stick", "sticks",
+                                                "cartoon", "surface",        NULL}; /* by bit */
 
 fly_result fly_select_names(const fly_depicter *state, const char *const *names, fly_error *error)
 {
@@ -187,7 +187,7 @@ static fly_result apply_representation(const fly_depicter *state, const char *co
                                        fly_error *error)
 {
     const char *value = fly_select_assigned(state, *given, error);
-    const int bit = value ? fly_find_name(style_names, value, "representation", error) : -1;
+    const int bit = value ? fly_find_name(fly_representation_names, value, "representation", error) : -1;
     if (bit < 0) {
         return FLY_ERROR_ARGUMENT;
     }

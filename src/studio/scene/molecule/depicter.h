@@ -46,8 +46,14 @@ fly_result fly_color_atoms(const fly_depicter *state, fly_error *error);
 /* A colour for each strand of the frame. Free with g_free. Also sets the view along an axis of symmetry. */
 fly_vec3 *fly_color_strands(const fly_molecule *molecule, fly_depiction *depiction);
 
+/* The names of the representations, by their bits, and then NULL. */
+extern const char *const fly_representation_names[];
+
 /* The names of the values that atoms can be coloured by, and then NULL. */
 extern const char *const fly_atom_value_names[];
+
+/* Whether the molecule has what one of those values is made from. */
+bool fly_molecule_has_value(const fly_molecule *molecule, const char *name);
 
 /* Colours the atoms whose `choices` are this one, which names such a value. The first frame drawn fixes its scale. */
 fly_result fly_color_by_value(const fly_depicter *state, const char *const *choices, const char *choice,

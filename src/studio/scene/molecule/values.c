@@ -35,6 +35,22 @@ bool fly_is_polymer_value(const char *choice)
     return kind_of(choice) <= SECONDARY;
 }
 
+bool fly_molecule_has_value(const fly_molecule *molecule, const char *name)
+{
+    const value_kind kind = kind_of(name);
+    bool has_any = kind >= RADIUS;
+    for (guint i = 0; kind < RADIUS && i < FLY_AT(molecule->frames, fly_conformation, 0)->atom_count; i++) {
+        const fly_atom *atom = FLY_AT(molecule->atoms, fly_atom, i);
+        if (kind == PLDDT && atom->b_factor > 100.0f) {
+            return false;
+        }
+        has_any |= kind == CHARGE                      ? atom->charge != 0.0f
+                   : kind == PLDDT || kind == B_FACTOR ? atom->b_factor != 0.0f
+                                                       : fly_residue_of(molecule, atom)->kind == FLY_POLYMER;
+    }
+    return has_any;
+}
+
 /* AlphaFold writes it in the B-factor's column from 0 to 100, and some others from 0 to 1. */
 static fly_result classify_confidence(const fly_depicter *state, const bool *is_chosen, float *values, fly_error *error)
 {

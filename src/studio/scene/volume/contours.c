@@ -165,6 +165,11 @@ static fly_result parse(const char *text, double *number, bool *is_in_deviations
                           "a level is a number, one such as 1.5sigma, or skin, muscle or bone; not \"%s\"", text);
 }
 
+const char *fly_tissue_name(size_t index)
+{
+    return tissues[index].name;
+}
+
 fly_result fly_level_check(const char *text, fly_error *error)
 {
     return parse(text, &(double){0}, &(bool){false}, &(int){0}, error);
@@ -357,6 +362,7 @@ fly_result fly_volume_add_levels(const fly_volume *volume, const fly_field *fiel
     }
     const bool is_scan = volume->kind == FLY_ANY_FIELD && isnan(state.signed_level) && volume->components == FLY_SERIES;
     state.water = is_scan ? fly_ct_water(field, range) : NAN;
+    model->tissue_count = !is_scan ? 0 : isnan(state.water) ? 1 : FLY_COUNT(tissues);
     fly_result result = list_contours(&state, error);
     if (!isnan(state.water) && !model->options->keeps_all && fly_remove_table(volume, field, state.water - 1000.0f)) {
         fly_model_note_set_aside(model, "the scanner's table");

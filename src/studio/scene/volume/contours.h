@@ -24,4 +24,7 @@ fly_box fly_site_box(const fly_map_site *site, const fly_affine *to_file);
 fly_result fly_site_surface(const fly_volume *volume, const fly_field *field, const fly_map_site *site, float level,
                             float sign, fly_shape *shape, fly_error *error);
 
+/* For an index below a model's `tissue_count`. */
+const char *fly_tissue_name(size_t index);
+
 #endif
