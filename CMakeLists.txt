@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
-project(firefly VERSION 0.2.0 DESCRIPTION "Places lights so that people can see shape" LANGUAGES C)
+file(STRINGS include/firefly/base.h version REGEX "^#define FLY_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(firefly VERSION ${version} DESCRIPTION "Places lights so that people can see shape" LANGUAGES C)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/firefly/base.h)
 include(GNUInstallDirs)
 
 option(FIREFLY_STUDIO "Build the readers, the renderer and the command line" ${PROJECT_IS_TOP_LEVEL})
@@ -26,6 +29,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wvla -Wformat=2 -ffp-co
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     add_compile_options(-O3) # in a project that chose nothing; unoptimised, the search is too slow for live use
 endif()
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+    add_compile_options(-Wno-enum-float-conversion) # new ones apply this rule of C++ to C, whose constants are enums
+endif()
 if(MINGW)
     add_compile_options(-Wno-float-conversion) # its own isfinite sets that off
 endif()
@@ -43,6 +49,7 @@ endif()
 
 add_subdirectory(src/core)
 if(FIREFLY_STUDIO OR FIREFLY_RASTER)
+    include(src/studio/platform/platform.cmake)
     add_subdirectory(src/studio/render/gl)
 endif()
 if(FIREFLY_STUDIO)

@@ -9,7 +9,7 @@ target_link_libraries(firefly-options PUBLIC firefly::studio PkgConfig::apps_nee
 
 # Installed programs find the library relative to themselves, under any prefix.
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-list(APPEND CMAKE_INSTALL_RPATH $ORIGIN/${to_libraries})
+list(APPEND CMAKE_INSTALL_RPATH ${platform_origin}/${to_libraries})
 
 add_executable(firefly-cli
     cli/batch.c cli/frame_sink.c cli/goals.c cli/help.c cli/job.c cli/main.c cli/model.c cli/photo.c

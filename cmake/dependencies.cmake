@@ -11,11 +11,13 @@ find_library(MESHOPTIMIZER meshoptimizer REQUIRED)
 find_library(BZIP2 bz2 REQUIRED)
 find_library(DLIB dlib REQUIRED)
 find_path(DLIB_HEADERS dlib/config.h REQUIRED)
+find_path(GEMMI_HEADERS gemmi/model.hpp REQUIRED)
 string(REGEX REPLACE ".*libembree([34]).*" "\\1" embree_version ${EMBREE})
 
 add_library(firefly-dependencies INTERFACE)
-target_include_directories(firefly-dependencies SYSTEM INTERFACE ${vips_INCLUDE_DIRS} ${DLIB_HEADERS})
-target_compile_definitions(firefly-dependencies INTERFACE FLY_VIPS_LIBRARY="libvips.so.42" FLY_EMBREE=${embree_version})
+target_include_directories(firefly-dependencies SYSTEM INTERFACE ${vips_INCLUDE_DIRS} ${DLIB_HEADERS} ${GEMMI_HEADERS})
+target_compile_definitions(firefly-dependencies INTERFACE FLY_VIPS_LIBRARY="${platform_vips_library}"
+                                                          FLY_EMBREE=${embree_version})
 target_link_libraries(firefly-dependencies INTERFACE PkgConfig::studio_needs ${ASSIMP} ${DRACO} ${EMBREE}
                                                      ${MESHOPTIMIZER} ${BZIP2} ${CMAKE_DL_LIBS})
 

@@ -1,17 +1,17 @@
-#define _GNU_SOURCE
+#define _DEFAULT_SOURCE
 
 #include "cli/batch.h"
 
 #include "cli/effects.h"
 #include "cli/terminal.h"
 #include "cli/worker.h"
+#include "firefly/studio/platform.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,8 +49,8 @@ static void take_named_files(const cli_worker *worker)
 {
     g_autoptr(GMappedFile) names = g_mapped_file_new_from_fd(worker->named_files, FALSE, NULL);
     const char *name = names ? g_mapped_file_get_contents(names) : NULL;
-    const char *last = name ? memrchr(name, '\0', g_mapped_file_get_length(names)) : NULL;
-    for (; last && name < last; name += strlen(name) + 1) {
+    const char *end = name ? name + g_mapped_file_get_length(names) : NULL;
+    for (; name != end && memchr(name, '\0', (size_t)(end - name)); name += strlen(name) + 1) {
         cli_inputs_add(worker->inputs, name);
     }
 }
@@ -60,11 +60,11 @@ static int run_worker(cli_worker *worker, const char *model, const cli_outputs *
 {
     const pid_t parent = getpid();
     worker->state->is_reading = true;
-    worker->named_files = memfd_create("named files", MFD_CLOEXEC);
+    worker->named_files = fly_anonymous_file();
     const pid_t child = worker->named_files < 0 ? -1 : fork();
     if (child == 0) {
         handle_stopping_signals(SIG_DFL);
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        fly_end_with_parent(NULL);
         exit(getppid() == parent ? cli_worker_run(worker, model, outputs) : EXIT_FAILURE);
     }
     int status = 0;

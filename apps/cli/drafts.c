@@ -1,9 +1,12 @@
-#define _GNU_SOURCE
+#define _DEFAULT_SOURCE
 
 #include "cli/drafts.h"
 
+#include "firefly/studio/platform.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <glib-unix.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -35,8 +38,8 @@ G_GNUC_NORETURN static void clean_up_at_end(int from_run)
     setsid(); /* out of reach of a signal to the run's process group */
     GString *folders = g_string_new(NULL);
     char bytes[4096];
-    for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(from_run, bytes, sizeof bytes))) > 0;) {
-        g_string_append_len(folders, bytes, count);
+    for (ssize_t count; (count = read(from_run, bytes, sizeof bytes)) > 0 || (count < 0 && errno == EINTR);) {
+        g_string_append_len(folders, bytes, MAX(count, 0));
     }
     for (const char *folder = folders->str; folder < folders->str + folders->len; folder += strlen(folder) + 1) {
         cli_drafts_remove_folder(folder);
@@ -47,7 +50,7 @@ G_GNUC_NORETURN static void clean_up_at_end(int from_run)
 static bool start_cleaner(cli_drafts *drafts)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, NULL)) {
         return false;
     }
     *drafts = (cli_drafts){fork(), ends[1], g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
@@ -62,8 +65,7 @@ static bool start_cleaner(cli_drafts *drafts)
 /* Machines and containers may share a folder, but not their process numbers. */
 static char *prefix_on_this_host(void)
 {
-    g_autofree char *processes = g_file_read_link("/proc/self/ns/pid", NULL),
-                    *host = g_strconcat(g_get_host_name(), processes, NULL);
+    g_autofree char *processes = fly_process_namespace(), *host = g_strconcat(g_get_host_name(), processes, NULL);
     return g_strdup_printf(PREFIX "%08x-", g_str_hash(host));
 }
 

@@ -1,6 +1,7 @@
 #include "cli/parse.h"
 
 #include "cli/options.h"
+#include "firefly/studio/platform.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -169,7 +170,6 @@ void cli_request_clear(cli_request *request)
 
 char *cli_sibling_program(const char *name)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL),
-                    *folder = g_path_get_dirname(program ? program : ".");
+    g_autofree char *program = fly_program_path(), *folder = g_path_get_dirname(program ? program : ".");
     return g_build_filename(folder, name, NULL);
 }

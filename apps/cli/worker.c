@@ -7,9 +7,9 @@
 #include "cli/stage.h"
 #include "cli/terminal.h"
 #include "firefly/studio/inspect.h"
+#include "firefly/studio/platform.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -91,10 +91,7 @@ int cli_worker_run(const cli_worker *worker, const char *model, const cli_output
                            .held_remarks = g_ptr_array_new_with_free_func(g_free)};
     g_autofree char *printable = g_strescape(cli_model_label(model), NULL);
     fly_error error;
-    /* Each tile of a picture frees what the next one needs. Handing that back to the system costs a tenth of the time.
-     */
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    fly_keep_freed_memory();
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, out_of_memory, printable);
     limit_reading(reading_allowance(model));
     fly_result result = load(&job, &error);

@@ -19,7 +19,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT EMSCRIPTEN)
     # GCC does not align Windows' stack for wide vectors.
     set(unaligned $<$<AND:$<BOOL:${WIN32}>,$<C_COMPILER_ID:GNU>>:-Wa,-muse-unaligned-vector-move>)
     add_kernels(8 AVX2 -mavx2 ${unaligned})
-    add_kernels(16 AVX-512 -mavx512f -mavx512dq ${unaligned})
+    # These Clangs count 512-bit registers as a feature of their own, which zig turns off.
+    if(CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION MATCHES "^(18|19|20)\\.")
+        set(registers -mevex512)
+    endif()
+    add_kernels(16 AVX-512 -mavx512f -mavx512dq ${unaligned} ${registers})
     target_compile_definitions(firefly-objects PRIVATE FLY_X86_KERNELS)
 endif()
 
@@ -38,6 +42,7 @@ foreach(part ${parts})
     set_target_properties(${part} PROPERTIES C_VISIBILITY_PRESET hidden)
     list(APPEND objects $<TARGET_OBJECTS:${part}>)
 endforeach()
+set(core_objects ${objects} PARENT_SCOPE)
 
 function(add_core target kind)
     add_library(${target} ${kind} ${objects})

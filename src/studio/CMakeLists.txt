@@ -1,12 +1,12 @@
 # libfirefly-studio: readers, cameras, renderers, files, and the job that joins them.
 
 file(GLOB_RECURSE studio_sources CONFIGURE_DEPENDS *.c *.cpp)
-list(FILTER studio_sources EXCLUDE REGEX "/render/gl/|/unpack\\.cpp$")
-list(APPEND studio_sources render/gl/scene.c)
+list(FILTER studio_sources EXCLUDE REGEX "/render/gl/|/studio/platform/|/unpack\\.cpp$")
+list(APPEND studio_sources render/gl/scene.c ${platform_folder}/process.c)
 add_library(firefly-studio-objects OBJECT ${studio_sources})
 target_include_directories(firefly-studio-objects PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(firefly-studio-objects PUBLIC firefly-raster firefly-dependencies)
-target_link_options(firefly-studio-objects INTERFACE LINKER:--as-needed)
+target_link_options(firefly-studio-objects INTERFACE ${platform_drop_unused})
 foreach(part firefly-studio-objects firefly-raster)
     target_compile_definitions(${part} PRIVATE FLY_EXPORTS)
     set_target_properties(${part} PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
@@ -33,13 +33,12 @@ target_link_libraries(firefly-studio-static PUBLIC firefly-studio-objects)
 # The studio calls the core's private functions, so the shared library holds all of the core too.
 add_library(firefly-studio SHARED)
 add_library(firefly::studio ALIAS firefly-studio)
-target_link_libraries(firefly-studio PRIVATE -Wl,--whole-archive firefly-raster firefly -Wl,--no-whole-archive
-                                             firefly-studio-objects INTERFACE m)
+target_sources(firefly-studio PRIVATE $<TARGET_OBJECTS:firefly-raster> ${core_objects})
+target_link_libraries(firefly-studio PRIVATE firefly-studio-objects INTERFACE m)
 target_include_directories(firefly-studio INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_options(firefly-studio PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
-set_target_properties(firefly-studio PROPERTIES EXPORT_NAME studio LINK_DEPENDS ${exports} VERSION ${PROJECT_VERSION}
+target_link_options(firefly-studio PRIVATE ${platform_export_only_api})
+set_target_properties(firefly-studio PROPERTIES EXPORT_NAME studio VERSION ${PROJECT_VERSION}
                                                 SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 install(TARGETS firefly-studio EXPORT firefly)
 

@@ -12,7 +12,7 @@ LAYERS = """
     include/firefly
     src/core
     src/photo src/stage src/bindings
-    src/studio/io src/studio/vision
+    src/studio/platform src/studio/io src/studio/vision
     src/studio/scene/model src/studio/scene/molecule src/studio/scene/volume src/studio/scene/gltf
     src/studio/scene/formats src/studio/scene/subject src/studio/scene
     src/studio/render src/studio/render/cpu src/studio/render/gl src/studio/render/measures
@@ -22,6 +22,7 @@ LAYERS = """
 
 # The studio's public headers lie in one folder, but each belongs to a layer. The rest are the job's.
 PUBLIC_HEADERS = {
+    "platform": "platform",
     "io": "base json photo picture svg",
     "scene/model": "scene",
     "render": "render floor sheet",
@@ -76,6 +77,14 @@ class Layers(unittest.TestCase):
         pairs = [(path, used) for path, uses in INCLUDES.items() for used in uses]
         self.assertGreater(len(pairs), len(INCLUDES))
         self.assertEqual([f"{path} includes {used}" for path, used in pairs if layer_of(used) > layer_of(path)], [])
+
+    def test_only_the_platform_folder_names_a_system(self) -> None:
+        marks = re.compile(
+            r'__linux__|__APPLE__|_WIN32|"/proc/|<(malloc|sys/prctl|epoxy/egl|(linux|mach-o|OpenGL)/\w+)\.h>'
+        )
+        studio = [path for path in INCLUDES if "studio" in path.parts or "apps" in path.parts]
+        folders = {path.parent.parent for path in studio if marks.search((ROOT / path).read_text())}
+        self.assertEqual(folders, {Path("src/studio/platform")})
 
     def test_no_files_include_each_other(self) -> None:
         self.assert_no_circle(INCLUDES)

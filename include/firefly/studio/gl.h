@@ -5,14 +5,8 @@
 #define FIREFLY_STUDIO_GL_H
 
 #include "firefly/pictures.h"
+#include "firefly/studio/platform.h"
 #include "firefly/studio/render.h"
-
-/* A context with no window, through EGL: on a GPU if there is one, else on Mesa's software driver. A host with a
- * context of its own needs none. */
-typedef struct fly_gl_context fly_gl_context;
-
-FLY_API fly_gl_context *fly_gl_context_create(fly_error *error);
-FLY_API void fly_gl_context_destroy(fly_gl_context *context);
 
 typedef struct fly_gl fly_gl;
 

@@ -2,13 +2,12 @@
 #define _POSIX_C_SOURCE 200809L
 
 #include "firefly/studio/picture.h"
+#include "firefly/studio/platform.h"
 #include "studio/io/errors.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,13 +62,6 @@ static GStrv command_for(const char *path, fly_file_kind kind, fly_picture_forma
     return g_strv_builder_end(arguments);
 }
 
-/* Else it would go on to finish a film that nobody is waiting for. */
-static void end_with_parent(void *unused)
-{
-    (void)unused;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
 fly_film *fly_film_open(const char *path, fly_file_kind kind, fly_picture_format format, double frame_rate,
                         fly_error *error)
 {
@@ -81,9 +73,10 @@ fly_film *fly_film_open(const char *path, fly_file_kind kind, fly_picture_format
         fly_error_set(error, FLY_ERROR_FILE, "cannot make a temporary file: %s", g_strerror(errno));
         return NULL;
     }
-    if (!g_spawn_async_with_pipes_and_fds(
-            NULL, (const char *const *)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, end_with_parent,
-            NULL, -1, fileno(film.log), fileno(film.log), NULL, NULL, 0, &film.ffmpeg, &frames, NULL, NULL, &cause)) {
+    if (!g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)command, NULL,
+                                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, fly_end_with_parent, NULL,
+                                          -1, fileno(film.log), fileno(film.log), NULL, NULL, 0, &film.ffmpeg, &frames,
+                                          NULL, NULL, &cause)) {
         fly_error_set(error, FLY_ERROR_FILE, "films need ffmpeg: %s", cause->message);
         fclose(film.log);
         return NULL;

@@ -16,10 +16,10 @@ foreach(shader ${shaders} ${PROJECT_SOURCE_DIR}/src/core/shading/appearance.h
 endforeach()
 file(CONFIGURE OUTPUT shaders.h CONTENT "${embedded}")
 
-add_library(firefly-raster STATIC batch.c canvas.c context.c helpers.c local_lights.c meshes.c programs.c shadows.c gbuffer.c
-            surround.c)
+add_library(firefly-raster STATIC batch.c canvas.c helpers.c local_lights.c meshes.c programs.c shadows.c gbuffer.c
+            surround.c ${platform_folder}/gl_context.c)
 target_include_directories(firefly-raster PUBLIC ${PROJECT_SOURCE_DIR}/src PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(firefly-raster PUBLIC firefly PkgConfig::epoxy)
+target_link_libraries(firefly-raster PUBLIC firefly PkgConfig::epoxy ${platform_gl_library})
 
 if(FIREFLY_RASTER OR FIREFLY_TESTS)
     add_executable(firefly-bench-raster ${PROJECT_SOURCE_DIR}/bench/raster.c)

@@ -1,11 +1,10 @@
 /* DICOM, which dcm2niix sorts, decodes and turns into NIfTI in a private folder. What it prints can name the patient,
  * and so can the files in a series, so neither is ever passed on. */
+#include "firefly/studio/platform.h"
 #include "studio/io/nifti_header.h"
 #include "studio/scene/formats/formats.h"
 
 #include <glib/gstdio.h>
-#include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,11 +25,6 @@ static void list_files(const char *top, GPtrArray *files)
             }
         }
     }
-}
-
-static void end_with_parent(G_GNUC_UNUSED void *user)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 static fly_result convert(const char *path, bool is_folder, const char *scratch, fly_error *error)
@@ -56,8 +50,8 @@ static fly_result convert(const char *path, bool is_folder, const char *scratch,
                              NULL};
     int status;
     if (!g_spawn_sync(NULL, (char **)command, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, end_with_parent,
-                      NULL, NULL, NULL, &status, NULL)) {
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
+                      fly_end_with_parent, NULL, NULL, NULL, &status, NULL)) {
         return fly_bad_file(error, "%s needs the program dcm2niix, which cannot be started",
                             is_folder ? "a folder is read as DICOM, and that" : "DICOM");
     }

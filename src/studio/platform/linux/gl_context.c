@@ -1,4 +1,5 @@
-#include "studio/render/gl/state.h"
+#include "core/base/error.h"
+#include "firefly/studio/platform.h"
 
 #include <epoxy/egl.h>
 #include <stdlib.h>

@@ -1,0 +1,18 @@
+# What differs between systems in building the studio: the folder of sources, and the linker's options.
+if(APPLE)
+    set(platform_folder ${CMAKE_CURRENT_LIST_DIR}/macos)
+    set(platform_gl_library "-framework OpenGL")
+    set(platform_vips_library libvips.42.dylib)
+    set(platform_origin @loader_path)
+    set(platform_drop_unused LINKER:-dead_strip_dylibs)
+    set(platform_export_only_api LINKER:-exported_symbol,_fly_*)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    set(platform_folder ${CMAKE_CURRENT_LIST_DIR}/linux)
+    set(platform_gl_library "") # libepoxy loads EGL
+    set(platform_vips_library libvips.so.42)
+    set(platform_origin $ORIGIN)
+    set(platform_drop_unused LINKER:--as-needed)
+    set(platform_export_only_api LINKER:--version-script=${platform_folder}/exports.map LINKER:-Bsymbolic-functions)
+else()
+    message(FATAL_ERROR "The studio is for Linux and macOS. -DFIREFLY_STUDIO=OFF builds the core alone.")
+endif()
