@@ -1,4 +1,4 @@
-"""The measurements behind fit_filmic.py and fit_bounce.py. Blender runs this, through fitting.measure_in_blender."""
+"""The measurements behind fit_filmic.py, fit_views.py and fit_bounce.py. fitting.measure_in_blender runs this."""
 
 import sys
 from typing import Any
@@ -18,15 +18,30 @@ def read_pixels(path: str) -> Any:
     return np.array(image.pixels[:]).reshape(-1, 4)
 
 
+def shown(folder: str, view: str, colors: Any) -> Any:
+    """Encoded, as a PNG file has them."""
+    image = bpy.data.images.new("colors", len(colors), 1, float_buffer=True)
+    image.pixels[:] = np.column_stack([colors, np.ones(len(colors))]).ravel().tolist()
+    scene.view_settings.view_transform, scene.view_settings.look = view, "None"
+    scene.render.image_settings.color_depth, scene.render.dither_intensity = "16", 0
+    image.save_render(f"{folder}/colors.png", scene=scene)
+    return read_pixels(f"{folder}/colors.png")[:, :3]
+
+
 def filmic(folder: str) -> Any:
     """Rows of a linear grey, and what Filmic shows for it."""
     greys = 2.0 ** np.linspace(-10, 4, 281)
-    image = bpy.data.images.new("greys", len(greys), 1, float_buffer=True)
-    image.pixels[:] = np.column_stack([greys, greys, greys, np.ones_like(greys)]).ravel().tolist()
-    scene.view_settings.view_transform, scene.view_settings.look = "Filmic", "None"
-    scene.render.image_settings.color_depth, scene.render.dither_intensity = "16", 0
-    image.save_render(f"{folder}/greys.png", scene=scene)
-    return np.column_stack([greys, read_pixels(f"{folder}/greys.png")[:, 1]])
+    return np.column_stack([greys, shown(folder, "Filmic", greys[:, None].repeat(3, 1))[:, 1]])
+
+
+def view(folder: str, name: str) -> Any:
+    """Rows of a linear colour, and what a view transform shows for it. They are paints in shade, light and highlight,
+    and the first third are grey."""
+    random = np.random.default_rng(1)
+    paints = 0.01 + random.random((3000, 3)) ** 2.2
+    paints[:1000] = paints[:1000, :1]
+    colors = paints * 2 ** random.uniform(-4, 3, (len(paints), 1))
+    return np.column_stack([colors, shown(folder, name, colors)])
 
 
 def set_up_cycles() -> Any:
@@ -88,4 +103,4 @@ def bounce(folder: str, *models: str) -> Any:
 
 if __name__ == "__main__":
     what, folder, *arguments = sys.argv[sys.argv.index("--") + 1 :]
-    np.save(f"{folder}/rows.npy", filmic(folder) if what == "filmic" else bounce(folder, *arguments))
+    np.save(f"{folder}/rows.npy", {"filmic": filmic, "view": view, "bounce": bounce}[what](folder, *arguments))  # type: ignore[operator]

@@ -55,9 +55,14 @@ typedef enum fly_tone {
     FLY_TONE_FIGURE,  /* a grey is shown as linear^(1 / 1.4); hue is kept */
     FLY_TONE_NEUTRAL, /* Khronos PBR Neutral */
     FLY_TONE_SRGB,
-    FLY_TONE_FILMIC,   /* Blender's */
-    FLY_TONE_DISPLAY,  /* none: values are shown as they are, as PyMOL and VTK do. Give colours as displayed, too */
-    FLY_TONE_FAITHFUL, /* as crisp as `figure`, but a lit colour is shown as given. See fly_tone_material */
+    FLY_TONE_FILMIC,    /* Blender's */
+    FLY_TONE_DISPLAY,   /* none: values are shown as they are, as PyMOL and VTK do. Give colours as displayed, too */
+    FLY_TONE_FAITHFUL,  /* as crisp as `figure`, but a lit colour is shown as given. See fly_tone_material */
+    FLY_TONE_AGX,       /* Blender's, its default from 4.0 */
+    FLY_TONE_AGX_THREE, /* three.js's AgX, which is lighter and paler */
+    FLY_TONE_ACES,      /* three.js's ACES Filmic: ACES 1, at 1 / 0.6 of the exposure */
+    FLY_TONE_ACES_1,    /* Blender's view "ACES 1.3" */
+    FLY_TONE_ACES_2,    /* and its "ACES 2.0" */
     FLY_TONE_COUNT
 } fly_tone;
 

@@ -30,8 +30,9 @@ class Device(Case):
         atoms = np.random.default_rng(3).normal(0, 2.5, (40, 3))
         self.assert_as_traced(self.write("atoms.xyz", "40\n\n" + "".join(f"C {x} {y} {z}\n" for x, y, z in atoms)))
 
-    def test_colours_may_be_taken_as_displayed(self):
-        self.assert_as_traced(self.lumps(), "--tone", "display")
+    def test_the_other_tools_curves_do_too(self):
+        for tone in ("display", "agx", "agx-three", "aces", "aces-1", "aces-2"):
+            self.assert_as_traced(self.lumps(), "--tone", tone, "--iterations", 0)
 
     def test_bounced_light_is_within_a_factor_of_the_traced(self):
         def mean(device, bounces):

@@ -94,6 +94,32 @@ static void the_neutral_curve_is_khronos(void **state)
     assert_near(bright.y, peak * (0.5 + 0.5 * faded), 1e-5);
 }
 
+/* three.js's are from its shaders, and Blender's from pictures that 5.2 saved, which are encoded. */
+static void agx_and_aces_are_those_of_their_tools(void **state)
+{
+    (void)state;
+    static const struct {
+        fly_tone tone;
+        fly_vec3 given, shown;
+    } samples[] = {
+        {FLY_TONE_AGX_THREE, {0.18f, 0.18f, 0.18f}, {0.2145f, 0.2145f, 0.2145f}},
+        {FLY_TONE_AGX_THREE, {2.0f, 0.1f, 0.4f}, {0.8671f, 0.3023f, 0.4003f}},
+        {FLY_TONE_ACES, {0.5f, 0.2f, 0.1f}, {0.574f, 0.2551f, 0.1187f}},
+        {FLY_TONE_AGX, {0.1804f, 0.1804f, 0.1804f}, {0.4618f, 0.4618f, 0.4618f}},
+        {FLY_TONE_AGX, {0.51f, 0.158f, 0.079f}, {0.6931f, 0.4334f, 0.318f}},
+        {FLY_TONE_ACES_1, {0.1804f, 0.1804f, 0.1804f}, {0.3565f, 0.3565f, 0.3565f}},
+        {FLY_TONE_ACES_1, {0.51f, 0.158f, 0.079f}, {0.6202f, 0.3374f, 0.2119f}},
+        {FLY_TONE_ACES_2, {0.1804f, 0.1804f, 0.1804f}, {0.3496f, 0.3496f, 0.3496f}},
+        {FLY_TONE_ACES_2, {0.51f, 0.158f, 0.079f}, {0.5871f, 0.3312f, 0.2279f}},
+    };
+    for (size_t i = 0; i < FLY_COUNT(samples); i++) {
+        const bool is_fit = samples[i].tone != FLY_TONE_AGX_THREE && samples[i].tone != FLY_TONE_ACES;
+        const fly_vec3 linear = toned(samples[i].tone, samples[i].given),
+                       coded = fly_v3((float)encoded(linear.x), (float)encoded(linear.y), (float)encoded(linear.z));
+        assert_near(fly_distance(is_fit ? coded : linear, samples[i].shown), 0, is_fit ? 0.03 : 1e-3);
+    }
+}
+
 static void the_solver_scores_the_luminance_that_is_shown(void **state)
 {
     (void)state;
@@ -243,6 +269,7 @@ int main(void)
         cmocka_unit_test(every_width_gives_the_bits_that_scalar_does),
         cmocka_unit_test(the_figure_curve_is_a_power_and_keeps_hue),
         cmocka_unit_test(the_neutral_curve_is_khronos),
+        cmocka_unit_test(agx_and_aces_are_those_of_their_tools),
         cmocka_unit_test(the_solver_scores_the_luminance_that_is_shown),
         cmocka_unit_test(the_material_model_is_gltfs_from_any_side),
         cmocka_unit_test(the_layers_are_those_of_gltfs_extensions),

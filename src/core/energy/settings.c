@@ -11,7 +11,8 @@
         name, standard, low, high, whole, may_be_auto, FLY_HELP(help), NULL                                            \
     }
 
-static const char *const tone_choices[] = {"auto", "figure", "neutral", "srgb", "filmic", "display", "faithful", NULL};
+static const char *const tone_choices[] = {"auto", "figure",    "neutral", "srgb",   "filmic", "display", "faithful",
+                                           "agx",  "agx-three", "aces",    "aces-1", "aces-2", NULL};
 _Static_assert(sizeof tone_choices == (FLY_TONE_COUNT + 2) * sizeof *tone_choices, "in the order of fly_tone");
 
 static const char *const face_choices[] = {"off", "on", "short", "broad", NULL};

@@ -46,7 +46,7 @@ static const fly_term_info terms[FLY_TERM_COUNT] = {
         BLOCK("incident.level", PATH, "light on the subject's lit side, over what the meter asks for"),
     [FLY_TERM_COLOR_ERROR] =
         BLOCK("color.error", PATH,
-              "how far the worst colour's lit side is from that colour, in CIEDE2000; 0 under figure and filmic"),
+              "how far the worst colour's lit side is from that colour, in CIEDE2000; 0 under figure and film curves"),
     [FLY_TERM_COLOR_DIFFERENCE] =
         BLOCK("color.difference", PATH, "the same with hue and saturation, which reflections change; slower"),
     [FLY_TERM_FALSE_EDGES] =

@@ -10,7 +10,8 @@ const char *const fly_role_names[] = {"key", "fill", "back", "ambient", "extra",
 const char *const fly_light_type_names[] = {"directional", "point", "spot", "ambient", "area", NULL};
 const char *const fly_area_names[] = {"box", "strip", "ring", "reflector", "card", NULL};
 const char *const fly_frame_names[] = {"camera", "subject", "world", NULL};
-const char *const fly_tone_names[] = {"figure", "neutral", "srgb", "filmic", "display", "faithful", NULL};
+const char *const fly_tone_names[] = {"figure", "neutral",   "srgb", "filmic", "display", "faithful",
+                                      "agx",    "agx-three", "aces", "aces-1", "aces-2",  NULL};
 
 fly_rig *fly_rig_create(size_t light_count)
 {

@@ -195,6 +195,80 @@ FLY_INLINE fly_wide fly_filmic(fly_wide x)
     return 1.025f * odds / (1.0f + odds);
 }
 
+/* A change of primaries that keeps greys. `rg` is the share of green in the new red. */
+FLY_INLINE fly_wide3 fly_mixed(fly_wide3 color, float rg, float rb, float gr, float gb, float br, float bg)
+{
+    return fly_three(color.x + rg * (color.y - color.x) + rb * (color.z - color.x),
+                     color.y + gr * (color.x - color.y) + gb * (color.z - color.y),
+                     color.z + br * (color.x - color.z) + bg * (color.y - color.z));
+}
+
+FLY_INLINE fly_wide fly_sigmoid(fly_wide x, float middle, float power, float toe, float top)
+{
+    fly_wide odds = fly_pow(fly_clamp(x * (1.0f / middle), 1e-6f, 1e6f), power);
+    return top * fly_pow(odds / (1.0f + odds), toe);
+}
+
+FLY_INLINE fly_wide3 fly_sigmoids(fly_wide3 color, float middle, float power, float toe, float top)
+{
+    return fly_three(fly_sigmoid(color.x, middle, power, toe, top), fly_sigmoid(color.y, middle, power, toe, top),
+                     fly_sigmoid(color.z, middle, power, toe, top));
+}
+
+/* Blender's AgX and ACES views are tables or long programs. These three are fits: see tools/fit_views.py. */
+FLY_INLINE fly_wide3 fly_agx(fly_wide3 color)
+{
+    color = fly_mixed(color, 0.3390f, 0.1153f, 0.1496f, 0.1197f, 0.1218f, 0.2029f);
+    color = fly_sigmoids(color, 0.4303f, 0.9836f, 1.3700f, 0.9186f);
+    return fly_mixed(color, -0.7921f, -0.2336f, -0.3373f, -0.0389f, -0.2905f, -0.3069f);
+}
+
+FLY_INLINE fly_wide3 fly_aces_1(fly_wide3 color)
+{
+    color = fly_mixed(color, 0.3499f, 0.0457f, 0.0796f, 0.0147f, 0.0253f, 0.1377f);
+    color = fly_sigmoids(color, 0.6320f, 1.5953f, 1.0268f, 0.9376f);
+    return fly_mixed(color, -0.5016f, -0.0519f, -0.1043f, -0.0109f, 0.0067f, -0.0959f);
+}
+
+FLY_INLINE fly_wide3 fly_aces_2(fly_wide3 color)
+{
+    color = fly_mixed(color, 0.5764f, 0.0433f, 0.1251f, 0.0576f, 0.1209f, 0.1970f);
+    color = fly_sigmoids(color, 0.4939f, 0.8427f, 2.1088f, 1.1810f);
+    return fly_mixed(color, -2.2255f, 0.0434f, -0.4001f, -0.1184f, -0.4069f, 0.0215f);
+}
+
+/* Wrensch's polynomial for AgX's contrast, over the 16.5 stops from 10 under middle grey. */
+FLY_INLINE fly_wide fly_agx_contrast(fly_wide linear)
+{
+    fly_wide x = fly_clamp((fly_log2(fly_at_least(linear, 1e-10f)) + 12.47393f) * (1.0f / 16.5f), 0.0f, 1.0f);
+    return fly_quadratic(x, -0.00232f, 0.1191f, 0.4298f) +
+           x * x * x * (x * fly_quadratic(x, 31.96f, -40.14f, 15.5f) - 6.868f);
+}
+
+/* Into Rec. 2020, inset; and back by way of a power of 2.2, where Blender has 2.4. */
+FLY_INLINE fly_wide3 fly_agx_three(fly_wide3 color)
+{
+    color = fly_mixed(color, 0.3738f, 0.0814f, 0.1404f, 0.1054f, 0.0888f, 0.1789f);
+    color = fly_three(fly_agx_contrast(color.x), fly_agx_contrast(color.y), fly_agx_contrast(color.z));
+    color = fly_mixed(color, -0.1106f, -0.0165f, -0.1413f, -0.0165f, -0.1413f, -0.1106f);
+    color = fly_three(fly_pow(color.x, 2.2f), fly_pow(color.y, 2.2f), fly_pow(color.z, 2.2f));
+    return fly_mixed(color, -0.5876f, -0.0728f, -0.1246f, -0.0083f, -0.0182f, -0.1006f);
+}
+
+/* Hill's fit to the rendering and output transforms of ACES 1, at three.js's exposure. */
+FLY_INLINE fly_wide fly_aces_contrast(fly_wide linear)
+{
+    fly_wide x = fly_clamp(linear * (1.0f / 0.6f), 0.0f, 1e6f);
+    return fly_quadratic(x, -0.000090537f, 0.0245786f, 1.0f) / fly_quadratic(x, 0.238081f, 0.432951f, 0.983729f);
+}
+
+FLY_INLINE fly_wide3 fly_aces(fly_wide3 color)
+{
+    color = fly_mixed(color, 0.35458f, 0.04823f, 0.076f, 0.01566f, 0.0284f, 0.13383f);
+    color = fly_three(fly_aces_contrast(color.x), fly_aces_contrast(color.y), fly_aces_contrast(color.z));
+    return fly_mixed(color, -0.53108f, -0.07367f, -0.10208f, -0.00605f, -0.00327f, -0.07276f);
+}
+
 FLY_INLINE fly_wide fly_peak_of(fly_wide3 color)
 {
     return fly_max(color.x, fly_max(color.y, color.z));
@@ -252,6 +326,16 @@ FLY_INLINE fly_wide3 fly_toned(fly_tone tone, fly_wide3 color)
             color = fly_three(fly_filmic(color.x), fly_filmic(color.y), fly_filmic(color.z));
         }
         color = fly_three(fly_srgb_decode(color.x), fly_srgb_decode(color.y), fly_srgb_decode(color.z));
+    } else if (tone == FLY_TONE_AGX) {
+        color = fly_agx(color);
+    } else if (tone == FLY_TONE_AGX_THREE) {
+        color = fly_agx_three(color);
+    } else if (tone == FLY_TONE_ACES) {
+        color = fly_aces(color);
+    } else if (tone == FLY_TONE_ACES_1) {
+        color = fly_aces_1(color);
+    } else if (tone == FLY_TONE_ACES_2) {
+        color = fly_aces_2(color);
     }
     return fly_three(fly_clamp(color.x, 0.0f, 1.0f), fly_clamp(color.y, 0.0f, 1.0f), fly_clamp(color.z, 0.0f, 1.0f));
 }

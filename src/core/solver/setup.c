@@ -227,7 +227,7 @@ fly_sampling fly_objective_sampling(const fly_goal *goal, const fly_solver_optio
         .discounts_outline = goal->motion == FLY_MOVING,
         .with_smooth_pairs = uses(goal, FLY_TERM_FALSE_EDGES),
         .with_palette = fly_formula_uses(goal->formula, FLY_TERM_COLOR_ERROR, FLY_TERM_COLOR_DIFFERENCE) &&
-                        options->tone != FLY_TONE_FIGURE && options->tone != FLY_TONE_FILMIC,
+                        fly_tone_keeps_colors(options->tone),
         .with_glass = uses(goal, FLY_TERM_GLASS),
         .with_albedo_contrast = uses(goal, FLY_TERM_ALBEDO_CONTRAST),
         .with_relief = fly_formula_uses(goal->formula, FLY_TERM_RELATIVE_DEPTH, FLY_TERM_FORM_Z),

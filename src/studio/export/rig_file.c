@@ -110,9 +110,10 @@ static json_t *write_light(const fly_light *light, const fly_scene *scene)
 fly_result fly_rig_write(const fly_rig *rig, const fly_scene *scene, const char *path, fly_error *error)
 {
     json_t *lights = json_array();
-    int version = rig->tone > FLY_TONE_DISPLAY ? 3
-                  : rig->tone > FLY_TONE_SRGB  ? 2
-                                               : 1; /* the least that holds the rig */
+    int version = rig->tone > FLY_TONE_FAITHFUL  ? 4
+                  : rig->tone > FLY_TONE_DISPLAY ? 3
+                  : rig->tone > FLY_TONE_SRGB    ? 2
+                                                 : 1; /* the least that holds the rig */
     for (size_t i = 0; i < rig->light_count; i++) {
         json_t *light = write_light(&rig->lights[i], scene),
                *added = write_studio_members(&rig->lights[i], converter_for(&rig->lights[i], scene));

@@ -9,6 +9,11 @@
 #define FLY_TONE_FILMIC 3
 #define FLY_TONE_DISPLAY 4
 #define FLY_TONE_FAITHFUL 5
+#define FLY_TONE_AGX 6
+#define FLY_TONE_AGX_THREE 7
+#define FLY_TONE_ACES 8
+#define FLY_TONE_ACES_1 9
+#define FLY_TONE_ACES_2 10
 #define FLY_INLINE
 #define fly_real float
 #define fly_min min
