@@ -174,6 +174,11 @@ FLY_API fly_result fly_session_set_mood(fly_session *session, const char *style,
  * length of its loop, or 0 if it is still. */
 FLY_API fly_result fly_session_fit(fly_session *session, const float *camera, const char *rig, float *loop_seconds);
 
+/* Keeps the live lights' whole loop as the rig, for fly_session_seek; they go on undisturbed. Given a host, it is
+ * brought within that one's limits and exposed for its tone curve, in the session's units. `loop_seconds` is as above.
+ */
+FLY_API fly_result fly_session_capture(fly_session *session, const char *host, float *loop_seconds);
+
 /* These hold until the lights are next set. */
 FLY_API int fly_session_light_count(const fly_session *session);
 FLY_API const float *fly_session_lights(const fly_session *session);

@@ -1,6 +1,8 @@
 /* A session's lights for one subject: solved once, fitted from a stored rig, or live. */
 #include "bindings/state.h"
+#include "core/rig/host.h"
 #include "core/rig/surround.h"
+#include "core/rig/tones.h"
 
 #include <string.h>
 
@@ -99,6 +101,30 @@ fly_result fly_session_fit(fly_session *session, const float *camera, const char
             : fly_fail(&session->error, FLY_ERROR_ARGUMENT, "a rig here has at most %d lights", FLY_MAX_ROWS);
     fly_rig_destroy(stored);
     return result;
+}
+
+fly_result fly_session_capture(fly_session *session, const char *host, float *loop_seconds)
+{
+    if (!session->lighting) {
+        return fly_fail(&session->error, FLY_ERROR_ARGUMENT, "there are no live lights to capture");
+    }
+    const fly_host *target = host ? fly_host_find(host, &session->error) : session->host;
+    fly_rig *rig = target ? fly_director_rig(session->director, &session->error) : NULL;
+    if (!rig) {
+        return session->error.code;
+    }
+    if (host) {
+        /* Lights that are near by now are those of a room. */
+        const unsigned lacks = target->lacks & ~(unsigned)FLY_LACKS_NEAR_LIGHTS;
+        rig->light_count = fly_host_limit(lacks, rig->lights, rig->light_count);
+        fly_rig_expose(rig, log2f(fly_tone_level(target->tone) / fly_tone_level(rig->tone)));
+        rig->tone = target->tone;
+    }
+    *loop_seconds = fly_rig_moves(rig) ? rig->duration : 0.0f;
+    fly_rig_destroy(session->rig);
+    session->rig = rig;
+    session->space = session->lighting->space;
+    return fly_session_seek(session, 0.0f);
 }
 
 static fly_result sync_director(fly_session *session, bool is_stepped)

@@ -180,6 +180,35 @@ static void pins_anchors_and_glass_reach_the_director(void **state)
     free(model);
 }
 
+static void live_lights_are_captured_as_a_rig(void **state)
+{
+    (void)state;
+    const float camera[FLY_CAMERA_SIZE] = {3, 0, 4, 0, 0, 0, 0, 1, 0, 30, 1};
+    fixture *model = make_lumps();
+    fly_session *session = fly_session_create();
+    float seconds;
+    assert_int_equal(fly_session_capture(session, NULL, &seconds), FLY_ERROR_ARGUMENT);
+    assert_int_equal(fly_session_set_host(session, "three", NULL, 1), FLY_OK);
+    assert_int_equal(fly_session_set_goal(session, "even", "iterations=2", true), FLY_OK);
+    add_lumps(session, model, 0.8f, true);
+    const fly_vec3 start = key_direction(session, 0, camera);
+    assert_int_equal(fly_session_capture(session, "gltf", &seconds), FLY_ERROR_ARGUMENT);
+    assert_int_equal(fly_session_capture(session, NULL, &seconds), FLY_OK);
+    assert_near(seconds, 6, 0);
+    const float *rows = fly_session_lights(session);
+    assert_near(fly_distance(fly_load3(rows + FLY_ROW_DIRECTION), start), 0, 0.03);
+    assert_int_equal(fly_session_seek(session, 0.5f), FLY_OK);
+    assert_true(fly_distance(fly_load3(rows + FLY_ROW_DIRECTION), start) > 0.1f);
+
+    assert_int_equal(fly_session_capture(session, "gltf-three", &seconds), FLY_OK);
+    for (const float *row = rows; row < rows + (ptrdiff_t)fly_session_light_count(session) * FLY_ROW_SIZE;
+         row += FLY_ROW_SIZE) {
+        assert_true(row[FLY_ROW_TYPE] == (float)FLY_LIGHT_DIRECTIONAL && row[FLY_ROW_SHADOWS] == 0.0f);
+    }
+    fly_session_destroy(session);
+    free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +217,7 @@ int main(void)
         cmocka_unit_test(the_bvh_blocks_what_plain_rays_do),
         cmocka_unit_test(geometry_may_change_in_the_middle_of_a_live_search),
         cmocka_unit_test(pins_anchors_and_glass_reach_the_director),
+        cmocka_unit_test(live_lights_are_captured_as_a_rig),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
