@@ -37,7 +37,7 @@ add_custom_command(OUTPUT ${manuals} COMMAND firefly-manual DEPENDS firefly-manu
 add_custom_target(firefly-manuals ALL DEPENDS ${manuals})
 
 set(made ${CMAKE_CURRENT_BINARY_DIR})
-install(TARGETS firefly-cli)
+install(TARGETS firefly-cli COMPONENT program)
 install(FILES ${made}/firefly.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${made}/firefly.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME firefly)
 install(FILES ${made}/_firefly DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)

@@ -12,6 +12,9 @@ find_library(BZIP2 bz2 REQUIRED)
 find_library(DLIB dlib REQUIRED)
 find_path(DLIB_HEADERS dlib/config.h REQUIRED)
 find_path(GEMMI_HEADERS gemmi/model.hpp REQUIRED)
+if(NOT EXISTS ${GEMMI_HEADERS}/gemmi/third_party/tao) # Debian packages gemmi's parser apart
+    find_path(PEGTL_HEADERS tao/pegtl.hpp REQUIRED)
+endif()
 string(REGEX REPLACE ".*libembree([34]).*" "\\1" embree_version ${EMBREE})
 
 add_library(firefly-dependencies INTERFACE)

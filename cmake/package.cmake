@@ -47,7 +47,11 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
     set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "ffmpeg, libvips42, libegl1, libgl1-mesa-dri, adwaita-icon-theme, fonts-dejavu-core")
+    # script/package adds the Python package.
+    string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS ffmpeg libvips42 libegl1 libgl1-mesa-dri adwaita-icon-theme
+           fonts-dejavu-core "python3 (>= 3.10)" python3-numpy python3-pil)
+    set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packages/debian/postinst
+                                           ${PROJECT_SOURCE_DIR}/packages/debian/prerm)
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS dcm2niix)
     include(CPack)
 endif()

@@ -9,6 +9,9 @@ set(name_of_linux Linux)
 set(name_of_windows Windows)
 set(name_of_macos Darwin)
 set(CMAKE_SYSTEM_NAME ${name_of_${CMAKE_MATCH_2}})
+if(CMAKE_SYSTEM_NAME STREQUAL Darwin)
+    set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG -Wl,-rpath,) # or a library is named by its path on this machine
+endif()
 
 find_program(ZIG zig REQUIRED)
 set(CMAKE_C_COMPILER ${ZIG} cc -target ${FIREFLY_TARGET})

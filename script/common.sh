@@ -52,6 +52,17 @@ need_node() {
     [ hosts/three/node_modules -nt hosts/three/package-lock.json ] || npm ci --prefix hosts/three --no-audit --no-fund --loglevel error
 }
 
+# conda_environment FOLDER FILE [MICROMAMBA OPTION...]: makes it from conda-forge, unless it was made from that file.
+conda_environment() {
+    ! cmp -s "$2" "$1/environment.yml" || return 0
+    command -v micromamba >/dev/null || {
+        echo "micromamba is needed." >&2
+        exit 1
+    }
+    micromamba create --yes --prefix "$(realpath -m "$1")" --file "$2" "${@:3}" >/dev/null
+    cp "$2" "$1/environment.yml"
+}
+
 # build FOLDER [CMAKE OPTION...]
 build() {
     local options=()

@@ -1,7 +1,9 @@
 find_library(CMOCKA cmocka REQUIRED)
+find_path(CMOCKA_HEADERS cmocka.h REQUIRED)
 
 add_library(firefly-fixtures STATIC core/fixtures.c)
 target_include_directories(firefly-fixtures PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(firefly-fixtures SYSTEM PUBLIC ${CMOCKA_HEADERS})
 # cmocka 2 deprecates assert_in_range, and cmocka 1 lacks what replaces it.
 target_compile_options(firefly-fixtures PUBLIC -Wno-deprecated-declarations)
 target_link_libraries(firefly-fixtures PUBLIC firefly ${CMOCKA})

@@ -40,7 +40,7 @@ target_include_directories(firefly-studio INTERFACE $<BUILD_INTERFACE:${PROJECT_
 target_link_options(firefly-studio PRIVATE ${platform_export_only_api})
 set_target_properties(firefly-studio PROPERTIES EXPORT_NAME studio VERSION ${PROJECT_VERSION}
                                                 SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-install(TARGETS firefly-studio EXPORT firefly)
+install(TARGETS firefly-studio EXPORT firefly LIBRARY COMPONENT program NAMELINK_COMPONENT development)
 
 # tools/key_pictures.py builds and loads this.
 add_library(key-renders MODULE EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/key_renders.c)

@@ -16,7 +16,7 @@ from test_device import lightness
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
-PACKAGES = ROOT / "build/packages"
+PACKAGES = Path(os.environ.get("FIREFLY_PACKAGES", ROOT / "build/packages"))
 PICTURES = ROOT / "build/hosts" / os.environ.get("FIREFLY_SUITE", "")
 DATA = Path(os.environ["FIREFLY_DATA"]) if os.environ.get("FIREFLY_DATA") else None
 SIDE = 256

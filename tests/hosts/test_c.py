@@ -1,11 +1,12 @@
-"""The C library and the .deb, installed in each way; and the core on other systems."""
+"""The C library and the .deb, installed in each way. tests/packages has the core on other systems."""
 
 import functools
 import os
 import re
 import shutil
+from unittest import mock
 
-from harness import ROOT, HostCase, example, lasting_folder, package, python_with, run
+from harness import ROOT, HostCase, lasting_folder, package, python_with, run
 
 SOLVED = "at 75% of the loop the key is at"
 
@@ -69,8 +70,10 @@ class Packages(HostCase):
             manual(1).replace("URL", git_url()), "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON", "-DCMAKE_BUILD_TYPE=Debug"
         )
 
-    def test_pip_installs_from_git(self):
-        self.assertRegex(run(python_with(f"git+{git_url()}"), "-c", example("python"), cwd=self.folder), "^key")
+    def test_pip_installs_the_core_from_git_without_the_studios_libraries(self):
+        with mock.patch.dict(os.environ, PKG_CONFIG_LIBDIR=str(self.folder)):
+            python = python_with(f"git+{git_url()}")
+        self.assertIn("solved", run(python, ROOT / "tests/packages/solve.py", cwd=self.folder))
 
     def test_the_deb_has_the_programs_the_page_and_completion(self):
         self.assertRegex(run("apt-get", "install", "--simulate", package("*.deb")), "Inst firefly|firefly is already")
@@ -87,6 +90,8 @@ class Packages(HostCase):
         )
         self.assertGreater(self.pixels("a.png").std(), 10)
         self.assertTrue((self.folder / "usr/bin/firefly-view").exists())
+        debians = {"PYTHONPATH": str(self.folder / "usr/lib/python3/dist-packages")}
+        self.assertIn("solved", run("/usr/bin/python3", ROOT / "tests/packages/solve.py", env=debians))
         self.assertIn(
             "--camera-position X,Y,Z",
             run("man", "--local-file", next(self.folder.glob("usr/share/man/man1/firefly.1*"))),
@@ -99,44 +104,3 @@ class Packages(HostCase):
         ):
             script = '. usr/share/bash-completion/completions/firefly; COMP_WORDS=(firefly "$@"); COMP_CWORD=$#; _firefly; echo "${COMPREPLY[*]}"'
             self.assertEqual(run("bash", "-c", script, "bash", *words.split(), cwd=self.folder).strip(), expected)
-
-
-class OtherSystems(HostCase):
-    def test_the_windows_dll_exports_the_headers_and_needs_only_the_system(self):
-        dump = run("x86_64-w64-mingw32-objdump", "-p", ROOT / "build-windows/bin/firefly.dll")
-        self.assertEqual(
-            set(
-                re.findall(r"\[ *\d+\] (\w+)\n", dump.split("[Ordinal/Name Pointer] Table")[1].split("\n\n")[0] + "\n")
-            ),
-            public_names((ROOT / "include/firefly").glob("*.h")),
-        )
-        self.assertEqual(set(re.findall(r"DLL Name: (\S+)", dump)), {"KERNEL32.dll", "msvcrt.dll"})
-
-    def test_the_core_passes_its_tests_on_aarch64(self):
-        """cmocka is fetched with package lists of its own, so that the machine's architectures stay as they are."""
-        build = ROOT / "build-aarch64"
-        if not list(build.glob("usr/lib/*/libcmocka.so.0")):
-            (build / "lists/partial").mkdir(parents=True, exist_ok=True)
-            options = (
-                "APT::Architecture=arm64",
-                "APT::Architectures=arm64",
-                f"Dir::State::lists={build}/lists",
-                "Dir::Cache=/dev/null",
-                "Dir::State::status=/dev/null",
-            )
-            apt = ["apt-get", *(f"-o{option}" for option in options)]
-            run(*apt, "update")
-            run(*apt, "download", "libcmocka0", cwd=build)
-            run("dpkg-deb", "--extract", next(build.glob("*.deb")), build)
-        options = (
-            "-DFIREFLY_STUDIO=OFF",
-            "-DFIREFLY_TESTS=ON",
-            "-DFIREFLY_WERROR=ON",
-            f"-DCMOCKA={next(build.glob('usr/lib/*/libcmocka.so.0'))}",
-        )
-        run("cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "--toolchain", ROOT / "cmake/aarch64.cmake", *options)
-        # Emulated arithmetic is fifty times slower. `ctest --test-dir build-aarch64` runs the others too.
-        quick = ("--tests-regex", "core-(path|rig|formula|energy)|example-(solve|stage)")
-        run("cmake", "--build", build)
-        said = run("ctest", "--test-dir", build, "--output-on-failure", "--parallel", os.cpu_count(), *quick)
-        self.assertIn("100% tests passed", said)

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import itertools
+import platform
 import sys
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,8 @@ SIGNATURES = {
 FILE = Path(__file__).with_name(
     {"win32": "firefly.dll", "darwin": "libfirefly.dylib"}.get(sys.platform, "libfirefly.so")
 )
+if sys.platform == "linux" and FILE.with_name(platform.machine()).is_dir():  # the add-on holds two cores for Linux
+    FILE = FILE.with_name(platform.machine()) / FILE.name
 
 
 class FireflyError(ValueError):
