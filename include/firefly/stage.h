@@ -55,7 +55,7 @@ typedef fly_head fly_figure;
 /* A character in one frame. Its place in the host's array is its id, and must not change. */
 typedef struct fly_actor {
     fly_sphere head;
-    fly_vec3 facing;
+    fly_vec3 facing;            /* the way that the face looks, up and down too */
     float height;               /* of the whole character, which sets the scale of its lights */
     float importance;           /* the greatest is the focus. 0 leaves it out */
     const fly_head *head_model; /* NULL for middling skin and clothes */

@@ -60,10 +60,11 @@ static key_problem problem_for(const fly_stage *stage, const fly_group *group)
                            fly_horizontal(leader->facing),
                            .normal_count = 0};
     const fly_head *head_model = fly_head_model_of(stage, group->leader);
+    const fly_space axes = fly_head_axes(leader->facing);
     float total = 1e-9f;
     for (const struct fly_head_sample *sample = head_model->samples;
          sample < head_model->samples + FLY_HEAD_SAMPLES - 2; sample += 3) { /* a third of them are enough */
-        const fly_vec3 normal = problem.normals[problem.normal_count] = fly_turn_with(problem.facing, sample->normal);
+        const fly_vec3 normal = problem.normals[problem.normal_count] = fly_space_turn_out(&axes, sample->normal);
         const float share = sample->area * fly_dot(normal, problem.to_camera) *
                             sqrtf(0.02f + fly_luminance(sample->material.color)) * (1.3f + sample->normal.z);
         problem.shares[problem.normal_count] = share;

@@ -7,7 +7,7 @@
 #include "stage/state.h"
 
 #define GREATEST_CHROMA 22.0f
-#define TINT_SHARE 0.5f /* of the skin's tolerance. The rest is for errors of exposure */
+#define TINT_SHARE 0.43f /* of the skin's tolerance. The rest is for errors of exposure */
 
 enum { CANDIDATES = 16, ITERATIONS = 70, ITERATIONS_PER_FRAME = 2, DIMENSIONS = 3 * FLY_CLASS_COUNT };
 

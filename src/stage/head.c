@@ -100,9 +100,9 @@ static bool scan(const fly_geometry *geometry, fly_sphere head, head_ray *head_r
 
 static struct fly_head_sample sample_at(const head_ray *ray, const fly_point *point, fly_vec3 facing)
 {
-    const fly_vec3 back = fly_v3(-facing.x, 0.0f, facing.z);
+    const fly_space axes = fly_head_axes(facing);
     return (struct fly_head_sample){
-        fly_turn_with(back, fly_scale(ray->direction, ray->distance)), fly_turn_with(back, point->normal),
+        fly_space_turn_in(&axes, fly_scale(ray->direction, ray->distance)), fly_space_turn_in(&axes, point->normal),
         ray->distance * ray->distance / fly_maxf(fly_dot(point->normal, ray->direction), 0.4f), point->material, 0};
 }
 
@@ -127,7 +127,7 @@ fly_result fly_head_measure(const fly_geometry *geometry, fly_sphere head, fly_v
             head_rays[i].hit.position =
                 fly_along(head.center, head_rays[i].direction, head_rays[i].distance * head.radius);
             const fly_point point = fly_geometry_painted(geometry, &head_rays[i].hit, head_rays[i].direction);
-            found.samples[i] = sample_at(&head_rays[i], &point, fly_horizontal(facing));
+            found.samples[i] = sample_at(&head_rays[i], &point, facing);
             area += found.samples[i].area;
         }
     }
@@ -141,16 +141,16 @@ fly_result fly_head_measure(const fly_geometry *geometry, fly_sphere head, fly_v
 
 void fly_head_find_shadows(fly_head *head_model, fly_sphere head, fly_vec3 facing, fly_rays rays)
 {
-    const fly_vec3 ahead = fly_horizontal(facing);
+    const fly_space axes = fly_head_axes(facing);
     for (struct fly_head_sample *sample = head_model->samples; sample < head_model->samples + FLY_HEAD_SAMPLES;
          sample++) {
-        const fly_vec3 origin =
-            fly_along(head.center, fly_turn_with(ahead, fly_along(sample->place, sample->normal, 0.02f)), head.radius);
+        const fly_vec3 origin = fly_along(
+            head.center, fly_space_turn_out(&axes, fly_along(sample->place, sample->normal, 0.02f)), head.radius);
         fly_ray tests[FLY_HEAD_DIRECTIONS];
         bool blocked[FLY_HEAD_DIRECTIONS] = {0};
         for (int i = 0; i < FLY_HEAD_DIRECTIONS; i++) {
-            tests[i] =
-                (fly_ray){origin, fly_turn_with(ahead, fly_spiral_point(i, FLY_HEAD_DIRECTIONS)), 8.0f * head.radius};
+            tests[i] = (fly_ray){origin, fly_space_turn_out(&axes, fly_spiral_point(i, FLY_HEAD_DIRECTIONS)),
+                                 8.0f * head.radius};
         }
         if (rays.test) {
             rays.test(rays.user, tests, FLY_HEAD_DIRECTIONS, blocked);

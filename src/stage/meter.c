@@ -1,198 +1,17 @@
 /* Sets each light's strength. A face is metered on the light that falls on it, so dark and pale skin get the same. A
  * group's key is set for whoever needs least, and eye lights make up the rest. */
 #include "core/shading/rows.h"
-#include "core/surface/space.h"
-#include "stage/state.h"
+#include "stage/head_view.h"
 
 #define MAX_LOG_RATE 2.4f /* of a light's change, in its logarithm a second */
 #define EASING 8.0f
-#define EYE_GLINT 0.06f   /* of the key: an eye light's least */
-#define SPILL_SHARE 0.25f /* of the focus's light, that one light of another may give it */
-#define USUAL_SHEEN 0.02f /* what skin mirrors of a light near the camera */
-#define NEAR_COSINE 0.92f /* between neighbours among a head's directions */
-#define OPENNESS 0.93f    /* what the level and others are taken to leave of a light without shadows */
+#define EYE_GLINT 0.06f    /* of the key: an eye light's least */
+#define SPILL_SHARE 0.25f  /* of the focus's light, that one light of another may give it */
+#define EVENING_COST 0.12f /* of an eye light, which flattens, against an error of exposure */
 #define GREATEST_GAIN 3.0f
 #define BURNING_GAIN 1.6f /* beyond this a key burns what faces it, so an eye light takes over if there is one */
 
-enum { BLOCKS = 5, SAMPLES = BLOCKS * FLY_BLOCK, METER_INTERVAL = 4, METERED_PER_FRAME = 16, CUT_ROUNDS = 5 };
-
-/* The side of a head that the camera sees, in white clay. */
-typedef struct visible_head {
-    fly_sample_block samples[BLOCKS];
-    float weights[SAMPLES]; /* sum to 1 */
-    size_t count, block_count;
-    fly_vec3 skin;
-    uint64_t hidden[SAMPLES], any_hidden;
-    const fly_vec3 *directions;
-    fly_vec3 center, back; /* of the head, and what turns the world's directions into its own */
-} visible_head;
-
-/* The share of the light from this direction that the character leaves each sample: a blend of the nearest known ones.
- */
-static void find_self_shadows(const visible_head *view, fly_vec3 to_light, float *clear)
-{
-    const fly_vec3 own = fly_turn_with(view->back, to_light);
-    float total = 1e-9f, hidden[SAMPLES] = {0};
-    for (int k = 0; view->any_hidden && k < FLY_HEAD_DIRECTIONS; k++) {
-        const float weight = fly_dot(own, view->directions[k]) - NEAR_COSINE;
-        total += fly_maxf(weight, 0.0f);
-        for (size_t i = 0; weight > 0.0f && i < view->count; i++) {
-            hidden[i] += view->hidden[i] >> k & 1 ? weight : 0.0f;
-        }
-    }
-    for (size_t i = 0; i < SAMPLES; i++) {
-        clear[i] = 1.0f - hidden[i] / total;
-    }
-}
-
-static bool are_alike(fly_vec3 a, fly_vec3 b)
-{
-    const fly_vec3 difference = fly_sub(a, b), sum = fly_add(a, b);
-    return fly_dot(difference, difference) <= 0.0225f * fly_dot(sum, sum);
-}
-
-/* Skin is the commonest colour that is seen. The upper half, which may be hair, counts for less. */
-static fly_material find_skin(const struct fly_head_sample *const *seen, const float *areas, size_t count)
-{
-    fly_material skin = {0};
-    float most = -1.0f;
-    bool is_counted[SAMPLES] = {0};
-    for (size_t trial = 0; trial < count; trial++) {
-        float area = 0.0f;
-        for (size_t i = trial; !is_counted[trial] && i < count; i++) {
-            const bool counts = are_alike(seen[i]->material.color, seen[trial]->material.color);
-            area += counts ? areas[i] * (seen[i]->place.y < 0.0f ? 1.0f : 0.25f) : 0.0f;
-            is_counted[i] |= counts && i > trial;
-        }
-        skin = area > most ? seen[trial]->material : skin;
-        most = fly_maxf(area, most);
-    }
-    return skin;
-}
-
-/* Gives the clay the skin's sheen, in the proportion that it has to the skin's colour. A glancing light would wash out
- * dark skin long before it read as too much on matte clay. */
-static void add_sheen(visible_head *view, fly_tone tone, fly_material skin)
-{
-    const float albedo = fly_luminance(fly_tone_material(tone, skin).color),
-                sheen = skin.specular / fly_maxf(albedo + USUAL_SHEEN, 0.1f);
-    for (size_t i = 0; i < view->block_count * FLY_BLOCK; i++) {
-        fly_sample_block *block = &view->samples[i / FLY_BLOCK];
-        fly_rows_set(block->diffuse, i % FLY_BLOCK, fly_splat(1.0f - USUAL_SHEEN * sheen));
-        fly_rows_set(block->specular, i % FLY_BLOCK, fly_splat(0.04f * sheen));
-        block->edge_on[i % FLY_BLOCK] = sheen;
-        block->roughness[i % FLY_BLOCK] = fly_maxf(skin.roughness, 0.5f); /* so few samples would miss a highlight */
-    }
-}
-
-/* Skin counts far more than hair or a hat. The shares ease, since a turn of the head can change which colour it is. */
-static void sample_head(fly_stage *stage, int index, visible_head *view)
-{
-    const fly_actor *actor = &stage->now.actors[index];
-    const fly_head *head_model = fly_head_model_of(stage, index);
-    const fly_vec3 facing = fly_horizontal(actor->facing), to_camera = fly_to_camera(stage, actor->head.center);
-    const struct fly_head_sample *seen[SAMPLES];
-    size_t count = 0;
-    view->any_hidden = 0;
-    view->directions = stage->head_directions;
-    view->center = actor->head.center, view->back = fly_v3(-facing.x, 0.0f, facing.z);
-    for (const struct fly_head_sample *sample = head_model->samples;
-         sample < head_model->samples + FLY_HEAD_SAMPLES && count < SAMPLES; sample++) {
-        const fly_vec3 normal = fly_turn_with(facing, sample->normal),
-                       place = fly_along(actor->head.center, fly_turn_with(facing, sample->place), actor->head.radius);
-        view->weights[count] = sample->area * fly_dot(normal, fly_to_camera(stage, place));
-        if (view->weights[count] > 0.0f) {
-            fly_sample_block *block = &view->samples[count / FLY_BLOCK];
-            if (count % FLY_BLOCK == 0) {
-                *block = stage->clay;
-            }
-            fly_rows_set(block->position, count % FLY_BLOCK, place);
-            fly_rows_set(block->normal, count % FLY_BLOCK, normal);
-            fly_rows_set(block->to_eye, count % FLY_BLOCK, to_camera);
-            /* Half of the directions lie above its horizon, and those that are hidden are mostly low. */
-            block->openness[count % FLY_BLOCK] =
-                OPENNESS * (1.0f - (float)__builtin_popcountll(sample->hidden) / (0.6f * FLY_HEAD_DIRECTIONS));
-            view->any_hidden |= view->hidden[count] = sample->hidden;
-            seen[count++] = sample;
-        }
-    }
-    view->count = count;
-    view->block_count = (count + FLY_BLOCK - 1) / FLY_BLOCK;
-    float shown[SAMPLES];
-    find_self_shadows(view, to_camera, shown);
-    for (size_t i = 0; i < count; i++) {
-        view->weights[i] *= 0.02f + shown[i];
-    }
-    const fly_material skin = find_skin(seen, view->weights, count);
-    add_sheen(view, stage->options.tone, skin);
-    view->skin = skin.color;
-    stage->actor_states[index].skin_luminance = fly_luminance(skin.color);
-    fly_actor_state *state = &stage->actor_states[index];
-    const float share = state->has_skin ? fly_ease(stage, index == stage->focus ? 6.0f : 6.0f * METER_INTERVAL) : 1.0f;
-    for (size_t i = 0; i < FLY_HEAD_SAMPLES; i++) {
-        state->skin_shares[i] = fly_towards_value(
-            state->skin_shares[i], are_alike(head_model->samples[i].material.color, view->skin) ? 1.0f : 0.03f, share);
-    }
-    state->has_skin = true;
-    float total = 1e-9f;
-    for (size_t i = 0; i < count; i++) {
-        total += view->weights[i] *= state->skin_shares[seen[i] - head_model->samples];
-    }
-    for (size_t i = 0; i < count; i++) {
-        view->weights[i] /= total;
-    }
-}
-
-void fly_stage_prepare_meter(fly_stage *stage)
-{
-    fly_color_block emission;
-    for (size_t i = 0; i < FLY_BLOCK; i++) {
-        fly_sample_store(&stage->clay, &emission, i, &(fly_point){.normal = FLY_UP, .material = fly_clay()}, FLY_UP);
-    }
-    for (int i = 0; i < FLY_HEAD_DIRECTIONS; i++) {
-        stage->head_directions[i] = fly_spiral_point(i, FLY_HEAD_DIRECTIONS);
-    }
-}
-
-static void add_light(const visible_head *view, fly_placed_light light, fly_vec3 gain, fly_color_block *sum)
-{
-    float clear[SAMPLES];
-    if (light.casts_shadows) {
-        fly_vec3 to_light;
-        fly_light_on(&light, view->center, &to_light);
-        find_self_shadows(view, to_light, clear);
-    }
-    light.power = fly_mul(light.power, gain);
-    fly_shade(&(fly_shading){view->samples, view->block_count, false, &light, clear, sum, .after = sum});
-}
-
-static fly_vec3 light_at(const fly_color_block *light, size_t sample)
-{
-    return fly_rows_get(light[sample / FLY_BLOCK].rgb, sample % FLY_BLOCK);
-}
-
-/* Weights for the lit side, which is from the 60th to the 85th percentile of the light.
- * A sample counts as far as it lies in that band, so that the reading is continuous. */
-static void find_lit_side(const visible_head *view, const float *light, float *weights)
-{
-    for (size_t i = 0; i < view->count; i++) {
-        float below = 0.0f;
-        for (size_t k = 0; k < view->count; k++) {
-            below += light[k] < light[i] || (light[k] == light[i] && k < i) ? view->weights[k] : 0.0f;
-        }
-        const float above = below + view->weights[i];
-        weights[i] = fly_maxf(fly_minf(above, 0.85f) - fly_maxf(below, 0.6f), 0.0f) / 0.25f;
-    }
-}
-
-static fly_vec3 weighted_mean(const visible_head *view, const float *weights, const fly_color_block *light)
-{
-    fly_vec3 sum = {0};
-    for (size_t i = 0; i < view->count; i++) {
-        sum = fly_along(sum, light_at(light, i), weights[i]);
-    }
-    return sum;
-}
+enum { METER_INTERVAL = 4, METERED_PER_FRAME = 16, CUT_ROUNDS = 5 };
 
 /* About the most that a light will give the focus's head within the next moment. Dimming takes that long. */
 static float predict_spill(const fly_stage *stage, const fly_placed_light *light, float visibility)
@@ -290,23 +109,72 @@ static float wanted_light(const fly_stage *stage, int actor)
                                fly_luminance_of_lightness(FLY_MID_SKIN_LIGHTNESS));
 }
 
+/* The light on each sample of a head, by where it comes from, as in fly_metered. */
+typedef struct head_light {
+    fly_color_block given[FLY_VIEW_BLOCKS], shared[FLY_VIEW_BLOCKS], eye[FLY_VIEW_BLOCKS];
+    float eye_level; /* the eye light's at present */
+} head_light;
+
+static float luminance_at(const fly_color_block *light, size_t sample)
+{
+    return fly_luminance(fly_rows_get(light[sample / FLY_BLOCK].rgb, sample % FLY_BLOCK));
+}
+
+static void read_regions(const fly_stage *stage, fly_actor_state *state, const fly_head_view *view,
+                         const head_light *light)
+{
+    const fly_group *group = &stage->groups[state->group];
+    const float gain = group->gain > 0.0f ? group->gain : 1.0f, wanted = state->metered.wanted;
+    float present[FLY_VIEW_SAMPLES], lit_side[FLY_VIEW_SAMPLES], total = 0.0f;
+    for (size_t i = 0; i < view->count; i++) {
+        present[i] = luminance_at(light->given, i) + gain * luminance_at(light->shared, i) +
+                     light->eye_level * luminance_at(light->eye, i);
+    }
+    state->metered = (fly_metered){.wanted = wanted};
+    state->skin_luminance = view->region_count > 0 ? fly_luminance(view->regions[0].color) : 0.0f;
+    state->saturation = 1.0f;
+    state->unlit_side = fly_splat(0.0f);
+    for (int r = 0; r < view->region_count; r++) {
+        const struct fly_head_region *region = &view->regions[r];
+        fly_head_view_lit_side(view, r, present, lit_side);
+        const fly_vec3 given_color = fly_head_view_mean(view, lit_side, light->given);
+        const float given = fly_luminance(given_color),
+                    shared = fly_luminance(fly_head_view_mean(view, lit_side, light->shared)),
+                    eye = fly_luminance(fly_head_view_mean(view, lit_side, light->eye));
+        const float saturation =
+            fly_stage_saturation_for(stage, region->color, given_color, fly_maxf(wanted - given, 0.0f), group->color);
+        state->saturation =
+            fly_minf(state->saturation, fly_towards_value(1.0f, saturation, fly_minf(4.0f * region->weight, 1.0f)));
+        const float reached = (given + gain * shared) / wanted, missed = fly_maxf(0.8f - eye, 0.0f);
+        state->unlit_side = fly_along(state->unlit_side, region->normal,
+                                      8.0f * region->weight * fly_maxf(1.0f - reached, 0.0f) * missed);
+        /* Too little light harms a colour more than too much. */
+        const float weight = region->weight / sqrtf(fly_clampf(reached + light->eye_level * eye / wanted, 0.5f, 2.0f));
+        state->metered.regions[r] = (struct fly_region_reading){weight, given, shared, eye};
+        total += weight;
+    }
+    for (int r = 0; r < view->region_count; r++) {
+        state->metered.regions[r].weight /= total;
+    }
+}
+
 static void meter_actor(fly_stage *stage, int index)
 {
     fly_actor_state *state = &stage->actor_states[index];
-    const fly_group *group = &stage->groups[state->group];
     const fly_vec3 center = stage->now.actors[index].head.center;
-    visible_head view;
-    sample_head(stage, index, &view);
-    fly_color_block given[BLOCKS] = {0}, shared[BLOCKS] = {0}, eye[BLOCKS] = {0};
-    float eye_level = 0.0f;
+    fly_head_view view;
+    fly_head_view_create(stage, index, &view);
+    head_light light = {0};
     fly_vec3 to_light;
     for (size_t i = 0; i < stage->practical_count; i++) {
         const float visibility = state->smoothed_visibility[FLY_MAX_STAGE_LIGHTS + i];
         if (visibility > 0.01f) {
-            add_light(&view, stage->practicals[i], fly_scale(stage->filters[i], visibility * stage->dimmers[i]), given);
+            fly_head_view_add_light(&view, stage->practicals[i],
+                                    fly_scale(stage->filters[i], visibility * stage->dimmers[i]), light.given);
         }
     }
-    add_light(&view, (fly_placed_light){FLY_LIGHT_AMBIENT, .power = stage->ambient.on_cast}, fly_splat(1.0f), given);
+    fly_head_view_add_light(&view, (fly_placed_light){FLY_LIGHT_AMBIENT, .power = stage->ambient.on_cast},
+                            fly_splat(1.0f), light.given);
     for (int i = 0; i < stage->options.budget; i++) {
         const fly_slot *slot = &stage->slots[i];
         if (!slot->is_used || !fly_slot_is_on_cast(stage, slot) ||
@@ -318,31 +186,20 @@ static void meter_actor(fly_stage *stage, int index)
                                   slot->role <= FLY_EYE;
         const float visibility = slot->placed.casts_shadows ? state->smoothed_visibility[i] : 1.0f;
         if (serves_actor && slot->role == FLY_EYE) {
-            add_light(&view, slot->placed, fly_splat(visibility), eye);
-            eye_level = slot->level;
+            fly_head_view_add_light(&view, slot->placed, fly_splat(visibility), light.eye);
+            light.eye_level = slot->level;
         } else {
-            add_light(&view, slot->placed,
-                      fly_splat(visibility * (serves_actor ? slot->share : slot->level * fly_slot_strength(slot))),
-                      serves_actor ? shared : given);
+            fly_head_view_add_light(
+                &view, slot->placed,
+                fly_splat(visibility * (serves_actor ? slot->share : slot->level * fly_slot_strength(slot))),
+                serves_actor ? light.shared : light.given);
         }
     }
-    const float gain = group->gain > 0.0f ? group->gain : 1.0f;
-    float light[SAMPLES], lit_side[SAMPLES];
-    for (size_t i = 0; i < view.count; i++) {
-        light[i] = fly_luminance(
-            fly_along(fly_along(light_at(given, i), light_at(shared, i), gain), light_at(eye, i), eye_level));
-    }
-    find_lit_side(&view, light, lit_side);
-    const fly_vec3 given_color = weighted_mean(&view, lit_side, given);
-    fly_metered *metered = &state->metered;
-    *metered = (fly_metered){fly_luminance(given_color), fly_luminance(weighted_mean(&view, lit_side, shared)),
-                             fly_luminance(weighted_mean(&view, lit_side, eye)), 0.0f};
-    metered->wanted = wanted_light(stage, index);
-    state->saturation = fly_stage_saturation_for(stage, view.skin, given_color,
-                                                 fly_maxf(metered->wanted - metered->given, 0.0f), group->color);
+    state->metered.wanted = wanted_light(stage, index);
+    read_regions(stage, state, &view, &light);
     if (index == stage->focus) {
-        set_dimmers(stage, metered->wanted);
-        limit_spill(stage, metered->wanted);
+        set_dimmers(stage, state->metered.wanted);
+        limit_spill(stage, state->metered.wanted);
     }
 }
 
@@ -391,31 +248,68 @@ static float greatest_gain(const fly_stage *stage, int actor)
     return GREATEST_GAIN * exp2f(stage->options.exposure + fly_maxf(stage->now.actors[actor].exposure, 0.0f));
 }
 
-static float gain_for(const fly_metered *metered, float eye_level)
+/* Sums over the regions, for least squares in the group's gain and the eye light's level. */
+typedef struct exposure_sums {
+    float shared_squared, eye_squared, shared_eye, shared_short, eye_short;
+    float given, shared;
+} exposure_sums;
+
+static exposure_sums sums_of(const fly_metered *metered)
 {
-    return (metered->wanted - metered->given - eye_level * metered->eye) / fly_maxf(metered->shared, 1e-4f);
+    exposure_sums sums = {.shared_squared = 1e-8f};
+    for (const struct fly_region_reading *at = metered->regions; at < metered->regions + FLY_MAX_REGIONS; at++) {
+        sums.shared_squared += at->weight * at->shared * at->shared;
+        sums.eye_squared += at->weight * at->eye * at->eye;
+        sums.shared_eye += at->weight * at->shared * at->eye;
+        sums.shared_short += at->weight * at->shared * (metered->wanted - at->given);
+        sums.eye_short += at->weight * at->eye * (metered->wanted - at->given);
+        sums.given += at->weight * at->given;
+        sums.shared += at->weight * at->shared;
+    }
+    return sums;
+}
+
+static float gain_for(exposure_sums sums, float eye_level)
+{
+    return (sums.shared_short - eye_level * sums.shared_eye) / sums.shared_squared;
+}
+
+static float eye_level_for(exposure_sums sums, float gain)
+{
+    return (sums.eye_short - gain * sums.shared_eye) / (sums.eye_squared + 1e-6f);
+}
+
+/* As much as evens out the regions. For a head of one colour that is none. */
+static float evening_eye_level(exposure_sums sums)
+{
+    const float overlap = sums.shared_eye / sums.shared_squared;
+    return (sums.eye_short - overlap * sums.shared_short) /
+           (sums.eye_squared - overlap * sums.shared_eye + EVENING_COST);
 }
 
 static void set_gain(fly_stage *stage, fly_group *group)
 {
-    const fly_metered *leader = &stage->actor_states[group->leader].metered;
-    const float needed = gain_for(leader, EYE_GLINT * group->gain);
+    const float wanted = stage->actor_states[group->leader].metered.wanted;
+    const exposure_sums leader = sums_of(&stage->actor_states[group->leader].metered);
+    const bool has_eye = leader.eye_squared > 0.0f;
+    const float needed =
+        gain_for(leader, fly_clampf(evening_eye_level(leader), EYE_GLINT * group->gain, 0.7f * wanted));
     float gain = needed;
     group->wanted_saturation = 1.0f;
     for (int k = 0; k < group->count; k++) {
         const int actor = stage->members[group->first + k];
-        gain = fly_minf(gain, 1.15f * gain_for(&stage->actor_states[actor].metered, 0.0f));
+        gain = fly_minf(gain, 1.15f * gain_for(sums_of(&stage->actor_states[actor].metered), 0.0f));
         group->wanted_saturation = fly_minf(group->wanted_saturation, stage->actor_states[actor].saturation);
     }
     /* The leader comes first, unless an eye light can make it up. And some key always stays, to model the face. */
-    gain = fly_maxf(gain, needed * (leader->eye > 0.0f ? 0.1f : group->leader == stage->focus ? 0.8f : 0.55f));
-    gain = fly_clampf(gain, fly_minf(0.15f * leader->wanted / fly_maxf(leader->shared, 0.1f), 0.35f),
-                      greatest_gain(stage, group->leader) * (leader->eye > 0.0f ? BURNING_GAIN / GREATEST_GAIN : 1.0f));
+    gain = fly_maxf(gain, needed * (has_eye ? 0.1f : group->leader == stage->focus ? 0.8f : 0.55f));
+    gain = fly_clampf(gain, fly_minf(0.15f * wanted / fly_maxf(leader.shared, 0.1f), 0.35f),
+                      greatest_gain(stage, group->leader) * (has_eye ? BURNING_GAIN / GREATEST_GAIN : 1.0f));
     group->gain = group->gain > 0.0f ? approach(stage, group->gain, gain, 0.1f, MAX_LOG_RATE, EASING) : gain;
     for (int k = 0; k < group->count; k++) {
         fly_actor_state *state = &stage->actor_states[stage->members[group->first + k]];
-        state->need = fly_clampf(
-            1.0f - (state->metered.given + group->gain * state->metered.shared) / state->metered.wanted, 0.0f, 1.0f);
+        const exposure_sums sums = sums_of(&state->metered);
+        state->need = fly_clampf(1.0f - (sums.given + group->gain * sums.shared) / state->metered.wanted, 0.0f, 1.0f);
     }
 }
 
@@ -436,7 +330,7 @@ static float wanted_level(const fly_stage *stage, const fly_slot *slot)
                                                                  (1.0f - 0.5f * group->wrap) *
                                                                  fly_minf(gain, state->metered.wanted));
     }
-    return fly_clampf(state->need * state->metered.wanted / fly_maxf(state->metered.eye, 1e-3f), EYE_GLINT * gain,
+    return fly_clampf(eye_level_for(sums_of(&state->metered), gain), EYE_GLINT * gain,
                       greatest_gain(stage, slot->owner) * BURNING_GAIN / GREATEST_GAIN);
 }
 
@@ -448,7 +342,6 @@ static void copy_reading(fly_stage *stage, int actor, int leader)
     state->metered = from->metered;
     state->metered.wanted = wanted_light(stage, actor);
     state->saturation = from->saturation;
-    state->has_skin = false;
 }
 
 static void meter_once(fly_stage *stage)

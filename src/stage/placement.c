@@ -50,8 +50,10 @@ static fly_vec3 wanted_direction(const fly_stage *stage, const fly_slot *slot)
             ? 1.0f
             : fly_clampf(2.0f * slot->target_distance / stage->now.actors[slot->subject].height - 0.4f, 0.0f, 1.0f);
     /* Eye and body lights lean towards the key, the more so where its angle makes the style. */
-    const float pull = (slot->role == FLY_BODY ? 2.0f : 1.1f) + 4.0f * stage->mood.values[FLY_SIDE_LIGHTING] +
+    const float pull = (slot->role == FLY_BODY ? 2.0f : 0.8f) + 4.0f * stage->mood.values[FLY_SIDE_LIGHTING] +
                        2.5f * stage->mood.values[FLY_UNDER_LIGHTING];
+    const fly_vec3 leaning =
+        fly_unit_or(fly_along(to_camera, fly_mix(group->key, wrapped, group->wrap), room * pull), to_camera);
     switch (slot->role) {
     case FLY_KEY: return group->wanted_key;
     case FLY_FILL:
@@ -61,8 +63,9 @@ static fly_vec3 wanted_direction(const fly_stage *stage, const fly_slot *slot)
     case FLY_BACK:
         return fly_unit(fly_along(fly_along(fly_scale(fly_horizontal(to_camera), -1.0f), away, 0.75f), FLY_UP, 0.5f));
     case FLY_FLOOR_LIGHT: return floor_direction(stage, group);
-    default:
-        return fly_unit_or(fly_along(to_camera, fly_mix(group->key, wrapped, group->wrap), room * pull), to_camera);
+    case FLY_EYE:
+        return fly_unit_or(fly_along(leaning, stage->actor_states[slot->subject].unlit_side, room), to_camera);
+    default: return leaning;
     }
 }
 

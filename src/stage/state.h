@@ -6,6 +6,7 @@
 
 #include "core/optimize/optimizer.h"
 #include "core/rig/emitters.h"
+#include "core/surface/space.h"
 #include "firefly/shading.h"
 #include "firefly/stage.h"
 
@@ -19,11 +20,16 @@ enum { FLY_NO_INDEX = -1, FLY_MAX_FOUND_AREAS = 16, FLY_MAX_SOURCES = FLY_MAX_ST
  * FLY_SET. */
 #define FLY_FLOOR_LIGHT FLY_EXTRA
 
-/* The light on the lit side of a head, by where it comes from. */
+enum { FLY_MAX_REGIONS = 3 };
+
+/* The light on a head. Each region is one of its main colours, and is read on its own lit side. */
 typedef struct fly_metered {
-    float given;  /* practicals, and spill from others' lights */
-    float shared; /* its group's lights, at a gain of 1 */
-    float eye;    /* an eye light at a level of 1 */
+    struct fly_region_reading {
+        float weight; /* they sum to 1 */
+        float given;  /* practicals, and spill from others' lights */
+        float shared; /* its group's lights, at a gain of 1 */
+        float eye;    /* an eye light at a level of 1 */
+    } regions[FLY_MAX_REGIONS];
     float wanted;
 } fly_metered;
 
@@ -34,10 +40,9 @@ typedef struct fly_actor_state {
     int group;
     float need; /* the share of its light that its group does not give it */
     fly_metered metered;
-    bool has_skin; /* skin_shares have been found */
     float skin_luminance;
-    float saturation;                    /* the share of its group's colour that its skin allows */
-    float skin_shares[FLY_HEAD_SAMPLES]; /* how far each sample counts as the skin that the camera sees */
+    float saturation;    /* the share of its group's colour that its skin allows */
+    fly_vec3 unlit_side; /* the way that the head faces where light is short and its eye light misses; or 0 */
     /* Of each slot's light, then of each practical. Rays give the raw value every few frames, and the meter reads the
      * smoothed one, so that a passing shadow makes no step in the light. */
     float raw_visibility[FLY_MAX_SOURCES], smoothed_visibility[FLY_MAX_SOURCES];
@@ -119,6 +124,8 @@ struct fly_stage {
     unsigned frame;
     fly_vec3 focus_place, focus_velocity;
     int focus, next_id, next_group;
+    int sighted_actor;                  /* the focus when the next was last measured */
+    bool is_in_sight[FLY_HEAD_SAMPLES]; /* each sample of its head is in the frame, and not behind the level */
 
     fly_actor_state *actor_states;
     int *members, *served;
@@ -210,16 +217,17 @@ static inline fly_vec3 fly_to_camera(const fly_stage *stage, fly_vec3 from)
                : fly_unit_or(fly_sub(stage->camera_space.center, from), stage->camera_space.back);
 }
 
-/* Turns a direction from an actor's frame to the world's. */
-static inline fly_vec3 fly_turn_with(fly_vec3 horizontal_facing, fly_vec3 v)
-{
-    return fly_v3(v.x * horizontal_facing.z + v.z * horizontal_facing.x, v.y,
-                  v.z * horizontal_facing.z - v.x * horizontal_facing.x);
-}
-
 static inline fly_vec3 fly_horizontal(fly_vec3 direction)
 {
     return fly_unit(fly_v3(direction.x, 0.0f, direction.z));
+}
+
+/* A head's own axes, with the face towards `back`. It turns and nods, and is taken not to roll. */
+static inline fly_space fly_head_axes(fly_vec3 facing)
+{
+    const fly_vec3 ahead = fly_unit_or(facing, fly_v3(0.0f, 0.0f, 1.0f)),
+                   right = fly_unit_or(fly_cross(FLY_UP, ahead), fly_v3(1.0f, 0.0f, 0.0f));
+    return (fly_space){.right = right, .up = fly_cross(ahead, right), .back = ahead};
 }
 
 /* How much the shadow side gets, from about 1 for flat light to 0. */

@@ -7,7 +7,7 @@
 
 #define FAINT 0.004f /* the value of a light that is not worth a ray */
 
-enum { BRACKET_RAYS = 8, ACTORS_PER_FRAME = 2, HEAD_POINTS = 5, MAX_NEIGHBOURS = 6 };
+enum { BRACKET_RAYS = 8, ACTORS_PER_FRAME = 2, HEAD_POINTS = 5, MAX_NEIGHBOURS = 6, SIGHT_INTERVAL = 3 };
 
 void fly_stage_cast(const fly_stage *stage, const fly_ray *rays, size_t count, bool *blocked)
 {
@@ -148,10 +148,41 @@ static void measure_visibility(fly_stage *stage, int actor)
     }
 }
 
+/* A focus whose head is half behind a door is metered on the other half. Each frame tests a share of the samples. */
+static void measure_sight(fly_stage *stage)
+{
+    const fly_actor *focus = &stage->now.actors[stage->focus];
+    const struct fly_head_sample *samples = fly_head_model_of(stage, stage->focus)->samples;
+    const fly_space axes = fly_head_axes(focus->facing);
+    const bool is_new = fly_is_cut(stage) || stage->sighted_actor != stage->focus;
+    const unsigned interval = is_new ? 1 : SIGHT_INTERVAL;
+    fly_ray rays[FLY_HEAD_SAMPLES];
+    bool blocked[FLY_HEAD_SAMPLES];
+    unsigned tested[FLY_HEAD_SAMPLES];
+    size_t count = 0;
+    for (unsigned i = stage->frame % interval; i < FLY_HEAD_SAMPLES; i += interval) {
+        const fly_vec3 place =
+            fly_along(focus->head.center, fly_space_turn_out(&axes, samples[i].place), focus->head.radius);
+        const fly_ray ray = {place, fly_to_camera(stage, place), fly_distance(place, stage->camera_space.center)};
+        stage->is_in_sight[i] = fly_stage_is_in_frame(stage, (fly_sphere){place, 0.0f});
+        if (stage->is_in_sight[i] && fly_dot(fly_space_turn_out(&axes, samples[i].normal), ray.direction) > -0.1f) {
+            rays[count] = ray, tested[count++] = i;
+        }
+    }
+    fly_stage_cast(stage, rays, count, blocked);
+    for (size_t i = 0; i < count; i++) {
+        stage->is_in_sight[tested[i]] = !blocked[i];
+    }
+    stage->sighted_actor = stage->focus;
+}
+
 /* Measures the focus, and a few others in turn. Members of a large group that has just come into view copy their
  * leader's visibility until their turn comes. */
 void fly_stage_update_visibility(fly_stage *stage)
 {
+    if (stage->focus >= 0) {
+        measure_sight(stage);
+    }
     for (int k = 0; k < stage->member_count; k++) {
         const int actor = stage->members[k],
                   turn = (k + (int)(stage->frame % 65536 * ACTORS_PER_FRAME)) % stage->member_count;

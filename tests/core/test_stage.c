@@ -249,6 +249,61 @@ static float hottest_spot(const fly_live_light *light)
     return most;
 }
 
+/* What a matte patch at the middle of the first head gets. */
+static float light_facing(const troupe *own, fly_vec3 normal)
+{
+    float sum = 0;
+    for (const fly_stage_light *light = own->lighting->lights;
+         light < own->lighting->lights + own->lighting->light_count; light++) {
+        if (light->is_on_cast && light->light.role != FLY_BODY) {
+            sum += light->light.intensity_at_subject * fly_maxf(fly_dot(normal, way_to(own, light)), 0);
+        }
+    }
+    return sum;
+}
+
+/* A head of two flat sides, each of its own colour, under a practical that only one of them faces. */
+static void each_colour_of_a_head_is_lit(void **state)
+{
+    (void)state;
+    const fly_vec3 normals[] = {fly_direction(0.9f, 0), fly_direction(-0.9f, -0.3f)},
+                   colors[] = {{0.6f, 0.3f, 0.1f}, {0.3f, 0.3f, 0.3f}};
+    fly_head head = fly_head_plain(fly_clay(), 0.3f);
+    for (int i = 0; i < FLY_HEAD_SAMPLES; i++) {
+        const int side = head.samples[i].place.x < -0.1f;
+        head.samples[i].normal = head.samples[i].place.z > 0 ? normals[side] : fly_v3(0, 0, -1);
+        head.samples[i].material.color = colors[side];
+    }
+    troupe *own = gather(8, 1);
+    own->actors[0].head_model = &head;
+    const fly_placed_light lamp = {FLY_LIGHT_POINT, .position = {4, 2.5f, 2}, .power = {1, 1, 1}};
+    assert_int_equal(fly_stage_set_practicals(own->stage, &lamp, 1, NULL), FLY_OK);
+    play(own, 4);
+    const float ratio = light_facing(own, normals[1]) / light_facing(own, normals[0]);
+    assert_true(ratio > 0.55f && ratio < 1.1f);
+    disperse(own);
+}
+
+/* A flat face gets the same light whether it is raised towards the key or bowed. */
+static void a_nod_is_metered(void **state)
+{
+    (void)state;
+    fly_head head = fly_head_plain(fly_clay(), 0.3f);
+    for (int i = 0; i < FLY_HEAD_SAMPLES; i++) {
+        head.samples[i].normal = fly_v3(0, 0, head.samples[i].place.z > 0 ? 1 : -1);
+    }
+    float lights[2];
+    for (int i = 0; i < 2; i++) {
+        troupe *own = gather(8, 1);
+        own->actors[0].head_model = &head;
+        own->actors[0].facing = fly_direction(0, i ? -0.7f : 0.5f);
+        play(own, 4);
+        lights[i] = light_facing(own, own->actors[0].facing);
+        disperse(own);
+    }
+    assert_near(lights[1] / lights[0], 1, 0.15);
+}
+
 static void lights_on_the_level_make_no_hot_spots(void **state)
 {
     (void)state;
@@ -392,6 +447,8 @@ int main(void)
         cmocka_unit_test(areas_are_found_or_named),
         cmocka_unit_test(realism_draws_the_key_to_the_practical_and_a_burning_one_is_dimmed),
         cmocka_unit_test(light_takes_a_practicals_colour_as_far_as_the_skin_allows),
+        cmocka_unit_test(each_colour_of_a_head_is_lit),
+        cmocka_unit_test(a_nod_is_metered),
         cmocka_unit_test(lights_on_the_level_make_no_hot_spots),
         cmocka_unit_test(the_moods_settings_do_what_they_say),
         cmocka_unit_test(flicker_stays_under_three_flashes_a_second),

@@ -1,5 +1,6 @@
 #include "studio/playback/character_model.h"
 
+#include "core/base/least_squares.h"
 #include "core/surface/mesh.h"
 #include "studio/playback/primitives.h"
 
@@ -123,6 +124,62 @@ static fly_sphere head_of(const fly_character_model *model, const fly_mesh *mesh
     return (fly_sphere){fly_mix(low, high, 0.5f), fly_dot(fly_sub(high, low), fly_splat(1.0f / 6.0f))};
 }
 
+/* The least-squares map from the head's present vertices to any later pose of them is linear in that pose. These are
+ * its weights for one direction. */
+static void find_facing_weights(fly_character_model *model, fly_sphere head, fly_vec3 facing)
+{
+    const fly_mesh *meshes = model->scene->geometry.meshes;
+    fly_least_squares fit = {.count = 4};
+    float solution[4];
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t m = 0; m < model->mesh_count; m++) {
+            for (size_t v = 0; v < meshes[m].vertex_count; v++) {
+                const fly_vec3 place = fly_sub(fly_mesh_vertex(&meshes[m], v), head.center);
+                if (model->is_head[m][v] && pass == 0) {
+                    fly_least_squares_add(&fit, (float[]){1.0f, place.x, place.y, place.z}, 0.0f, 1.0f);
+                } else if (model->is_head[m][v]) {
+                    model->facing_weights[m][v] = solution[0] + fly_dot(fly_load3(solution + 1), place);
+                }
+            }
+        }
+        fit.products[1][4] = facing.x, fit.products[2][4] = facing.y, fit.products[3][4] = facing.z;
+        fly_least_squares_solve(&fit, 1e-6f * head.radius * head.radius, solution);
+    }
+}
+
+/* A head of one flat card has no direction of its own, and keeps the body's. */
+static fly_vec3 facing_of(const fly_character_model *model, fly_vec3 center, fly_vec3 of_body)
+{
+    fly_vec3 sum = {0};
+    for (size_t m = 0; m < model->mesh_count; m++) {
+        for (size_t v = 0; v < model->scene->geometry.meshes[m].vertex_count; v++) {
+            sum = fly_along(sum, fly_sub(model->positions[m][v], center), model->facing_weights[m][v]);
+        }
+    }
+    return fly_length(sum) > 0.5f * model->scale ? fly_unit(sum) : of_body;
+}
+
+/* The body's triangles are collapsed, or the shoulders would be taken for part of the head. */
+static fly_result measure_head(fly_character_model *model, fly_sphere head, fly_vec3 facing, fly_error *error)
+{
+    fly_geometry alone = model->scene->geometry;
+    g_autofree fly_mesh *meshes = g_memdup2(alone.meshes, alone.mesh_count * sizeof *meshes);
+    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
+    for (size_t m = 0; m < alone.mesh_count; m++) {
+        uint32_t *indices = g_new(uint32_t, 3 * meshes[m].triangle_count);
+        for (size_t i = 0; i < 3 * meshes[m].triangle_count; i++) {
+            const uint32_t first = meshes[m].indices[i - i % 3];
+            indices[i] = model->is_head[m][first] ? meshes[m].indices[i] : first;
+        }
+        meshes[m].indices = indices;
+        g_ptr_array_add(copies, indices);
+    }
+    alone.meshes = meshes;
+    const fly_result result = fly_head_measure(&alone, head, facing, &model->head_model, error);
+    model->head_model.body_albedo = fly_geometry_albedo(&model->scene->geometry);
+    return result;
+}
+
 static fly_result measure(fly_character_model *model, const fly_scene *level, fly_error *error)
 {
     const fly_geometry *geometry = &model->scene->geometry;
@@ -148,7 +205,8 @@ static fly_result measure(fly_character_model *model, const fly_scene *level, fl
     const fly_sphere head = head_of(model, geometry->meshes);
     model->head_radius = head.radius * model->scale;
     const fly_vec3 facing = fly_direction(-fly_radians(model->character->turn_degrees), 0.0f);
-    const fly_result result = fly_head_measure(geometry, head, facing, &model->head_model, error);
+    find_facing_weights(model, head, facing);
+    const fly_result result = measure_head(model, head, facing, error);
     fly_tracer *tracer = result == FLY_OK ? fly_tracer_create(model->scene, 1, error) : NULL;
     if (!tracer) {
         return result == FLY_OK ? FLY_ERROR_MEMORY : result;
@@ -196,11 +254,13 @@ fly_result fly_character_model_load(fly_character_model *model, const fly_charac
     model->positions = g_new0(fly_vec3 *, model->mesh_count + 1);
     model->normals = g_new0(fly_vec3 *, model->mesh_count + 1);
     model->is_head = g_new0(bool *, model->mesh_count + 1);
+    model->facing_weights = g_new0(float *, model->mesh_count + 1);
     for (size_t m = 0; m < model->mesh_count; m++) {
         const size_t count = model->scene->geometry.meshes[m].vertex_count + 1; /* Embree reads one further */
         model->positions[m] = g_new0(fly_vec3, count);
         model->normals[m] = g_new0(fly_vec3, count);
         model->is_head[m] = g_new0(bool, count);
+        model->facing_weights[m] = g_new0(float, count);
     }
     fly_result result = choose_clips(model, error);
     result = result == FLY_OK ? apply_clips(model, model->idle, 0.0f, 0.0f, 0.0f, error) : result;
@@ -212,6 +272,7 @@ void fly_character_model_clear(fly_character_model *model)
     g_strfreev((char **)model->positions);
     g_strfreev((char **)model->normals);
     g_strfreev((char **)model->is_head);
+    g_strfreev((char **)model->facing_weights);
     g_free(model->idles);
     g_clear_pointer(&model->rest, g_array_unref);
     fly_scene_destroy(model->scene);
@@ -263,7 +324,7 @@ fly_result fly_character_model_pose(fly_character_model *model, const fly_charac
     const fly_sphere head = {head_of(model, FLY_AT(combined->meshes, fly_mesh, model->first_mesh)).center,
                              model->head_radius};
     *actor = (fly_actor){head,
-                         state->facing,
+                         facing_of(model, head.center, state->facing),
                          model->height,
                          model->character->importance,
                          &model->head_model,

@@ -19,6 +19,7 @@ typedef struct fly_character_model {
     size_t mesh_count, first_mesh;   /* `first_mesh` is an index into the combined scene */
     fly_vec3 **positions, **normals; /* in the level's world, for each mesh */
     bool **is_head;                  /* for each vertex */
+    float **facing_weights;          /* the sum of the vertices times these is the way that the head faces */
 } fly_character_model;
 
 /* Clear it whether or not this succeeds. */
