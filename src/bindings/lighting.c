@@ -48,6 +48,9 @@ fly_result fly_session_seek(fly_session *session, float phase)
     if (!session->rig || !isfinite(phase)) {
         return fly_fail(&session->error, FLY_ERROR_ARGUMENT, "seeking needs a solved rig and a finite phase");
     }
+    if (session->rig->light_count > FLY_MAX_ROWS) {
+        return fly_fail(&session->error, FLY_ERROR_ARGUMENT, "only a rig of up to %d lights is listed", FLY_MAX_ROWS);
+    }
     begin_rows(session, &session->space);
     session->phase = phase;
     for (size_t i = 0; i < session->rig->light_count; i++) {

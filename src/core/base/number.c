@@ -52,18 +52,28 @@ size_t fly_number_read(const char *text, float *value)
     return length;
 }
 
-void fly_number_write(float value, char text[FLY_NUMBER_SIZE])
+static void write_digits(double value, int precision, char text[FLY_NUMBER_SIZE])
 {
     const char *local_point = localeconv()->decimal_point;
+    snprintf(text, FLY_NUMBER_SIZE, "%.*g", precision, value);
+    char *point = strstr(text, local_point);
+    if (point) {
+        const char *rest = point + strlen(local_point);
+        *point = '.';
+        memmove(point + 1, rest, strlen(rest) + 1);
+    }
+}
+
+void fly_number_write(float value, char text[FLY_NUMBER_SIZE])
+{
     float again = NAN;
     for (int precision = 6; precision <= 9 && again != fabsf(value); precision++) {
-        snprintf(text, FLY_NUMBER_SIZE, "%.*g", precision, (double)value);
-        char *point = strstr(text, local_point);
-        if (point) {
-            const char *rest = point + strlen(local_point);
-            *point = '.';
-            memmove(point + 1, rest, strlen(rest) + 1);
-        }
+        write_digits(value, precision, text);
         fly_number_read(text + (*text == '-'), &again);
     }
+}
+
+void fly_number_write_double(double value, char text[FLY_NUMBER_SIZE])
+{
+    write_digits(value, 17, text);
 }

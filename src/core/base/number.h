@@ -12,5 +12,6 @@ size_t fly_number_read_double(const char *text, double *value);
 
 /* Writes few digits, but enough to read back the same value. */
 void fly_number_write(float value, char text[FLY_NUMBER_SIZE]);
+void fly_number_write_double(double value, char text[FLY_NUMBER_SIZE]);
 
 #endif
