@@ -418,3 +418,14 @@ class Looks(GltfCase):
         np.testing.assert_allclose(kept["lights"][-1]["position"], (0, 0.5, 1), atol=1e-5)
         self.assertAlmostEqual(kept["camera"]["position"][0], 0, delta=1e-5)
         self.assertGreater(self.pixels("a.png")[..., 2].mean(), self.pixels("a.png")[..., 0].mean() + 30)
+
+    def test_chimerax_means_angstroms_and_colours_as_shown(self):
+        shown = np.array([0.8, 0.4, 0.2])
+        tint = {"COLOR_0": self.gltf.accessor([(1, 0.5, 1)] * 4)}
+        self.gltf.node(mesh=self.gltf.card(paint((*shown, 1)), tint))
+        self.gltf.root["asset"]["generator"] = "UCSF ChimeraX 1.8"
+        found = self.picture(self.saved(), *FRONT)[32, 32]
+        self.assertEqual(self.report("light", "a.glb", *QUICK)["metres_per_unit"], 1e-10)
+        self.gltf = Gltf()
+        self.gltf.node(mesh=self.gltf.card(paint((*((shown + 0.055) / 1.055) ** 2.4 * (1, 0.214, 1), 1))))
+        np.testing.assert_allclose(found, self.picture(self.saved(), *FRONT)[32, 32], atol=2)

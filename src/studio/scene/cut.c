@@ -232,11 +232,13 @@ static guint cut_spheres(cutter *cut, guint node, guint first, guint *kept)
     fly_scene *scene = cut->scene;
     const fly_node *owner = FLY_AT(scene->model.nodes, fly_node, node);
     guint count = 0;
+    bool are_solid = scene->model.molecule;
     for (guint s = owner->first_shape; s < owner->first_shape + owner->shape_count; s++) {
         const fly_shape *shape = FLY_AT(scene->model.shapes, fly_shape, s);
+        are_solid |= shape->is_solid;
         count += shape->triangle_count == 0 ? (guint)shape->vertex_count : 0;
     }
-    const bool is_chosen = count > 0 && is_cut(scene, node), are_atoms = is_chosen && scene->model.molecule;
+    const bool is_chosen = count > 0 && is_cut(scene, node), are_atoms = is_chosen && are_solid;
     size_t crossed = 0;
     for (guint i = first; are_atoms && i < first + count; i++) {
         const fly_sphere *sphere = FLY_AT(scene->spheres, fly_sphere, i);

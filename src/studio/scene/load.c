@@ -19,7 +19,9 @@ static fly_result complete_shapes(fly_model *model, fly_error *error)
             if (fly_check_limit((double)shape->vertex_count, FLY_MAX_ATOMS, "points", error) != FLY_OK) {
                 return FLY_ERROR_FILE;
             }
-            fly_shape_complete_cloud(shape);
+            if (!shape->is_solid) {
+                fly_shape_complete_cloud(shape);
+            }
         }
     }
     return FLY_OK;

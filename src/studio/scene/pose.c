@@ -49,7 +49,7 @@ static fly_result count(fly_scene *scene, fly_error *error)
                                    : fly_bad_file(error, "there is nothing to draw: no triangles, atoms or points");
 }
 
-/* Atoms count with their radii, and points without. */
+/* Atoms and solid spheres count with their radii, and points without. */
 static fly_result measure_node(pose_state *state, guint n, fly_error *error)
 {
     const fly_node *node = FLY_AT(state->model->nodes, fly_node, n);
@@ -60,7 +60,7 @@ static fly_result measure_node(pose_state *state, guint n, fly_error *error)
         const fly_shape *shape = FLY_AT(state->model->shapes, fly_shape, s);
         for (size_t v = 0; v < shape->vertex_count; v++) {
             fly_double3 p = fly_deform(&deformer, shape, v, NULL);
-            double r = shape->radii && state->model->molecule ? shape->radii[v] : 0;
+            double r = shape->radii && (state->model->molecule || shape->is_solid) ? shape->radii[v] : 0;
             if (!isfinite(p.x + p.y + p.z)) {
                 return fly_bad_file(error, "a vertex%s%s is not a finite number (NaN or infinity)",
                                     node->name ? " of " : "", node->name ? node->name : "");
@@ -83,7 +83,8 @@ static void add_spheres(fly_scene *scene, const fly_deformer *deformer, const fl
     guint first = scene->spheres->len;
     g_array_set_size(scene->spheres, first + (guint)shape->vertex_count);
     g_array_set_size(scene->sphere_colors, scene->spheres->len);
-    g_array_set_size(scene->sphere_normals, scene->model.molecule ? 0 : scene->spheres->len);
+    const bool has_cloud = !scene->model.molecule && (!shape->is_solid || scene->sphere_normals->len > 0);
+    g_array_set_size(scene->sphere_normals, has_cloud ? scene->spheres->len : 0);
     g_array_set_size(scene->sphere_is_scenery, scene->spheres->len);
     memset(FLY_AT(scene->sphere_is_scenery, bool, first), is_scenery, shape->vertex_count);
     double scale = scale_of(&deformer->matrix);

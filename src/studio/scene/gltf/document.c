@@ -84,9 +84,14 @@ fly_result fly_read_gltf(fly_source *source, fly_model *model, fly_error *error)
         gltf_note_document(&gltf);
         fly_model_resolve_sides(model);
     }
+    if (is_read && gltf_arrays_mark(&gltf)) {
+        gltf_complete_arrays(&gltf);
+    } else {
+        model->front = fly_v3(0.0f, 0.0f, 1.0f);
+        model->is_in_metres = model->is_gltf = true;
+        gltf_heed_generator(&gltf);
+    }
     json_decref(gltf.root);
     g_bytes_unref(gltf.binary);
-    model->front = fly_v3(0.0f, 0.0f, 1.0f);
-    model->is_in_metres = model->is_gltf = true;
     return is_read ? FLY_OK : FLY_ERROR_FILE;
 }

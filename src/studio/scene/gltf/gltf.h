@@ -115,6 +115,13 @@ bool gltf_read_variants(gltf_reader *gltf);
 /* Makes a variant's materials the primitives' own. Those that it does not mention keep theirs. */
 void gltf_apply_variant(json_t *root, int variant);
 
+/* What marks a file as a program's arrays rather than an asset; or NULL. See arrays.c. */
+json_t *gltf_arrays_mark(const gltf_reader *gltf);
+void gltf_complete_arrays(const gltf_reader *gltf);
+
+/* Corrects what certain programs are known to write. */
+void gltf_heed_generator(const gltf_reader *gltf);
+
 bool gltf_read_nodes(gltf_reader *gltf);
 bool gltf_read_animations(gltf_reader *gltf);
 

@@ -74,6 +74,10 @@ static void read_vertices(primitive_reader *reader, const json_t *primitive)
     shape->uvs[0] = read_attribute(reader, attributes, "TEXCOORD_0", 2);
     shape->uvs[1] = read_attribute(reader, attributes, "TEXCOORD_1", 2);
     shape->colors = read_attribute(reader, attributes, "COLOR_0", 4);
+    if (gltf_arrays_mark(reader->gltf)) {
+        shape->values = read_attribute(reader, attributes, "_VALUE", 1);
+        shape->radii = read_attribute(reader, attributes, "_RADIUS", 1);
+    }
     read_bindings(reader, attributes);
     reader->draco_ids = NULL; /* morph targets are never compressed */
     shape->morph_count = json_array_size(targets);

@@ -31,6 +31,7 @@ typedef struct fly_shape {
     uint32_t *indices;
     guint material;
     fly_sides sides;
+    bool is_solid; /* its spheres have radii of their own, and are no cloud's points */
     bool is_lines; /* each two vertices are a segment, until fly_model_thicken_lines */
 } fly_shape;
 
