@@ -11,11 +11,12 @@ typedef enum fly_lack {
     FLY_LACKS_SHADOWLESS = 1 << 3, /* every light casts them */
     FLY_LACKS_SOFTNESS = 1 << 4,
     FLY_LACKS_AREAS = 1 << 5,
-    FLY_LACKS_NEAR_LIGHTS = 1 << 6, /* or they depend on the model's scale. Indoors they are used all the same */
-    FLY_LACKS_CHANGING_COLOR = 1 << 7,
+    FLY_LACKS_NEAR_LIGHTS = 1 << 6,    /* or they depend on the model's scale. Indoors they are used all the same */
+    FLY_LACKS_CHANGING_COLOR = 1 << 7, /* a colour track keeps only its changes of strength */
     FLY_LACKS_COLOR = 1 << 8,
     FLY_LACKS_STRENGTHS = 1 << 9,    /* see fly_pymol_settings */
     FLY_LACKS_PLAIN_LIGHT = 1 << 10, /* all light bounces */
+    FLY_LACKS_DIMMING = 1 << 11,     /* lights turn, but keep their strength. A job splays a changing fill instead */
 } fly_lack;
 
 typedef enum fly_falloff {
@@ -34,8 +35,8 @@ typedef struct fly_host {
     const char *limits; /* for a person: what it cannot reproduce */
 } fly_host;
 
-/* "firefly", "gltf-three", "gltf-blender", "gltf-unity", "gltf-godot", "hdr", "pymol", "vtk", "blender", "cycles",
- * "three", "unity" or "unity-urp". */
+/* "firefly", "gltf-three", "gltf-blender", "gltf-unity", "gltf-godot", "hdr", "pymol", "vtk", "vtk-shadows",
+ * "blender", "cycles", "three", "unity" or "unity-urp". */
 FLY_API const fly_host *fly_host_find(const char *name, fly_error *error);
 
 /* What to tell the host, for a light that gives a white surface this value from this distance. */

@@ -9,6 +9,7 @@ import numpy as np
 from gltf_builder import Gltf, paint
 from PIL import Image, PngImagePlugin
 from support import FRONT, QUADRANTS, QUICK, SMALL, SQUARE, Case, degrees_between, lumps, obj_text, quadrant_hues
+from test_device import lightness
 
 LIGHTS = "KHR_lights_punctual"
 
@@ -199,7 +200,15 @@ class Exports(Case):
             self.firefly(*film, "-o", "alone-" + name)
             self.assertEqual((self.folder / name).read_bytes(), (self.folder / f"alone-{name}").read_bytes())
         self.assertTrue((self.folder / "a.hdr").read_bytes().startswith(b"#?RADIANCE"))
-        self.assertEqual(len(set(re.findall(r"mdo \d: (.*)", (self.folder / "a.pml").read_text()))), 5)
+        self.assertEqual(len(set(re.findall(r"\n'set ambient(.*)", (self.folder / "a.pml").read_text()))), 5)
+
+    def test_a_loop_holds_its_brightness_with_or_without_changes_of_strength(self):
+        film = ("fly", self.lumps(), *SMALL, "--clay", "--frames", 8, "--tail", 0, "--no-background")
+        for tool, can_dim in (("three", False), ("godot", True)):
+            self.firefly(*film, "--for", tool, "-o", "a.glb", "-o", "f{frame}.png")
+            frames = [self.pixels(f"f{frame:04}.png") for frame in range(8)]
+            self.assertLess(np.ptp([lightness(frame)[frame[..., 3] == 255].mean() for frame in frames]), 4.5, tool)
+            self.assertEqual("KHR_animation_pointer" in self.glb("a.glb")[0]["extensionsUsed"], can_dim)
 
     def test_refusals(self):
         self.assert_refused(["light", "--for", "blendr"], "blender", status=2)

@@ -39,7 +39,7 @@ class Orbit(Case):
         np.testing.assert_allclose(alpha[0], alpha[2], atol=2)
         self.assertGreater(alpha[1].sum(), 1.3 * alpha[0].sum())
         self.assertEqual(max(alpha[:, [0, -1]].max(), alpha[:, :, [0, -1]].max()), 0)
-        views = re.findall(r"mdo .*set_view \(([^)]*)\)", (self.folder / "a.pml").read_text())
+        views = re.findall(r"\n'set_view \(([^)]*)\)", (self.folder / "a.pml").read_text())
         sights = np.array([view.split(",")[2:9:3] for view in views], float)
         np.testing.assert_allclose(np.degrees(np.arccos(sights[[0, 2, 3]] @ sights[1])), [40, 40, 80], atol=0.1)
 

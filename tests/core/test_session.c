@@ -65,7 +65,7 @@ static void equal_lights_add_up_to_a_rig_that_was_solved_for_them(void **state)
         const fly_pymol_settings equal = fly_rig_pymol_settings(rig, NULL, 0.3f);
         float total = 0.0f, halves = 0.0f;
         for (size_t i = 0; i < rig->light_count; i++) {
-            total += rig->lights[i].intensity;
+            total += fly_light_place(&rig->lights[i], NULL, 0.3f).power.y;
         }
         for (int i = 0; i < equal.count; i++) {
             halves += 0.5f * (1.0f - equal.directions[i].z);

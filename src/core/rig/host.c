@@ -20,11 +20,11 @@ enum {
 /* From each tool's source. The tests of hosts confirm all by rendering, but for Unity and Godot. */
 static const fly_host hosts[] = {
     {"firefly", FLY_TONE_FIGURE, 0, 1.0f, 1.0f, FLY_INVERSE_SQUARE, ""},
-    {"gltf-three", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS, FLY_PI, FLY_PI, FLY_INVERSE_SQUARE,
+    {"gltf-three", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS | FLY_LACKS_DIMMING, FLY_PI, FLY_PI, FLY_INVERSE_SQUARE,
      GLTF_LIMITS "; three.js imports lights without shadows"},
     {"gltf-blender", FLY_TONE_FILMIC, (GLTF & ~FLY_LACKS_OCCLUSION) | TRACED, (LUMENS_PER_WATT * FLY_PI),
      (LUMENS_PER_WATT * FLY_PI), FLY_INVERSE_SQUARE, GLTF_LIMITS "; in Blender every light casts shadows"},
-    {"gltf-unity", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS, FLY_PI, FLY_PI, FLY_BY_RANGE,
+    {"gltf-unity", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS | FLY_LACKS_DIMMING, FLY_PI, FLY_PI, FLY_BY_RANGE,
      GLTF_LIMITS "; Unity imports lights without shadows, and under URP they arrive pi times as strong"},
     {"gltf-godot", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS, 1.0f, 1.0f, FLY_INVERSE_DISTANCE,
      GLTF_LIMITS "; Godot imports lights without shadows"},
@@ -38,6 +38,8 @@ static const fly_host hosts[] = {
      "under ray"},
     {"vtk", FLY_TONE_DISPLAY, RASTER | FLY_LACKS_AMBIENT | FLY_LACKS_SHADOWS | FLY_LACKS_SOFTNESS, 1.0f, 1.0f,
      FLY_NO_FALLOFF, "VTK has no ambient light (a light from the camera stands in), and by default no shadows"},
+    {"vtk-shadows", FLY_TONE_DISPLAY, FLY_LACKS_AREAS | FLY_LACKS_NEAR_LIGHTS | FLY_LACKS_SOFTNESS, 1.0f, 1.0f,
+     FLY_NO_FALLOFF, "VTK's shadows are hard, and a few lights that cast them stand in for ambient light"},
     {"blender", FLY_TONE_FILMIC, FLY_LACKS_SHADOWLESS, FLY_PI, (4.0f * FLY_PI * FLY_PI), FLY_INVERSE_SQUARE,
      BLENDER_LIMITS},
     {"cycles", FLY_TONE_FILMIC, TRACED, FLY_PI, (4.0f * FLY_PI * FLY_PI), FLY_INVERSE_SQUARE, BLENDER_LIMITS},
@@ -70,14 +72,29 @@ float fly_host_intensity(const fly_host *host, fly_light_type type, float value,
     return value * host->near_unit * undone[host->falloff];
 }
 
+/* Gives every key of the track the mean colour, at its own luminance. A track that then holds still is dropped. */
+static void keep_only_strengths(fly_light *light, bool is_white)
+{
+    fly_track *track = &light->colors;
+    fly_vec3 mean = fly_splat(0.0f);
+    for (int k = 0; k < track->count; k++) {
+        mean = fly_along(mean, track->values[k], 1.0f / (float)track->count);
+    }
+    const float luminance = fly_maxf(fly_luminance(mean), 1e-30f);
+    bool changes = false;
+    for (int k = 0; k < track->count; k++) {
+        const float gain = fly_luminance(track->values[k]) / luminance;
+        changes |= fabsf(gain - 1.0f) > 0.005f;
+        track->values[k] = is_white ? fly_splat(gain) : fly_scale(mean, gain);
+    }
+    light->color = mean;
+    track->count = changes ? track->count : 0;
+}
+
 static void limit_color(unsigned lacks, fly_light *light)
 {
-    if (lacks & FLY_LACKS_CHANGING_COLOR && light->colors.count > 0) {
-        light->color = fly_splat(0.0f);
-        for (int k = 0; k < light->colors.count; k++) {
-            light->color = fly_along(light->color, light->colors.values[k], 1.0f / (float)light->colors.count);
-        }
-        light->colors.count = 0;
+    if (lacks & (FLY_LACKS_CHANGING_COLOR | FLY_LACKS_COLOR) && light->colors.count > 0) {
+        keep_only_strengths(light, (lacks & FLY_LACKS_COLOR) != 0);
     }
     if (lacks & FLY_LACKS_COLOR) {
         light->intensity *= fly_luminance(light->color);

@@ -260,9 +260,8 @@ static void plan_path_meter(fly_parameters *parameters, fly_entry given_distance
     const fly_template_light *fill = &parameters->lights.lights[FLY_FILL_LIGHT];
     parameters->meters_path =
         parameters->motion == FLY_MOVING && parameters->settings[FLY_SET_STEADY_BRIGHTNESS] > 0.0f;
-    parameters->varies_fill = parameters->meters_path && fill->is_lit &&
-                              fill->entries[FLY_SHAPE].value != 1 + FLY_REFLECTOR &&
-                              !(parameters->lacks & FLY_LACKS_CHANGING_COLOR);
+    parameters->varies_fill =
+        parameters->meters_path && fill->is_lit && fill->entries[FLY_SHAPE].value != 1 + FLY_REFLECTOR;
     parameters->holds_distance = parameters->meters_path && given_distance.kind == FLY_FIXED;
     if (parameters->holds_distance) {
         float *settings = parameters->settings;

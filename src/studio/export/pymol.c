@@ -3,10 +3,38 @@
 #include "studio/io/source.h"
 #include "studio/scene/scene.h"
 
-/* One highlight is enough, since a strong light is several. Fog and its own powers would bend the shading. */
+/* One highlight is enough, since a strong light is several. PyMOL's own powers would bend the shading. */
 static const char preamble[] = "# Lights by Firefly. Load the model, then run this.\n"
-                               "set depth_cue, 0\nset ray_trace_fog, 0\nset power, 1\nset reflect_power, 1\n"
-                               "set spec_count, 1\nset spec_direct, 0\n";
+                               "set power, 1\nset reflect_power, 1\nset spec_count, 1\nset spec_direct, 0\n";
+
+/* Only Python can ask whether there is a movie. hosts/python/firefly/pymol.py treats one in the same way: what an
+ * earlier run added is taken out, a movie of the user's is only added to, and a new one plays the states. */
+static const char movie_script[] =
+    "python\n"
+    "def firefly_movie(fps, lights, views):\n"
+    "    import re\n"
+    "    ours = r'set ambient, \\S+ set direct, \\S+ set reflect, \\S+ set light_count, \\d+(; set light\\d?, "
+    "\\[.*?\\])*'\n"
+    "    commands, keys = (x or [] for x in cmd.get_session('none')['movie'][5:7])\n"
+    "    is_ours = all(re.fullmatch(ours + r'(; set_view \\(.*?\\))?', x) for x in commands)\n"
+    "    if commands and is_ours and not any(key[0] for key in keys):\n"
+    "        cmd.mset('')\n"
+    "    for frame, text in enumerate(commands[:cmd.get_movie_length()], 1):\n"
+    "        if re.search(ours, text):\n"
+    "            cmd.mdo(frame, re.sub(';?' + ours, '', text))\n"
+    "    is_new, states = lights and not cmd.get_movie_length(), cmd.count_states()\n"
+    "    if is_new:\n"
+    "        cmd.set('movie_fps', fps)\n"
+    "        cmd.mset(('1 -%d ' % states) * max(round(len(lights) / states), 1) if states > 1 else '1 x%d' % "
+    "len(lights))\n"
+    "    count = cmd.get_movie_length() if lights else 0\n"
+    "    for frame in range(count):\n"
+    "        at = frame * len(lights) * max(round(count / len(lights)), 1) // count % len(lights)\n"
+    "        if is_new:\n"
+    "            cmd.mdo(frame + 1, '; '.join([lights[at], *views[at:at + 1]]))\n"
+    "        else:\n"
+    "            cmd.mappend(frame + 1, lights[at])\n"
+    "\n";
 
 static void add_view(GString *text, const fly_scene *scene, const fly_export_frame *frame)
 {
@@ -56,21 +84,23 @@ static void add_lights(GString *text, const fly_export_frame *frame, const char 
 fly_result fly_pymol_write(const fly_scene *scene, const fly_export_frame *frames, int count, double frame_rate,
                            const char *path, fly_error *error)
 {
-    g_autoptr(GString) text = g_string_new(preamble);
-    add_view(text, scene, frames);
-    add_lights(g_string_append_c(text, '\n'), frames, "\n");
-    g_string_append_printf(text, count > 1 ? "\nset movie_fps, %g\nmset 1 x%d\n" : "\n", frame_rate, count);
     bool camera_moves = false;
     for (int frame = 1; frame < count; frame++) {
         camera_moves |= fly_distance(frames->camera.position, frames[frame].camera.position) > 0.0f;
     }
+    g_autoptr(GString) text = g_string_new(preamble);
+    g_string_append_printf(text, "%sfirefly_movie(%g, [\n", movie_script, frame_rate);
     for (int frame = 0; count > 1 && frame < count; frame++) {
-        g_string_append_printf(text, "mdo %d: ", frame + 1);
-        add_lights(text, &frames[frame], "; ");
-        if (camera_moves) {
-            add_view(g_string_append(text, "; "), scene, &frames[frame]);
-        }
-        g_string_append_c(text, '\n');
+        add_lights(g_string_append_c(text, '\''), &frames[frame], "; ");
+        g_string_append(text, "',\n");
     }
+    g_string_append(text, "], [\n");
+    for (int frame = 0; camera_moves && frame < count; frame++) {
+        add_view(g_string_append_c(text, '\''), scene, &frames[frame]);
+        g_string_append(text, "',\n");
+    }
+    add_view(g_string_append(text, "])\npython end\n"), scene, frames);
+    add_lights(g_string_append_c(text, '\n'), frames, "\n");
+    g_string_append_c(text, '\n');
     return fly_write_file(path, text->str, text->len, error);
 }

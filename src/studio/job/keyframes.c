@@ -1,6 +1,7 @@
 #include "studio/job/keyframes.h"
 
 #include "core/director/blend.h"
+#include "studio/job/splay.h"
 
 #define LIGHT_SECONDS 6.0 /* for the light's own loop, within a longer orbit */
 #define KEYFRAMES_PER_SECOND 20
@@ -143,19 +144,20 @@ fly_result fly_job_record_keyframes(fly_job *job, fly_error *error)
     return job->clip ? fly_job_pose_at_phase(job, 0, true, error) : FLY_OK;
 }
 
-fly_export_frame fly_job_lights_at(const fly_job *job, size_t goal, double phase)
+/* Its rig has room for one more light. */
+static fly_export_frame moment_at(const fly_job *job, size_t goal, double phase)
 {
     fly_export_frame moment = {camera_at(job, phase), job->facts.space, NULL, light_phase(job, phase)};
     const fly_rig *solved = job->facts.results[goal].rig;
     fly_space_face(&moment.space, &moment.camera, NULL);
     if (!job->keyframes) {
-        moment.rig = fly_rig_copy_with_room(solved, 0);
+        moment.rig = fly_rig_copy_with_room(solved, 1);
         return moment;
     }
     const keyframe *keyframes = (const keyframe *)job->keyframes->data;
     double place = phase * job->keyframes->len;
     keyframe here = keyframes[(guint)place];
-    here.rig = moment.rig = fly_rig_copy_with_room(here.rig, solved->light_count);
+    here.rig = moment.rig = fly_rig_copy_with_room(here.rig, solved->light_count + 1);
     mix_keyframe(&here, &keyframes[((guint)place + 1) % job->keyframes->len], (float)(place - floor(place)));
     moment.space.center = here.subject.center;
     moment.space.radius = here.subject.radius;
@@ -168,6 +170,21 @@ fly_export_frame fly_job_lights_at(const fly_job *job, size_t goal, double phase
                 fly_luminance(fly_light_place_in_world(light, &job->facts.space, 0.0f).power) /
                 fly_maxf(fly_luminance(fly_light_place_in_world(light, &moment.space, 0.0f).power), 1e-30f);
         }
+    }
+    return moment;
+}
+
+bool fly_job_splays_fill(const fly_job *job, size_t goal)
+{
+    return job->facts.host && job->facts.host->lacks & FLY_LACKS_DIMMING &&
+           fly_can_splay(fly_rig_find(job->facts.results[goal].rig, FLY_FILL));
+}
+
+fly_export_frame fly_job_lights_at(const fly_job *job, size_t goal, double phase)
+{
+    const fly_export_frame moment = moment_at(job, goal, phase);
+    if (fly_job_splays_fill(job, goal)) {
+        fly_splay_fill(&job->facts.view.geometry, &moment);
     }
     return moment;
 }

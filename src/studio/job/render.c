@@ -1,5 +1,6 @@
 /* Draws each frame of a solved job once, and measures its picture. */
 #include "firefly/studio/depth_cues.h"
+#include "studio/job/keyframes.h"
 #include "studio/job/plate.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/overlay.h"
@@ -193,20 +194,24 @@ fly_result fly_job_render(fly_job *job, const fly_frame_sink *sink, fly_error *e
                         sink->first_frame, sink->frame_count - 1, loop_frames);
     }
     const double tail_frames = job->options.tail_frames >= 0 ? job->options.tail_frames : 0.2 * loop_frames;
+    bool has_rig_for_each_frame = facts->changes_view;
+    for (size_t goal = 0; goal < facts->result_count; goal++) {
+        has_rig_for_each_frame |= fly_job_splays_fill(job, goal);
+    }
     render_state state = {
         .job = job,
         .sink = sink,
         .options = {.format = job->options.format,
                     .background = job->background,
                     .tail = (float)MIN(tail_frames / loop_frames, 1),
-                    .frame_count = facts->moves && !facts->changes_view ? sink->frame_count : 1,
+                    .frame_count = facts->moves && !has_rig_for_each_frame ? sink->frame_count : 1,
                     .workers = facts->workers,
                     .progress = report_progress,
                     .user = &state,
                     .draws_path_map = job->options.draws_path_map},
         .sheet = fly_job_sheet(job),
         .plays_clip = sink->frame_count > 1 && job->clip,
-        .changes_view = sink->frame_count > 1 && facts->changes_view,
+        .changes_view = sink->frame_count > 1 && has_rig_for_each_frame,
     };
     state.sheet.count *= (int)facts->panel_count; /* one of the two is 1 */
     state.cells = g_new0(cell, (size_t)state.sheet.count);
