@@ -1,19 +1,33 @@
-"""Scripts and the command, in PyMOL."""
+"""Scripts and the commands, in PyMOL."""
 
 import json
+import os
+import re
+from pathlib import Path
 
 import numpy as np
 from harness import DATA, SIDE, HostCase, example, python, run
+from support import FIREFLY, hue_of
+from test_device import lightness
 
-CLAY = "hide\nshow spheres\ncolor white\nset specular, 0\nset ray_opaque_background, 0\n"
+START = f"viewport {SIDE}, {SIDE}\nimport json, firefly.pymol\n"
+PEPTIDE = "fab AEAAAKEAAAKA, helix, ss=1\nremove hydrogens\ndss\nspectrum count\norient\n"
 PICTURE = f"png theirs.png, {SIDE}, {SIDE}, ray=1\n"
-NAMES = "'ambient', 'direct', 'reflect', 'light_count', 'light', 'light2'"
+MOVIE = "cmd.get_session('none')['movie']"
+
+
+def show(*values):
+    return f"/print('=' + json.dumps([{', '.join(values)}]))\n"
 
 
 class Pymol(HostCase):
-    def pymol(self, script):
-        output = run(python(), "-m", "pymol", "-ckq", self.write("script.pml", script), cwd=self.folder)
-        self.assertNotRegex(output, "Error|Traceback")
+    def pymol(self, script, errors=0):
+        variables = os.environ | {"PATH": f"{Path(FIREFLY).parent}{os.pathsep}{os.environ['PATH']}"}
+        output = run(
+            python(), "-m", "pymol", "-ckq", self.write("script.pml", START + script), cwd=self.folder, env=variables
+        )
+        self.assertEqual(len(complaints := re.findall(".*(?:Error|Traceback).*", output)), errors, complaints)
+        self.output = output
         return [json.loads(line[1:]) for line in output.splitlines() if line.startswith("=")]
 
     def molecule(self):
@@ -24,33 +38,87 @@ class Pymol(HostCase):
         )
         return DATA / "molecules/1crn.pdb" if DATA else self.write("cloud.pdb", "".join(lines))
 
-    def test_a_script_sets_view_and_lights(self):
+    def test_a_script_sets_view_and_lights_and_leaves_the_fog(self):
         model = self.molecule()
-        self.export(model, "--clay", "-o", "lit.pml")
-        self.pymol(f"viewport {SIDE}, {SIDE}\nload {model}\n{CLAY}@lit.pml\n{PICTURE}")
+        self.export(model, "--color", "#ff8000", "-o", "lit.pml")
+        script = f"load {model}\nas spheres\ncolor orange\n@lit.pml\n{PICTURE}"
+        self.assertEqual(self.pymol(script + show("cmd.get('depth_cue')")), [["on"]])
         self.assert_alike("PyMOL, pml")
 
-    def test_a_path_is_a_movie(self):
+    def test_a_path_is_a_movie_whose_fill_makes_up_for_the_key(self):
         model = self.molecule()
-        self.export(
-            model, "--clay", "--goal", "dramatic", "--frames", 4, "-o", "lit.pml", "-o", "f{frame}.png", command="fly"
-        )
-        self.pymol(f"viewport {SIDE}, {SIDE}\nload {model}\n{CLAY}@lit.pml\nframe 3\n{PICTURE}")
-        self.assert_alike("PyMOL, movie", own="f0002.png")
+        self.export(model, "--clay", "--frames", 4, "-o", "lit.pml", "-o", "f{frame}.png", command="fly")
+        frames = "".join(f"frame {n + 1}\npng t{n}.png, {SIDE}, {SIDE}, ray=1\n" for n in range(4))
+        self.pymol(f"load {model}\nas spheres\ncolor white\nset specular, 0\n@lit.pml\n{frames}")
+        self.assert_alike("PyMOL, movie", "f0002.png", "t2.png")
+        is_subject = self.pixels("f0000.png")[..., 3] == 255
+        self.assertLess(np.ptp([lightness(self.pixels(f"t{n}.png"))[is_subject].mean() for n in range(4)]), 6)
 
-    def test_the_command_lights_a_session(self):
-        show = f"import json\nprint('=' + json.dumps([cmd.get_movie_length(), *map(cmd.get, ({NAMES}))]))\n"
-        first, later, still, kept = self.pymol(
-            example("pymol") + f"frame 1\n{show}frame 90\n{show}firefly\n{show}mset 1 x7\nfirefly moving=1\n{show}"
+    def test_a_users_movie_is_only_added_to(self):
+        self.export(self.molecule(), "--frames", 4, "--iterations", 1, "-o", "moving.pml", command="fly")
+        self.export(self.molecule(), "--iterations", 1, "-o", "still.pml")
+        movie = show("cmd.get_movie_length()", MOVIE + "[5]")
+        steps = (
+            "firefly moving=1\n@moving.pml",
+            "@moving.pml\nzoom\nfirefly moving=1",
+            "@still.pml",
+            "@moving.pml\nfirefly off",
         )
-        self.assertEqual((first[0], still[0], kept[0]), (180, 0, 7))
-        self.assertGreater(json.loads(first[5])[0] * -1, 0.2)
-        self.assertNotEqual(first[5], later[5])
+        script = "fragment trp\n" + "".join(f"{step}\n{movie}" for step in steps)
+        self.assertEqual([length for length, _ in self.pymol(script)], [4, 180, 0, 0])
+        lit, again, *cleared = self.pymol("mset 1 x7\nmdo 2: turn y, 5\n" + script)
+        for length, commands in (lit, again):
+            self.assertEqual((length, commands[1][:9], commands[1].count("set ambient")), (7, "turn y, 5", 1))
+            self.assertNotEqual(commands[0], commands[3])
+        self.assertEqual(cleared, [[7, ["", "turn y, 5", *[""] * 5]]] * 2)
 
-    def test_the_command_gives_what_the_command_line_does(self):
-        model = self.molecule()
-        self.export(model, "--clay", "-o", "lit.pml")
-        self.pymol(
-            f"viewport {SIDE}, {SIDE}\nload {model}\n{CLAY}@lit.pml\nset reflect, 0\nimport firefly.pymol\nfirefly\n{PICTURE}"
+    def test_a_new_movie_plays_the_states(self):
+        script = example("pymol", page="pymol").replace("firefly ", "create trp, trp, 1, 2\nfirefly ", 1)
+        (states, lit), (restored,) = self.pymol(
+            script + show(MOVIE + "[4]", "cmd.get('light')") + "firefly off\n" + show("cmd.get('light')")
         )
-        self.assert_alike("PyMOL, command", least_correlation=0.8)  # two searches, whose keys may lie a little apart
+        self.assertEqual(states, [0, 1] * 90)
+        np.testing.assert_allclose(json.loads(restored), (-0.4, -0.4, -1))
+        self.assertNotEqual(lit, restored)
+        self.assertEqual(self.pixels("trp.png").shape, (400, 400, 3))
+
+    def test_what_is_shown_is_lit_and_drawn_alike(self):
+        """The same rig in both renderers. Fog is left out, since Firefly's depth cue has another curve."""
+        scenes = {
+            "cartoon": "as cartoon\nshow sticks, resi 6",
+            "surface": "as surface\nbg_color white\nset orthoscopic",
+            "spheres": "as spheres\nturn x, 40\nmove x, 2",
+        }
+        script = PEPTIDE + "set depth_cue, 0\n"
+        for name, scene in scenes.items():
+            script += f"{scene}\n/rig = firefly.pymol.firefly()\npng {name}.png, {SIDE}, {SIDE}, ray=1\n"
+            script += f"/firefly.pymol.firefly_render('{name}, own.png', rig=rig, no_background=1)\n"
+        self.pymol("set opaque_background, 0\n" + script)
+        for name in scenes:
+            self.assert_alike(f"PyMOL, {name}", f"{name}, own.png", f"{name}.png", least_correlation=0.85)
+            own, theirs = self.pixels(f"{name}, own.png"), self.pixels(f"{name}.png")
+            covers = own[..., 3] > 127, theirs[..., 3] > 127
+            self.assertGreater((covers[0] & covers[1]).sum() / (covers[0] | covers[1]).sum(), 0.93, name)
+            self.assertLess(np.abs(own - theirs)[covers[0] & covers[1]][:, :3].mean(), 14, name)
+
+    def test_clipping_planes_and_the_focus(self):
+        scene = (
+            "fragment methane\nremove hydrogens\ncreate far, methane\nalter_state 1, methane, (x, y, z) = 0, 0, 8\n"
+            "alter_state 1, far, (x, y, z) = 0, 0, -8\nflag ignore, all, clear\nas surface\ncolor red\ncolor blue, far\n"
+            "set_view (1,0,0, 0,1,0, 0,0,1, 0,0,-50, 0,0,0, 30,99,-20)\n"
+        )
+        split = "[[x.is_scenery, round(x.points[:, 2].mean())] for x in firefly.from_pymol.read_scene('far')]"
+        parts = self.pymol(
+            scene
+            + show(split)
+            + "firefly_render both.png, 48\nclip near, -27.5\nfirefly_render cut.png, 48, depth_cue=0\n"
+        )
+        self.assertEqual(parts, [[[[False, -58], [True, -42]]]])
+        self.assertEqual([hue_of(self.pixels(name)[24, 24]) for name in ("both.png", "cut.png")], ["r", "b"])
+
+    def test_mistakes_get_one_line_and_change_nothing(self):
+        commands = "firefly", "fragment trp", "firefly dramtic", "firefly focus=resi 99", "firefly_render a.png, clay=x"
+        script = "".join(f"/cmd.do({command!r})\n" for command in commands)
+        self.assertEqual(self.pymol(script + show("cmd.get('light_count')"), errors=4), [["2"]])
+        for words in ("nothing is shown", 'did you mean "dramatic"', "no atom", "expected 1 or 0"):
+            self.assertIn(words, self.output)

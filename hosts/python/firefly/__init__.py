@@ -1,5 +1,6 @@
 """Places lights so that people can see shape.
 
+firefly.render("skull.obj").save("skull.png")
 rig = firefly.solve(firefly.Mesh(points, triangles), firefly.Camera((0, 0, 4), (0, 0, 0)))
 firefly.light(plotter)
 """
@@ -7,8 +8,12 @@ firefly.light(plotter)
 from typing import TYPE_CHECKING, Any
 
 from ._library import FireflyError, names
-from .lighting import Director, Rig, Stage, analyze, solve
-from .things import Actor, Camera, Light, Look, Material, Mesh, Spheres
+from ._render import render
+from .lighting import Director, Stage, analyze, solve
+from .picture import Loop, Picture
+from .program import FireflyWarning
+from .rig import Rig
+from .things import Actor, Camera, Light, Lines, Look, Material, Mesh, Spheres, Volume
 
 if TYPE_CHECKING:
     from .vtk import Lighting
@@ -18,16 +23,22 @@ __all__ = [
     "Camera",
     "Director",
     "FireflyError",
+    "FireflyWarning",
     "Light",
+    "Lines",
     "Look",
+    "Loop",
     "Material",
     "Mesh",
+    "Picture",
     "Rig",
     "Spheres",
     "Stage",
+    "Volume",
     "analyze",
     "light",
     "names",
+    "render",
     "solve",
 ]
 

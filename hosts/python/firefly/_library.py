@@ -43,6 +43,8 @@ SIGNATURES = {
     "stage": "ipdppii",
     "set_mood": "ipssii",
     "fit": "ippsp",
+    "print_rig": "ippi",
+    "place_rig": "ippsp",
     "light_count": "ip",
     "lights": "Fp",
     "subject": "Fp",

@@ -7,40 +7,23 @@ units and limits of the lights, as in the C header host.h, and `tone` the curve 
 """
 
 import math
+import os
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ._layouts import ACTOR
+from .arrays import floats, table
 from .photo import Photo
-from .session import Doubles, Pins, Session, Settings, Shapes, describe, floats, pack, table, triple
+from .rig import Rig
+from .session import Doubles, Pins, Session, Settings, Shapes, describe, pack, triple
 from .things import Actor, Camera, Light, Look, Vector
 
 
 def analyze(photo: Photo, box: Vector | None = None) -> Look:
     """The light in a picture. Alpha marks its subject; so does a box of left, top, width and height from 0 to 1."""
     return Session().set_photo(photo, box)
-
-
-class Rig:
-    """A phase runs from 0 to 1 over one loop."""
-
-    def __init__(self, session: Session) -> None:
-        self.session = session
-
-    def lights(self, phase: float = 0) -> list[Light]:
-        self.session.call("seek", phase)
-        return self.session.lights()
-
-    def panorama(self) -> NDArray[np.float32] | None:
-        """A stored rig's, with a mean luminance of 1: rows from the top, and +X in the middle."""
-        return self.session.panorama()
-
-    def tail(self, phase: float = 0, share: float = 0.2, count: int = 32, radii: float = 0) -> Doubles:
-        """The key's places, back along this share of its path. `radii`, unless 0, brings them that near the subject."""
-        self.session.call("seek", phase)
-        return self.session.tail(share, count, radii)
 
 
 def solve(
@@ -56,15 +39,21 @@ def solve(
     tone: str | None = None,
     background: Vector | None = None,
     pins: Pins | None = None,
+    rig: Rig | str | os.PathLike[str] | None = None,
 ) -> Rig:
+    """Given a rig, it does not search, but fits that one to the shapes, the camera and the host."""
     session = Session(host, tone)
     session.set_background(background)
     session.set_goal(goal, moving, match, settings)
     session.set_pins(pins or {})
     session.set_shapes(shapes)
     session.set_lamps(lamps)
-    session.call("solve", session.camera_numbers(camera))
-    return Rig(session)
+    if rig is None:
+        session.call("solve", session.camera_numbers(camera))
+    else:
+        text = (rig if isinstance(rig, Rig) else Rig.load(rig)).text
+        session.call("fit", session.camera_numbers(camera), text, floats([0]))
+    return Rig(session, camera)
 
 
 class Director:
@@ -107,6 +96,9 @@ class Director:
 
     def set_background(self, color: Vector | None) -> None:
         self._session.set_background(color)
+
+    def set_lamps(self, lamps: Iterable[Light]) -> None:
+        self._session.set_lamps(lamps)
 
     def set_shapes(self, shapes: Shapes, is_new_subject: bool = True) -> None:
         self._session.set_shapes(shapes, is_new_subject)

@@ -6,27 +6,25 @@ import math
 import os
 import weakref
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ._layouts import CAMERA, LOOK, MATERIAL, ROW
 from ._library import FireflyError, function, names
+from .arrays import colors_of, floats, indices_of, matrix_of, optional, radii_of, recentred, split_faces, table
 from .photo import Photo, pixels_of
-from .things import Camera, Light, Look, Material, Mesh, Spheres, Vector
+from .things import SHAPES, Camera, Light, Look, Material, Mesh, Shape, Spheres, Vector
 
-Shapes = Mesh | Spheres | Iterable[Mesh | Spheres]
+Shapes = Shape | Iterable[Shape]
 Settings = Mapping[str, float | str] | str
 Doubles = NDArray[np.float64]
 Pins = Mapping[str, Vector | None]
 Layout = Mapping[str, int]
-
-
-def floats(values: ArrayLike) -> NDArray[np.float32]:
-    return np.ascontiguousarray(values, np.float32)
 
 
 def size_of(layout: Layout) -> int:
@@ -48,23 +46,8 @@ def unpack(layout: Layout, numbers: Iterable[float]) -> dict[str, Any]:
     return {name: next(rest) if width == 1 else tuple(islice(rest, width)) for name, width in layout.items()}
 
 
-def table(name: str, values: ArrayLike, width: int, count: int | None = None) -> NDArray[Any]:
-    """The core reads as many numbers as it is told to, so every shape is checked."""
-    array = np.asarray(values)
-    if array.ndim != 2 or array.shape[1] != width or count not in (None, len(array)):
-        raise FireflyError(f"{name} must be {count or 'n'} x {width}, not of shape {array.shape}")
-    return array
-
-
-def optional(name: str, values: ArrayLike | None, width: int, count: int) -> NDArray[np.float32] | None:
-    return None if values is None else floats(table(name, values, width, count))
-
-
-def colors_of(values: ArrayLike | None, count: int) -> NDArray[np.float32] | None:
-    colors = optional("colors", values, 3, count)
-    if colors is not None and colors.max(initial=0) > 1.001:
-        raise FireflyError("colors must be linear, from 0 to 1")
-    return colors
+def rgb_of(colors: Any, count: int) -> NDArray[np.float32] | None:
+    return None if colors is None else floats(colors_of(colors, count)[:, :3])
 
 
 def triple(vector: Vector) -> Doubles:
@@ -73,6 +56,12 @@ def triple(vector: Vector) -> Doubles:
 
 def describe(settings: Settings) -> str:
     return settings if isinstance(settings, str) else " ".join(f"{name}={value}" for name, value in settings.items())
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    content = Path(path).read_bytes()
+    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    return content.decode(encoding, errors="replace")
 
 
 def material_numbers(material: Material) -> NDArray[np.float32]:
@@ -110,28 +99,34 @@ class Session:
         return middle - self.origin
 
     def _add_mesh(self, mesh: Mesh) -> None:
-        points, triangles = table("points", mesh.points, 3), table("triangles", mesh.triangles, 3)
-        count = len(points)
-        if triangles.dtype.kind not in "iu" or not (triangles.size and 0 <= triangles.min() <= triangles.max() < count):
-            raise FireflyError(f"triangles must hold whole numbers from 0 to {count - 1}")
-        matrix = (np.eye(4) if mesh.transform is None else table("transform", mesh.transform, 4, 4))[:3].astype(float)
-        first = points[0].astype(float) if points.dtype != np.float32 else np.zeros(3)
-        matrix[:, 3] = self._offset(matrix @ np.append(first, 1))
+        mesh = mesh if mesh.face_colors is None else split_faces(mesh)
+        points, matrix = recentred(table("points", mesh.points, 3), matrix_of(mesh.transform))
+        count, matrix = len(points), matrix[:3]
+        triangles = indices_of(mesh, count)
+        material = mesh.material
+        if "metallic_roughness" in mesh.maps:  # the core takes no such map, so its mean stands in
+            _, roughness, metallic = (
+                np.resize(pixels_of(mesh.maps["metallic_roughness"])[::8, ::8].mean((0, 1)), 3) / 255
+            )
+            material = replace(
+                material, metallic=material.metallic * metallic, roughness=material.roughness * roughness
+            )
+        matrix[:, 3] = self._offset(matrix[:, 3].copy())
         self.call(
             "add_mesh",
-            floats(points - first if first.any() else points),
+            points,
             optional("normals", mesh.normals, 3, count),
-            colors_of(mesh.colors, count),
+            rgb_of(mesh.colors, count),
             optional("uvs", mesh.uvs, 2, count),
             count,
-            np.ascontiguousarray(triangles, np.uint32),
+            triangles,
             len(triangles),
             None if np.array_equal(matrix, np.eye(4)[:3]) else floats(matrix),
-            material_numbers(mesh.material),
+            material_numbers(material),
             bool(mesh.is_scenery),
         )
         self.call("add_layers", mesh.material.clearcoat, mesh.material.clearcoat_roughness, mesh.material.transmission)
-        if mesh.is_glass:
+        if mesh.is_glass or mesh.material.opacity < 0.5:
             self.call("mark_glass")
         if mesh.texture is not None:
             texels = pixels_of(mesh.texture)
@@ -139,18 +134,22 @@ class Session:
             self.call("add_texture", np.ascontiguousarray(rgba), texels.shape[1], texels.shape[0])
 
     def _add_spheres(self, spheres: Spheres) -> None:
-        centers = table("centers", spheres.centers, 3).astype(float)
+        if spheres.radii is None:
+            raise FireflyError("spheres need radii, except in a picture")
+        matrix = matrix_of(spheres.transform)
+        centers = table("centers", spheres.centers, 3) @ matrix[:3, :3].T + matrix[:3, 3]
         self._offset(centers[:1].sum(0))
-        rows = floats(np.column_stack([centers - self.origin, np.broadcast_to(spheres.radii, len(centers))]))
-        colors, material = colors_of(spheres.colors, len(rows)), material_numbers(spheres.material)
+        radii = radii_of(spheres.radii, len(centers)) * np.linalg.norm(matrix[:3, 0])
+        rows = floats(np.column_stack([centers - self.origin, radii]))
+        colors, material = rgb_of(spheres.colors, len(rows)), material_numbers(spheres.material)
         self.call("add_spheres", rows, colors, len(rows), material, bool(spheres.is_scenery))
 
     def set_shapes(self, shapes: Shapes, is_new_subject: bool = True) -> None:
         self.ask("clear", is_new_subject)
-        for shape in [shapes] if isinstance(shapes, Mesh | Spheres) else shapes:
+        for shape in [shapes] if isinstance(shapes, SHAPES) else shapes:
             if isinstance(shape, Mesh):
                 self._add_mesh(shape)
-            else:
+            elif isinstance(shape, Spheres):
                 self._add_spheres(shape)
 
     def set_lamps(self, lamps: Iterable[Light]) -> None:
@@ -191,13 +190,17 @@ class Session:
 
     def fit(self, rig_file: str | os.PathLike[str], camera: NDArray[np.float32]) -> float:
         """Takes a stored rig in place of a solve. Returns the seconds of its loop, or 0 if it is still."""
-        content, seconds = Path(rig_file).read_bytes(), floats([0])
-        encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+        seconds = floats([0])
         try:
-            self.call("fit", camera, content.decode(encoding, errors="replace"), seconds)
+            self.call("fit", camera, read_text(rig_file), seconds)
         except FireflyError as error:
             raise FireflyError(f"{rig_file}: {error}") from None
         return float(seconds[0])
+
+    def rig_text(self) -> str:
+        text = np.zeros(self.ask("print_rig", None, 0) + 1, np.uint8)
+        self.ask("print_rig", text, len(text))
+        return text[:-1].tobytes().decode()
 
     def _light(self, row: list[float]) -> Light:
         members = unpack(ROW, row)

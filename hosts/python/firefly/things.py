@@ -1,12 +1,14 @@
 """What goes in and what comes out. Colours are linear RGB, and the world is right-handed."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
 from numpy.typing import ArrayLike
 
 Vector = Sequence[float]
+Fields = Mapping[str, ArrayLike]  # a number for each point or face; a vector counts by its length
 
 
 @dataclass(frozen=True)
@@ -17,9 +19,17 @@ class Material:
     metallic: float = 0
     roughness: float = 0.6
     specular: float = 1
-    clearcoat: float = 0  # these three count for a mesh
+    clearcoat: float = 0  # these count for a mesh
     clearcoat_roughness: float = 0
     transmission: float = 0
+    opacity: float = 1  # below 1, the mesh is a veil
+    emission: Vector = (0, 0, 0)  # from here on, they count for a picture
+    alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"  # for the alpha of a texture or of colours
+    alpha_cutoff: float = 0.5
+
+
+# A shape's material unless it is given one. A picture then shows it as it does a file that has none.
+PLAIN = Material()
 
 
 @dataclass
@@ -27,24 +37,61 @@ class Mesh:
     """Scenery hides and shadows the subject, but is not lit for its own sake."""
 
     points: ArrayLike  # n x 3
-    triangles: ArrayLike  # m x 3
+    triangles: ArrayLike  # m x 3; or convex polygons, such as m x 4
     normals: ArrayLike | None = None
-    colors: ArrayLike | None = None  # n x 3, times the material's
+    colors: ArrayLike | None = None  # n x 3 or 4, times the material's: linear floats, or 8-bit sRGB
     uvs: ArrayLike | None = None  # n x 2, with v running down
     texture: ArrayLike | None = None  # height x width x 4, 8-bit sRGB
     transform: ArrayLike | None = None  # 4 x 4
-    material: Material = Material()
+    material: Material = PLAIN
     is_scenery: bool = False
     is_glass: bool = False  # lights keep clear of it, but it neither hides nor shadows anything
+    name: str | None = None  # for focus=, hide= and the like
+    face_colors: ArrayLike | None = None  # one for each face, in place of `colors`
+    fields: Fields = field(default_factory=dict)  # for color=
+    face_fields: Fields = field(default_factory=dict)
+    maps: Mapping[str, ArrayLike] = field(default_factory=dict)  # normal, metallic_roughness, emission, occlusion
 
 
 @dataclass
 class Spheres:
+    """With no radii, they are a cloud of points, which a picture draws as a surface."""
+
     centers: ArrayLike
-    radii: ArrayLike
+    radii: ArrayLike | None = None
     colors: ArrayLike | None = None
-    material: Material = Material()
+    material: Material = PLAIN
     is_scenery: bool = False
+    name: str | None = None
+    fields: Fields = field(default_factory=dict)
+    transform: ArrayLike | None = None
+
+
+@dataclass
+class Lines:
+    """A picture draws them as thin tubes. They take no part in `solve` or in live light."""
+
+    points: ArrayLike
+    segments: ArrayLike  # m x 2
+    colors: ArrayLike | None = None
+    material: Material = PLAIN
+    is_scenery: bool = False
+    name: str | None = None
+    fields: Fields = field(default_factory=dict)
+    transform: ArrayLike | None = None
+
+
+@dataclass
+class Volume:
+    """A scan, a label map or a field, for a picture."""
+
+    voxels: ArrayLike  # indexed by x, y and z; and for colours, by 3 or 4 channels
+    affine: ArrayLike | None = None  # 4 x 4, from indices to places
+    name: str | None = None
+
+
+Shape = Mesh | Spheres | Lines
+SHAPES = Mesh, Spheres, Lines
 
 
 @dataclass(frozen=True)
