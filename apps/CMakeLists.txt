@@ -20,9 +20,11 @@ set_target_properties(firefly-cli PROPERTIES OUTPUT_NAME firefly)
 if(FIREFLY_VIEWER)
     pkg_check_modules(adwaita REQUIRED IMPORTED_TARGET GLOBAL libadwaita-1>=1.2 gtk4>=4.8)
     add_executable(firefly-view
-        viewer/actions.c viewer/apply_design.c viewer/blocks.c viewer/design.c viewer/dial.c viewer/editor.c
-        viewer/engine.c viewer/events.c viewer/export.c viewer/frame.c viewer/goals.c viewer/lights.c viewer/main.c
-        viewer/local_lights.c viewer/photo.c viewer/report.c viewer/state.c viewer/subject.c viewer/thumbnails.c
+        viewer/actions.c viewer/apply_design.c viewer/blocks.c viewer/camera.c viewer/command.c viewer/controls.c
+        viewer/design.c viewer/dial.c viewer/editor.c viewer/engine.c viewer/events.c viewer/export.c viewer/figure.c
+        viewer/final.c viewer/frame.c viewer/goals.c viewer/lighting.c viewer/lights.c viewer/local_lights.c
+        viewer/main.c viewer/model_controls.c viewer/options.c viewer/part_controls.c viewer/parts.c viewer/photo.c
+        viewer/picker.c viewer/report.c viewer/request.c viewer/state.c viewer/subject.c viewer/thumbnails.c
         viewer/tree.c viewer/viewport.c viewer/widgets.c viewer/window.c)
     target_compile_definitions(firefly-view PRIVATE GDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8
                                                     ADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2)

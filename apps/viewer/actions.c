@@ -3,7 +3,43 @@
 
 static void reset_camera(view_app *app)
 {
-    app->ui.camera = app->home;
+    view_design *design = &app->ui.design;
+    design->options = view_options_without(design->options, VIEW_CAMERA_OPTIONS " camera-roll-angle");
+    design->options = view_options_join(design->options, app->home);
+    design->placement = (view_placement){0};
+}
+
+static void fit_camera(view_app *app)
+{
+    view_design *design = &app->ui.design;
+    design->options = view_options_without(design->options, "camera-zoom-factor camera-focal-point");
+    if (app->model && !view_options_get(design->options, "view")) {
+        design->options = view_options_aim(design->options, app->frame.placement);
+        design->placement = (view_placement){0};
+    }
+}
+
+static void toggle_final(view_app *app)
+{
+    app->wants_final = !app->wants_final;
+}
+
+static void turn_to(view_app *app, const char *page)
+{
+    adw_flap_set_reveal_flap(ADW_FLAP(app->flap), true);
+    gtk_stack_set_visible_child_name(GTK_STACK(app->pages), page);
+}
+
+static void find_part(view_app *app)
+{
+    turn_to(app, "parts");
+    view_parts_search(app);
+}
+
+static void edit_options(view_app *app)
+{
+    turn_to(app, "figure");
+    view_figure_edit_options(app);
 }
 
 static void play(view_app *app)
@@ -62,10 +98,10 @@ static void unpin(view_app *app)
 
 static void clear(view_app *app)
 {
-    if (app->ui.camera.spot.radius == 0.0f) {
-        VIEW_SET_TEXT(app->ui.design.focus, "");
+    if (app->ui.spot.radius == 0.0f) {
+        view_set_focus(app, NULL);
     }
-    app->ui.camera.spot = (fly_spot){0};
+    app->ui.spot = (fly_spot){0};
 }
 
 static void undo(view_app *app)
@@ -86,9 +122,14 @@ static void copy(view_app *app)
     view_notify(app, "Copied the lights");
 }
 
+/* No command draws a split view, or a moment of what is playing, so those are saved as the draft shows them. */
 static void save_picture(view_app *app)
 {
     g_autofree char *path = view_free_name(app, "png");
+    if (view_can_be_final(app)) {
+        view_export_to(app, path);
+        return;
+    }
     g_autofree char *text = g_strconcat(
         app->picture && gdk_texture_save_to_png(app->picture, path) ? "Saved " : "Could not write ", path, NULL);
     view_notify(app, text);
@@ -96,7 +137,7 @@ static void save_picture(view_app *app)
 
 static void open_file(view_app *app)
 {
-    view_choose_file(app, "Open a model, photo, rig, goal or stage", NULL, view_open);
+    view_choose_file(app, "Open a model, photo, panorama, rig, goal or stage", NULL, view_open);
 }
 
 static void quit(view_app *app)
@@ -118,6 +159,8 @@ static const struct action {
     {NULL, "Hold M", "The soft mask follows the pointer; the wheel sizes it", NULL},
     {"clear", "Escape", "Clear the soft mask, then the focus", clear},
     {"reset", "Return", "Reset the camera", reset_camera},
+    {"fit", "Home", "Fit the subject in the frame, from this side", fit_camera},
+    {"final", "r", "The final picture at rest, or drafts only", toggle_final},
     {"play", "space", "Play or pause", play},
     {"fly", "f", "A still or a moving light", fly},
     {"lock", "l", "Lock the lights, or follow the camera", lock},
@@ -127,6 +170,10 @@ static const struct action {
     {"unpin", "u", "Unpin all lights", unpin},
     {"shorten", "bracketleft", "A shorter tail", shorten_tail},
     {"lengthen", "bracketright", "A longer tail", lengthen_tail},
+    {NULL, "1 to 5", "A page of the side panel", NULL},
+    {"find", "<Control>f", "Find a part", find_part},
+    {"hide", "Delete", "Hide or show the part that is chosen on the Parts page", view_parts_toggle_chosen},
+    {"options", "<Control>l", "Type the figure's options", edit_options},
     {"fold", "F9", "The side panel", fold},
     {"picture", "F12", "Save the picture in the working folder", save_picture},
     {"open", "<Control>o", "Open a file; or drop one on the window", open_file},
@@ -180,13 +227,18 @@ static gboolean press(view_app *app, guint key, guint code, GdkModifierType held
     GtkWidget *focus = gtk_root_get_focus(GTK_ROOT(app->window));
     const bool is_navigating = gtk_window_get_focus_visible(GTK_WINDOW(app->window)) && focus &&
                                focus != app->viewport && (key == GDK_KEY_space || key == GDK_KEY_Return);
-    if (GTK_IS_EDITABLE(focus) || is_navigating || (focus && gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))) {
+    if (GTK_IS_EDITABLE(focus) || GTK_IS_TEXT_VIEW(focus) || is_navigating ||
+        (focus && gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))) {
         return false;
     }
     key = gdk_keyval_to_lower(key);
-    if (key == GDK_KEY_m && !app->is_spotting && !app->ui.is_stage) {
+    if (key == GDK_KEY_m && !(held & GDK_ALT_MASK) && !app->is_spotting && !app->ui.is_stage) {
         app->is_spotting = true;
         view_move_spot(app);
+    }
+    if (key >= GDK_KEY_1 && key < GDK_KEY_1 + VIEW_PAGE_COUNT && !(held & (GDK_CONTROL_MASK | GDK_ALT_MASK))) {
+        turn_to(app, view_page_names[key - GDK_KEY_1][0]);
+        return true;
     }
     for (const struct action *action = actions; action < actions + G_N_ELEMENTS(actions); action++) {
         guint bound_key;
@@ -197,12 +249,15 @@ static gboolean press(view_app *app, guint key, guint code, GdkModifierType held
             return true;
         }
     }
-    return key == GDK_KEY_m;
+    return key == GDK_KEY_m && app->is_spotting;
 }
 
 static void release(view_app *app, guint key)
 {
-    app->is_spotting &= gdk_keyval_to_lower(key) != GDK_KEY_m;
+    if (app->is_spotting && gdk_keyval_to_lower(key) == GDK_KEY_m) {
+        app->is_spotting = false;
+        view_show(app);
+    }
 }
 
 static gboolean on_drop(view_app *app, const GValue *value)

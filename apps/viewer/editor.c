@@ -3,8 +3,6 @@
 #include "viewer/blocks.h"
 #include "viewer/tree.h"
 
-enum { SETTLING_MILLISECONDS = 500 };
-
 struct view_editor {
     view_app *app;
     view_block_actions actions;
@@ -14,7 +12,7 @@ struct view_editor {
     char *shown;    /* the text that the blocks are of */
     GString *names; /* of the sliders */
     int chosen;     /* which number has a slider, from 1; or 0 */
-    guint rebuilding, committing;
+    guint rebuilding;
 };
 
 static view_design *design_of(const view_editor *editor)
@@ -22,21 +20,10 @@ static view_design *design_of(const view_editor *editor)
     return &editor->app->ui.design;
 }
 
-static gboolean commit(void *user)
-{
-    view_editor *editor = user;
-    editor->committing = 0;
-    view_commit(editor->app);
-    return G_SOURCE_REMOVE;
-}
-
-/* The lights follow at once. A run of small changes is one step to undo. */
 static void show_soon(view_editor *editor)
 {
-    g_clear_handle_id(&editor->committing, g_source_remove);
-    editor->committing = g_timeout_add(SETTLING_MILLISECONDS, commit, editor);
     design_of(editor)->is_locked = false;
-    view_show(editor->app);
+    view_commit_soon(editor->app);
 }
 
 static void list_parameters(const fly_formula *node, GPtrArray *names)
@@ -317,7 +304,6 @@ GtkWidget *view_editor_create(view_app *app)
 void view_editor_destroy(view_editor *editor)
 {
     g_clear_handle_id(&editor->rebuilding, g_source_remove);
-    g_clear_handle_id(&editor->committing, g_source_remove);
     fly_formula_destroy(editor->root);
     g_string_free(editor->names, true);
     g_free(editor->shown);

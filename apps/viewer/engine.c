@@ -3,8 +3,7 @@
 enum { FRAME_MICROSECONDS = 16000 };
 
 struct view_engine {
-    const cli_plan *plan;
-    void (*on_event)(void *user, const view_event *event);
+    void (*on_event)(void *user, view_event *event);
     void *user;
     GThread *thread;
 
@@ -24,7 +23,7 @@ static void free_event(void *item)
     g_free(event->text);
     g_free(event->frame);
     g_bytes_unref(event->pixels);
-    g_strfreev(event->clips);
+    view_model_destroy(event->model);
     g_free(event);
 }
 
@@ -76,28 +75,26 @@ static void work(view_engine_state *state)
     gint64 last = g_get_monotonic_time();
     unsigned drawn_revision = 0;
     for (bool is_changing = false, has_idle_work = false;
-         wait_for_work(state, is_changing || has_idle_work, last + FRAME_MICROSECONDS);) {
+         wait_for_work(state, is_changing || has_idle_work || state->load, last + FRAME_MICROSECONDS);) {
+        const bool is_new_subject = view_apply_subject(state);
         const gint64 now = g_get_monotonic_time();
-        const unsigned subject_count = state->subject_count;
-        view_apply_subject(state);
         if (state->subject) {
-            view_apply_design(state, state->subject_count != subject_count);
+            view_apply_framing(state);
+            view_update_camera(state);
+            view_apply_design(state, is_new_subject);
+            view_apply_framing(state); /* again, for a goal that asks for a floor */
+            view_update_camera(state);
         }
-        /* Until the window has had the event for a new subject, its camera is for the last one. */
-        state->ui.camera = state->subject && state->subject->job && state->ui.subject != state->subject_count
-                               ? state->subject->facts->view.camera
-                               : state->ui.camera;
-        state->ui.camera.aspect = (float)state->ui.width / (float)state->ui.height;
         if (state->subject && state->ui.pick_requests != state->applied.pick_requests) {
             view_pick(state);
         }
-        if (state->subject && (is_changing || drawn_revision != state->frame.revision)) {
+        if (state->subject && (is_changing || is_new_subject || drawn_revision != state->frame.revision)) {
             is_changing = view_draw_frame(state, is_changing ? MIN(1e-6 * (double)(now - last), 0.25) : 0.016);
             drawn_revision = state->frame.revision;
             view_post(state, (view_event){VIEW_FRAME, .frame = g_memdup2(&state->frame, sizeof state->frame),
                                           .pixels = state->frame.pixels});
         }
-        has_idle_work = state->subject && view_do_idle_work(state);
+        has_idle_work = state->subject && !state->frame.is_loading && view_do_idle_work(state);
         state->applied = state->ui;
         last = now;
     }
@@ -111,7 +108,6 @@ static void *run(void *context)
     fly_gl_context *gl_context = fly_gl_context_create(&error);
     state->engine = engine;
     state->post = post;
-    state->plan = engine->plan;
     state->gl = gl_context ? fly_gl_create(&error) : NULL;
     g_mutex_lock(&engine->lock);
     engine->error = error;
@@ -124,6 +120,7 @@ static void *run(void *context)
         state->small_canvas = fly_gl_canvas_create(state->gl);
         work(state);
     }
+    view_cancel_load(state);
     view_reset_idle_work(state);
     view_drop_local_lights(state);
     view_subject_destroy(state->subject);
@@ -138,11 +135,10 @@ static void *run(void *context)
     return NULL;
 }
 
-view_engine *view_engine_start(const cli_plan *plan, void (*on_event)(void *user, const view_event *event), void *user,
-                               fly_error *error)
+view_engine *view_engine_start(void (*on_event)(void *user, view_event *event), void *user, fly_error *error)
 {
     view_engine *engine = g_new0(view_engine, 1);
-    engine->plan = plan, engine->on_event = on_event, engine->user = user;
+    engine->on_event = on_event, engine->user = user;
     g_mutex_lock(&engine->lock);
     engine->thread = g_thread_new("engine", run, engine);
     while (!engine->has_started) {

@@ -3,27 +3,28 @@
 #ifndef VIEW_ENGINE_H
 #define VIEW_ENGINE_H
 
-#include "viewer/design.h"
+#include "firefly/studio/contents.h"
+#include "viewer/camera.h"
 
 enum {
     VIEW_TRAIL = 64,
     VIEW_MOST_LIGHTS = FLY_MAX_STAGE_LIGHTS,
     VIEW_ENERGIES = 90,
-    VIEW_THUMBNAIL_WIDTH = 112,
-    VIEW_THUMBNAIL_HEIGHT = 92
+    VIEW_THUMBNAIL_WIDTH = 140,
+    VIEW_THUMBNAIL_HEIGHT = 105
 };
 
 /* What the user has set. Raising one of its request counts asks for something once. */
 typedef struct view_ui_state {
     view_design design;
-    char model[VIEW_PATH_SIZE]; /* or a stage file; empty for the built-in subject */
-    bool is_stage, has_options; /* the second: the command line's model and camera options are for this one */
-    unsigned open_requests;
-    char clip[VIEW_NAME_SIZE];
+    const char *model; /* or a stage file; interned, or NULL for the built-in subject */
+    bool is_stage;
+    unsigned opening;       /* counts the files that were opened; 0 before the first */
+    unsigned failures_seen; /* VIEW_NOT_OPENED events. The engine tries nothing more until the window has had them */
 
-    unsigned subject; /* the one that the camera is for */
-    fly_camera camera;
-    int width, height;
+    fly_spot spot;
+    int width, height;               /* of the draft */
+    int figure_width, figure_height; /* of the final picture */
     bool is_playing, is_split, wants_thumbnails;
     float tail;
     int dragged; /* the role whose pin is shown at once, or -1 */
@@ -32,6 +33,9 @@ typedef struct view_ui_state {
     double seek_seconds; /* seconds */
     float picked[2];     /* 0 to 1 across and down */
 } view_ui_state;
+
+/* request.c: how to read and frame its subject. `unused` is from cli_options_unused_by. */
+view_plan *view_plan_of(const view_ui_state *ui, unsigned unused, fly_error *error);
 
 /* Directions are in the camera's frame. */
 typedef struct view_light {
@@ -42,20 +46,52 @@ typedef struct view_light {
     float intensity, size_degrees;
 } view_light;
 
+typedef struct view_lighting {
+    size_t count;
+    view_light lights[VIEW_MOST_LIGHTS];
+    bool key_moves;
+    fly_vec3 path[VIEW_TRAIL], tail[VIEW_TRAIL]; /* the key's directions, from where it is back */
+} view_lighting;
+
+/* lighting.c */
+void view_lighting_add(view_lighting *lighting, const fly_space *space, const char *name, fly_role role,
+                       const fly_placed_light *light, fly_vec3 subject);
+void view_lighting_describe(view_lighting *lighting, const fly_rig *rig, const fly_space *space, float phase,
+                            float tail);
+
 typedef struct view_frame {
     GBytes *pixels; /* RGBA */
     int width, height;
-    size_t light_count;
-    view_light lights[VIEW_MOST_LIGHTS];
-    bool key_moves, is_settled;
-    fly_vec3 path[VIEW_TRAIL], tail[VIEW_TRAIL]; /* the key's directions, from where it is back */
+    view_lighting lighting;
+    fly_space space;
+    float phase;
+    bool is_settled;
+    bool is_loading; /* it still shows what was there before */
     fly_camera camera;
-    fly_double3 file_camera[3]; /* position, target and up in the file's coordinates */
-    double seconds, duration;   /* of a clip or a stage; the second is 0 without one */
+    view_placement placement; /* the same camera */
+    view_world world;
+    bool is_fitted;           /* the camera is not the file's own, nor in a room */
+    double seconds, duration; /* of a clip or a stage; the second is 0 without one */
     size_t energy_count;
     float energies[VIEW_ENERGIES];
     unsigned revision; /* of the UI state that it shows */
 } view_frame;
+
+/* What the window needs to know of an open model. */
+typedef struct view_model {
+    const char *path; /* as in the UI state, as are the next three */
+    bool is_stage;
+    unsigned opening;
+    view_options options;
+
+    fly_contents *contents; /* NULL for a stage */
+    char **clips, *notes;
+    unsigned unused; /* from cli_options_unused_by */
+    bool has_lights;
+    double level, value_range[2]; /* NAN unless it has a volume */
+} view_model;
+
+void view_model_destroy(view_model *model);
 
 typedef enum view_event_kind {
     VIEW_FRAME,
@@ -76,16 +112,15 @@ typedef struct view_event {
     GBytes *pixels;           /* RGBA for a thumbnail; RGB for a photo's explanation */
     int width, height, index; /* that is a thumbnail's goal */
     int photo_size[2];        /* within its explanation */
-    fly_camera camera;        /* of what was opened, with its number and clips */
-    unsigned subject;
-    char **clips;
+    view_model *model;        /* that was opened, which the window may take */
+    unsigned opening;         /* of what was not opened, with its options, and the last options that did work */
+    view_options options, former_options;
 } view_event;
 
 typedef struct view_engine view_engine;
 
-/* `on_event` is called in the main loop. The plan must outlive the engine. Fails if there is no OpenGL. */
-view_engine *view_engine_start(const cli_plan *plan, void (*on_event)(void *user, const view_event *event), void *user,
-                               fly_error *error);
+/* `on_event` is called in the main loop. Fails if there is no OpenGL. */
+view_engine *view_engine_start(void (*on_event)(void *user, view_event *event), void *user, fly_error *error);
 bool view_engine_is_software(const view_engine *engine);
 
 /* Returns the state's revision, which counts the calls. */

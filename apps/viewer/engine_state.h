@@ -9,28 +9,40 @@
 
 /* A model or a stage, as opened. */
 typedef struct view_subject {
-    char path[VIEW_PATH_SIZE], clip[VIEW_NAME_SIZE], focus[VIEW_NAME_SIZE];
-    const char *focus_list[2];
+    unsigned opening;
+    bool is_stage;
+    view_options options; /* the last that it took without an error */
+    view_plan *reading;   /* the scene points into it */
+    view_plan *framing;   /* and the job into this */
+    int width, height;    /* of the figure that it is framed for; 0 if it must be framed again */
+    bool is_placed, has_floor;
+    unsigned unused;
     fly_job *job; /* NULL for a stage, as are the next two */
     const fly_job_facts *facts;
     fly_director *director;
     fly_play *play;
 } view_subject;
 
+typedef struct view_load view_load;
+
 typedef struct view_engine_state {
     view_engine *engine;
     void (*post)(view_engine *engine, view_event event);
-    const cli_plan *plan;
     fly_gl *gl;
     fly_gl_canvas *canvas, *small_canvas;
 
     view_ui_state ui, applied;
     view_subject *subject;
-    unsigned subject_count;
+    view_load *load; /* under way, or NULL */
+    unsigned failures;
+    fly_camera camera;
+    fly_vec3 background;
+    view_design design; /* that the goal below is of, with the subject's options */
     fly_goal *goal;
     fly_look *look; /* of this photo */
     char photo[VIEW_PATH_SIZE];
     double photo_box[4];
+    view_options photo_options;
     fly_rig *rig, *lightkit;
     fly_space space;
     fly_local_lights *local; /* of the goal, over the director's rig */
@@ -59,16 +71,23 @@ static inline void view_post_text(view_engine_state *state, view_event_kind kind
 }
 
 /* subject.c */
-void view_apply_subject(view_engine_state *state);
+bool view_apply_subject(view_engine_state *state); /* returns whether the subject is a new one */
+void view_apply_framing(view_engine_state *state);
+void view_cancel_load(view_engine_state *state);
 void view_subject_destroy(view_subject *subject);
 void view_pick(view_engine_state *state);
 
 /* apply_design.c */
 void view_apply_design(view_engine_state *state, bool is_new_subject);
+fly_result view_give_goal_to_job(const view_engine_state *state, fly_error *error);
+fly_vec3 view_backdrop(const view_engine_state *state, const fly_solver_options *options);
 fly_solver_options view_solver_options(const view_engine_state *state); /* without the pins */
 fly_solver_options view_pinned_options(const view_engine_state *state); /* there must be a goal */
 
-/* frame.c: fills in the frame. Returns whether it will go on changing by itself. */
+/* frame.c */
+void view_update_camera(view_engine_state *state);
+
+/* Fills in the frame. Returns whether it will go on changing by itself. */
 bool view_draw_frame(view_engine_state *state, double step);
 
 /* local_lights.c */

@@ -1,21 +1,6 @@
 /* What the window does with the engine's events. */
 #include "viewer/app.h"
 
-static void update_report(view_app *app)
-{
-    const char *path = app->plan->request->report;
-    g_autofree char *report = path ? view_describe(app) : NULL;
-    if (path && g_strcmp0(report, app->report) != 0) {
-        if (strcmp(path, "-") == 0) {
-            fly_write_file(path, report, strlen(report), NULL);
-        } else {
-            g_file_set_contents_full(path, report, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL);
-        }
-        g_free(app->report);
-        app->report = g_steal_pointer(&report);
-    }
-}
-
 static void on_frame(view_app *app, const view_event *event)
 {
     app->frame = *event->frame;
@@ -25,62 +10,87 @@ static void on_frame(view_app *app, const view_event *event)
             view_texture(&(view_event){.pixels = event->pixels, .width = app->frame.width, .height = app->frame.height},
                          GDK_MEMORY_R8G8B8A8_PREMULTIPLIED);
     }
-    gtk_widget_set_visible(app->spinner, false);
+    app->is_home_fitted |=
+        app->frame.is_fitted && !app->frame.is_loading && !view_options_get(app->ui.design.options, "focus");
+    app->is_loading = app->frame.is_loading;
+    view_final_update(app, true);
     gtk_widget_queue_draw(app->viewport);
     view_lights_update(app);
     view_window_show_time(app);
-    update_report(app);
+    view_update_report(app);
 }
 
-static void on_opened(view_app *app, const view_event *event)
+static void on_opened(view_app *app, view_event *event)
 {
-    const bool is_new_file = !app->is_open || app->opened.open_requests != app->ui.open_requests;
-    if (is_new_file || strcmp(app->opened.design.focus, app->ui.design.focus) != 0 ||
-        strcmp(app->opened.clip, app->ui.clip) != 0) {
-        app->home = app->ui.camera = event->camera;
-    }
+    const bool is_new_file = !app->model || app->model->opening != event->model->opening;
+    view_model_destroy(app->model);
+    app->model = g_steal_pointer(&event->model);
     if (is_new_file) { /* what was done to the last one means nothing here */
         g_array_set_size(app->past, 0);
         g_array_set_size(app->future, 0);
-        view_window_list_clips(app, event->clips);
+        app->home = view_options_only(app->model->options, VIEW_CAMERA_OPTIONS " camera-roll-angle");
+        app->is_home_fitted = false;
+        app->part = g_intern_string("");
     }
-    app->ui.subject = event->subject;
-    app->opened = app->ui;
-    app->is_open = true;
+    view_window_list_clips(app);
     view_show(app);
 }
 
-/* The engine goes on with what it had, so the UI state goes back to that. */
-static void on_open_failed(view_app *app)
+/* The engine goes on with what it had, so the UI state goes back to that, unless it has changed again since. */
+static void on_open_failed(view_app *app, const view_event *event)
 {
     view_ui_state *ui = &app->ui;
-    VIEW_SET_TEXT(ui->model, app->opened.model);
-    VIEW_SET_TEXT(ui->clip, app->opened.clip);
-    VIEW_SET_TEXT(ui->design.focus, app->opened.design.focus);
-    ui->is_stage = app->opened.is_stage, ui->has_options = app->opened.has_options;
-    app->opened.open_requests = ui->open_requests;
-    app->committed = ui->design;
-    gtk_widget_set_visible(app->spinner, false);
+    const view_model *model = app->model ? app->model : &(view_model){0};
+    const view_design *former = app->past->len > 0 ? &g_array_index(app->past, view_design, app->past->len - 1) : NULL;
+    ui->failures_seen++;
+    app->is_loading = false;
+    if (event->opening == ui->opening && event->options == ui->design.options) {
+        ui->model = model->path, ui->is_stage = model->is_stage, ui->opening = model->opening;
+        if (former && former->options == event->former_options && app->committed.options == event->options &&
+            event->options != event->former_options) {
+            ui->design.placement = former->placement;
+            app->committed = *former;
+            g_array_set_size(app->past, app->past->len - 1);
+        }
+        ui->design.options = event->former_options;
+        app->committed.options = app->committed.options == event->options ? ui->design.options : app->committed.options;
+    }
     view_show(app);
 }
 
-void view_handle_event(void *user, const view_event *event)
+/* Each change of a part reads the model again, with the same remarks. */
+static void on_notice(view_app *app, const char *text)
+{
+    if (g_hash_table_add(app->notices, g_strdup_printf("%u %s", app->ui.opening, text))) {
+        view_notify(app, text);
+    }
+}
+
+static void on_picked(view_app *app, const char *name)
+{
+    app->part = g_intern_string(name ? name : "");
+    view_set_focus(app, name);
+    view_commit(app);
+}
+
+void view_handle_event(void *user, view_event *event)
 {
     view_app *app = user;
     switch (event->kind) {
     case VIEW_FRAME: on_frame(app, event); break;
-    case VIEW_BUSY: gtk_widget_set_visible(app->spinner, true); break;
+    case VIEW_BUSY:
+        app->is_loading = true;
+        view_window_show_status(app);
+        break;
     case VIEW_OPENED: on_opened(app, event); break;
     case VIEW_THUMBNAIL: view_goals_set_thumbnail(app, event); break;
     case VIEW_EXPLAINED: view_photo_show(app, event); break;
-    case VIEW_PICKED:
-        VIEW_SET_TEXT(app->ui.design.focus, event->text);
-        view_commit(app);
-        break;
+    case VIEW_PICKED: on_picked(app, event->text); break;
+    case VIEW_NOTICE: on_notice(app, event->text); break;
     default: view_notify(app, event->text);
     }
     if (event->kind == VIEW_NOT_OPENED) {
-        on_open_failed(app);
+        on_open_failed(app, event);
     } else if (event->kind == VIEW_DESIGN_FAILED && app->past->len > 0) {
         view_undo(app, false);
         g_array_set_size(app->future, 0);

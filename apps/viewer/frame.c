@@ -4,21 +4,31 @@
 
 #define SEARCH_SECONDS 0.008 /* in a frame */
 
-static void note_light(view_frame *frame, const fly_space *space, const char *name, fly_role role,
-                       const fly_placed_light *light, fly_vec3 subject)
+/* A placement that came with another file, which is still being read, is not for this one. */
+void view_update_camera(view_engine_state *state)
 {
-    fly_vec3 to_light;
-    const fly_vec3 value = fly_incident_light(light, subject, &to_light);
-    if (frame->light_count < VIEW_MOST_LIGHTS) {
-        frame->lights[frame->light_count++] =
-            (view_light){name,
-                         role,
-                         light->type,
-                         fly_space_turn_in(space, to_light),
-                         fly_scale(value, 1.0f / fly_maxf(fly_largest(value), 1e-20f)),
-                         fly_luminance(value),
-                         fly_degrees(atanf(light->spread))};
+    const view_subject *subject = state->subject;
+    const view_design *design = &state->ui.design;
+    view_frame *frame = &state->frame;
+    if (subject->job && subject->opening == state->ui.opening) {
+        const fly_view_options *view = &subject->framing->plan.view;
+        const fly_view *framed = &subject->facts->view;
+        frame->world = view_world_of(subject->facts->scene);
+        frame->is_fitted = framed->geometry.subject.kind != FLY_SUBJECT_ROOM &&
+                           fly_scene_describe(subject->facts->scene)->camera_count == 0;
+        if (view_design_is_placed(design)) {
+            frame->placement = design->placement;
+            state->camera =
+                view_camera_roll(view_camera_from_file(&frame->world, design->placement), view->roll_degrees);
+            state->camera.orthographic = framed->camera.orthographic;
+        } else if (!subject->is_placed) {
+            state->camera = framed->camera;
+            frame->placement =
+                view_camera_to_file(&frame->world, view_camera_roll(framed->camera, -view->roll_degrees));
+        }
     }
+    state->camera.aspect = (float)state->ui.width / (float)state->ui.height;
+    state->camera.spot = state->ui.spot;
 }
 
 static void pose(view_engine_state *state)
@@ -55,7 +65,7 @@ static void override(view_engine_state *state, fly_rig *rig, bool is_settled)
 static fly_rig *direct(view_engine_state *state)
 {
     fly_director *director = state->subject->director;
-    const fly_moment now = {.seconds = state->clock, .camera = state->ui.camera};
+    const fly_moment now = {.seconds = state->clock, .camera = state->camera};
     const fly_lighting *lighting = fly_director_update(director, &now, NULL);
     if (lighting && lighting->is_searching) {
         const size_t count = lighting->search_count;
@@ -76,22 +86,6 @@ static fly_rig *direct(view_engine_state *state)
     return rig;
 }
 
-static void describe(view_engine_state *state, const fly_rig *rig, float phase)
-{
-    view_frame *frame = &state->frame;
-    for (const fly_light *light = rig->lights; light < rig->lights + rig->light_count; light++) {
-        const fly_placed_light placed = fly_light_place_in_world(light, &state->space, phase);
-        note_light(frame, &state->space, fly_role_names[light->role], light->role, &placed, state->space.center);
-    }
-    const fly_light *key = fly_rig_find(rig, FLY_KEY);
-    frame->key_moves = key && key->path.count > 0;
-    for (int i = 0; frame->key_moves && i < VIEW_TRAIL; i++) {
-        const float back = (float)i / (VIEW_TRAIL - 1);
-        frame->path[i] = fly_unit(fly_light_place(key, &state->space, phase - back).position);
-        frame->tail[i] = fly_unit(fly_light_place(key, &state->space, phase - back * state->ui.tail).position);
-    }
-}
-
 static void draw(view_engine_state *state, const fly_scene *scene, const fly_light_list *lights,
                  const fly_light_list *beside, bool is_changing)
 {
@@ -104,7 +98,7 @@ static void draw(view_engine_state *state, const fly_scene *scene, const fly_lig
     fly_gl_shot shot = {frame->camera,
                         *lights,
                         {frame->width, frame->height, false, false},
-                        state->plan->render.background,
+                        state->background,
                         is_changing && fly_gl_is_software(state->gl),
                         .share = 0.0f};
     fly_gl_draw(state->canvas, &shot, &error);
@@ -128,21 +122,22 @@ static bool draw_stage(view_engine_state *state)
     view_frame *frame = &state->frame;
     fly_error error;
     frame->duration = fly_play_describe(state->subject->play)->duration;
-    fly_play_set_aspect(state->subject->play, state->ui.camera.aspect);
+    fly_play_set_aspect(state->subject->play, state->camera.aspect);
     const fly_play_frame *now = fly_play_advance(state->subject->play, fmod(state->seconds, frame->duration), &error);
-    frame->key_moves = false;
     frame->is_settled = true;
     if (!now) {
         frame->pixels = NULL;
         view_post_text(state, VIEW_NOTICE, error.message);
         return false;
     }
-    frame->camera = now->camera;
+    frame->camera = state->camera = now->camera;
+    frame->world = view_world_of(now->scene);
+    state->background = state->subject->framing->plan.render.background;
     fly_space_face(&state->space, &now->camera, NULL);
     for (size_t i = 0; i < now->lighting->light_count; i++) {
         const fly_listed_light *listed = &now->lights.lights[now->level_lights.count + i];
-        note_light(frame, &state->space, fly_role_names[now->lighting->lights[i].light.role], FLY_EXTRA, &listed->light,
-                   listed->subject);
+        view_lighting_add(&frame->lighting, &state->space, fly_role_names[now->lighting->lights[i].light.role],
+                          FLY_EXTRA, &listed->light, listed->subject);
     }
     draw(state, now->scene, &now->lights, state->ui.is_split ? &now->level_lights : NULL, state->ui.is_playing);
     return state->ui.is_playing;
@@ -154,7 +149,7 @@ static const fly_rig *lightkit_for(view_engine_state *state)
         const fly_geometry geometry = fly_job_geometry(state->subject->job);
         const fly_solver_options options = view_solver_options(state);
         fly_goal *goal = fly_goal_create(fly_catalogue_find("lightkit", NULL), FLY_STILL, NULL);
-        state->lightkit = goal ? fly_solve(&geometry, &state->ui.camera, goal, &options, NULL) : NULL;
+        state->lightkit = goal ? fly_solve(&geometry, &state->camera, goal, &options, NULL) : NULL;
         fly_goal_destroy(goal);
     }
     return state->lightkit;
@@ -165,11 +160,7 @@ static bool draw_model(view_engine_state *state, bool was_moved)
     view_frame *frame = &state->frame;
     const fly_scene *scene = state->subject->facts->scene;
     pose(state);
-    frame->camera = state->ui.camera;
-    frame->file_camera[0] = fly_scene_to_file(scene, frame->camera.position);
-    frame->file_camera[1] = fly_scene_to_file(scene, frame->camera.target);
-    const fly_vec3 up = fly_scene_direction_to_file(scene, frame->camera.up);
-    frame->file_camera[2] = (fly_double3){up.x, up.y, up.z};
+    frame->camera = state->camera;
     fly_rig *directed = direct(state);
     const fly_rig *rig = state->rig ? state->rig
                          : directed ? directed
@@ -180,7 +171,9 @@ static bool draw_model(view_engine_state *state, bool was_moved)
         g_new(fly_listed_light, (rig->light_count + FLY_DIRECTOR_LIGHTS) * FLY_MAX_EMITTERS);
     fly_light_list lights = fly_list_rig(rig, &state->space, phase, listed, NULL);
     const fly_light_list beside = kit ? fly_list_rig(kit, &state->space, 0.0f, listed + lights.count, NULL) : lights;
-    describe(state, rig, phase);
+    view_lighting_describe(&frame->lighting, rig, &state->space, phase, state->ui.tail);
+    frame->space = state->space;
+    frame->phase = phase;
     const bool is_changing =
         was_moved || !frame->is_settled || (state->ui.is_playing && (fly_rig_moves(rig) || frame->duration > 0));
     view_update_local_lights(state, directed, !is_changing);
@@ -196,12 +189,15 @@ bool view_draw_frame(view_engine_state *state, double step)
     view_frame *frame = &state->frame;
     const bool is_seeking = ui->seek_requests != state->applied.seek_requests;
     const bool was_moved = is_seeking || frame->width != ui->width || frame->height != ui->height ||
-                           fly_distance(frame->camera.position, ui->camera.position) > 0.0f;
+                           fly_distance(frame->camera.position, state->camera.position) > 0.0f ||
+                           fly_distance(frame->camera.up, state->camera.up) > 0.0f ||
+                           frame->camera.fov_y_degrees != state->camera.fov_y_degrees;
     state->clock += step;
     state->seconds = is_seeking ? ui->seek_seconds : state->seconds + (ui->is_playing ? step : 0);
     state->needs_pose |= is_seeking || ui->is_playing;
     frame->width = ui->width, frame->height = ui->height;
-    frame->light_count = 0;
+    frame->lighting.count = 0;
+    frame->lighting.key_moves = false;
     const bool is_changing = state->subject->play ? draw_stage(state) : draw_model(state, was_moved);
     frame->seconds = frame->duration > 0 ? fmod(state->seconds, frame->duration) : 0;
     frame->is_settled &= !was_moved || state->subject->play;

@@ -68,6 +68,7 @@ static void update_drag(GtkGestureDrag *drag, double across, double down, view_a
 static void end_drag(view_app *app)
 {
     app->ui.dragged = -1;
+    app->is_dragging = false;
     view_commit(app);
 }
 
@@ -107,7 +108,8 @@ void view_lights_update(view_app *app)
         return;
     }
     g_autoptr(GString) text = g_string_new("<b>light   power right  up</b>");
-    for (const view_light *light = app->frame.lights; light < app->frame.lights + app->frame.light_count; light++) {
+    const view_lighting *lighting = view_shown_lighting(app);
+    for (const view_light *light = lighting->lights; light < lighting->lights + lighting->count; light++) {
         const fly_pin angles = view_angles_of(light->direction);
         g_string_append_printf(text, "\n%-7s %5.2f", light->name, (double)light->intensity);
         g_string_append_printf(text, light->type == FLY_LIGHT_AMBIENT ? "          " : " %4.0f°%3.0f°",

@@ -19,7 +19,7 @@ void view_update_local_lights(view_engine_state *state, const fly_rig *directed,
     const fly_geometry geometry = fly_job_geometry(state->subject->job);
     fly_solver_options options = view_pinned_options(state);
     options.plain_rig = directed;
-    fly_rig *rig = fly_solve(&geometry, &state->ui.camera, state->goal, &options, NULL);
+    fly_rig *rig = fly_solve(&geometry, &state->camera, state->goal, &options, NULL);
     view_drop_local_lights(state);
     state->local = rig ? g_steal_pointer(&rig->local) : NULL;
     state->are_local_lights_fresh = true;

@@ -3,62 +3,28 @@
 #include "cli/parse.h"
 #include "cli/terminal.h"
 #include "firefly/studio/inspect.h"
-#include "viewer/app.h"
+#include "viewer/controls.h"
 
+#include <glib-unix.h>
 #include <locale.h>
 #include <stdlib.h>
-
-static void apply_options(view_app *app)
-{
-    const cli_plan *plan = app->plan;
-    const cli_request *request = plan->request;
-    view_ui_state *ui = &app->ui;
-    view_design *design = &ui->design;
-    ui->is_playing = !request->animation_time.is_given;
-    ui->tail = 0.2f;
-    ui->dragged = -1;
-    ui->open_requests = 1;
-    design->moves = true;
-    view_design_set_goal(design, request->energy || plan->goal_file ? VIEW_FORMULA : VIEW_CATALOGUE,
-                         request->energy   ? &(fly_goal_text){.energy = request->energy}
-                         : plan->goal_file ? plan->goal_file
-                         : request->goal   ? fly_catalogue_find(request->goal, NULL)
-                                           : fly_catalogue_at(0));
-    if (request->match || request->rig) {
-        view_design_set_file(design, request->rig ? VIEW_RIG : VIEW_PHOTO,
-                             request->rig ? request->rig : request->match);
-        memcpy(design->box, plan->photo_box, sizeof design->box);
-    }
-    g_autofree char *settings = request->settings ? g_strjoinv(" ", request->settings) : NULL;
-    VIEW_SET_TEXT(design->changes, settings);
-    if (request->exposure.is_given) {
-        view_design_change(design, "exposure", request->exposure.values.x);
-    }
-    if (request->blend.is_given) {
-        view_design_change(design, "example-blend", request->blend.values.x);
-    }
-    memcpy(design->pins, plan->solver.pins, sizeof design->pins);
-    app->committed = *design;
-    for (char **operand = request->operands; operand && *operand; operand++) {
-        view_open(app, *operand);
-    }
-    ui->has_options = true;
-    VIEW_SET_TEXT(design->focus, request->focus ? request->focus[0] : "");
-    VIEW_SET_TEXT(ui->clip, plan->scene.clip);
-    app->committed = *design;
-    view_show(app);
-}
 
 static void update_controls(view_app *app)
 {
     view_window_update(app);
     view_goals_update(app);
     view_editor_update(app);
+    view_parts_update(app);
+    view_figure_update(app);
+    view_controls_update(app);
+    view_final_update(app, false);
+    view_update_report(app);
 }
 
-static gboolean close_window(bool *is_closed)
+/* On a signal too, so that no final picture is left running. */
+static gboolean close_window(void *is_closed)
 {
-    *is_closed = true;
+    *(bool *)is_closed = true;
     return true;
 }
 
@@ -68,7 +34,7 @@ static int show(const cli_plan *plan)
     fly_error error;
     app->plan = plan;
     app->update_controls = update_controls;
-    if (!(app->engine = view_engine_start(plan, view_handle_event, app, &error))) {
+    if (!(app->engine = view_engine_start(view_handle_event, app, &error))) {
         cli_complain("%s", error.message);
         return EXIT_FAILURE;
     }
@@ -85,17 +51,33 @@ static int show(const cli_plan *plan)
     adw_init();
     app->past = g_array_new(false, false, sizeof(view_design));
     app->future = g_array_new(false, false, sizeof(view_design));
+    app->notices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    app->controls = g_ptr_array_new_with_free_func(g_free);
+    app->part = g_intern_string("");
+    app->final = view_final_create();
+    app->wants_final = true;
     view_window_create(app);
-    apply_options(app);
+    view_take_request(app, plan);
     bool is_closed = false;
     g_signal_connect_swapped(app->window, "close-request", G_CALLBACK(close_window), &is_closed);
+    const guint signals[] = {g_unix_signal_add(SIGINT, close_window, &is_closed),
+                             g_unix_signal_add(SIGTERM, close_window, &is_closed)};
     gtk_window_present(GTK_WINDOW(app->window));
     while (!is_closed) {
         g_main_context_iteration(NULL, true);
     }
     gtk_widget_set_visible(app->window, false);
     gdk_display_flush(gdk_display_get_default());
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        g_source_remove(signals[i]);
+    }
+    view_final_finish(app);
     view_engine_stop(app->engine);
+    view_final_destroy(app->final);
+    view_parts_destroy(app->parts);
+    view_model_destroy(app->model);
+    g_ptr_array_unref(app->controls);
+    g_hash_table_unref(app->notices);
     view_editor_destroy(app->editor);
     g_array_unref(app->past);
     g_array_unref(app->future);

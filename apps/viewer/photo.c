@@ -1,5 +1,5 @@
 /* The page of the photo that is matched: what was found in it, and a box to say where its subject is. */
-#include "viewer/app.h"
+#include "viewer/controls.h"
 
 typedef struct page {
     view_app *app;
@@ -45,6 +45,54 @@ static void end_drag(page *tab)
     view_commit(tab->app);
 }
 
+static bool is_match(const view_app *app)
+{
+    return app->ui.design.source == VIEW_PHOTO;
+}
+
+static bool is_fit(const view_app *app)
+{
+    return is_match(app) && !view_options_hold(app->ui.design.options, "method", "paper");
+}
+
+static bool can_blend(const view_app *app)
+{
+    return is_match(app) && app->model->has_lights;
+}
+
+static const char *get_setting(const view_app *app, const char *name)
+{
+    return view_design_setting(&app->ui.design, name);
+}
+
+static void set_setting(view_app *app, const char *name, const char *value)
+{
+    view_design *design = &app->ui.design;
+    fly_error error;
+    fly_goal *goal = fly_goal_create(fly_catalogue_at(0), FLY_STILL, &error);
+    if (goal && (!value || fly_goal_assign(goal, view_format("%s=%s", name, value), &error) == FLY_OK)) {
+        view_design_set_setting(design, name, value);
+        design->is_locked = false;
+    } else {
+        view_notify(app, error.message);
+    }
+    fly_goal_destroy(goal);
+}
+
+static const view_control_info matching[] = {
+    {VIEW_SLIDER, "_Colour", .option = "example-color", .range = {0, 1, 0.5},
+     .tip = "From white light, through the colours that the photo's lights seem to have, to all of its colour",
+     .applies = is_fit, .get = get_setting, .set = set_setting},
+    {VIEW_SWITCH, "_Ignore faces", .option = "from-face", .on = "off",
+     .tip = "Keep a portrait's lights where they stand to the camera, whichever way the model looks", .applies = is_fit,
+     .get = get_setting, .set = set_setting},
+    {VIEW_SLIDER, "_Blend", .option = "example-blend", .range = {0, 1, 0.5},
+     .tip = "From the model file's own light to the photo's", .applies = can_blend, .get = get_setting,
+     .set = set_setting},
+    {VIEW_CHOICE, "M_ethod", .option = "method", "Default", .choices = cli_method_names, .applies = is_match},
+    {VIEW_FILE, "Mas_k", .option = "photo-mask", "None", .applies = is_match},
+    {0}};
+
 GtkWidget *view_photo_create(view_app *app)
 {
     page *tab = g_new(page, 1);
@@ -67,6 +115,7 @@ GtkWidget *view_photo_create(view_app *app)
                      "Drop a photo on the window to match its light. Drag a box over it to mark its subject.", "wrap",
                      true, "xalign", 0.0, "max-width-chars", 20, NULL));
     gtk_box_append(GTK_BOX(app->photo), view_button(NULL, "Choose a photo…", NULL, "view.open"));
+    view_add_controls(app, app->photo, "Match", matching);
     gtk_box_append(GTK_BOX(app->photo), tab->panel);
     return app->photo;
 }
@@ -77,7 +126,7 @@ static void show_part(GtkWidget *picture, const view_event *event, int left, int
     g_autoptr(GBytes) bytes = g_bytes_new_from_bytes(event->pixels, start, g_bytes_get_size(event->pixels) - start);
     g_autoptr(GdkTexture) texture = gdk_memory_texture_new(width, height, GDK_MEMORY_R8G8B8, bytes, stride);
     gtk_picture_set_paintable(GTK_PICTURE(picture), GDK_PAINTABLE(texture));
-    gtk_widget_set_size_request(picture, -1, MIN(240 * height / width, 400));
+    gtk_widget_set_size_request(picture, -1, MIN(300 * height / width, 400));
 }
 
 void view_photo_show(view_app *app, const view_event *event)

@@ -15,7 +15,7 @@ static void score(view_engine_state *state)
     const fly_geometry geometry = fly_job_geometry(state->subject->job);
     const fly_solver_options options = view_pinned_options(state);
     state->scorer =
-        state->scorer ? state->scorer : fly_solver_create(&geometry, &state->ui.camera, state->goal, &options, NULL);
+        state->scorer ? state->scorer : fly_solver_create(&geometry, &state->camera, state->goal, &options, NULL);
     fly_rig *rig = fly_director_rig(state->subject->director, NULL);
     float energy;
     if (state->scorer && rig &&
@@ -28,23 +28,36 @@ static void score(view_engine_state *state)
     fly_rig_destroy(rig);
 }
 
+/* What the job gives a solver depends on its goal: the tone curve, the rays and the face. */
+static fly_solver_options options_for(view_engine_state *state, const char *name, const fly_goal *goal)
+{
+    fly_job *job = state->subject->job;
+    fly_job_set_rig(job, NULL);
+    fly_job_set_goals(job, &(fly_job_goal){name, goal, true}, 1, NULL); /* as a match, it warns of no missing face */
+    fly_solver_options options = view_solver_options(state);
+    options.lamp_count = 0;
+    options.iterations = 16;
+    return options;
+}
+
 static void draw_thumbnail(view_engine_state *state, int index)
 {
     const fly_geometry geometry = fly_job_geometry(state->subject->job);
-    fly_camera camera = state->ui.camera;
-    fly_solver_options options = view_solver_options(state);
+    const fly_goal_text *text = fly_catalogue_at((size_t)index);
+    fly_camera camera = state->camera;
     camera.aspect = (float)VIEW_THUMBNAIL_WIDTH / VIEW_THUMBNAIL_HEIGHT;
-    options.iterations = 16;
-    fly_goal *goal =
-        fly_goal_create(fly_catalogue_at((size_t)index), state->ui.design.moves ? FLY_MOVING : FLY_STILL, NULL);
+    fly_goal *goal = fly_goal_create(text, state->ui.design.moves ? FLY_MOVING : FLY_STILL, NULL);
+    const fly_solver_options options = goal ? options_for(state, text->name, goal) : fly_default_solver_options();
     fly_rig *rig = goal ? fly_solve(&geometry, &camera, goal, &options, NULL) : NULL;
+    view_give_goal_to_job(state, NULL);
+    view_solver_options(state); /* which gives the scene its colours for that goal's tone curve again */
     if (rig) {
         fly_listed_light listed[FLY_DIRECTOR_LIGHTS * FLY_MAX_EMITTERS];
         const fly_picture_format format = {2 * VIEW_THUMBNAIL_WIDTH, 2 * VIEW_THUMBNAIL_HEIGHT, false, false};
         const size_t size = 4 * (size_t)format.width * (size_t)format.height;
         if (fly_gl_draw(state->small_canvas,
                         &(fly_gl_shot){camera, fly_list_rig(rig, &state->space, 0.0f, listed, NULL), format,
-                                       state->plan->render.background, fly_gl_is_software(state->gl), .share = 0.0f},
+                                       view_backdrop(state, &options), fly_gl_is_software(state->gl), .share = 0.0f},
                         NULL) == FLY_OK) {
             void *pixels = g_malloc(size);
             fly_gl_read_rgba(state->small_canvas, pixels);
@@ -58,7 +71,7 @@ static void draw_thumbnail(view_engine_state *state, int index)
 
 bool view_do_idle_work(view_engine_state *state)
 {
-    const fly_camera *camera = &state->ui.camera, *last = &state->thumbnail_camera;
+    const fly_camera *camera = &state->camera, *last = &state->thumbnail_camera;
     const gint64 now = g_get_monotonic_time();
     if (!state->subject->job || !state->goal) {
         return false;

@@ -1,13 +1,14 @@
 /* The picture, with the lights over it, and the pointer's work in it. */
+#include "cli/parse.h"
 #include "viewer/app.h"
 
-#define DEGREES_ACROSS 200.0f /* of orbit, for a drag as long as the view is high */
 #define SPOT_RADIUS 0.16f
+#define SQUARE 8.0f /* pixels, of the pattern behind a transparent picture */
 
 typedef struct {
     GtkWidget parent;
     view_app *app;
-    fly_camera start; /* of a drag */
+    view_placement start; /* of a drag */
     bool has_moved, is_hovered;
 } ViewPort;
 
@@ -18,10 +19,60 @@ typedef struct {
 GType view_port_get_type(void);
 G_DEFINE_TYPE(ViewPort, view_port, GTK_TYPE_WIDGET) /* NOLINT(performance-no-int-to-ptr): GLib's own */
 
-static view_dial dial_of(const view_app *app)
+static bool find_figure_size(const view_app *app, double size[2])
+{
+    const char *given = view_options_get(app->ui.design.options, "resolution");
+    return given && cli_parse_numbers(given, 2, size);
+}
+
+/* A figure with a size of its own is shown whole, in its own proportions. */
+graphene_rect_t view_picture_box(const view_app *app)
 {
     const double width = gtk_widget_get_width(app->viewport), height = gtk_widget_get_height(app->viewport);
-    return (view_dial){width / 2, height / 2, 0.48 * MIN(width, height)};
+    double size[2];
+    if (!find_figure_size(app, size) || width == 0) {
+        return GRAPHENE_RECT_INIT(0, 0, (float)width, (float)height);
+    }
+    const double scale = MIN(width / size[0], height / size[1]);
+    const double across = MAX(round(scale * size[0]), 1), down = MAX(round(scale * size[1]), 1);
+    return GRAPHENE_RECT_INIT((float)floor((width - across) / 2), (float)floor((height - down) / 2), (float)across,
+                              (float)down);
+}
+
+/* A software driver has enough to do without a dense screen's extra pixels. */
+void view_measure_picture(view_app *app)
+{
+    const graphene_size_t shown = view_picture_box(app).size;
+    const int scale = gtk_widget_get_scale_factor(app->viewport),
+              draft_scale = view_engine_is_software(app->engine) ? 1 : scale;
+    double size[2] = {(double)shown.width * scale, (double)shown.height * scale};
+    find_figure_size(app, size);
+    app->ui.width = (int)shown.width * draft_scale, app->ui.height = (int)shown.height * draft_scale;
+    app->ui.figure_width = (int)size[0], app->ui.figure_height = (int)size[1];
+}
+
+static view_dial dial_of(const view_app *app)
+{
+    const graphene_rect_t box = view_picture_box(app);
+    return (view_dial){box.origin.x + box.size.width / 2, box.origin.y + box.size.height / 2,
+                       0.48 * MIN(box.size.width, box.size.height)};
+}
+
+/* From 0 to 1 within the picture. */
+static fly_vec3 share_at(const view_app *app, double x, double y)
+{
+    const graphene_rect_t box = view_picture_box(app);
+    return fly_v3(((float)x - box.origin.x) / box.size.width, ((float)y - box.origin.y) / box.size.height, 0.0f);
+}
+
+static void draw_squares(GtkSnapshot *snapshot, const graphene_rect_t *box)
+{
+    const GdkRGBA light = {1, 1, 1, 1}, dark = {0.88f, 0.88f, 0.88f, 1};
+    gtk_snapshot_push_repeat(snapshot, box, &GRAPHENE_RECT_INIT(0, 0, 2 * SQUARE, 2 * SQUARE));
+    gtk_snapshot_append_color(snapshot, &light, &GRAPHENE_RECT_INIT(0, 0, 2 * SQUARE, 2 * SQUARE));
+    gtk_snapshot_append_color(snapshot, &dark, &GRAPHENE_RECT_INIT(0, 0, SQUARE, SQUARE));
+    gtk_snapshot_append_color(snapshot, &dark, &GRAPHENE_RECT_INIT(SQUARE, SQUARE, SQUARE, SQUARE));
+    gtk_snapshot_pop(snapshot);
 }
 
 static void write_label(GtkWidget *widget, GtkSnapshot *snapshot, const char *text, float x)
@@ -43,22 +94,31 @@ static void draw(GtkWidget *widget, GtkSnapshot *snapshot)
         gtk_snapshot_append_color(snapshot, &(GdkRGBA){0.122f, 0.129f, 0.149f, 1}, &whole);
         return;
     }
-    gtk_snapshot_append_texture(snapshot, app->picture, &whole);
+    const graphene_rect_t box = view_picture_box(app);
+    GdkTexture *final = view_final_picture(app);
+    if (!graphene_rect_equal(&box, &whole)) {
+        gtk_snapshot_append_color(snapshot, &(GdkRGBA){0.4f, 0.4f, 0.4f, 1}, &whole);
+    }
+    if (final && view_options_get(app->ui.design.options, "no-background")) {
+        draw_squares(snapshot, &box);
+    }
+    gtk_snapshot_append_texture(snapshot, final ? final : app->picture, &box);
     if (app->ui.is_split) {
         gtk_snapshot_append_color(snapshot, &(GdkRGBA){0.8f, 0.8f, 0.8f, 0.6f},
                                   &GRAPHENE_RECT_INIT(floorf(width / 2), 0, 1, height));
-        write_label(widget, snapshot, app->ui.is_stage ? "The level's lights" : "LightKit", 12);
+        write_label(widget, snapshot, app->ui.is_stage ? "The level's lights" : "LightKit", box.origin.x + 12);
         write_label(widget, snapshot, "Firefly", width / 2 + 12);
     }
     if (app->ui.is_stage) {
         return;
     }
     cairo_t *canvas = gtk_snapshot_append_cairo(snapshot, &whole);
-    const fly_spot spot = app->ui.camera.spot;
+    const fly_spot spot = app->ui.spot;
     if (spot.radius > 0.0f) {
         cairo_set_source_rgba(canvas, 0.4, 0.9, 1, 0.7);
         cairo_set_dash(canvas, (const double[]){5}, 1, 0);
-        cairo_arc(canvas, spot.x * width, spot.y * height, spot.radius * height, 0, 2 * G_PI);
+        cairo_arc(canvas, box.origin.x + spot.x * box.size.width, box.origin.y + spot.y * box.size.height,
+                  spot.radius * box.size.height, 0, 2 * G_PI);
         cairo_stroke(canvas);
         cairo_set_dash(canvas, NULL, 0, 0);
     }
@@ -66,14 +126,13 @@ static void draw(GtkWidget *widget, GtkSnapshot *snapshot)
     cairo_destroy(canvas);
 }
 
-/* A software driver has enough to do without a dense screen's extra pixels. */
 static void resize(GtkWidget *widget, int width, int height, int baseline)
 {
-    (void)baseline;
+    (void)width, (void)height, (void)baseline;
     view_app *app = ((ViewPort *)widget)->app;
-    const int scale = view_engine_is_software(app->engine) ? 1 : gtk_widget_get_scale_factor(widget);
-    if (MAX(width, 1) * scale != app->ui.width || MAX(height, 1) * scale != app->ui.height) {
-        app->ui.width = MAX(width, 1) * scale, app->ui.height = MAX(height, 1) * scale;
+    const int former[2] = {app->ui.width, app->ui.height};
+    view_measure_picture(app);
+    if (former[0] != app->ui.width || former[1] != app->ui.height) {
         app->revision = view_engine_submit(app->engine, &app->ui);
     }
 }
@@ -92,44 +151,32 @@ static void view_port_init(ViewPort *port)
     gtk_widget_set_size_request(&port->parent, 200, 120);
 }
 
-static void zoom(fly_camera *camera, float factor)
+/* Before its roll. The last frame may lag behind the wheel. */
+static fly_camera camera_of(const view_app *app)
 {
-    const fly_vec3 offset = fly_sub(camera->position, camera->target);
-    if (camera->orthographic) {
-        camera->fov_y_degrees = fly_clampf(
-            2.0f * fly_degrees(atanf(factor * tanf(0.5f * fly_radians(camera->fov_y_degrees)))), 0.01f, 170.0f);
-    } else {
-        camera->position =
-            fly_along(camera->target, fly_unit(offset), fly_clampf(factor * fly_length(offset), 1e-3f, 1e3f));
-    }
+    const view_design *design = &app->ui.design;
+    fly_camera camera = view_camera_from_file(&app->frame.world,
+                                              view_design_is_placed(design) ? design->placement : app->frame.placement);
+    camera.orthographic = app->frame.camera.orthographic;
+    return camera;
 }
 
-/* As a turntable, which stops short of the poles. */
-static void orbit(fly_camera *camera, float across, float down)
+static bool has_camera(const view_app *app)
 {
-    *camera = fly_camera_orbit(camera, -DEGREES_ACROSS * across);
-    const fly_vec3 offset = fly_sub(camera->position, camera->target), up = fly_unit(camera->up);
-    const float height = asinf(fly_clampf(fly_dot(fly_unit(offset), up), -1.0f, 1.0f)),
-                wanted = fly_clampf(height + fly_radians(DEGREES_ACROSS * down), -1.55f, 1.55f);
-    camera->position = fly_add(camera->target, fly_turned(offset, fly_unit(fly_cross(offset, up)), wanted - height));
+    return app->model && !app->ui.is_stage && app->model->opening == app->ui.opening &&
+           app->frame.placement.fov_y_degrees > 0;
 }
 
-static void pan(fly_camera *camera, float across, float down)
+static void place_camera(view_app *app, fly_camera camera)
 {
-    fly_space axes = {0};
-    fly_space_face(&axes, camera, NULL);
-    const float height = 2.0f * fly_camera_half_height(camera) *
-                         (camera->orthographic ? 1.0f : fly_distance(camera->position, camera->target));
-    const fly_vec3 shift = fly_space_turn_out(&axes, fly_v3(-across * height, down * height, 0.0f));
-    camera->position = fly_add(camera->position, shift);
-    camera->target = fly_add(camera->target, shift);
+    view_design_place(&app->ui.design, view_camera_to_file(&app->frame.world, camera), camera.orthographic);
 }
 
 static void begin_drag(GtkGestureDrag *drag, double x, double y, ViewPort *port)
 {
     view_app *app = port->app;
     gtk_widget_grab_focus(&port->parent);
-    port->start = app->ui.camera;
+    port->start = view_design_is_placed(&app->ui.design) ? app->ui.design.placement : app->frame.placement;
     port->has_moved = false;
     const bool is_left = gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(drag)) == GDK_BUTTON_PRIMARY;
     app->ui.dragged = is_left && !app->ui.is_stage ? view_dial_role_at(app, dial_of(app), x, y) : -1;
@@ -140,23 +187,28 @@ static void update_drag(GtkGestureDrag *drag, double across, double down, ViewPo
     view_app *app = port->app;
     const guint button = gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(drag));
     const bool is_shifted = gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(drag)) & GDK_SHIFT_MASK;
-    const float height = (float)gtk_widget_get_height(&port->parent);
+    const float height = view_picture_box(app).size.height;
     double x, y;
     gtk_gesture_drag_get_start_point(drag, &x, &y);
-    if (!(port->has_moved |= hypot(across, down) > 4) || app->ui.is_stage || !app->is_open) {
+    if (!(port->has_moved |= hypot(across, down) > 4) || !has_camera(app)) {
         return;
     }
     if (app->ui.dragged >= 0) {
         view_dial_drag(app, dial_of(app), x + across, y + down);
         return;
     }
-    app->ui.camera = port->start;
+    const float roll = fly_radians((float)view_options_number(app->ui.design.options, "camera-roll-angle", 0));
+    const fly_vec3 step =
+        fly_turned(fly_v3((float)across / height, (float)down / height, 0.0f), fly_v3(0.0f, 0.0f, 1.0f), roll);
+    fly_camera camera = view_camera_from_file(&app->frame.world, port->start);
+    camera.orthographic = app->frame.camera.orthographic;
     if (button == GDK_BUTTON_SECONDARY) {
-        zoom(&app->ui.camera, expf(2.0f * (float)down / height));
+        view_camera_zoom(&camera, expf(2.0f * (float)down / height));
     } else {
-        (button == GDK_BUTTON_MIDDLE || is_shifted ? pan : orbit)(&app->ui.camera, (float)across / height,
-                                                                  (float)down / height);
+        (button == GDK_BUTTON_MIDDLE || is_shifted ? view_camera_pan : view_camera_orbit)(&camera, step.x, step.y);
     }
+    place_camera(app, camera);
+    app->is_dragging = true;
     view_show(app);
 }
 
@@ -169,13 +221,14 @@ static void end_drag(GtkGestureDrag *drag, double across, double down, ViewPort 
     gtk_gesture_drag_get_start_point(drag, &x, &y);
     if (!port->has_moved && ui->dragged >= 0 && ui->design.pins[ui->dragged].pinned) {
         memset(&ui->design.pins[ui->dragged], 0, sizeof(fly_pin));
-    } else if (!port->has_moved &&
+    } else if (!port->has_moved && !view_design_is_plate(&ui->design) &&
                gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(drag)) == GDK_BUTTON_PRIMARY) {
-        ui->picked[0] = (float)x / (float)gtk_widget_get_width(&port->parent);
-        ui->picked[1] = (float)y / (float)gtk_widget_get_height(&port->parent);
+        const fly_vec3 place = share_at(port->app, x, y);
+        ui->picked[0] = place.x, ui->picked[1] = place.y;
         ui->pick_requests++;
     }
     ui->dragged = -1;
+    port->app->is_dragging = false;
     view_commit(port->app);
 }
 
@@ -185,19 +238,21 @@ static gboolean scroll(GtkEventControllerScroll *wheel, double across, double do
     const float steps =
         (float)down / (gtk_event_controller_scroll_get_unit(wheel) == GDK_SCROLL_UNIT_WHEEL ? 1.0f : 20.0f);
     if (app->is_spotting) {
-        app->ui.camera.spot.radius = fly_clampf(app->ui.camera.spot.radius * expf(-0.12f * steps), 0.03f, 1.0f);
-    } else {
-        zoom(&app->ui.camera, expf(0.12f * steps));
+        app->ui.spot.radius = fly_clampf(app->ui.spot.radius * expf(-0.12f * steps), 0.03f, 1.0f);
+    } else if (has_camera(app)) {
+        fly_camera camera = camera_of(app);
+        view_camera_zoom(&camera, expf(0.12f * steps));
+        place_camera(app, camera);
     }
-    view_show(app);
+    view_commit_soon(app);
     return true;
 }
 
 void view_move_spot(view_app *app)
 {
-    fly_spot *spot = &app->ui.camera.spot;
-    *spot = (fly_spot){fly_clampf((float)app->pointer[0] / (float)gtk_widget_get_width(app->viewport), 0.0f, 1.0f),
-                       fly_clampf((float)app->pointer[1] / (float)gtk_widget_get_height(app->viewport), 0.0f, 1.0f),
+    fly_spot *spot = &app->ui.spot;
+    const fly_vec3 place = share_at(app, app->pointer[0], app->pointer[1]);
+    *spot = (fly_spot){fly_clampf(place.x, 0.0f, 1.0f), fly_clampf(place.y, 0.0f, 1.0f),
                        spot->radius > 0.0f ? spot->radius : SPOT_RADIUS};
     view_show(app);
 }

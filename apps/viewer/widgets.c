@@ -14,6 +14,18 @@ GtkWidget *view_column(int margin)
                         margin, "margin-end", margin, "margin-top", margin, "margin-bottom", margin, NULL);
 }
 
+GtkWidget *view_heading(const char *text)
+{
+    return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                        "max-width-chars", 1, "css-classes", (const char *[]){"heading", NULL}, NULL);
+}
+
+GtkWidget *view_remark(void)
+{
+    return g_object_new(GTK_TYPE_LABEL, "wrap", true, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0,
+                        "max-width-chars", 20, "css-classes", (const char *[]){"caption", "dim-label", NULL}, NULL);
+}
+
 GtkWidget *view_dialog(view_app *app, const char *title, GtkWidget *body)
 {
     GtkWidget *column = view_column(0),
@@ -56,7 +68,7 @@ void view_choose_file(view_app *app, const char *title, const char *saved_name,
 
 char *view_free_name(const view_app *app, const char *extension)
 {
-    g_autofree char *name = g_filename_display_basename(*app->ui.model ? app->ui.model : "firefly"),
+    g_autofree char *name = g_filename_display_basename(app->ui.model ? app->ui.model : "firefly"),
                     *folder = g_get_current_dir();
     name[MAX(strcspn(name, ".{"), 1)] = '\0';
     char *path = NULL;

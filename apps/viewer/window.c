@@ -1,11 +1,23 @@
 /* The window's layout, its header and its bottom bar. */
 #include "viewer/app.h"
 
+enum { PANEL_WIDTH = 320 };
+
 static const char style[] =
     ".thumbnail { border-radius: 6px; background: #1f2126; }"
     ".numbers { font-family: monospace; font-size: 92%; }"
     ".command { padding: 10px; border-radius: 6px; background: alpha(currentColor, 0.07); }"
-    "stackswitcher > button { min-width: 0; padding: 4px 10px; }"
+    "stackswitcher > button { min-width: 0; padding: 4px 6px; }"
+    ".status { padding: 4px 10px; border-radius: 99px; background: rgba(0, 0, 0, 0.6); color: white; font-size: 90%; }"
+    ".control { min-height: 30px; }"
+    ".control menubutton > button, .control > button, .control entry { min-height: 26px; padding-top: 0;"
+    "  padding-bottom: 0; font-weight: normal; }"
+    ".control scale { padding: 6px 8px; }"
+    ".control popover > contents { box-shadow: none; border: 1px solid alpha(currentColor, 0.2); border-radius: 6px; }"
+    ".swatch { min-width: 0; min-height: 0; padding: 4px; }"
+    ".choice { min-height: 26px; padding: 0 8px; font-weight: normal; }"
+    ".parts { background: none; }"
+    ".parts row { padding: 0 6px; border-radius: 6px; min-height: 28px; }"
     ".block { padding: 1px 4px; border-radius: 6px; font-size: 0.85rem; }"
     ".block:drop(active), .new-term:drop(active) { box-shadow: 0 0 0 2px #2ec27e; }"
     ".building-block { background: #1c71d8; color: white; }"
@@ -27,9 +39,13 @@ static GtkWidget *header_of(view_app *app)
     AdwHeaderBar *bar = g_object_new(ADW_TYPE_HEADER_BAR, "title-widget", app->title, NULL);
     adw_header_bar_pack_start(bar, view_button("document-open-symbolic", NULL, "Open", "view.open"));
     adw_header_bar_pack_start(bar, app->undo = view_button("edit-undo-symbolic", NULL, "Undo", "view.undo"));
+    adw_header_bar_pack_start(bar, app->redo = view_button("edit-redo-symbolic", NULL, "Redo", "view.redo"));
     adw_header_bar_pack_end(bar, view_button("view-dual-symbolic", NULL, "Side panel", "view.fold"));
     adw_header_bar_pack_end(bar, view_button("help-about-symbolic", NULL, "Keys", "view.keys"));
     adw_header_bar_pack_end(bar, view_button(NULL, "Export", NULL, "view.export"));
+    app->final_toggle =
+        toggle("Final", "When the view rests, show the picture that an export would write", "view.final");
+    adw_header_bar_pack_end(bar, app->final_toggle);
     return GTK_WIDGET(bar);
 }
 
@@ -54,11 +70,12 @@ static void choose_clip(view_app *app)
 {
     GtkDropDown *clips = GTK_DROP_DOWN(app->clips);
     if (!app->is_showing && gtk_drop_down_get_selected_item(clips)) {
-        VIEW_SET_TEXT(app->ui.clip, gtk_drop_down_get_selected(clips) > 0
-                                        ? gtk_string_object_get_string(gtk_drop_down_get_selected_item(clips))
-                                        : "");
+        const char *clip = gtk_drop_down_get_selected(clips) > 0
+                               ? gtk_string_object_get_string(gtk_drop_down_get_selected_item(clips))
+                               : NULL;
+        view_set_options(app, view_options_set(app->ui.design.options, "animation", clip));
         gtk_widget_grab_focus(app->viewport);
-        view_show(app);
+        view_commit(app);
     }
 }
 
@@ -100,19 +117,22 @@ static GtkWidget *controls_of(view_app *app)
     return column;
 }
 
+const char *const view_page_names[VIEW_PAGE_COUNT][2] = {
+    {"goals", "Goals"}, {"parts", "Parts"}, {"figure", "Figure"}, {"lights", "Lights"}, {"photo", "Photo"}};
+
 static GtkWidget *panel_of(view_app *app)
 {
-    static const char *const names[][2] = {{"goals", "Goals"}, {"lights", "Lights"}, {"photo", "Photo"}};
-    GtkWidget *const pages[] = {view_goals_create(app), view_lights_create(app), view_photo_create(app)},
+    GtkWidget *const pages[] = {view_goals_create(app), view_parts_create(app), view_figure_create(app),
+                                view_lights_create(app), view_photo_create(app)},
                      *panel = view_column(0);
     app->pages = g_object_new(GTK_TYPE_STACK, "vexpand", true, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(pages); i++) {
         gtk_stack_add_titled(
             GTK_STACK(app->pages),
             g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", pages[i], "hscrollbar-policy", GTK_POLICY_EXTERNAL, NULL),
-            names[i][0], names[i][1]);
+            view_page_names[i][0], view_page_names[i][1]);
     }
-    g_object_set(panel, "width-request", 264, "hexpand", false, NULL);
+    g_object_set(panel, "width-request", PANEL_WIDTH, "hexpand", false, NULL);
     gtk_widget_add_css_class(panel, "background");
     gtk_box_append(GTK_BOX(panel), g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", app->pages, "margin-start", 8,
                                                 "margin-end", 8, "margin-top", 6, "margin-bottom", 6, NULL));
@@ -136,14 +156,14 @@ void view_window_create(view_app *app)
     const cli_numbers size = app->plan->request->resolution;
     GtkWidget *column = view_column(0), *stage = view_column(0), *overlay = gtk_overlay_new();
     app->window = g_object_new(ADW_TYPE_WINDOW, "title", "Firefly", "content", column, "default-width",
-                               size.is_given ? (int)size.values.x : 1200, "default-height",
+                               size.is_given ? (int)size.values.x : 1260, "default-height",
                                size.is_given ? (int)size.values.y : 800, NULL);
     app->viewport = view_viewport_create(app);
-    app->spinner = g_object_new(GTK_TYPE_SPINNER, "spinning", true, "halign", GTK_ALIGN_CENTER, "valign",
-                                GTK_ALIGN_CENTER, "width-request", 40, "height-request", 40, "can-target", false, NULL);
-    gtk_widget_add_css_class(app->spinner, "accent");
+    app->status = g_object_new(GTK_TYPE_LABEL, "halign", GTK_ALIGN_END, "valign", GTK_ALIGN_START, "margin-top", 10,
+                               "margin-end", 10, "can-target", false, NULL);
+    gtk_widget_add_css_class(app->status, "status");
     gtk_overlay_set_child(GTK_OVERLAY(overlay), app->viewport);
-    gtk_overlay_add_overlay(GTK_OVERLAY(overlay), app->spinner);
+    gtk_overlay_add_overlay(GTK_OVERLAY(overlay), app->status);
     app->toasts = g_object_new(ADW_TYPE_TOAST_OVERLAY, "child", overlay, NULL);
     gtk_box_append(GTK_BOX(stage), app->toasts);
     gtk_box_append(GTK_BOX(stage), controls_of(app));
@@ -163,40 +183,60 @@ void view_window_create(view_app *app)
     turn_page(app);
 }
 
+/* The options may give a clip by its number. */
+static guint clip_place(const view_app *app)
+{
+    const char *clip = view_options_get(app->ui.design.options, "animation");
+    for (guint i = 0; clip && app->model && app->model->clips[i]; i++) {
+        if (strcmp(app->model->clips[i], clip) == 0) {
+            return i + 1;
+        }
+    }
+    return clip ? (guint)g_ascii_strtoull(clip, NULL, 10) + 1 : 0;
+}
+
 void view_window_update(view_app *app)
 {
     const view_ui_state *ui = &app->ui;
-    g_autofree char *name = g_filename_display_basename(*ui->model ? ui->model : "Firefly");
-    g_autofree char *subtitle = g_strconcat(ui->is_stage ? "stage" : ui->design.name, *ui->design.focus ? ", on " : "",
-                                            ui->design.focus, NULL),
+    const char *focus = view_options_get(ui->design.options, "focus");
+    g_autofree char *name = g_filename_display_basename(ui->model ? ui->model : "Firefly");
+    g_autofree char *subtitle =
+                        g_strconcat(ui->is_stage ? "stage" : ui->design.name, focus ? ", on " : "", focus, NULL),
                     *valid = g_utf8_make_valid(subtitle, -1);
     g_object_set(app->title, "title", name, "subtitle", valid, NULL);
     gtk_button_set_icon_name(GTK_BUTTON(app->play),
                              ui->is_playing ? "media-playback-pause-symbolic" : "media-playback-start-symbolic");
-    GtkWidget *const toggles[] = {app->motion, app->lock, app->split, app->edit};
-    const bool states[] = {ui->design.moves, ui->design.is_locked, ui->is_split,
+    GtkWidget *const toggles[] = {app->motion, app->lock, app->split, app->final_toggle, app->edit};
+    const bool states[] = {ui->design.moves, ui->design.is_locked, ui->is_split, app->wants_final,
                            gtk_widget_get_visible(app->editor_pane)};
     for (size_t i = 0; i < G_N_ELEMENTS(toggles); i++) {
         gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(toggles[i]), states[i]);
         gtk_widget_set_sensitive(toggles[i], !ui->is_stage || toggles[i] == app->split);
     }
     gtk_widget_set_sensitive(app->undo, app->past->len > 0);
+    gtk_widget_set_sensitive(app->redo, app->future->len > 0);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(app->clips), clip_place(app));
     gtk_widget_set_sensitive(app->tail, ui->design.moves && !ui->is_stage);
     gtk_range_set_value(GTK_RANGE(app->tail), ui->tail);
     gtk_widget_queue_draw(app->viewport);
 }
 
-void view_window_list_clips(view_app *app, char **clips)
+void view_window_show_status(view_app *app)
 {
+    const bool is_rendering = view_final_state_of(app) == VIEW_RENDERING;
+    gtk_label_set_text(GTK_LABEL(app->status), app->is_loading ? "Reading the model…" : "Drawing the final picture…");
+    gtk_widget_set_visible(app->status, app->is_loading || is_rendering);
+}
+
+void view_window_list_clips(view_app *app)
+{
+    char **clips = app->model->clips;
     g_autoptr(GtkStringList) list = gtk_string_list_new((const char *const[]){"No clip", NULL});
-    guint chosen = 0;
     for (guint i = 0; clips[i]; i++) {
         gtk_string_list_append(list, clips[i]);
-        chosen = strcmp(clips[i], app->ui.clip) == 0 ? i + 1 : chosen;
     }
     app->is_showing = true;
     gtk_drop_down_set_model(GTK_DROP_DOWN(app->clips), G_LIST_MODEL(list));
-    gtk_drop_down_set_selected(GTK_DROP_DOWN(app->clips), chosen);
     app->is_showing = false;
     gtk_widget_set_visible(app->clips, clips[0] != NULL);
     gtk_widget_set_visible(gtk_widget_get_parent(app->timeline), clips[0] || app->ui.is_stage);

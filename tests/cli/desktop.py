@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import time
@@ -15,6 +16,7 @@ from support import FIREFLY, Case
 SCREEN = (1300, 900)
 BACKGROUND = (31, 33, 38)
 KEY_HANDLE = (255, 204, 51)
+DRAFTS_ONLY = ("r", "5", "space")  # no final picture, no thumbnails, and paused
 
 
 def places_of(pixels, color, tolerance=3):
@@ -69,7 +71,8 @@ class ViewerCase(Case):
         return self.do("search", "--sync", "--onlyvisible", "--name", f"^{title}$").split()[0].decode()
 
     def until(self, look, what="it"):
-        for _ in range(120):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
             if self.viewer.poll() is not None:
                 self.fail(self.viewer.communicate()[1])
             seen = look()
@@ -93,20 +96,33 @@ class ViewerCase(Case):
     def screen(self):
         return np.asarray(ImageGrab.grab(xdisplay=self.display)).astype(int)
 
-    def view(self, *arguments, size="820,560", paused=True, **environment):
-        command = [FIREFLY, "view", *map(str, arguments), "--resolution", size, "--report", "state.json"]
-        self.viewer = subprocess.Popen(
-            command, cwd=self.folder, env=self.environment | environment, stderr=subprocess.PIPE, text=True
-        )
+    def view(self, *arguments, size="860,560", keys=DRAFTS_ONLY, **environment):
+        command = [FIREFLY, "view", "--resolution", size, "--report", "state.json", *map(str, arguments)]
+        (self.folder / "tmp").mkdir()
+        environment = self.environment | {"TMPDIR": str(self.folder / "tmp")} | environment
+        self.viewer = subprocess.Popen(command, cwd=self.folder, env=environment, stderr=subprocess.PIPE, text=True)
         self.addCleanup(self.viewer.communicate)
-        self.addCleanup(self.viewer.kill)
+        self.addCleanup(self.viewer.terminate)
         self.do("mousemove", 0, 0, "windowactivate", "--sync", self.window("Firefly"))
         self.until(lambda: self.state() or None, "a frame")
-        if paused:
-            self.do("key", "space")
-        state = self.settled(playing=not paused)
+        self.do("key", *keys)
+        state = self.settled(playing="space" not in keys)
         self.find_viewport()
         return state
+
+    def enter(self, key, text):
+        """Types into what a key opens."""
+        self.do("key", key, "type", "--", text)
+        self.do("key", "Return")
+
+    def final(self, *options, without=()):
+        """Waits for the final picture with these options, and gives all that it has."""
+
+        def holds(state):
+            given = shlex.split(state["options"])
+            return set(options) <= set(given) and not set(without) & set(given)
+
+        return shlex.split(self.settled(holds, picture="final")["options"])
 
     def find_viewport(self):
         """Its top row and its left column show the background from end to end."""

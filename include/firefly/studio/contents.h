@@ -21,6 +21,7 @@ typedef struct fly_part_facts {
     bool is_drawn;  /* false for a mesh that is hidden, set aside or cut away */
     bool has_color; /* it is drawn, and has no texture */
     fly_vec3 color; /* linear, at one place on it */
+    float opacity;  /* of a veil; otherwise 0 */
 } fly_part_facts;
 
 /* Lists end with NULL, and are empty if the option does not apply. */
@@ -33,6 +34,7 @@ typedef struct fly_contents {
     const char *level_file; /* of several files, the first that is drawn at a level; or NULL */
     const char *const *planes, *const *views;
     const char *const *variants, *const *assemblies;
+    double cut_range[2], cut_offset; /* of the present cut, as its option gives an offset; 0 without one */
 } fly_contents;
 
 /* A copy, which outlives the scene. */

@@ -217,6 +217,7 @@ static void mark_drawn(const owner *self, const fly_scene *scene)
         fly_part_facts *part = find_part(self, fly_node_name(model, mesh->node));
         if (part && !part->has_atoms) {
             take_color(part, mesh, 0);
+            part->opacity = mesh->material->is_veil ? mesh->material->alpha : 0.0f;
         }
         mark_drawn_from(self, model, mesh->node);
     }
@@ -261,7 +262,10 @@ fly_contents *fly_contents_create(const fly_scene *scene)
                                     items_of(self, PLANES),
                                     items_of(self, VIEWS),
                                     items_of(self, VARIANTS),
-                                    items_of(self, ASSEMBLIES)};
+                                    .assemblies = items_of(self, ASSEMBLIES)};
+    if (scene->options.cut) {
+        self->contents.cut_offset = fly_scene_measure_cut(scene, self->contents.cut_range);
+    }
     return &self->contents;
 }
 

@@ -21,6 +21,9 @@ static inline float fly_height_above(const fly_cut_plane *plane, fly_vec3 place)
 /* The plane of the options' cut. The first pose fixes it, and turns the scene's favoured view to face it. */
 fly_result fly_scene_cut_plane(fly_scene *scene, fly_cut_plane *plane, fly_error *error);
 
+/* That plane's offset as an option gives it, and the offsets at which it would touch the ends of the model. */
+double fly_scene_measure_cut(const fly_scene *scene, double range[2]);
+
 /* Cuts the scene's meshes and spheres, and caps what was closed. `placed` has each node's transform to the file. */
 fly_result fly_scene_cut(fly_scene *scene, const fly_affine *placed, fly_error *error);
 

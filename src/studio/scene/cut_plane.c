@@ -69,3 +69,19 @@ fly_result fly_scene_cut_plane(fly_scene *scene, fly_cut_plane *plane, fly_error
     plane->offset = scene->cut_offset;
     return FLY_OK;
 }
+
+double fly_scene_measure_cut(const fly_scene *scene, double range[2])
+{
+    int number = 0;
+    float sign = 1.0f;
+    parse(scene->options.cut, &number, &sign, &(double){0}, NULL);
+    const int axis = number % NAMED_PLANES;
+    const fly_vec3 along = fly_v3(axis == 0, axis == 1, axis == 2);
+    const fly_vec3 forwards = number < NAMED_PLANES ? along : fly_scene_direction_from_file(scene, along);
+    const fly_double3 middle = fly_box_middle(scene->framed);
+    const double center = number < NAMED_PLANES ? 0 : (double[]){middle.x, middle.y, middle.z}[axis],
+                 reach = fly_dot(fly_scene_half_size(scene), fly_max3(forwards, fly_scale(forwards, -1.0f))) *
+                         scene->facts.unit;
+    range[0] = center - reach, range[1] = center + reach;
+    return center + sign * scene->cut_offset * scene->facts.unit;
+}
