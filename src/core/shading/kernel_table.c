@@ -23,6 +23,7 @@ const fly_kernels TABLE(FLY_LANES) = {
     .map = map,
     .reduce = reduce,
     .blend = blend,
+#if FLY_SEARCHES_LOCAL_LIGHTS
     .pull_back = pull_back,
     .pull_back_tone = pull_back_tone,
     .lightness = lightness,
@@ -31,6 +32,7 @@ const fly_kernels TABLE(FLY_LANES) = {
     .lattice_blur = lattice_blur,
     .add_local_light = add_local_light,
     .adam = adam,
+#endif
     .project = project,
     .cast_shadows = cast_shadows,
     .blend_visibility = blend_visibility,

@@ -7,6 +7,13 @@
 #include "core/shading/surround_state.h"
 #include "firefly/formula.h"
 
+/* No call of the WebAssembly package gives local lights, and every page that uses it would download their search. */
+#ifdef __EMSCRIPTEN__
+#define FLY_SEARCHES_LOCAL_LIGHTS 0
+#else
+#define FLY_SEARCHES_LOCAL_LIGHTS 1
+#endif
+
 /* An array, or with a step of 0 one number that stands for a whole array. */
 typedef struct fly_operand {
     const float *values;

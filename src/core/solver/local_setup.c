@@ -41,8 +41,8 @@ fly_result fly_solver_sample_densely(fly_solver *solver, fly_error *error)
     const fly_problem *problem = &solver->problem;
     fly_local_search *search = &solver->local;
     search->effect = problem->goal->settings[FLY_SET_LOCAL_EFFECT];
-    if (search->effect == 0.0f || problem->goal->motion != FLY_STILL || problem->lacks_local_lights ||
-        solver->options.host || solver->options.iterations == 0) {
+    if (!FLY_SEARCHES_LOCAL_LIGHTS || search->effect == 0.0f || problem->goal->motion != FLY_STILL ||
+        problem->lacks_local_lights || solver->options.host || solver->options.iterations == 0) {
         return FLY_OK;
     }
     const size_t count = 1 + (problem->geometry ? solver->options.other_camera_count : 0);

@@ -180,7 +180,7 @@ fly_rig *fly_solver_rig_for(const fly_solver *solver, const fly_candidate *candi
 fly_rig *fly_solver_rig(fly_solver *solver, fly_error *error)
 {
     fly_candidate candidate;
-    if (solver->local.iteration > 0) {
+    if (FLY_SEARCHES_LOCAL_LIGHTS && solver->local.iteration > 0) {
         return expose(fly_solver_local_rig(solver, error), solver->objective.parameters.settings[FLY_SET_EXPOSURE]);
     }
     if (solver->optimizer.iteration + solver->descent.iteration == 0) {

@@ -205,7 +205,7 @@ fly_result fly_solver_prepare(fly_solver *solver, int part_count, fly_error *err
     fly_result result = fly_objective_init_search(&solver->objective, &solver->options, &solver->arena, error);
     solver->is_ready = result == FLY_OK &&
                        (fly_goal_descends(goal) ? prepare_descent(solver) : prepare_search(solver)) &&
-                       fly_solver_prepare_local_search(solver);
+                       (!FLY_SEARCHES_LOCAL_LIGHTS || fly_solver_prepare_local_search(solver));
     return result == FLY_OK && !solver->is_ready ? fly_no_memory(error) : result;
 }
 
@@ -312,7 +312,7 @@ static float template_progress(const fly_solver *solver)
 bool fly_solver_step(fly_solver *solver)
 {
     const fly_local_search *local = &solver->local;
-    if (local->iteration_count > 0 && template_progress(solver) == 1.0f) {
+    if (FLY_SEARCHES_LOCAL_LIGHTS && local->iteration_count > 0 && template_progress(solver) == 1.0f) {
         return fly_solver_step_local_search(solver);
     }
     return fly_solver_try(solver, FLY_MAX_CANDIDATES) || local->iteration_count > 0;
