@@ -1,59 +1,126 @@
-"""Exports, the npm package and the demo, in Chromium."""
+"""Exports and the npm package, in three.js."""
 
 import base64
 import functools
+import itertools
 import json
-import math
 import shutil
 
 import numpy as np
-from harness import HERE, ROOT, SIDE, HostCase, example, lasting_folder, package, rig_of, run, view_of
-from test_photos import ball, encoded
-from test_viewer import lean
+from chromium import TOOLS, drive, served
+from gltf_builder import Gltf, paint
+from harness import ROOT, SIDE, HostCase, example, package, run, view_of
+from support import lumps
+from test_device import lightness
 
-TOOLS = ROOT / "hosts/three"
+IMPORTS = {
+    "three": "./node_modules/three/build/three.module.js",
+    "three/webgpu": "./node_modules/three/build/three.webgpu.js",
+    "three/tsl": "./node_modules/three/build/three.tsl.js",
+    "three/addons/": "./node_modules/three/examples/jsm/",
+    "firefly-three": "./node_modules/firefly-three/dist/index.js",
+}
 START = f"""
 import * as THREE from "three";
 import {{ GLTFLoader }} from "three/addons/loaders/GLTFLoader.js";
-const gltf = await new GLTFLoader().loadAsync("/lit.glb");
+import {{ DRACOLoader }} from "three/addons/loaders/DRACOLoader.js";
+const gltf = await new GLTFLoader().setDRACOLoader((window.draco ??= new DRACOLoader())).loadAsync(new URL("lit.glb", import.meta.url).href);
 const [scene, model, camera] = [new THREE.Scene().add(gltf.scene), gltf.scene, gltf.cameras[0]];
-const renderer = new THREE.WebGLRenderer({{ alpha: true, antialias: true }});
+// One renderer serves all the tests, so that each shader is compiled once.
+let renderer = (window.shared ??= new THREE.WebGLRenderer({{ alpha: true, antialias: true }}));
 renderer.setSize({SIDE}, {SIDE});
+renderer.toneMapping = THREE.NoToneMapping;
 const draw = () => (renderer.render(scene, camera), renderer.domElement.toDataURL().split(",")[1]);
 const lampsIn = (root) => root.getObjectsByProperty("isLight", true).filter((lamp) => lamp.visible);
 const darken = () => lampsIn(model).forEach((lamp) => lamp.removeFromParent());
 const frames = async (done) => {{ while (!done()) await new Promise((next) => setTimeout(next, 20)); }};
+const lit = async (options) => {{
+    const {{ Firefly }} = await import("firefly-three");
+    const firefly = new Firefly({{ renderer, scene, camera, subject: model, shadowSize: 512, ...options }});
+    await firefly.ready;
+    return firefly;
+}};
+const shown = async (options) => {{
+    const firefly = await lit(options), both = {{ picture: draw(), rig: await firefly.rig() }};
+    firefly.dispose();
+    return both;
+}};
 """
+TONES = {"srgb": "NoToneMapping", "aces": "ACESFilmicToneMapping", "agx-three": "AgXToneMapping"}
+NUMBERS = itertools.count()
 
 
 @functools.cache
 def site():
-    folder = lasting_folder()
+    folder = served() / "three"
+    folder.mkdir()
     (folder / "package.json").write_text('{"type": "module"}')
+    (folder / "index.html").write_text(f'<script type="importmap">{json.dumps({"imports": IMPORTS})}</script>')
     run("npm", "install", "--offline", "--no-audit", "--legacy-peer-deps", package("firefly-three-*.tgz"), cwd=folder)
     for name in ("three", "@types"):
         (folder / "node_modules" / name).symlink_to(TOOLS / "node_modules" / name)
     return folder
 
 
-class Three(HostCase):
+class ThreeCase(HostCase):
     def browse(self, script):
-        shutil.copy(self.folder / "lit.glb", site())
-        (site() / "script.js").write_text(START + script)
-        result = json.loads(run("node", HERE / "in_chromium.js", TOOLS, site(), "script.js"))
-        self.write("theirs.png", base64.b64decode(result.pop("picture", "")))
-        return result
+        """Runs a module after START, and returns its `result`."""
+        folder = site() / str(next(NUMBERS))
+        folder.mkdir()
+        shutil.copy(self.folder / "lit.glb", folder)
+        (folder / "script.js").write_text(START + script)
+        body = """
+            if (!page.url().endsWith("/three/index.html")) await page.goto("/three/index.html");
+            return page.evaluate(async (path) => (await import(path)).result, given);
+        """
+        return drive(body, f"/three/{folder.name}/script.js")
 
+    def keep(self, result):
+        return self.write("theirs.png", base64.b64decode(result["picture"]))
+
+    def brightness(self, result):
+        """The mean L* of the middle of the picture."""
+        return lightness(self.pixels(self.keep(result))[96:160, 96:160]).mean()
+
+    def painted(self, **material):
+        gltf, (points, faces) = Gltf(), lumps(48)
+        normals = np.zeros_like(points)
+        corners = points[faces]
+        np.add.at(normals, faces, np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None])
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        shape = {"indices": gltf.accessor(faces.ravel(), "uint32"), "material": gltf.add("materials", **material)}
+        bounds = {"min": points.min(0).tolist(), "max": points.max(0).tolist()}
+        attributes = {"POSITION": gltf.accessor(points, **bounds), "NORMAL": gltf.accessor(normals)}
+        gltf.node(mesh=gltf.mesh(attributes, **shape))
+        return self.write("painted.glb", gltf.binary())
+
+    def assert_shows_its_rig(self, name, model, camera, result, *options, **limits):
+        self.keep(result)
+        self.export(model, *options, "--rig", self.write("rig.json", result["rig"]), *view_of(camera))
+        self.assert_alike(name, **limits)
+
+    def compare_under_tones(self, name, model, tones, **limits):
+        camera = self.export(model, "-o", "lit.glb")["camera"]
+        steps = (f"renderer.toneMapping = THREE.{TONES[tone]}; result.push(await shown());" for tone in tones)
+        for tone, result in zip(
+            tones, self.browse("darken(); export const result = [];" + "".join(steps)), strict=True
+        ):
+            with self.subTest(f"{name}, {tone}"):
+                self.assertEqual(json.loads(result["rig"])["tone"], tone)
+                self.assert_shows_its_rig(f"three.js, {name}, {tone}", model, camera, result, **limits)
+
+
+class Three(ThreeCase):
     def test_a_moving_glb_arrives_as_it_was_drawn(self):
-        self.export(
-            self.model(), "--clay", "-o", "lit.glb", "--frames", 4, "--duration", 4, "-o", "f{frame}.png", command="fly"
-        )
-        self.browse("""
+        film = ("--frames", 4, "--duration", 4, "-o", "f{frame}.png")
+        self.export(self.model(), "--clay", "--exposure", -0.3, "-o", "lit.glb", *film, command="fly")
+        result = self.browse("""
             const mixer = new THREE.AnimationMixer(model);
             mixer.clipAction(gltf.animations[0]).play();
             mixer.setTime(2);
             export const result = { picture: draw() };
         """)
+        self.keep(result)
         self.assert_alike("three.js, glb", own="f0002.png")
 
     def test_the_package_gives_the_rig_that_it_solved(self):
@@ -61,33 +128,83 @@ class Three(HostCase):
         camera = self.export(model, "--clay", "-o", "lit.glb")["camera"]
         result = self.browse(
             "darken();\n"
-            + example("js")
+            + example("js", page="web")
             + """
+            renderer.setAnimationLoop(null);
             const key = lampsIn(firefly)[0], start = key.position.clone();
             firefly.tail = 0.3;
-            await frames(() => key.position.distanceTo(start) > 0.05 * start.length());
-            const tail = firefly.children[0].visible;
-            renderer.setAnimationLoop(null);
+            await frames(() => (firefly.update(), key.position.distanceTo(start) > 0.05 * start.length()));
+            const tail = firefly.children[0].visible, moving = await firefly.rig();
             const error = await firefly.setGoal({ goal: "dramtic" }).catch(({ message }) => message);
             await firefly.setGoal({ moving: false });
             await firefly.snap();
-            const describe = (lamp) => [lamp.target?.position.toArray(), lamp.color.toArray(), lamp.intensity, lamp.castShadow];
-            export const result = { picture: draw(), lights: lampsIn(firefly).map(describe), tail, error };
+            export const result = { picture: draw(), rig: await firefly.rig(), moving, tail, error };
+            firefly.dispose();
         """
         )
-        rig = [
-            (
-                "directional" if way else "ambient",
-                np.negative(way or [0.0, 1, 0]),
-                np.multiply(color, intensity / math.pi),
-                3,
-                casts,
-            )
-            for way, color, intensity, casts in result["lights"]
-        ]
-        self.export(model, "--clay", "--rig", self.write("rig.json", rig_of(rig, "srgb")), *view_of(camera))
-        self.assert_alike("three.js, package")
-        self.assertTrue(result["tail"] and "did you mean" in result["error"], result)
+        self.assert_shows_its_rig("three.js, package", model, camera, result, "--clay")
+        self.assertTrue(result["tail"] and "did you mean" in result["error"], result["error"])
+        frames = ("--frames", 2, "--resolution", "32,32", "-o", "f{frame}.png")
+        self.firefly("fly", self.lumps(), "--rig", self.write("moving.json", result["moving"]), *frames)
+        self.assertGreater(np.abs(self.pixels("f0000.png") - self.pixels("f0001.png")).max(), 20)
+
+    def test_gloss_and_polished_metal_look_as_firefly_draws_them(self):
+        self.compare_under_tones("red gloss", self.painted(**paint((0.6, 0.02, 0.03, 1), roughnessFactor=0.2)), TONES)
+        gold = paint((1, 0.77, 0.34, 1), metallicFactor=1, roughnessFactor=0.1)
+        self.compare_under_tones("gold", self.painted(**gold), ["srgb"])
+
+    def test_a_sky_is_left_alone_and_an_environment_is_counted(self):
+        self.export(self.painted(**paint((0.6, 0.6, 0.6, 1))), "-o", "lit.glb")
+        result = self.browse("""
+            import { Sky } from "three/addons/objects/Sky.js";
+            darken();
+            const sky = new Sky();
+            sky.scale.setScalar(1000);
+            scene.add(sky);
+            const firefly = await lit({ subject: undefined });
+            sky.visible = false;
+            export const result = { plain: { picture: draw() }, casts: sky.castShadow, turned: [] };
+            // Its bright half lies round +Z, and is turned to each side of the camera.
+            const pixels = new Uint8Array(64 * 32 * 4).map((_, i) => ((i >> 2) % 64 >= 32 ? 255 : 0));
+            scene.environment = new THREE.DataTexture(pixels, 64, 32);
+            Object.assign(scene.environment, { mapping: THREE.EquirectangularReflectionMapping, needsUpdate: true });
+            scene.environmentIntensity = 0.6;
+            for (const turn of [0, Math.PI]) {
+                scene.environmentRotation.y = Math.atan2(camera.position.x, camera.position.z) + turn;
+                result.uncounted ??= { picture: draw() };
+                await firefly.snap();
+                result.turned.push({ picture: draw(), strength: lampsIn(firefly).reduce((sum, lamp) => sum + lamp.intensity, 0) });
+            }
+            firefly.dispose();
+        """)
+        plain, (before, behind) = self.brightness(result["plain"]), result["turned"]
+        self.assertTrue(plain > 60 and not result["casts"], plain)
+        self.assertLess(before["strength"], 0.7 * behind["strength"])
+        self.assertGreater(self.brightness(result["uncounted"]), plain + 12)
+        for each in (before, behind):  # it is the lit side that is metered, not this mean
+            self.assertAlmostEqual(self.brightness(each), plain, delta=8)
+
+    def test_batched_instances_are_lit_like_plain_meshes(self):
+        self.export(self.lumps(), "-o", "lit.glb")
+        plain, batched = self.browse("""
+            const [ball, box] = [new THREE.SphereGeometry(0.4), new THREE.BoxGeometry(0.5, 0.5, 0.5)];
+            const material = new THREE.MeshStandardMaterial(), batch = new THREE.BatchedMesh(8, 999, 9999, material);
+            const ids = [ball, box].map((shape) => batch.addGeometry(shape)), group = new THREE.Group();
+            const at = (x) => new THREE.Matrix4().makeTranslation(x, 0.3, 0);
+            [-1, 0.9, 0.5, -0.2].forEach((x, i) => batch.setMatrixAt(batch.addInstance(ids[i % 2]), at(x)));
+            batch.deleteInstance(1).setVisibleAt(0, false);
+            [[ball, 0.5], [box, -0.2]].forEach(([shape, x]) => group.add(new THREE.Mesh(shape.applyMatrix4(at(x)), material)));
+            model.visible = false;
+            export const result = [];
+            for (const subject of [group, batch]) {
+                scene.add(subject);
+                const firefly = await lit({ subject, goal: "headlight" }), { center, radius } = (await firefly.capture()).subject;
+                result.push([...center, radius]);
+                firefly.dispose();
+                subject.removeFromParent();
+            }
+        """)
+        np.testing.assert_allclose(batched, plain, atol=1e-3)
 
     def test_a_stage_plays_from_its_export_and_live(self):
         self.firefly(
@@ -105,49 +222,22 @@ class Three(HostCase):
             const walked = cast[0].position.distanceTo(before), level = cast[0].parent;
             darken();
             cast.forEach((each) => scene.attach(each));
-            const actors = cast.map((each) => ({{ head: each.getObjectByProperty("name", each.getObjectsByProperty("isObject3D", true).find(({{ name }}) => name.startsWith("head")).name) }}));
+            const actors = cast.map((each) => ({{ head: each.getObjectsByProperty("isObject3D", true).find(({{ name }}) => name.startsWith("head")) }}));
             const stage = new FireflyStage({{ renderer, scene, camera, level, actors, budget: 6, settings: {{ tension: 0.3 }} }});
             await stage.ready;
             export const result = {{ picture: draw(), walked, lit: lampsIn(stage).filter((lamp) => lamp.intensity > 0).length }};
+            stage.dispose();
         """)
-        self.assertTrue(result["walked"] > 0.3 and 3 <= result["lit"] <= 6, result)
-        self.assertTrue(0.01 < (self.pixels("theirs.png")[..., 0] > 90).mean() < 0.6)
+        self.assertTrue(result["walked"] > 0.3 and 3 <= result["lit"] <= 6, (result["walked"], result["lit"]))
+        self.assertTrue(0.01 < (self.pixels(self.keep(result))[..., 0] > 90).mean() < 0.6)
 
-    def test_the_package_is_small_and_typed(self):
-        self.assertLess(package("firefly-three-*.tgz").stat().st_size, 195_000)  # the aim is 150 KB
-        given = 'import * as THREE from "three";\ndeclare const renderer: THREE.WebGLRenderer, scene: THREE.Scene, camera: THREE.Camera, model: THREE.Mesh;\n'
-        (site() / "example.ts").write_text(given + example("js"))
-        run(
-            TOOLS / "node_modules/.bin/tsc",
-            "--noEmit",
-            "--strict",
-            "--skipLibCheck",
-            "--module",
-            "nodenext",
-            "example.ts",
-            cwd=site(),
-        )
-
-    def test_the_demo_takes_a_model_and_a_photo(self):
-        self.firefly("light", self.lumps(), "-o", "<b>lumps.glb")
-        names = [
-            "<b>lumps.glb",
-            *(
-                self.write(name, encoded(ball(np.array([side, 0, 0.6]))[0]))
-                for name, side in (("left.png", -0.8), ("right.png", 0.8))
-            ),
-        ]
-        said = json.loads(
-            run(
-                "node",
-                HERE / "in_chromium.js",
-                TOOLS,
-                TOOLS,
-                "demo",
-                *(self.folder / name for name in [*names, self.write("notes.txt", "x")]),
-            )
-        )
-        self.assertEqual(said[:3], names)
-        self.assertRegex(said[3], "notes.txt: .")
-        left, right = (lean(self.pixels(f"{name}.shot.png")[80:, :, :3]) for name in names[1:])
-        self.assertTrue(left < -10 and right > 10, (left, right))
+    def test_the_package_is_small_and_typed_for_both_renderers(self):
+        given = """
+            import * as THREE from "three";
+            import { WebGPURenderer } from "three/webgpu";
+            declare const renderer: THREE.WebGLRenderer | WebGPURenderer, scene: THREE.Scene, camera: THREE.Camera, model: THREE.Mesh;
+        """
+        (site() / "example.ts").write_text(given + example("js", page="web"))
+        options = ("--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext")
+        run(TOOLS / "node_modules/.bin/tsc", *options, "example.ts", cwd=site())
+        self.assertLess(package("firefly-three-*.tgz").stat().st_size, 190_000)  # the aim is 150 KB

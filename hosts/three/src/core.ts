@@ -6,13 +6,14 @@ export type Call = [name: string, ...Argument[]];
 
 export const TAIL_PLACES = 32;
 const MOST_LAMPS = 256;
+/** The argument that a call fills in. */
+const OUTPUTS: Record<string, number> = { tail: 2, capture: 1 };
 
 export interface Lighting {
   rows: Float32Array;
   /** Its centre and radius. */
   subject: Float32Array;
   gains: Float32Array;
-  tail: Float32Array;
   isSettled: boolean;
   isReady: boolean;
   searchError: string;
@@ -74,15 +75,16 @@ export class Session {
     return new Float32Array(this.memory.buffer, at, count).slice();
   }
 
-  /** The array of a tail is filled in. Throws what the core says. */
-  call(...[name, ...values]: Call): void {
+  /** Returns the array that the call fills in, or for "seek" the rows. Throws what the core says. */
+  call(...[name, ...values]: Call): Float32Array | undefined {
     const copies: number[] = [];
     try {
       const numbers = values.map((value) =>
         typeof value === "number" ? value : value === null ? 0 : copies[copies.push(this.copyIn(value)) - 1],
       );
       if (this.exports["fly_session_" + name](this.handle, ...numbers)) throw new Error(this.text(this.ask("error")));
-      if (name === "tail") (values[2] as Float32Array).set(this.floats(numbers[2], 3 * TAIL_PLACES));
+      if (name in OUTPUTS) return this.floats(numbers[OUTPUTS[name]], (values[OUTPUTS[name]] as Float32Array).length);
+      return name === "seek" ? this.lighting().rows : undefined;
     } finally {
       copies.forEach((at) => this.exports.free(at));
     }
@@ -96,12 +98,11 @@ export class Session {
     return names;
   }
 
-  lighting(tail: Float32Array): Lighting {
+  lighting(): Lighting {
     return {
       rows: this.floats(this.ask("lights"), ROW.size * this.ask("light_count")),
       subject: this.floats(this.ask("subject"), 4),
       gains: this.floats(this.ask("gains"), MOST_LAMPS),
-      tail,
       isSettled: this.ask("is_settled") !== 0,
       isReady: this.ask("is_ready") !== 0,
       searchError: this.text(this.ask("search_error")),

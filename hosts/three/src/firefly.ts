@@ -1,8 +1,14 @@
 import * as THREE from "three";
 import { TAIL_PLACES, type Call, type Lighting } from "./core.js";
-import { aim, enableShadows, lampFor, rowsIn } from "./lamps.js";
-import { Link, describe, gainOf, photoCall, type Settings } from "./link.js";
-import { cameraNumbers, geometryCalls, isWithin, lampsCall, lampsOf, meshesOf, rowsOf, type Spot } from "./scene.js";
+import { Environment } from "./environment.js";
+import { setLightSizes, widenHighlights } from "./highlights.js";
+import { photoCall } from "./images.js";
+import { ROLES, aim, enableShadows, lampFor, rowsIn, type Row } from "./lamps.js";
+import { Link, describe, type Settings } from "./link.js";
+import { geometryCalls, materialsOf, meshesOf } from "./meshes.js";
+import { backgroundOf, gainOf, toneOf, type Renderer } from "./renderer.js";
+import { MOMENTS, rigFile, type Capture } from "./rig.js";
+import { cameraNumbers, isWithin, lampsCall, lampsOf, rowsOf, type Spot } from "./scene.js";
 
 export interface Goal {
   /** One of `goals`, or a formula. */
@@ -14,22 +20,18 @@ export interface Goal {
 }
 
 export interface Options extends Goal {
-  renderer: THREE.WebGLRenderer;
+  renderer: Renderer;
   scene: THREE.Scene;
   camera: THREE.Camera;
   /** What to light; all else only casts shadows. By default, the whole scene. */
   subject?: THREE.Object3D;
+  /** The side of a shadow map: 2048 texels by default. */
+  shadowSize?: number;
 }
 
 const WORK_SECONDS = 0.008;
 const TAIL_RADII = 1.1;
-const ROLES = ["key", "fill", "back", "ambient", "headlight"];
-
-/** Null where a picture, or the page, shows behind the subject. */
-function backgroundOf({ scene, renderer }: Options): Float32Array | null {
-  const color = scene.background ?? (renderer.getClearAlpha() === 1 && renderer.getClearColor(new THREE.Color()));
-  return color && "isColor" in color ? new Float32Array(color.toArray()) : null;
-}
+const LEAST_METALNESS = 0.3;
 
 /** Lights that adapt to the camera. It adds itself to the scene; call `update` in each frame. */
 export class Firefly extends THREE.Group {
@@ -44,14 +46,18 @@ export class Firefly extends THREE.Group {
   readonly ready: Promise<void>;
 
   private readonly link: Link;
+  private readonly environment: Environment;
   private readonly lamps = new Map<string, THREE.Light>();
   private readonly line = new THREE.Line(new THREE.BufferGeometry(), new THREE.LineBasicMaterial({ color: 0xffd966 }));
   private readonly bounds = new THREE.Sphere();
   private subject: THREE.Object3D;
   private lighting?: Lighting;
+  private rows: Row[] = [];
   private waiting: Call[] = [];
   private hasScenery = false;
+  private hasMetal = false;
   private moves = false;
+  private directing = 0;
   private seconds = 0;
 
   constructor(private readonly options: Options) {
@@ -60,6 +66,7 @@ export class Firefly extends THREE.Group {
     this.camera = options.camera;
     this.subject = options.subject ?? options.scene;
     this.link = new Link(options.renderer);
+    this.environment = new Environment(options.renderer, options.scene);
     this.line.frustumCulled = this.line.visible = false;
     options.scene.add(this.add(this.line));
     this.refresh();
@@ -100,15 +107,18 @@ export class Firefly extends THREE.Group {
     box.getBoundingSphere(this.bounds);
     enableShadows(this.options.renderer, meshes);
     this.hasScenery = meshes.some((mesh) => !isWithin(mesh, this.subject));
+    const materials = meshes.filter((mesh) => isWithin(mesh, this.subject)).flatMap(materialsOf);
+    materials.forEach(widenHighlights);
+    this.hasMetal = materials.some(({ metalness = 0 }) => metalness > LEAST_METALNESS);
     this.waiting = geometryCalls(meshes, this.subject, isNewSubject);
   }
 
   /** It never waits: the lights are those that the worker last gave. */
   update(seconds = performance.now() / 1000): void {
     this.seconds = seconds;
-    if (this.link.isBusy || !this.lighting) return;
+    if (this.link.isBusy || this.directing > 0 || !this.lighting) return;
     if (this.isDeforming && this.lighting.isReady && this.waiting.length === 0) this.refresh();
-    this.direct(false).catch(this.onError);
+    this.direct(false).catch((error) => this.onError(error));
   }
 
   /** For a cut, or a single picture: resolves when the lights are those for the present view. */
@@ -117,9 +127,31 @@ export class Firefly extends THREE.Group {
     await this.direct(true);
   }
 
+  /** The present lights, over their whole loop. `host`, such as "gltf-three", fits them to another tool's limits. */
+  async capture(host: string | null = null): Promise<Capture> {
+    const seeks = Array.from({ length: MOMENTS }, (_, index): Call => ["seek", index / MOMENTS]);
+    const { lighting, outputs } = await this.link.send([["capture", host, new Float32Array(1)], ...seeks]);
+    const [[seconds], ...moments] = outputs;
+    const subject = new THREE.Sphere(new THREE.Vector3(...lighting.subject), lighting.subject[3]);
+    return { seconds, moments: moments.slice(0, seconds ? MOMENTS : 1).map(rowsIn), subject };
+  }
+
+  /** The present lights as the text of a rig file, which the command line and the other packages open. */
+  async rig(): Promise<string> {
+    return rigFile(await this.capture(), this.camera, toneOf(this.options.renderer));
+  }
+
+  /** A renderer calls it before it draws the scene. */
+  updateMatrixWorld(force?: boolean): void {
+    super.updateMatrixWorld(force);
+    setLightSizes(this.rows);
+  }
+
   dispose(): void {
     this.onError = () => undefined;
     this.link.close();
+    this.environment.dispose();
+    setLightSizes([]);
     this.removeFromParent();
     this.lamps.forEach((lamp) => lamp.dispose());
     this.line.geometry.dispose();
@@ -127,31 +159,36 @@ export class Firefly extends THREE.Group {
   }
 
   private async direct(isCut: boolean): Promise<void> {
-    const gain = gainOf(this.options.renderer);
-    const lamps = lampsOf(this.options.scene, this);
+    const { renderer, scene } = this.options;
+    this.directing++;
+    const surround = await this.environment.lamps().finally(() => this.directing--);
+    const gain = gainOf(renderer);
+    const lamps = [...lampsOf(scene, this), ...surround];
     const camera = cameraNumbers(this.camera, this.bounds.center, this.spot);
     this.subject.updateWorldMatrix(true, false);
-    const lighting = await this.link.send([
+    const { lighting, outputs } = await this.link.send([
       ...this.waiting.splice(0),
-      ["set_background", backgroundOf(this.options)],
+      ["set_background", backgroundOf(renderer, scene)],
       lampsCall(lamps, lamps.map((lamp) => lamp.intensity * gain)),
       ["update", this.seconds, camera, rowsOf(this.subject.matrixWorld), +isCut, isCut ? Infinity : WORK_SECONDS],
       ["tail", this.tail, TAIL_RADII, new Float32Array(3 * TAIL_PLACES), TAIL_PLACES],
     ]);
-    this.show((this.lighting = lighting), gain);
+    this.show((this.lighting = lighting), outputs[0], gain);
   }
 
-  private show({ rows, subject, tail }: Lighting, gain: number): void {
+  private show({ rows, subject }: Lighting, tail: Float32Array, gain: number): void {
     const width = (this.hasScenery ? 2.5 : 1.1) * subject[3];
     this.lamps.forEach((lamp) => (lamp.visible = false));
-    for (const row of rowsIn(rows)) {
+    for (const row of (this.rows = rowsIn(rows))) {
       const key = `${row.id} ${row.type}`;
-      const lamp = this.lamps.get(key) ?? lampFor(row.type);
+      const lamp = this.lamps.get(key) ?? lampFor(row.type, this.options.shadowSize);
       if (!this.lamps.has(key)) this.lamps.set(key, lamp);
       Object.assign(lamp, { name: `Firefly ${ROLES[row.role]}`, visible: true, castShadow: row.shadows > 0 });
       aim(lamp, row, gain, width, Math.max(2 * this.bounds.radius, width));
       if (!lamp.parent) this.add(lamp);
     }
+    const ambient = [...this.lamps.values()].find((lamp) => lamp.visible && lamp instanceof THREE.AmbientLight);
+    this.environment.mirror(this.hasMetal ? ambient : undefined);
     this.line.visible = this.moves && this.tail > 0;
     const places = this.line.geometry.attributes.position as THREE.BufferAttribute | undefined;
     if (places) places.copyArray(tail).needsUpdate = true;

@@ -1,9 +1,12 @@
 /** The core's rows, as three.js lights with their shadows fitted. */
 import * as THREE from "three";
 import { ROW } from "./layouts.js";
+import { isGlass, materialsOf } from "./meshes.js";
+import type { Renderer } from "./renderer.js";
 import { TYPES } from "./scene.js";
 
 const SHADOW_SIDE = 2048;
+export const ROLES = ["key", "fill", "back", "ambient", "headlight"];
 
 export interface Row {
   id: number;
@@ -42,21 +45,20 @@ export function rowsIn(numbers: Float32Array): Row[] {
   });
 }
 
-export function enableShadows(renderer: THREE.WebGLRenderer, meshes: THREE.Mesh[]): void {
+export function enableShadows(renderer: Renderer, meshes: THREE.Mesh[]): void {
   renderer.shadowMap.enabled = true;
   for (const mesh of meshes) {
-    const materials = [mesh.material].flat();
-    mesh.castShadow = !materials.some((each) => each.opacity < 0.5 || (each as THREE.MeshPhysicalMaterial).transmission > 0.5);
+    mesh.castShadow = !materialsOf(mesh).some(isGlass);
     mesh.receiveShadow = true;
   }
 }
 
 /** A point comes as a spot that holds the subject, whose shadow takes one map rather than six. */
-export function lampFor(type: Row["type"]): THREE.Light {
+export function lampFor(type: Row["type"], side = SHADOW_SIDE): THREE.Light {
   if (type === "ambient") return new THREE.AmbientLight();
   const lamp = type === "directional" ? new THREE.DirectionalLight() : new THREE.SpotLight();
   lamp.add(lamp.target);
-  lamp.shadow.mapSize.setScalar(type === "directional" ? SHADOW_SIDE : SHADOW_SIDE / 2);
+  lamp.shadow.mapSize.setScalar(type === "directional" ? side : side / 2);
   return lamp;
 }
 

@@ -1,9 +1,12 @@
 import * as THREE from "three";
 import { pack, type Call } from "./core.js";
 import { aim, enableShadows, lampFor, rowsIn } from "./lamps.js";
+import { photoCall } from "./images.js";
 import { ACTOR } from "./layouts.js";
-import { Link, describe, gainOf, photoCall, type Settings } from "./link.js";
-import { cameraNumbers, geometryCalls, lampsCall, lampsOf, meshesOf } from "./scene.js";
+import { Link, describe, type Settings } from "./link.js";
+import { geometryCalls, meshesOf } from "./meshes.js";
+import { gainOf, type Renderer } from "./renderer.js";
+import { cameraNumbers, lampsCall, lampsOf } from "./scene.js";
 
 /** The most important is the focus. */
 export interface Actor {
@@ -27,7 +30,7 @@ export interface Mood {
 }
 
 export interface StageOptions extends Mood {
-  renderer: THREE.WebGLRenderer;
+  renderer: Renderer;
   scene: THREE.Scene;
   camera: THREE.Camera;
   /** The walls and furniture, without the characters. */
@@ -84,7 +87,7 @@ export class FireflyStage extends THREE.Group {
   /** It never waits. */
   update(seconds = performance.now() / 1000): void {
     this.seconds = seconds;
-    if (this.isOpen && !this.link.isBusy) this.direct(false).catch(this.onError);
+    if (this.isOpen && !this.link.isBusy) this.direct(false).catch((error) => this.onError(error));
   }
 
   /** For a cut: resolves when the lights are those for the present view. */
@@ -104,7 +107,7 @@ export class FireflyStage extends THREE.Group {
     const gain = gainOf(this.options.renderer);
     const actors = new Float32Array(this.actors.flatMap(numbersOf));
     const camera = cameraNumbers(this.camera, new THREE.Vector3(...actors.subarray(ACTOR.head, ACTOR.head + 3)));
-    const { rows, gains } = await this.link.send([
+    const { lighting: { rows, gains } } = await this.link.send([
       ...first,
       lampsCall(this.practicals, this.strengths.map((strength) => strength * gain)),
       ["stage", this.seconds, camera, actors, this.actors.length, +isCut],

@@ -1,0 +1,1 @@
+export { spawn } from "../dist/spawn.js";

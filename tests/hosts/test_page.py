@@ -1,0 +1,281 @@
+"""The web page, as its user meets it."""
+
+import base64
+import functools
+import gzip
+import json
+import re
+import shutil
+import struct
+
+import numpy as np
+from chromium import TOOLS, drive, served
+from gltf_builder import Gltf, paint
+from harness import HERE, ROOT, run
+from support import CUBE_POINTS, CUBE_TRIANGLES, QUADRANTS, SQUARE, hue_of, lumps, obj_text, ply_bytes, stl_bytes
+from test_device import lightness
+from test_photos import ball, encoded
+from test_three import ThreeCase
+from test_viewer import lean
+
+UPRIGHT = {"width": 340, "height": 520}
+STEPS = """
+const idle = () => page.waitForSelector("#view[aria-busy=false]");
+// Thumbnails are drawn only in sight, and cost more than all the rest.
+const showGoals = (isShown) => page.evaluate((isShown) => (document.querySelector("aside").hidden = !isShown), isShown);
+const choose = (goal) => idle().then(() => page.$eval(`[value=${goal}]`, (entry) => entry.click())).then(idle);
+const toggle = (id) => page.locator(`#${id}`).dispatchEvent("click").then(idle);
+const text = (id) => page.locator(`#${id}`).textContent();
+const drop = (...drops) => page.evaluate((drops) => drops.forEach((files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, bytes] of files) dataTransfer.items.add(new File([Uint8Array.fromBase64(bytes)], name));
+    window.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+}), drops);
+const save = async (what, path) => {
+    const [download] = await Promise.all([page.waitForEvent("download"), page.locator(`#save-${what}`).dispatchEvent("click")]);
+    await download.saveAs(path);
+    return download.suggestedFilename();
+};
+"""
+# Counts what the page holds. A texture's pixels are freed by closing its bitmap.
+COUNTERS = """
+window.held = { workers: new Set(), bitmaps: [] };
+window.Worker = class extends Worker {
+    constructor(...given) { super(...given); held.workers.add(this); }
+    terminate() { super.terminate(); held.workers.delete(this); }
+};
+const create = createImageBitmap.bind(window);
+window.createImageBitmap = async (...given) => held.bitmaps[held.bitmaps.push(await create(...given)) - 1];
+"""
+
+
+@functools.cache
+def publish():
+    shutil.copytree(ROOT / "build/web", served() / "any/path")
+    drive("await page.addInitScript(given)", COUNTERS)
+
+
+def step(body, given=None):
+    return drive(STEPS + body, given)
+
+
+class PageCase(ThreeCase):
+    size = UPRIGHT
+    goal = "three-point"  # it needs little search
+
+    def setUp(self):
+        super().setUp()
+        publish()
+        body = """
+            await page.setViewportSize(given.size);
+            if (!page.url().endsWith("/any/path/index.html")) {
+                seen.requests.length = 0;
+                await page.goto("/any/path/index.html");
+            }
+            await showGoals(false);
+            await choose(given.goal);
+        """
+        step(body, {"size": self.size, "goal": self.goal})
+
+    def encode(self, names):
+        return [[name, base64.b64encode((self.folder / name).read_bytes()).decode()] for name in names]
+
+    def drop(self, *names):
+        """Returns what the page then says of its model, and any error."""
+        body = "await drop(given); await idle(); return Promise.all(['name', 'status', 'error'].map(text))"
+        return step(body, self.encode(names))
+
+    def save(self, what, name):
+        return step("return save(...given)", [what, self.folder / name])
+
+    def picture(self):
+        self.save("picture", "picture.png")
+        return self.pixels("picture.png")[..., :3]
+
+    def assert_valid(self, *names):
+        self.assertEqual(
+            json.loads(run("node", HERE / "validate.js", TOOLS, *names, cwd=self.folder)), [[]] * len(names)
+        )
+
+
+def subject_of(picture):
+    return np.abs(picture - picture[0, 0]).max(-1) > 2
+
+
+class Page(PageCase):
+    def test_a_model_is_lit_compared_and_saved(self):
+        name = self.write("<img src=x onerror=fail()>.obj", obj_text(*lumps()))
+        slow = self.write("slow.obj.gz", gzip.compress(obj_text(*lumps(120)).encode()))
+        body = """
+            await drop(...given);
+            const progress = await text("progress");
+            await idle();
+            await showGoals(true);
+            await page.locator(".goal .drawn").nth(1).waitFor();
+            await showGoals(false);
+            return [progress, await text("name"), await text("status"), await page.evaluate(() => held.workers.size)];
+        """
+        progress, *said = step(body, [self.encode([slow]), self.encode([name])])
+        self.assertIn(progress, [f"Opening “{name}”…", f"Lighting “{name}”…"])
+        self.assertEqual(said, [name, "1,458 triangles.", 2])
+        goals = step("""return page.$$eval(".goal:not([hidden])", (all) => all.map((goal) =>
+            [goal.control.value, goal.lastElementChild.textContent, goal.querySelector(".drawn")?.toDataURL()]))""")
+        known = set(re.findall(r"^([a-z-]+): ", self.firefly("goals").stdout, re.MULTILINE))
+        self.assertEqual(known - {goal for goal, line, _ in goals if len(line) > 20}, {"collage", "product"})
+        self.assertNotEqual(goals[0][2], goals[1][2])
+
+        step("await choose('dramatic')")
+        shown = self.picture()
+        subject = subject_of(shown)
+        self.assertFalse(subject[:, :2].any() or subject[:, -2:].any(), "the model is cut off")
+        self.assertGreater(max(subject.any(0).mean(), subject.any(1).mean()), 0.7)
+        step("await toggle('compare')")
+        changed = np.abs(self.picture() - shown).max(-1) > 12
+        step("await toggle('compare')")
+        middle = shown.shape[1] // 2
+        self.assertTrue(changed[:, :middle].mean() > 0.2 and not changed[:, middle + 1 :].any())
+
+        self.assertTrue(self.save("rig", "rig.json").endswith("-dramatic.rig.json"))
+        self.assertTrue(self.save("glb", "lit.glb").endswith("-dramatic.glb"))
+        step("await toggle('moving')")
+        self.save("glb", "moving.glb")
+        step("await toggle('moving')")
+        self.assertEqual(self.drop("moving.glb")[1:], ["1,458 triangles.", ""])
+        self.save("glb", "again.glb")
+        requests = step("return seen.requests")
+        self.assertEqual([each for each in requests if not each.startswith(("GET /any/path/", "GET blob:"))], [])
+
+        self.assert_valid("lit.glb", "moving.glb", "again.glb")
+        moving, again = (json_of(self.folder / each) for each in ("moving.glb", "again.glb"))
+        self.assertEqual([len(each.get("animations", [])) for each in (moving, again)], [1, 0])
+        self.assertEqual([node["name"] for node in again["nodes"][2:]].count("Firefly key"), 1)
+        self.firefly("light", "lit.glb", "--rig", "rig.json", "--resolution", "170,200", "-o", "rig.png")
+        script = "camera.aspect = 1; camera.updateProjectionMatrix(); scene.background = new THREE.Color(0x1f2126);"
+        self.keep(self.browse(script + "export const result = { picture: draw() };"))
+        for other, most in (("rig.png", 4), ("theirs.png", 8)):  # a glTF has no shadows
+            picture = self.pixels(other)[..., :3]
+            self.assertAlmostEqual(*(lightness(each)[subject_of(each)].mean() for each in (picture, shown)), delta=most)
+            self.assertGreater(lean(picture), 20)
+
+    def test_a_photo_is_in_use_only_while_it_is_chosen(self):
+        self.drop(self.lumps())
+        for name, side in (("left.png", -0.8), ("right.png", 0.8)):
+            self.drop(self.write(name, encoded(ball(np.array([side, 0, 0.6]))[0])))
+            self.assertEqual(step("return page.locator('.goal:has(:checked) strong').textContent()"), name)
+            self.assertGreater(side * lean(self.picture()), 12)
+        flat = self.write("flat.png", np.full((64, 64, 3), 128, np.uint8))
+        self.assertRegex(self.drop(flat)[2], r"^Cannot match “flat.png”: no usable shading: [a-z ]+\.$")
+        matched = lean(self.picture())
+        step("await choose('headlight')")
+        self.assertLess(lean(self.picture()), matched - 12)
+
+    def test_an_obj_takes_its_missing_files_later_and_frees_them(self):
+        faces = "mtllib C:\\old\\my paint.mtl\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl a b\nf 1/1 2/2 3/3 4/4\nl 1 2\n"
+        obj = self.write("card.obj", obj_text(SQUARE + 5e6, []) + faces)
+        mtl = self.write("My Paint.mtl", "newmtl a b\nKd 0 0 0\nmap_Kd -s 1 1 1 maps\\four colours.tga\n")
+        self.assertEqual(self.drop(obj)[1], "2 triangles. Drawn without “my paint.mtl”. Drop it here to add it.")
+        self.assertEqual(self.drop(mtl)[1], "2 triangles. Drawn without “four colours.tga”. Drop it here to add it.")
+        self.assertEqual(self.drop(self.write("four colours.tga", QUADRANTS)), [obj, "2 triangles.", ""])
+        picture = self.picture()
+        y, x = np.array(picture.shape[:2]) // 2
+        self.assertEqual([hue_of(picture[y + a, x + b]) for a in (-99, 99) for b in (-99, 99)], ["r", "g", "b", "rg"])
+        self.save("glb", "card.glb")
+        self.assert_valid("card.glb")
+
+        gltf = Gltf()
+        for _ in range(3):
+            material = paint(baseColorTexture=gltf.texture(QUADRANTS)) | {"extensions": {"KHR_materials_unlit": {}}}
+            gltf.node(mesh=gltf.card(material))
+        gltf.root["images"] = [{"uri": "../maps/wood%20grain.png"}, {"uri": "bad.png"}, {"uri": "../maps/oak.png"}]
+        step("await page.evaluate(() => held.bitmaps.splice(0, held.bitmaps.length - 1))")
+        self.assertEqual(
+            self.drop(self.write("unlit.gltf", gltf.text()), self.write("bad.png", "no"))[1],
+            "6 triangles. Drawn without “wood grain.png” and “oak.png”. Drop them here to add them. "
+            "Drawn without “bad.png”, which could not be decoded. "
+            "Its unlit materials are shown as matte, so that they can be lit.",
+        )
+        self.assertEqual(step("return page.evaluate(() => [held.workers.size, held.bitmaps[0].width])"), [1, 0])
+
+    def test_strips_points_and_zero_normals_are_drawn(self):
+        strips = [[0, 1, 2, 3, 6, 7, 4, 5, -1, 6, 2, 4, 0, 5, 1, 7, 3]]  # the two face opposite ways
+        files = {
+            "zero.stl": (stl_bytes(CUBE_POINTS, CUBE_TRIANGLES, b"solid"), "12 triangles."),
+            "strips.ply": (ply_bytes(CUBE_POINTS, strips, "binary_big_endian", "tristrips"), "12 triangles."),
+            "points.ply": (
+                ply_bytes(lumps()[0], [], "ascii"),
+                "It has no faces, so its 784 points are drawn as beads.",
+            ),
+        }
+        for name, (content, status) in files.items():
+            with self.subTest(name):
+                self.assertEqual(self.drop(self.write(name, content)), [name, status, ""])
+                picture = self.picture()
+                self.assertGreater(subject_of(picture).mean(), 0.1)
+                self.assertGreater(lightness(picture)[subject_of(picture)].mean(), 55)
+
+    def test_a_baked_glb_is_shown_as_it_was_saved(self):
+        options = ("--goal", "collage", "--set", "local-steps=5", "--resolution", "128,128")
+        self.firefly("light", self.lumps(), *options, "-o", "baked.glb", "-o", "own.png")
+        self.assertEqual(self.drop("baked.glb")[1], "Its light is baked in, so it is shown as it was saved.")
+        self.addCleanup(self.drop, self.write("cube.stl", stl_bytes(CUBE_POINTS, CUBE_TRIANGLES)))
+        pictures = (self.picture(), self.pixels("own.png")[..., :3])
+        self.assertAlmostEqual(*(lightness(each)[subject_of(each)].mean() for each in pictures), delta=2)
+        self.assertTrue(step("return page.isDisabled('[value=soft]')"))
+
+    def test_a_bad_file_is_named_with_its_cause_and_the_model_stays(self):
+        def card(**members):
+            gltf = Gltf()
+            gltf.node(mesh=gltf.card(paint()))
+            gltf.root |= members
+            return gltf
+
+        far = card()
+        far.root["accessors"][0]["count"] = 999
+        causes = {
+            "notes.txt": ("x", "it is not a GLB, glTF, OBJ, PLY or STL model, nor a photo"),
+            "a.pdb": ("x", "this page does not read .pdb files. Firefly's command line does, and can save them as GLB"),
+            "a.mtl": ("x", "it is only a part of a model. Drop it together with the OBJ or glTF"),
+            "a.zip": ("x", "unpack it first, and drop the folder here"),
+            "a.jpg": ("x", "this browser cannot decode the picture. Try a JPEG or PNG"),
+            "empty.stl": ("", "the file is empty"),
+            "lfs.glb": ("version https://git-lfs", "it is a Git LFS pointer, not the model itself"),
+            "page.glb": ("<!DOCTYPE html>", "it is a web page, not the model itself"),
+            "other.glb": ("hello", "it is not a glTF file"),
+            "short.glb": (card().binary()[:-9], "the file is cut short"),
+            "short.gltf": (card().text()[:-9], "its JSON is damaged or cut short"),
+            "old.gltf": (card(asset={"version": "1.0"}).text(), "it is glTF 1, and only glTF 2 is read"),
+            "new.glb": (card(extensionsRequired=["X_y"]).binary(), "it needs the extension X_y, which this page lacks"),
+            "alone.gltf": (card().text("shape.bin"), "its shape is in “shape.bin”. Drop that file here too"),
+            "far.glb": (far.binary(), "the file is damaged"),
+            "bare.glb": (card(scenes=[{}]).binary(), "it holds nothing to draw"),
+            "words.obj": ("hello", "it holds nothing to draw"),
+            "face.obj": (obj_text(SQUARE, [[0, 1, 7]]), "a face or line uses a vertex that the file does not have"),
+            "nan.obj": ("v 0 0 nan", "a vertex has a coordinate that is not a number"),
+            "bad.obj.gz": (gzip.compress(b"v 0 0 0")[:-9], "its gzip packing is damaged"),
+            "other.ply": ("hello", "it is not a PLY file"),
+            "short.ply": (ply_bytes(CUBE_POINTS, CUBE_TRIANGLES)[:-9], "the file is cut short"),
+            "short.stl": (stl_bytes(CUBE_POINTS, CUBE_TRIANGLES)[:-9], "it is cut short, or is not an STL file"),
+        }
+        shown = step("await idle(); return [await text('name'), await text('status')]")
+        for name, (content, cause) in causes.items():
+            with self.subTest(name):
+                self.assertEqual(self.drop(self.write(name, content)), [*shown, f"Cannot open “{name}”: {cause}."])
+
+    def test_without_its_webassembly_or_webgl_it_says_so(self):
+        for name in ("no-wasm", "no-webgl"):
+            shutil.copytree(ROOT / "build/web", served() / name)
+        (served() / "no-wasm/firefly.wasm").unlink()
+        script = served() / "no-webgl/main.js"
+        script.write_text("HTMLCanvasElement.prototype.getContext = () => null;" + script.read_text())
+        body = "await page.goto(`/${given}/index.html`); await idle(); return text('error')"
+        self.assertEqual(
+            step(body, "no-wasm"), "Cannot light “sample”: firefly.wasm could not be loaded: HTTP status 404."
+        )
+        self.assertEqual(
+            step(body, "no-webgl"), "This page needs WebGL 2, which is missing or turned off in this browser."
+        )
+
+
+def json_of(path):
+    glb = path.read_bytes()
+    return json.loads(glb[20 : 20 + struct.unpack_from("<I", glb, 12)[0]])
