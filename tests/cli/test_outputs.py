@@ -65,6 +65,8 @@ class Formats(Case):
         self.firefly("fly", self.lumps(), *FILM, "-o", "a.mp4", "-o", "a.gif", "-o", "a.webp", "-o", "f{frame}.png")
         stream = self.probe("a.mp4")
         self.assertEqual([stream[key] for key in ("codec_name", "pix_fmt", "nb_read_frames")], ["h264", "yuv420p", "6"])
+        tags = [stream.get(f"color_{key}") for key in ("range", "space", "primaries", "transfer")]
+        self.assertEqual(tags, ["tv", "bt709", "bt709", "iec61966-2-1"])
         frames = np.array([self.pixels(f"f{frame:04}.png") for frame in range(6)])
         steps = np.abs(frames - np.roll(frames, 1, 0)).mean((1, 2, 3))
         self.assertLess(steps.max(), 3 * steps.min())

@@ -23,14 +23,15 @@ static void add_encoder(GStrvBuilder *arguments, fly_file_kind kind, fly_picture
     g_autofree char *filter = NULL;
     if (kind == FLY_MP4) {
         /* yuv420p needs even sides, so an odd one repeats its last pixels. The tags stop players from guessing colours.
-         */
+         * They are set on the frames, whose own win over the encoder's options from ffmpeg 7.1. */
         g_autofree char *padding = g_strdup_printf("pad=ceil(iw/2)*2:ceil(ih/2)*2,fillborders=right=%d:bottom=%d,",
                                                    format.width % 2, format.height % 2);
         filter = g_strconcat(format.width % 2 || format.height % 2 ? padding : "",
-                             "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd,format=yuv420p", NULL);
+                             "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd,format=yuv420p,"
+                             "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1",
+                             NULL);
         g_strv_builder_add_many(arguments, "-vf", filter, "-c:v", "libx264", "-preset", "veryfast", "-crf", "17",
-                                "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
-                                "-color_range", "tv", "-movflags", "+faststart", "-f", "mp4", NULL);
+                                "-movflags", "+faststart", "-f", "mp4", NULL);
     } else if (kind == FLY_GIF) {
         /* The threshold of alpha is below what a depth cue leaves, so that the far side has no holes. */
         filter = g_strdup_printf(
