@@ -79,16 +79,30 @@ static class InMono
         }
     }
 
+    static readonly Lamp Sky = new Lamp { Type = LampType.Ambient, Color = new Triple(1, 1, 1), Intensity = 0.4f };
+
+    static Lamp[] UnderUrp(params Lamp[] own)
+    {
+        using (var session = new Session(false))
+        {
+            session.SetShapes(new[] { Box(0, 0, 2, 1) }, true);
+            session.SetLamps(own);
+            session.SetGoal("dramatic", false, "fill.shadows=1");
+            Settle(session, From(-4));
+            return session.Lights.ToArray();
+        }
+    }
+
     static Lamp StageKey(bool isBuiltIn)
     {
         using (var session = new Session(isBuiltIn))
         {
             session.SetShapes(new[] { Box(0, 1.5f, 4, 1.5f) }, true);
-            session.SetLamps(new[] { new Lamp { Type = LampType.Point, Position = new Triple(1, 2.5f, 4), Color = new Triple(1, 1, 1), Range = 5 } });
+            session.SetLamps(new[] { new Lamp { Type = LampType.Point, Position = new Triple(1, 2.5f, 4), Color = new Triple(1, 1, 1), Range = 5 }, Sky });
             session.SetMood("noir", 4, true, "tension=0.5");
             var actor = new Actor { Head = new Triple(0, 1.6f, 5), Facing = new Triple(0, 0, -1), Skin = new Triple(0.4f, 0.3f, 0.2f), HeadRadius = 0.11f, Height = 1.7f, Importance = 1, BodyAlbedo = 0.3f };
             session.Stage(0, From(2.7f, 1.5f), new[] { actor });
-            Expect(session.Lights.Count <= 4 && session.Gains.Length == 1, "the budget holds");
+            Expect(session.Lights.Count <= 4 && session.Gains.Length == 2, "the budget holds");
             Expect(session.Lights.All(lamp => Math.Abs(lamp.Position.X) < 1.5 && Math.Abs(lamp.Position.Z - 4) < 1.5), "no light is behind a wall");
             return session.Lights.First(lamp => lamp.IsOnCast);
         }
@@ -97,6 +111,9 @@ static class InMono
     static void Main()
     {
         OneSubject();
+        Lamp[] alone = UnderUrp();
+        Expect(alone[0].ShadowStrength > 0 && alone.Skip(1).All(lamp => lamp.ShadowStrength == 0), "under URP only the key casts shadows");
+        Expect(UnderUrp(Sky)[0].Intensity < 0.8 * alone[0].Intensity, "the sky's light is counted");
         Lamp builtIn = StageKey(true), universal = StageKey(false);
         double distance = builtIn.Range / 8, ratio = builtIn.Intensity / (1 + 25.0 / 64) / (universal.Intensity / distance / distance);
         Expect(Math.Abs(ratio - 1) < 0.01, "both pipelines deliver the same light");

@@ -106,7 +106,7 @@ namespace Firefly
             View view = Reader.ViewOf(own, subject.position, spot);
             session.Update(Time.timeAsDouble, view, Reader.Rows(subject.localToWorldMatrix, rows), isCut);
             isCut = false;
-            lamps.Show(session.Lights, ~0);
+            lamps.Show(session.Lights, default(Layers));
             if (tail != null)
             {
                 session.Tail(tailShare, 1.1f, places);
@@ -129,7 +129,8 @@ namespace Firefly
             float reach = SceneryReach * own.Max(each => each.bounds.extents.magnitude);
             var near = FindObjectsOfType<Renderer>().Except(own).Where(each => each.bounds.SqrDistance(subject.position) < reach * reach);
             session.SetShapes(shapes.Concat(near.SelectMany(each => Reader.ShapesOf(each, Matrix4x4.identity, true))), subject != lit);
-            session.SetLamps(FindObjectsOfType<Light>().Where(each => each.enabled && !lamps.Holds(each)).Take(256).Select(Reader.LampOf).ToList());
+            var lights = FindObjectsOfType<Light>().Where(each => each.enabled && !lamps.Holds(each)).Take(255);
+            session.SetLamps(lights.Select(each => Reader.LampOf(each)).Append(lamps.Ambient).ToList());
             lit = subject;
         }
     }

@@ -26,6 +26,8 @@ namespace Firefly
         public List<Light> practicals = new List<Light>();
         [Tooltip("The layers that hold the characters and nothing else, if there are any")]
         public LayerMask castLayers;
+        [Tooltip("Under URP, in place of those: the bits of the rendering layers that the characters are in, and no others")]
+        public uint castRenderingLayers;
         public string style = "natural";
         [Tooltip("Such as: tension=0.8")]
         public string settings = "";
@@ -36,22 +38,28 @@ namespace Firefly
         readonly List<Actor> actors = new List<Actor>();
         Session session;
         Lamps lamps;
+        Layers layers;
         Lamp[] strengths;
         bool isCut;
 
         public void Cut() => isCut = true;
 
         /// <summary>Call it after changing the style, settings, photo or budget.</summary>
-        public void Cue() => session.SetMood(style, budget, castLayers.value != 0, settings, Reader.PictureOf(match, 1024));
+        public void Cue() => session.SetMood(style, budget, layers.Separate, settings, Reader.PictureOf(match, 1024));
 
         void OnEnable()
         {
             session = Lamps.NewSession();
             lamps = new Lamps();
-            strengths = practicals.Select(Reader.LampOf).ToArray();
+            layers = new Layers(castLayers.value, castRenderingLayers);
+            if (!layers.Separate && (castLayers.value != 0 || castRenderingLayers != 0))
+            {
+                Debug.LogWarning("Firefly: every light falls on everything. URP needs Use Rendering Layers and Cast Rendering Layers; the built-in pipeline needs Cast Layers");
+            }
+            strengths = practicals.Select(each => Reader.LampOf(each)).ToArray();
             Renderer[] walls = level != null ? level.GetComponentsInChildren<Renderer>() : new Renderer[0];
             session.SetShapes(walls.SelectMany(each => Reader.ShapesOf(each, Matrix4x4.identity, false)), true);
-            session.SetLamps(strengths);
+            session.SetLamps(strengths.Append(lamps.Ambient).ToList());
             Cue();
         }
 
@@ -90,7 +98,7 @@ namespace Firefly
             Vector3 focus = characters.Count > 0 ? characters[0].head.position : transform.position + transform.forward;
             session.Stage(Time.timeAsDouble, Reader.ViewOf(GetComponent<Camera>(), focus, Vector3.zero), actors, isCut);
             isCut = false;
-            lamps.Show(session.Lights, castLayers.value != 0 ? castLayers.value : ~0);
+            lamps.Show(session.Lights, layers, session.Gains[strengths.Length]);
             Dim(session.Gains);
         }
     }

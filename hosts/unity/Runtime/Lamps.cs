@@ -11,18 +11,25 @@ namespace Firefly
         readonly List<Light> lights = new List<Light>();
         readonly SphericalHarmonicsL2 ownAmbient = RenderSettings.ambientProbe;
         readonly bool wasLinear = GraphicsSettings.lightsUseLinearIntensity;
+        readonly Light ownSun = RenderSettings.sun;
 
         internal Lamps() => GraphicsSettings.lightsUseLinearIntensity = true;
 
-        internal static Session NewSession() => new Session(GraphicsSettings.currentRenderPipeline == null);
+        internal static bool IsBuiltIn => GraphicsSettings.currentRenderPipeline == null;
+
+        /// <summary>The sky's light, as it was before any was added.</summary>
+        internal Lamp Ambient => Reader.LampOf(ownAmbient);
+
+        internal static Session NewSession() => new Session(IsBuiltIn);
 
         internal static Vector3 Of(Triple value) => new Vector3(value.X, value.Y, value.Z);
 
         internal bool Holds(Light light) => lights.Contains(light);
 
-        internal void Show(List<Lamp> lamps, int castLayers)
+        internal void Show(List<Lamp> lamps, Layers layers, float ambientGain = 1)
         {
-            SphericalHarmonicsL2 ambient = ownAmbient;
+            SphericalHarmonicsL2 ambient = ownAmbient * ambientGain;
+            Light sun = null;
             int used = 0;
             foreach (Lamp lamp in lamps)
             {
@@ -47,20 +54,29 @@ namespace Firefly
                 light.innerSpotAngle = lamp.InnerAngle;
                 light.shadows = lamp.ShadowStrength > 0 ? LightShadows.Soft : LightShadows.None;
                 light.shadowStrength = lamp.ShadowStrength;
-                light.cullingMask = (lamp.IsOnCast ? castLayers : 0) | (lamp.IsOnLevel ? ~castLayers : 0);
                 light.renderMode = LightRenderMode.ForcePixel;
+                layers.Apply(light, lamp);
+                if (lamp.Type == LampType.Directional && lamp.ShadowStrength > 0 && (sun == null || light.intensity > sun.intensity))
+                {
+                    sun = light;
+                }
             }
             for (int i = 0; i < lights.Count; i++)
             {
                 lights[i].enabled = i < used;
             }
             RenderSettings.ambientProbe = ambient;
+            if (!IsBuiltIn) // URP gives shadows to one directional light: the sun
+            {
+                RenderSettings.sun = sun != null ? sun : ownSun;
+            }
         }
 
         internal void Remove()
         {
             Object.Destroy(holder);
             RenderSettings.ambientProbe = ownAmbient;
+            RenderSettings.sun = ownSun;
             GraphicsSettings.lightsUseLinearIntensity = wasLinear;
         }
     }

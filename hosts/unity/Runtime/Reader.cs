@@ -1,6 +1,7 @@
 using System.Collections.Generic;
 using System.Linq;
 using UnityEngine;
+using UnityEngine.Rendering;
 
 namespace Firefly
 {
@@ -102,6 +103,16 @@ namespace Firefly
             OuterAngle = light.spotAngle,
             ShadowStrength = light.shadows == LightShadows.None ? 0 : 1,
         };
+
+        /// <summary>Its mean, which the six axes give exactly.</summary>
+        internal static Lamp LampOf(SphericalHarmonicsL2 probe)
+        {
+            var colors = new Color[6];
+            probe.Evaluate(new[] { Vector3.left, Vector3.right, Vector3.down, Vector3.up, Vector3.back, Vector3.forward }, colors);
+            Color sum = colors.Aggregate((a, b) => a + b);
+            var color = new Triple(Mathf.Max(sum.r, 0), Mathf.Max(sum.g, 0), Mathf.Max(sum.b, 0));
+            return new Lamp { Type = LampType.Ambient, Color = color, Intensity = 1f / colors.Length };
+        }
 
         static float[] Flat(Vector3[] values) => values.SelectMany(value => new[] { value.x, value.y, value.z }).ToArray();
 
