@@ -18,6 +18,7 @@ import hard
 import interfaces
 import matching
 import molecules
+import other_tools
 import peers
 import products
 import reflections
@@ -50,6 +51,9 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "stage": stage.run,
     "gl": gl.run,
     "bindings": bindings.run,
+    "blender": lambda folder: other_tools.print_blender("Cycles", folder),
+    "eevee": lambda folder: other_tools.print_blender("Eevee", folder),
+    "godot": other_tools.print_godot,
     "times": lambda _: speed.print_times(),
     "kernel": lambda _: speed.print_kernel(),
     "interfaces": interfaces.run,

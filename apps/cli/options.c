@@ -75,7 +75,8 @@ const cli_option cli_options[] = {
     NUMBERS("exposure", CLI_NUMBER, exposure, VIEW | STAGE, "STOPS", -10, 10,
             "brighter or darker, for any goal or rig (0)"),
     TEXT("tone", CLI_TEXT, tone, VIEW, "CURVE",
-         "faithful (the default), neutral (for textures), figure (for clay), srgb, filmic or display"),
+         "faithful (the default), neutral (for textures), figure (for clay), srgb, filmic, display, agx, agx-three, "
+         "aces, aces-1 or aces-2"),
     NUMBERS("seed", CLI_WHOLE, seed, FIGURE, "N", 0, 9e15, "of the search (1)"),
     NUMBERS("iterations", CLI_WHOLE, iterations, FIGURE, "N", 0, 1e6, "ensembles to try; 0 keeps the starting rig"),
     FLAG("exact", 0, exact, DESIGN, "search to convergence, with exact rays for every candidate"),

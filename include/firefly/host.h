@@ -17,6 +17,8 @@ typedef enum fly_lack {
     FLY_LACKS_STRENGTHS = 1 << 9,    /* see fly_pymol_settings */
     FLY_LACKS_PLAIN_LIGHT = 1 << 10, /* all light bounces */
     FLY_LACKS_DIMMING = 1 << 11,     /* lights turn, but keep their strength. A job splays a changing fill instead */
+    FLY_LACKS_DECODERS = 1 << 12,    /* for a glTF's Draco, meshopt and quantised geometry, in some of its builds */
+    FLY_LACKS_SECOND_SUN = 1 << 13,  /* of the directional lights, only the key casts shadows */
 } fly_lack;
 
 typedef enum fly_falloff {

@@ -103,6 +103,21 @@ class Geometry(GltfCase):
         )
         self.assert_model(self.saved(), (0, 0, 0), (12, 4, 6), triangles=18, points=8)
 
+    def assert_decoded_for_godot(self, extension, low, high, **counts):
+        self.gltf.root["extensionsUsed"] = self.gltf.root["extensionsRequired"] = [extension]
+        for tool in ("three", "godot"):
+            self.firefly("light", self.saved(), "--iterations", 0, "--for", tool, "-o", "lit.glb")
+            self.assertEqual(extension.encode() in (self.folder / "lit.glb").read_bytes(), tool == "three")
+            self.assert_model("lit.glb", low, high, **counts)
+
+    def test_quantised_positions(self):
+        points = np.pad(CUBE_POINTS[CUBE_TRIANGLES.ravel()], ((0, 0), (0, 1))).astype("int16")
+        view = self.gltf.view(points.tobytes(), byteStride=8)
+        positions = self.gltf.add("accessors", bufferView=view, componentType=5122, count=36, type="VEC3")
+        self.gltf.node(mesh=self.gltf.mesh({"POSITION": positions}))
+        self.assert_decoded_for_godot("KHR_mesh_quantization", (0, 0, 0), (1, 2, 3), triangles=12)
+        self.assertIn(b'"componentType":5126,"count":36', (self.folder / "lit.glb").read_bytes())
+
     def test_meshopt(self):
         library = ctypes.CDLL("libmeshoptimizer.so")
         packed, size = ctypes.create_string_buffer(4096), ctypes.c_size_t
@@ -116,6 +131,7 @@ class Geometry(GltfCase):
             )
         )
         self.assert_model(self.saved(), (0, 0, 0), (1, 2, 3), triangles=12)
+        self.assert_decoded_for_godot("EXT_meshopt_compression", (0, 0, 0), (1, 2, 3), triangles=12)
         packing["byteLength"] -= 9
         self.assert_refused(["info", self.saved()], "EXT_meshopt_compression")
 
@@ -171,6 +187,7 @@ class Geometry(GltfCase):
         positions = self.gltf.add("accessors", componentType=5126, count=3, type="VEC3")
         self.gltf.node(mesh=self.gltf.mesh({"POSITION": positions}, extensions={"KHR_draco_mesh_compression": packing}))
         self.assert_model(self.saved(), (0, 0, 0), (1, 2, 3), triangles=1)
+        self.assert_decoded_for_godot("KHR_draco_mesh_compression", (0, 0, 0), (1, 2, 3), triangles=1)
         self.gltf.root["bufferViews"][0]["byteLength"] = 30
         self.assert_refused(["info", self.saved()], "KHR_draco_mesh_compression")
 

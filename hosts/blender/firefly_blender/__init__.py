@@ -6,10 +6,12 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, PointerProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
-from . import lamps, photo, scene
+from . import photo, placing, scene
 from .firefly import FireflyError, Rig, names
 from .firefly.session import Session
+from .imported import glTF2ImportUserExtension as glTF2ImportUserExtension
 
+# For Blender before 4.2, which does not read blender_manifest.toml.
 bl_info = {
     "name": "Firefly",
     "description": "Places lights so that people can see shape",
@@ -40,10 +42,10 @@ class Placing:
         try:
             session, camera = scene.read(context)
             seconds = self.design(session, session.camera_numbers(camera))
+            placing.place(context.scene, Rig(session), seconds)
         except (FireflyError, OSError, RuntimeError) as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        lamps.place(context.scene, Rig(session), seconds)
         return {"FINISHED"}
 
 
@@ -55,7 +57,10 @@ class FIREFLY_OT_light(Placing, bpy.types.Operator):  # type: ignore[misc]
     __annotations__ = CHOICES
 
     def design(self, session: Session, camera: Any) -> float:
-        session.set_goal(self.goal, self.moving, photo.read(self.photo) if self.photo else None, self.settings)
+        if self.photo:  # the scene's lamps go on shining, so the rig need not also be drawn towards them
+            session.set_goal("match", self.moving, photo.read(self.photo), f"example-blend=1 {self.settings}")
+        else:
+            session.set_goal(self.goal, self.moving, None, self.settings)
         session.call("solve", camera)
         return LOOP_SECONDS * bool(self.moving)
 

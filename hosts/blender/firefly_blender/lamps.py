@@ -1,4 +1,4 @@
-"""A rig as Blender's lamps, cards and world light. All that is made here is marked, so that the next run finds it again."""
+"""A rig as Blender's lamps, cards and sky. These are drafts, which no scene uses: see placing.py."""
 
 import math
 from typing import Any
@@ -8,21 +8,13 @@ from mathutils import Matrix, Vector
 
 from . import studio
 from .firefly import Light, Rig
-from .scene import AREA_TO_POINT, MARK, OWN_NAME, TO_CORE, gain_of, is_ours
+from .scene import TO_CORE, gain_of
+from .versions import AREA_TO_POINT, clear_tint, curves_of
 
 KINDS = {"directional": "SUN", "point": "POINT", "spot": "SPOT", "area": "AREA"}
 FROM_CORE = TO_CORE.inverted()
 KEY_FRAMES = 2  # between keys
 SUN_NEARNESS = 0.08  # a sun's place does not matter, so it stands where it can be found
-
-
-def collection_of(scene: Any) -> Any:
-    found = next((each for each in scene.collection.children_recursive if MARK in each), None)
-    if not found:
-        found = bpy.data.collections.new("Firefly")
-        found[MARK] = True
-        scene.collection.children.link(found)
-    return found
 
 
 def facing(light: Light, back: Vector) -> Any:
@@ -71,48 +63,37 @@ def animate(lamp: Any, lights: list[Light], frames: list[float], gain: float) ->
         ):
             owner.keyframe_insert(name, frame=frame)
     for owner in (lamp, lamp.data):
-        for curve in owner.animation_data.action.fcurves:
+        for curve in curves_of(owner):
+            for key in curve.keyframe_points:
+                key.interpolation = "LINEAR"  # whatever the preferences say
             curve.modifiers.new("CYCLES")
             curve.update()
 
 
-def set_ambient(scene: Any, lights: list[Light], rig: Rig) -> None:
-    """It is added to the user's world, and the camera does not see it."""
-    if not scene.world:
-        scene.world = bpy.data.worlds.new("World")
-        scene.world.color = (0, 0, 0)
-    world, was_plain = scene.world, not scene.world.use_nodes
-    world.use_nodes = True
-    nodes, links = world.node_tree.nodes, world.node_tree.links
-    for node in nodes if was_plain else ():
-        if node.type == "BACKGROUND":
-            node.inputs[0].default_value = (*world.color, 1)
-    own = next((node for node in nodes if MARK in node), None)
-    if not own:
-        output = world.node_tree.get_output_node("CYCLES") or nodes.new("ShaderNodeOutputWorld")
-        path, unseen, own, both = (
-            nodes.new(f"ShaderNode{kind}") for kind in ("LightPath", "Math", "Background", "AddShader")
-        )
-        for index, node in enumerate((path, unseen, own, both)):
-            node.location = output.location + Vector((200 * index - 700, -250))
-        own[MARK], own.label = True, "Firefly ambient"
-        unseen.operation, unseen.inputs[0].default_value = "SUBTRACT", 1
-        for link in output.inputs[0].links:
-            links.new(link.from_socket, both.inputs[0])
-        links.new(path.outputs["Is Camera Ray"], unseen.inputs[1])
-        links.new(unseen.outputs[0], own.inputs[1])
-        links.new(own.outputs[0], both.inputs[1])
-        links.new(both.outputs[0], output.inputs[0])
-    studio.shade_sky(world.node_tree, own.inputs[0], lights, 1 / math.pi / gain_of(scene), rig)
+def draft_lamp(name: str, light: Light, former: Any) -> Any:
+    """A former lamp's other settings, such as those of its shadows, are kept."""
+    data = former.data.copy() if former else bpy.data.lights.new(name, "SUN")
+    data.animation_data_clear()
+    data.type = KINDS[light.type]
+    lamp = bpy.data.objects.new("Firefly draft", data)
+    clear_tint(lamp.data)
+    studio.shade_lamp(lamp, light)
+    return lamp
 
 
-def place(scene: Any, rig: Rig, seconds: float) -> None:
+def draft_card(name: str, light: Light) -> Any:
+    card = bpy.data.objects.new("Firefly draft", bpy.data.meshes.new(name))
+    studio.shape_card(card, light)
+    return card
+
+
+def draft(scene: Any, rig: Rig, seconds: float, former: dict[str, Any]) -> tuple[dict[str, Any], Any]:
+    """Objects by name, and the sky's group of nodes or None."""
     gain, length = gain_of(scene), round(seconds * scene.render.fps / scene.render.fps_base)
     count = max(length // KEY_FRAMES, 4)
     moments = [rig.lights(key % count / count) for key in range(count + 1 if seconds else 1)]
     frames = [scene.frame_start + length * key / count for key in range(count + 1)]
-    former = {item[MARK]: item for item in reversed(scene.objects[:]) if is_ours(item)}
-    ambient, roles = [], []
+    drafts, ambient, roles = {}, [], []
     for track in zip(*moments, strict=True):
         light = track[0]
         if light.type == "ambient":
@@ -121,25 +102,9 @@ def place(scene: Any, rig: Rig, seconds: float) -> None:
         is_card = light.area == "card"
         roles.append("card" if is_card else light.role)
         name = f"Firefly {roles[-1]} {roles.count(roles[-1])}".removesuffix(" 1")
-        lamp = former.pop(name, None)
-        if not lamp:
-            lamp = bpy.data.objects.new(
-                name, bpy.data.meshes.new(name) if is_card else bpy.data.lights.new(name, "SUN")
-            )
-            lamp[MARK], lamp[OWN_NAME] = name, lamp.name
-            collection_of(scene).objects.link(lamp)
-        if is_card:
-            studio.shape_card(lamp, light)
-        else:
-            lamp.data.type = KINDS[light.type]
-            studio.shade_lamp(lamp, light)
-        lamp.animation_data_clear()
-        lamp.data.animation_data_clear()
+        drafts[name] = draft_card(name, light) if is_card else draft_lamp(name, light, former.get(name))
         if len(set(track)) > 1 and not is_card:
-            animate(lamp, list(track), frames, gain)
+            animate(drafts[name], list(track), frames, gain)
         else:
-            pose(lamp, light, gain)
-    for lamp in former.values():
-        (bpy.data.lights if lamp.type == "LIGHT" else bpy.data.meshes).remove(lamp.data)
-    set_ambient(scene, ambient, rig)
-    scene.frame_set(scene.frame_current)
+            pose(drafts[name], light, gain)
+    return drafts, studio.sky_of(ambient, 1 / math.pi / gain, rig) if ambient else None

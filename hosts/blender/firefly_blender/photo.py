@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from .firefly import FireflyError
-from .scene import pixels_of
+from .materials import pixels_of
 
 # EXIF's entry for the orientation, in either byte order: its tag, that it is one short, and the value.
 ORIENTATION = re.compile(rb"\x01\x12\0\x03\0\0\0\x01\0([\x01-\x08])|\x12\x01\x03\0\x01\0\0\0([\x01-\x08])\0")

@@ -8,6 +8,7 @@ from mathutils import Matrix, Vector
 
 from .firefly import Light, Rig
 from .scene import SKY_MARK, TO_CORE
+from .versions import VERSION, color_group, ensure_tree, tree_of
 
 
 def add_node(tree: Any, kind: str, *inputs: Any, **members: Any) -> Any:
@@ -43,29 +44,23 @@ def face_of(tree: Any, item: Any, light: Light) -> Any:
 
 
 def shade_lamp(lamp: Any, light: Light) -> None:
-    data = lamp.data
-    if light.feather or light.grade:
-        data.use_nodes = True
-        data.node_tree.nodes.clear()
-        emission = add_node(data.node_tree, "Emission", None, face_of(data.node_tree, lamp, light))
-        add_node(data.node_tree, "OutputLight", emission.outputs[0])
-    elif data.node_tree and any(SKY_MARK in node for node in data.node_tree.nodes):
-        data.use_nodes = False
+    is_graded = bool(light.feather or light.grade)
+    if is_graded or tree_of(lamp.data):
+        tree = ensure_tree(lamp.data)
+        tree.nodes.clear()
+        emission = add_node(tree, "Emission", (1, 1, 1, 1), face_of(tree, lamp, light) if is_graded else 1)
+        add_node(tree, "OutputLight", emission.outputs[0])
 
 
 def shape_card(card: Any, light: Light) -> None:
     """A plane that the camera does not see. It takes light away, and returns none."""
     x, y = (Vector(side).length * (1 + light.feather) for side in (light.half_width, light.half_height))
-    card.data.clear_geometry()
     card.data.from_pydata([(-x, -y, 0), (x, -y, 0), (x, y, 0), (-x, y, 0)], [], [(0, 1, 2, 3)])
-    card.visible_camera, card.display_type = False, "WIRE"
-    if not card.data.materials:
-        card.data.materials.append(bpy.data.materials.new(card.name))
-    material = card.data.materials[0]
-    material.use_nodes = True
-    if bpy.app.version < (4, 2):  # Eevee would draw it
+    material = bpy.data.materials.new(card.data.name)
+    card.data.materials.append(material)
+    if VERSION < (4, 2):  # Eevee would draw it
         material.blend_method, material.shadow_method = "BLEND", "NONE"
-    tree = material.node_tree
+    tree = ensure_tree(material)
     tree.nodes.clear()
     passed = calculate(tree, "MULTIPLY_ADD", face_of(tree, card, light), -light.opacity, 1)
     is_seen = add_node(tree, "LightPath").outputs["Is Camera Ray"]
@@ -86,16 +81,12 @@ def picture_of(tree: Any, direction: Any, light: Light, rig: Rig) -> Any:
     return add_node(tree, "TexEnvironment", turned, image=image).outputs[0]
 
 
-def shade_sky(tree: Any, color: Any, lights: list[Light], scale: float, rig: Rig) -> None:
-    """Feeds the socket `color` with the sum of the ambient lights."""
-    for node in [node for node in tree.nodes if SKY_MARK in node]:
-        image = getattr(node, "image", None)
-        tree.nodes.remove(node)
-        if image and not image.users:
-            bpy.data.images.remove(image)
+def sky_of(lights: list[Light], scale: float, rig: Rig) -> Any:
+    """A group of nodes that gives the sum of the ambient lights."""
+    tree = color_group("Firefly sky")
     shaped = [light for light in lights if light.above or light.below or light.has_panorama]
     total = sum((Vector(light.color) * light.intensity * scale for light in lights if light not in shaped), Vector())
-    color.default_value = (*total, 1)
+    total = add_node(tree, "CombineXYZ", *total).outputs[0]
     for light in shaped:
         direction = add_node(tree, "TexCoord").outputs["Generated"]
         if light.has_panorama:
@@ -106,4 +97,5 @@ def shade_sky(tree: Any, color: Any, lights: list[Light], scale: float, rig: Rig
                 value = calculate(tree, "MULTIPLY_ADD", calculate(tree, side, height, 0), slope, value)
         power = Vector(light.color) * light.intensity * scale
         total = add_node(tree, "VectorMath", value, power, total, operation="MULTIPLY_ADD").outputs[0]
-        tree.links.new(total, color)
+    tree.links.new(total, tree.nodes.new("NodeGroupOutput").inputs[0])
+    return tree

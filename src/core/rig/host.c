@@ -17,16 +17,17 @@ enum {
 #define BLENDER_LIMITS "in Blender every light casts shadows, and a ring is a disc"
 #define GLTF_LIMITS "glTF has no ambient light (a light from the camera stands in), no area lights and no softness"
 
-/* From each tool's source. The tests of hosts confirm all by rendering, but for Unity and Godot. */
+/* From each tool's source. The tests of hosts confirm all by rendering, but for Unity. */
 static const fly_host hosts[] = {
     {"firefly", FLY_TONE_FIGURE, 0, 1.0f, 1.0f, FLY_INVERSE_SQUARE, ""},
     {"gltf-three", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS | FLY_LACKS_DIMMING, FLY_PI, FLY_PI, FLY_INVERSE_SQUARE,
      GLTF_LIMITS "; three.js imports lights without shadows"},
-    {"gltf-blender", FLY_TONE_FILMIC, (GLTF & ~FLY_LACKS_OCCLUSION) | TRACED, (LUMENS_PER_WATT * FLY_PI),
-     (LUMENS_PER_WATT * FLY_PI), FLY_INVERSE_SQUARE, GLTF_LIMITS "; in Blender every light casts shadows"},
-    {"gltf-unity", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS | FLY_LACKS_DIMMING, FLY_PI, FLY_PI, FLY_BY_RANGE,
-     GLTF_LIMITS "; Unity imports lights without shadows, and under URP they arrive pi times as strong"},
-    {"gltf-godot", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS, 1.0f, 1.0f, FLY_INVERSE_DISTANCE,
+    {"gltf-blender", FLY_TONE_AGX, (GLTF & ~FLY_LACKS_OCCLUSION) | TRACED | FLY_LACKS_DECODERS,
+     (LUMENS_PER_WATT * FLY_PI), (LUMENS_PER_WATT * FLY_PI), FLY_INVERSE_SQUARE,
+     GLTF_LIMITS "; in Blender every light casts shadows"},
+    {"gltf-unity", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS | FLY_LACKS_DECODERS | FLY_LACKS_DIMMING, FLY_PI, FLY_PI,
+     FLY_BY_RANGE, GLTF_LIMITS "; Unity imports lights without shadows, and under URP they arrive pi times as strong"},
+    {"gltf-godot", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS | FLY_LACKS_DECODERS, 1.0f, 1.0f, FLY_INVERSE_DISTANCE,
      GLTF_LIMITS "; Godot imports lights without shadows"},
     {"hdr", FLY_TONE_SRGB, TRACED | FLY_LACKS_NEAR_LIGHTS, 1.0f, 1.0f, FLY_NO_FALLOFF,
      "an environment's lights are infinitely far, and all cast shadows"},
@@ -40,14 +41,14 @@ static const fly_host hosts[] = {
      FLY_NO_FALLOFF, "VTK has no ambient light (a light from the camera stands in), and by default no shadows"},
     {"vtk-shadows", FLY_TONE_DISPLAY, FLY_LACKS_AREAS | FLY_LACKS_NEAR_LIGHTS | FLY_LACKS_SOFTNESS, 1.0f, 1.0f,
      FLY_NO_FALLOFF, "VTK's shadows are hard, and a few lights that cast them stand in for ambient light"},
-    {"blender", FLY_TONE_FILMIC, FLY_LACKS_SHADOWLESS, FLY_PI, (4.0f * FLY_PI * FLY_PI), FLY_INVERSE_SQUARE,
+    {"blender", FLY_TONE_AGX, FLY_LACKS_SHADOWLESS, FLY_PI, (4.0f * FLY_PI * FLY_PI), FLY_INVERSE_SQUARE,
      BLENDER_LIMITS},
-    {"cycles", FLY_TONE_FILMIC, TRACED, FLY_PI, (4.0f * FLY_PI * FLY_PI), FLY_INVERSE_SQUARE, BLENDER_LIMITS},
+    {"cycles", FLY_TONE_AGX, TRACED, FLY_PI, (4.0f * FLY_PI * FLY_PI), FLY_INVERSE_SQUARE, BLENDER_LIMITS},
     {"three", FLY_TONE_SRGB, RASTER, FLY_PI, FLY_PI, FLY_INVERSE_SQUARE,
      "three.js has no ambient occlusion, and no area lights that cast shadows"},
     {"unity", FLY_TONE_SRGB, RASTER, 1.0f, 1.0f, FLY_BY_RANGE, "Unity has no live area lights or ambient occlusion"},
-    {"unity-urp", FLY_TONE_SRGB, RASTER, 1.0f, 1.0f, FLY_INVERSE_SQUARE,
-     "Unity has no live area lights or ambient occlusion"},
+    {"unity-urp", FLY_TONE_SRGB, RASTER | FLY_LACKS_SECOND_SUN, 1.0f, 1.0f, FLY_INVERSE_SQUARE,
+     "Unity has no live area lights or ambient occlusion, and under URP one directional light casts shadows"},
 };
 
 const fly_host *fly_host_find(const char *name, fly_error *error)
@@ -143,6 +144,8 @@ size_t fly_host_limit(unsigned lacks, fly_light *lights, size_t count)
         limit_kind(lacks, light);
         light->casts_shadows = light->type != FLY_LIGHT_AMBIENT && !(lacks & FLY_LACKS_SHADOWS) &&
                                (light->casts_shadows || lacks & FLY_LACKS_SHADOWLESS);
+        light->casts_shadows &=
+            !(lacks & FLY_LACKS_SECOND_SUN) || light->type != FLY_LIGHT_DIRECTIONAL || light->role == FLY_KEY;
         light->size_degrees = lacks & FLY_LACKS_SOFTNESS ? HARD_DEGREES : light->size_degrees;
         light->bounces |= (lacks & FLY_LACKS_PLAIN_LIGHT) != 0;
         light->reach = light->casts_shadows ? 0.0f : lacks & FLY_LACKS_OCCLUSION ? FLY_NO_REACH : light->reach;

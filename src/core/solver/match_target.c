@@ -13,15 +13,17 @@
 #define FURTHEST_ROUND 100.0f /* degrees from the camera, that the turn of a face may take the key */
 
 /* The key is the sum of the directions to the lamps, weighted by their light at the subject. What comes from the far
- * side of that is the fill. False if there is no light. */
+ * side of that is the fill. False if no light has a direction: a sky alone suggests no rig. */
 static bool read_lamps(const fly_solver_options *options, const fly_space *space, fly_plain_rig *rig)
 {
     fly_vec3 sum = {0}, sides[2] = {0};
+    bool is_directed = false;
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < options->lamp_count; i++) {
             fly_placed_light lamp = fly_placed_from_world(options->lamps[i], space);
             fly_vec3 direction, light = fly_light_on(&lamp, fly_splat(0.0f), &direction);
             sum = fly_along(sum, direction, pass == 0 ? fly_luminance(light) : 0.0f);
+            is_directed |= lamp.type != FLY_LIGHT_AMBIENT && fly_luminance(light) > 0.0f;
             bool is_far = fly_dot(direction, sum) <= 0.0f;
             sides[is_far] = fly_along(sides[is_far], light, (float)pass);
         }
@@ -31,7 +33,7 @@ static bool read_lamps(const fly_solver_options *options, const fly_space *space
     rig->fill = fly_clampf(far / fly_maxf(near, 1e-30f), LEAST_FILL, 1.0f);
     rig->key_color = near > 0.0f ? fly_scale(sides[0], 1.0f / near) : fly_splat(1.0f);
     rig->fill_color = far > 0.0f ? fly_scale(sides[1], 1.0f / far) : rig->key_color;
-    return near + far > 0.0f;
+    return is_directed;
 }
 
 /* The example's brightness at a place in its box, and in `coverage` how much of the subject is there. */

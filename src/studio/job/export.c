@@ -42,6 +42,17 @@ static fly_gltf *create_gltf(fly_job *job, fly_error *error)
     return gltf;
 }
 
+/* The lights were solved as hard, which is how tools import them. The file notes the size that they would have had. */
+static void restore_softness(const fly_job *job, fly_rig *rig)
+{
+    const fly_rig *given = job->given_rig;
+    for (size_t i = 0; i < rig->light_count; i++) {
+        rig->lights[i].size_degrees = given && i < given->light_count
+                                          ? given->lights[i].size_degrees
+                                          : fly_goal_get(fly_job_goal_at(job, 0)->goal, "softness");
+    }
+}
+
 /* The first frame comes again at the end, to close the loop. */
 static fly_result write_gltf(fly_job *job, const char *path, fly_file_kind kind, fly_error *error)
 {
@@ -53,6 +64,7 @@ static fly_result write_gltf(fly_job *job, const char *path, fly_file_kind kind,
         const double phase = (double)(frame % count) / count;
         const fly_export_frame moment = fly_job_lights_at(job, 0, phase);
         moment.rig->light_count -= job->kept_light_count;
+        restore_softness(job, moment.rig);
         result = poses ? fly_job_pose_at_phase(job, phase, false, error) : FLY_OK;
         fly_gltf_add_frame(gltf, frame / job->facts.timing.frame_rate, &moment);
         fly_rig_destroy(moment.rig);

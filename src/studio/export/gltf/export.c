@@ -84,8 +84,8 @@ static fly_gltf *create_for_scene(const fly_scene *scene, const fly_host *host, 
     fly_gltf *gltf = create();
     const bool keeps_file = fly_gltf_keeps_file(scene) && !baker;
     gltf->out.baker = baker;
-    if ((keeps_file ? gltf_load_original(&gltf->out, scene, error) : convert(gltf, scene, &(int){0}, error)) !=
-        FLY_OK) {
+    if ((keeps_file ? gltf_load_original(&gltf->out, scene, host->lacks & FLY_LACKS_DECODERS, error)
+                    : convert(gltf, scene, &(int){0}, error)) != FLY_OK) {
         fly_gltf_destroy(gltf);
         return NULL;
     }

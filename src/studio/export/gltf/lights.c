@@ -70,16 +70,30 @@ static gltf_track *track_of(gltf_writer *out, json_t *owner, int light, const ch
     return gltf_pointer_track(out, owner, pointer, width);
 }
 
+/* Blender animates only one of the nodes that share a name. */
+static char *name_lamp(const gltf_lighting *lighting, const char *role)
+{
+    int number = 1;
+    for (guint i = 0; i < lighting->lamps->len; i++) {
+        number += strcmp(FLY_AT(lighting->lamps, gltf_light_node, i)->role, role) == 0;
+    }
+    return number > 1 ? g_strdup_printf("Firefly %s %d", role, number) : g_strconcat("Firefly ", role, NULL);
+}
+
 /* Every near light gets a range, since some tools make up a huge one. */
 static gltf_light_node add_lamp(gltf_lighting *lighting, const char *role, const fly_live_light *light)
 {
     gltf_writer *out = lighting->out;
-    g_autofree char *name = g_strconcat("Firefly ", role, NULL);
+    g_autofree char *name = name_lamp(lighting, role);
     const bool is_near = light->type != FLY_LIGHT_DIRECTIONAL;
     gltf_light_node lamp = {
+        .role = role,
         .light = json_pack("{ss ss so*}", "name", name, "type", fly_light_type_names[light->type], "range",
                            is_near ? json_real(fly_host_range(light) * lighting->scene->facts.unit) : NULL)};
     const int index = gltf_add(out, "lights", lamp.light);
+    if (!is_near && light->size_degrees > 0.0f) { /* for the Blender add-on */
+        json_object_set_new(gltf_object(lamp.light, "extras"), "size_degrees", fly_json_float(light->size_degrees));
+    }
     lamp.pose = gltf_pose_of(
         out, gltf_add_node(out, lighting->node,
                            json_pack("{ss s{s{si}}}", "name", name, "extensions", GLTF_LIGHTS, "light", index)));

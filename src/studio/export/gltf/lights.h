@@ -8,6 +8,7 @@ typedef struct gltf_light_node {
     gltf_pose pose;
     gltf_track *intensity, *color, *cone[2];
     json_t *light;
+    const char *role; /* static */
 } gltf_light_node;
 
 typedef struct gltf_lighting {

@@ -97,11 +97,13 @@ static void clear_original(gltf_original *original)
     g_bytes_unref(original->file.binary);
 }
 
-static fly_result load(gltf_writer *out, const char *path, int variant, bool takes_images, fly_error *error)
+static fly_result load(gltf_writer *out, const char *path, int variant, bool takes_images, bool decompresses,
+                       fly_error *error)
 {
     g_auto(fly_source) source;
     gltf_original original = {.file = {.path = path, .error = error}};
     fly_result result = open_original(out, &source, variant, &original);
+    result = result == FLY_OK && decompresses ? gltf_decompress(&original) : result;
     g_autoptr(GArray) images = result == FLY_OK && takes_images ? gltf_collect_images(out, &original) : NULL;
     result = result == FLY_OK ? gltf_pack_buffers(out, &original) : result;
     if (result == FLY_OK && images) {
@@ -111,16 +113,20 @@ static fly_result load(gltf_writer *out, const char *path, int variant, bool tak
     return result;
 }
 
-fly_result gltf_load_original(gltf_writer *out, const fly_scene *scene, fly_error *error)
+/* The files that compressed geometry comes from are not among the buffers that are then packed. */
+fly_result gltf_load_original(gltf_writer *out, const fly_scene *scene, bool decompresses, fly_error *error)
 {
-    return load(out, scene->facts.files[0], scene->model.variant, true, error);
+    const char *path = scene->facts.files[0];
+    return decompresses && gltf_record_buffers(out, path, error) != FLY_OK
+               ? FLY_ERROR_FILE
+               : load(out, path, scene->model.variant, true, decompresses, error);
 }
 
 fly_result gltf_record_buffers(gltf_writer *out, const char *model, fly_error *error)
 {
     gltf_writer trial;
     gltf_writer_init(&trial);
-    const fly_result result = load(&trial, model, FLY_NONE, false, error);
+    const fly_result result = load(&trial, model, FLY_NONE, false, false, error);
     for (guint i = 0; i < trial.files->len; i++) {
         gltf_record_file(out, trial.files->pdata[i], model);
     }

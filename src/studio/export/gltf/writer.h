@@ -60,7 +60,7 @@ gltf_pose gltf_pose_of(gltf_writer *out, int node);
 void gltf_pose_add(gltf_pose pose, fly_vec3 position, fly_vec3 back, fly_vec3 up);
 
 /* original.c: starts from the user's file, less what Firefly once added. */
-fly_result gltf_load_original(gltf_writer *out, const fly_scene *scene, fly_error *error);
+fly_result gltf_load_original(gltf_writer *out, const fly_scene *scene, bool decompresses, fly_error *error);
 
 /* For a glTF that is converted instead: records the files of the buffers that it uses. */
 fly_result gltf_record_buffers(gltf_writer *out, const char *model, fly_error *error);
