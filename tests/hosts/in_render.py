@@ -10,6 +10,7 @@ import shutil
 import threading
 import unittest
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -59,7 +60,7 @@ class Render(RenderCase):
         self.assertEqual(self.files(), [name, "program.png"])
 
     def test_shapes_keep_their_colours_names_and_places(self):
-        textured = firefly.Mesh(SQUARE, SQUARE_TRIANGLES, uvs=SQUARE_UVS, texture=QUADRANTS)
+        textured = firefly.Mesh(SQUARE, SQUARE_TRIANGLES, uvs=SQUARE_UVS, texture=Image.fromarray(QUADRANTS).quantize())
         self.assertEqual(hues(firefly.render(textured, **FRONT).array), ["r", "g", "b", "rg"])
         moved = np.eye(4)
         moved[:2, 3] = 1, -1
@@ -76,6 +77,15 @@ class Render(RenderCase):
         picture = firefly.render(parts, **FRONT, up="+Y", color={"ball": "red", "patch": "heat:0,5"}, hide="rod")
         self.assertEqual(hues(picture.array), ["r", "rg", "b", "g"])
         self.assert_bounds(picture, (-2, -2, -1), (2, 2, 1))
+
+    def test_copies_of_a_mesh_take_their_own_options(self):
+        tile, places = firefly.Mesh(SQUARE, SQUARE_TRIANGLES), {"a": (-1, 1), "b": (1, 1), "c": (-1, -1), "d": (1, -1)}
+        moves = {name: [[1, 0, 0, x], [0, 1, 0, y], [0, 0, 1, 0], [0, 0, 0, 1]] for name, (x, y) in places.items()}
+        copies = [replace(tile, name=name, transform=move) for name, move in moves.items()]
+        picture = firefly.render(copies, **FRONT, color={"b": "red"}, opacity={"c": 0.3}, no_background=True).array
+        self.assertEqual(
+            (hues(picture), picture[44, 20, 3] < 200, picture[44, 44, 3]), (["rgb", "r", "rgb", "rgb"], True, 255)
+        )
 
     def test_voxels_in_either_order_keep_their_affine(self):
         affine = np.array([[0, 2, 0, 10], [1, 0, 0, 20], [0, 0, 3, 30], [0, 0, 0, 1]])

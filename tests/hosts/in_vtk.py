@@ -1,6 +1,5 @@
 """Tests of live light, which test_python.py runs in the Python that has the wheel. Pictures are left for it to compare."""
 
-import json
 import os
 import unittest
 from unittest import mock
@@ -45,24 +44,6 @@ def model(is_mapped):
     return heights if is_mapped else normals
 
 
-def rig_of(lighting, actor):
-    """With the actor's own ambient term, which nothing occludes."""
-    paint = actor.GetProperty()
-    lights = [
-        {
-            "type": light.type,
-            "frame": "world",
-            "position": np.negative(light.direction).tolist(),
-            "color": np.multiply(light.color, light.intensity).tolist(),
-            "shadows": light.shadows > 0,
-        }
-        | ({} if lighting.renderer.GetUseShadows() else {"reach": 0.001})
-        for light in lighting.lights
-    ] + [{"type": "ambient", "intensity": paint.GetAmbient() / paint.GetDiffuse(), "reach": 0.001}]
-    tone = "srgb" if paint.GetInterpolation() == vtk.VTK_PBR else "display"
-    return firefly.Rig.from_text(json.dumps({"format": "firefly-rig", "version": 2, "tone": tone, "lights": lights}))
-
-
 class Live(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -97,15 +78,14 @@ class Live(unittest.TestCase):
             renderer.ResetCamera()
             camera.Zoom(1.4)
             Image.fromarray(self.pixels()).save(f"{name}.png")
-            rig = rig_of(lighting, actor)
-            firefly.render(renderer, rig=rig, resolution=SIZE, no_background=True, output=f"{name}, own.png")
+            firefly.render(renderer, rig=lighting.rig, resolution=SIZE, no_background=True, output=f"{name}, own.png")
             self.assertLess(degrees_between(lighting.lights[0].direction, camera.GetDirectionOfProjection()), 75)
         self.window.Render()  # a mapper's first picture counts as a change
         with mock.patch.object(firefly.vtk, "meshes_of", side_effect=AssertionError) as reading:
             self.window.Render()
         reading.assert_not_called()
 
-    def test_shadows_darken_and_stop_gives_all_back(self):
+    def test_shadows_darken_but_hide_nothing_translucent(self):
         wall = actor_of(vtk.vtkPlaneSource())
         wall.SetScale(4)
         wall.SetPosition(0, 0, -0.6)
@@ -113,6 +93,9 @@ class Live(unittest.TestCase):
         lighting = firefly.light(renderer, settings="key.azimuth=50 key.elevation=0 fill.strength=0.3")
         row = self.pixels()[SIZE[1] // 2, :, 0].astype(int)
         self.assertLess(row[SIZE[0] // 2 - 22], row[SIZE[0] // 2 + 22] - 60)
+        renderer.AddActor(actor_of(vtk.vtkCubeSource(), Color=(0, 0, 1), Opacity=0.5))
+        red, _, blue = self.pixels()[SIZE[1] // 2, SIZE[0] // 2].astype(int)
+        self.assertGreater(blue, red + 40)
         lighting.stop()
         self.assertEqual((renderer.GetLights().GetNumberOfItems(), renderer.GetUseShadows()), (0, 0))
 

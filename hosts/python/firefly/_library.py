@@ -43,6 +43,7 @@ SIGNATURES = {
     "stage": "ipdppii",
     "set_mood": "ipssii",
     "fit": "ippsp",
+    "capture": "ipsp",
     "print_rig": "ippi",
     "place_rig": "ippsp",
     "light_count": "ip",

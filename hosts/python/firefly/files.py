@@ -1,8 +1,9 @@
 """Writes shapes and volumes for the studio, with every array as raw bytes."""
 
-import io
 import json
 import re
+import struct
+import zlib
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from .things import PLAIN, Lines, Material, Mesh, Shape, Spheres, Volume
 
 POINTS, LINES, TRIANGLES = 0, 1, 4
 FLOAT, UNSIGNED_INT = 5126, 5125
+PNG_COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of channels
 FIELD_KINDS = ("fields", "face_fields")
 NRRD_TYPES = {"float32": "float", "float64": "double"} | {
     f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
@@ -32,12 +34,23 @@ MAPS = {
 
 
 def png_of(picture: Any) -> bytes:
-    """Uncompressed, since it is read once, and soon."""
-    from PIL import Image
-
-    pixels, stored = pixels_of(picture), io.BytesIO()
-    Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).save(stored, "PNG", compress_level=0)
-    return stored.getvalue()
+    """Neither filtered nor compressed, since it is read once, and soon. Pillow always filters, which takes longer."""
+    pixels = pixels_of(picture)
+    height, width, channels = pixels.shape
+    if not (pixels.size and channels <= 4):
+        raise FireflyError(f"a picture is height x width x up to 4 channels, not of shape {pixels.shape}")
+    rows = np.zeros((height, 1 + width * channels), np.uint8)
+    rows[:, 1:] = pixels.reshape(height, -1)
+    header = struct.pack(">IIBB3x", width, height, 8, PNG_COLOR_TYPES[channels])
+    parts = [b"\x89PNG\r\n\x1a\n"]
+    for kind, content in ((b"IHDR", header), (b"IDAT", zlib.compress(rows.data, 0)), (b"IEND", b"")):
+        parts += [
+            struct.pack(">I", len(content)),
+            kind,
+            content,
+            struct.pack(">I", zlib.crc32(content, zlib.crc32(kind))),
+        ]
+    return b"".join(parts)
 
 
 def chosen_field(shape: Shape, colors: Sequence[str]) -> str | None:
@@ -51,10 +64,10 @@ def chosen_field(shape: Shape, colors: Sequence[str]) -> str | None:
 
 
 class Gltf:
-    """The form of glTF that docs/formats.md defines for arrays. Shapes that differ only in their transform share a mesh."""
+    """The form of glTF that docs/formats.md defines for arrays. Shapes that differ only in name and place share a mesh."""
 
-    def __init__(self, binary: BinaryIO, colors: Sequence[str]) -> None:
-        self.binary, self.colors = binary, colors
+    def __init__(self, binary: BinaryIO, colors: Sequence[str], opacities: Sequence[str]) -> None:
+        self.binary, self.colors, self.opacities = binary, colors, opacities
         self.root: dict[str, Any] = {}
         self.meshes: dict[object, tuple[int, NDArray[np.float64]]] = {}
         self.textures: dict[int, int] = {}
@@ -144,7 +157,11 @@ class Gltf:
 
     def add_node(self, shape: Shape) -> None:
         field = chosen_field(shape, self.colors)
-        key = (field, *(id(getattr(shape, x.name)) for x in fields(shape) if x.name != "transform"))
+        # What an option does to a named part, it does to every node of that part's mesh.
+        name = (
+            shape.name if any(text.startswith(f"{shape.name}=") for text in (*self.colors, *self.opacities)) else None
+        )
+        key = (field, name, *(id(getattr(shape, x.name)) for x in fields(shape) if x.name not in ("transform", "name")))
         if key not in self.meshes:
             self.meshes[key] = self.add_mesh(shape, field)
         mesh, back = self.meshes[key]
@@ -152,10 +169,12 @@ class Gltf:
         self.add("nodes", node | ({} if shape.name is None else {"name": shape.name}))
 
 
-def write_shapes(shapes: Sequence[Shape], path: Path, colors: Sequence[str], up: str | None) -> None:
+def write_shapes(
+    shapes: Sequence[Shape], path: Path, colors: Sequence[str], opacities: Sequence[str], up: str | None
+) -> None:
     """Of the fields, only those that `colors` asks for are written."""
     with path.with_name("arrays.bin").open("wb") as binary:
-        gltf = Gltf(binary, colors)
+        gltf = Gltf(binary, colors, opacities)
         for shape in shapes:
             gltf.add_node(shape)
         gltf.add("buffers", {"uri": "arrays.bin", "byteLength": binary.tell()})

@@ -114,7 +114,7 @@ class Job:
         if "focus" not in options and not contents.paths and not contents.volumes:
             contents.shapes, focus = sources.name_subject(contents.shapes)
             options |= {"focus": focus} if focus else {}
-        files = sources.write(contents, self.scratch, texts_of("color", options.get("color", [])))
+        files = sources.write(contents, self.scratch, *(texts_of(x, options.get(x, [])) for x in ("color", "opacity")))
         options.pop("together", None)
         options |= {"together": True} if len(files) > 1 else {}
         return files

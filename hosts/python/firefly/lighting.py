@@ -123,8 +123,19 @@ class Director:
         session.call(
             "update", seconds, session.camera_numbers(camera), rows, is_cut, math.inf if is_cut else work_seconds
         )
-        self._has_started = True
+        self._has_started, self._camera = True, camera
         return session.lights()
+
+    @property
+    def subject(self) -> tuple[Vector, float]:
+        """Its centre and radius, as of the last update."""
+        return self._session.subject()
+
+    @property
+    def rig(self) -> Rig:
+        """The whole loop of the lights of the last update."""
+        self._session.call("capture", None, floats([0]))
+        return Rig.from_text(self._session.rig_text(), self._camera, *self.subject)
 
     @property
     def is_settled(self) -> bool:

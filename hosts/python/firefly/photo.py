@@ -34,7 +34,9 @@ def read(path: Any) -> Any:
 
 def pixels_of(photo: Photo) -> NDArray[np.uint8]:
     """Height x width x channels. Floats run from 0 to 1, as displayed."""
-    values = np.atleast_3d(np.asarray(read(photo) if isinstance(photo, str | os.PathLike) else photo))
+    given: Any = read(photo) if isinstance(photo, str | os.PathLike) else photo
+    is_coded = getattr(given, "mode", None) in ("P", "PA", "CMYK", "YCbCr")  # a Pillow image whose values are not RGB
+    values = np.atleast_3d(np.asarray(given.convert("RGBA") if is_coded else given))
     if values.ndim != 3 or (values.dtype.kind == "f" and values.max(initial=0) > 1.001):
         raise FireflyError("a photo is height x width x channels, of 8 or 16 bits or of floats from 0 to 1")
     scale = 255 if values.dtype.kind in "fb" else 1 / 257 if values.dtype == np.uint16 else 1

@@ -108,8 +108,7 @@ class Rig:
         return hash(self.session.rig_text())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        *center, radius = self.session.ask("subject")[:4]
-        return Rig.from_text, (self.text, self._camera, (self.session.origin + center).tolist(), radius)
+        return Rig.from_text, (self.text, self._camera, *self.session.subject())
 
     def _title(self) -> str:
         count, local = len(self._members["lights"]), " with local lights" * ("local" in self._members)

@@ -197,6 +197,10 @@ class Session:
             raise FireflyError(f"{rig_file}: {error}") from None
         return float(seconds[0])
 
+    def subject(self) -> tuple[Vector, float]:
+        *center, radius = self.ask("subject")[:4]
+        return (self.origin + center).tolist(), radius
+
     def rig_text(self) -> str:
         text = np.zeros(self.ask("print_rig", None, 0) + 1, np.uint8)
         self.ask("print_rig", text, len(text))

@@ -120,7 +120,7 @@ def name_subject(shapes: Sequence[Shape]) -> tuple[list[Shape], list[str]]:
     return named, list(dict.fromkeys(str(shape.name) for shape in named if not shape.is_scenery))
 
 
-def write(contents: Contents, folder: Path, colors: Sequence[str]) -> list[str]:
+def write(contents: Contents, folder: Path, colors: Sequence[str], opacities: Sequence[str]) -> list[str]:
     """Returns the files to draw. A file's name selects its parts, so a volume's file is named after it."""
     files = list(contents.paths)
     for number, (name, volume) in enumerate(contents.volumes):
@@ -132,6 +132,6 @@ def write(contents: Contents, folder: Path, colors: Sequence[str]) -> list[str]:
         writer(volume, Path(f"{path}{suffix}"))
         files.append(f"{path}{suffix}")
     if contents.shapes:
-        write_shapes(contents.shapes, folder / "shapes.gltf", colors, contents.up)
+        write_shapes(contents.shapes, folder / "shapes.gltf", colors, opacities, contents.up)
         files.append(str(folder / "shapes.gltf"))
     return files

@@ -1,5 +1,6 @@
 """Live light for VTK and PyVista."""
 
+import json
 import math
 import time
 import warnings
@@ -17,11 +18,13 @@ from .arrays import as_displayed, to_linear
 from .lighting import Director
 from .photo import Photo
 from .program import FireflyWarning
-from .session import Settings
+from .rig import Rig
+from .session import Settings, describe
 from .things import Camera, Light, Mesh, Vector
 from .vtk_data import blocks_of, numbers_of
 
 TAIL_PLACES, TAIL_RADII = 32, 1.1
+NO_REACH = 0.001  # of the occlusion of a light that has none
 TEXTURE_SIDE = 128
 COMPOSITE_BLEND = 0
 SHADOWS_PBR = (vtkVersion.GetVTKMajorVersion(), vtkVersion.GetVTKMinorVersion()) >= (9, 4)
@@ -118,10 +121,11 @@ class Lighting:
         self.spot, self.tail, self.shadows = spot, tail, shadows
         self.clock: Callable[[], float] = time.monotonic
         self.lights: list[Light] = []
-        self._is_pbr = self._casts = self._has_subject = False
+        self._is_pbr = self._casts = self._is_metal = self._has_subject = False
         self._director = Director((), host="vtk")
         self._former, self._had_shadows = list(self.renderer.GetLights()), self.renderer.GetUseShadows()
         self._lamps: list[Any] = []
+        self._ambient: list[Light] = []
         self._unshaded: list[Any] = []
         self._tail = tail_actor()
         self._seen: tuple[object, object] = None, None
@@ -155,20 +159,28 @@ class Lighting:
     def set_goal(
         self, goal: str = "reveal", *, moving: bool = False, match: Photo | None = None, settings: Settings = ""
     ) -> None:
-        self._director.set_goal(goal, moving=moving, match=match, settings=settings)
-        self._goal: dict[str, Any] = {"goal": goal, "moving": moving, "match": match, "settings": settings}
+        chosen = {"goal": goal, "moving": moving, "match": match, "settings": describe(settings)}
+        self._director.set_goal(**self._fitted(chosen))
+        self._goal: dict[str, Any] = chosen
         self._moves, self._seen = moving, (self._seen[0], None)
+
+    def _fitted(self, goal: dict[str, Any]) -> dict[str, Any]:
+        """Metal would mirror the lights that stand in for ambient light as four spots, so it gets none."""
+        return goal | {"settings": "ambient.strength=0 " * self._is_metal + goal["settings"]}
 
     def _choose_host(self, props: list[Any]) -> None:
         """PBR shades in linear light and Phong in displayed values, so the lights suit the commoner of the two."""
         is_pbr = 2 * sum(map(from_vtk.is_pbr, props)) > len(props)
         has_own_pass = self.renderer.GetPass() is not None or self.renderer.GetUseSSAO()
-        has_volume = any(prop.IsA("vtkVolume") for prop in props)
-        casts = bool(self.shadows and not has_own_pass and not has_volume and (SHADOWS_PBR or not is_pbr))
-        if (is_pbr, casts) != (self._is_pbr, self._casts):
-            self._is_pbr, self._casts, self._seen = is_pbr, casts, (None, None)
+        # With shadows on, VTK draws only what is opaque.
+        shown = [prop for prop in self.renderer.GetViewProps() if prop.GetVisibility()]
+        is_opaque = not any(prop.IsA("vtkVolume") or prop.HasTranslucentPolygonalGeometry() for prop in shown + props)
+        casts = bool(self.shadows and not has_own_pass and is_opaque and (SHADOWS_PBR or not is_pbr))
+        is_metal = casts and any(from_vtk.is_pbr(prop) and prop.GetProperty().GetMetallic() > 0.5 for prop in props)
+        if (is_pbr, casts, is_metal) != (self._is_pbr, self._casts, self._is_metal):
+            self._is_pbr, self._casts, self._is_metal, self._seen = is_pbr, casts, is_metal, (None, None)
             host = "vtk-shadows" if casts else "vtk"
-            self._director = Director((), host=host, tone="srgb" if is_pbr else None, **self._goal)
+            self._director = Director((), host=host, tone="srgb" if is_pbr else None, **self._fitted(self._goal))
             self.renderer.SetUseShadows(casts or self._had_shadows)
 
     def _read_props(self) -> object:
@@ -194,7 +206,8 @@ class Lighting:
             self._has_subject = any(not mesh.is_scenery for mesh in meshes)
             if self._has_subject:
                 self._director.set_shapes(meshes, is_new_subject=False)
-                self._director.set_lamps(self._own_ambient(lit))
+                self._ambient = self._own_ambient(lit)
+                self._director.set_lamps(self._ambient)
         return state
 
     def _own_ambient(self, props: list[Any]) -> list[Light]:
@@ -251,6 +264,13 @@ class Lighting:
             points.Modified()
             renderer.AddActor(self._tail)
             renderer.ResetCameraClippingRange()
+
+    @property
+    def rig(self) -> Rig:
+        """The present lights, with the actors' ambient term, to print, to save or to give to `render`."""
+        rig = json.loads(self._director.rig.text)
+        rig["lights"] += [{"type": "ambient", "intensity": x.intensity, "reach": NO_REACH} for x in self._ambient]
+        return Rig.from_text(json.dumps(rig, indent=2), from_vtk.camera_of(self.renderer), *self._director.subject)
 
     def stop(self) -> None:
         """Gives the renderer its own lights and settings back."""

@@ -1,21 +1,27 @@
 #include "studio/job/splay.h"
 
+#include "core/rig/emitters.h"
 #include "core/surface/mesh.h"
 
 #include <string.h>
 
-#define WIDEST_SWING (0.5f * FLY_PI)
+#define WIDEST_SWING (0.7f * FLY_PI)
 
-enum { MOST_TRIANGLES = 2048, BALL_NORMALS = 64, HALVINGS = 12 };
+enum { MOST_TRIANGLES = 2048, BALL_PATCHES = 64, HALVINGS = 12 };
 
-/* In the camera's frame, and as long as the area that it covers in the picture. */
-typedef struct normals {
-    fly_vec3 items[MOST_TRIANGLES + BALL_NORMALS];
+typedef struct patch {
+    fly_vec3 normal; /* in the camera's frame */
+    float area;      /* in the picture */
+    float others;    /* the light on it without the fill */
+} patch;
+
+typedef struct patches {
+    patch items[MOST_TRIANGLES + BALL_PATCHES];
     size_t count;
-} normals;
+} patches;
 
 /* Hidden faces count too. They mostly lie as the visible ones do. */
-static void sample_triangles(const fly_geometry *geometry, const fly_space *space, normals *found)
+static void sample_triangles(const fly_geometry *geometry, const fly_space *space, patches *found)
 {
     size_t total = 0, next = 0;
     for (const fly_mesh *mesh = geometry->meshes; mesh < geometry->meshes + geometry->mesh_count; mesh++) {
@@ -30,24 +36,25 @@ static void sample_triangles(const fly_geometry *geometry, const fly_space *spac
             const fly_vec3 area =
                 fly_space_turn_in(space, fly_cross(fly_sub(fly_mesh_vertex(mesh, corners[1]), first),
                                                    fly_sub(fly_mesh_vertex(mesh, corners[2]), first)));
-            found->items[found->count++] = fly_scale(fly_unit(area), 0.25f * (float)step * area.z);
+            found->items[found->count++] =
+                (patch){fly_scale(fly_unit(area), copysignf(1.0f, area.z)), 0.25f * (float)step * fabsf(area.z), 0.0f};
         }
         next -= count;
     }
 }
 
 /* Evenly over a disc, along Fibonacci's spiral. */
-static void sample_spheres(const fly_geometry *geometry, normals *found)
+static void sample_spheres(const fly_geometry *geometry, patches *found)
 {
     float area = 0.0f;
     for (size_t i = 0; i < geometry->sphere_count; i++) {
         const float radius = fly_sphere_is_scenery(geometry, i) ? 0.0f : geometry->spheres[i].radius;
         area += FLY_PI * radius * radius;
     }
-    for (int i = 0; i < BALL_NORMALS; i++) {
-        const float squared = ((float)i + 0.5f) / BALL_NORMALS, angle = 2.3999632f * (float)i, out = sqrtf(squared);
+    for (int i = 0; i < BALL_PATCHES; i++) {
+        const float squared = ((float)i + 0.5f) / BALL_PATCHES, angle = 2.3999632f * (float)i, out = sqrtf(squared);
         found->items[found->count++] =
-            fly_scale(fly_v3(out * cosf(angle), out * sinf(angle), sqrtf(1.0f - squared)), area / BALL_NORMALS);
+            (patch){fly_v3(out * cosf(angle), out * sinf(angle), sqrtf(1.0f - squared)), area / BALL_PATCHES, 0.0f};
     }
 }
 
@@ -57,23 +64,38 @@ static fly_vec3 swung(fly_vec3 to_light, float angle)
     return fly_along(fly_scale(to_light, cosf(angle)), aside, sinf(angle));
 }
 
-static float light_from_pair(const normals *subject, fly_vec3 to_light, float angle)
+static void add_other_lights(const fly_export_frame *moment, const fly_light *fill, patches *subject)
+{
+    for (const fly_light *light = moment->rig->lights; light < moment->rig->lights + moment->rig->light_count;
+         light++) {
+        const fly_placed_light placed = fly_light_place(light, &moment->space, moment->phase);
+        fly_vec3 to_light;
+        const float value = light == fill ? 0.0f : fly_luminance(fly_light_on(&placed, fly_splat(0.0f), &to_light));
+        for (patch *at = subject->items; value > 0.0f && at < subject->items + subject->count; at++) {
+            at->others += value * fly_maxf(fly_dot(at->normal, to_light), 0.0f);
+        }
+    }
+}
+
+/* The cube root, as in L*: light that reaches the dark side counts for more. */
+static float lightness_under_pair(const patches *subject, fly_vec3 to_light, float value, float angle)
 {
     const fly_vec3 left = swung(to_light, -angle), right = swung(to_light, angle);
     float sum = 0.0f;
-    for (const fly_vec3 *normal = subject->items; normal < subject->items + subject->count; normal++) {
-        sum += fly_maxf(fly_dot(*normal, left), 0.0f) + fly_maxf(fly_dot(*normal, right), 0.0f);
+    for (const patch *at = subject->items; at < subject->items + subject->count; at++) {
+        const float facing = fly_maxf(fly_dot(at->normal, left), 0.0f) + fly_maxf(fly_dot(at->normal, right), 0.0f);
+        sum += at->area * cbrtf(at->others + 0.5f * value * facing);
     }
     return sum;
 }
 
-static float find_swing(const normals *subject, fly_vec3 to_light, float share)
+static float find_swing(const patches *subject, fly_vec3 to_light, float value, float greatest)
 {
-    const float wanted = share * light_from_pair(subject, to_light, 0.0f);
+    const float wanted = lightness_under_pair(subject, to_light, value, 0.0f);
     float low = 0.0f, high = WIDEST_SWING;
     for (int i = 0; i < HALVINGS; i++) {
         const float middle = 0.5f * (low + high);
-        *(light_from_pair(subject, to_light, middle) > wanted ? &low : &high) = middle;
+        *(lightness_under_pair(subject, to_light, greatest, middle) > wanted ? &low : &high) = middle;
     }
     return low;
 }
@@ -94,13 +116,14 @@ void fly_splay_fill(const fly_geometry *geometry, const fly_export_frame *moment
     for (int k = 1; k < fill->colors.count; k++) {
         greatest = fly_max3(greatest, fill->colors.values[k]);
     }
-    normals subject;
+    patches subject;
     subject.count = 0;
     sample_triangles(geometry, &moment->space, &subject);
     sample_spheres(geometry, &subject);
     const fly_placed_light now = fly_light_place(fill, &moment->space, moment->phase);
-    const float share = fly_luminance(now.power) / fly_maxf(fly_luminance(greatest) * fill->intensity, 1e-30f);
-    const float swing = find_swing(&subject, now.position, share);
+    add_other_lights(moment, fill, &subject);
+    const float swing =
+        find_swing(&subject, now.position, fly_luminance(now.power), fly_luminance(greatest) * fill->intensity);
     fill->frame = FLY_FRAME_CAMERA;
     fill->path.count = fill->colors.count = 0;
     fill->color = greatest;
