@@ -21,6 +21,8 @@ import molecules
 import other_tools
 import peers
 import products
+import python_hosts
+import python_times
 import reflections
 import scaling
 import secondary
@@ -51,6 +53,9 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "stage": stage.run,
     "gl": gl.run,
     "bindings": bindings.run,
+    "python": python_times.run,
+    "vtk-pymol": python_hosts.print_likenesses,
+    "pulse": python_hosts.print_pulses,
     "blender": lambda folder: other_tools.print_blender("Cycles", folder),
     "eevee": lambda folder: other_tools.print_blender("Eevee", folder),
     "godot": other_tools.print_godot,
