@@ -10,7 +10,9 @@ set(name_of_windows Windows)
 set(name_of_macos Darwin)
 set(CMAKE_SYSTEM_NAME ${name_of_${CMAKE_MATCH_2}})
 if(CMAKE_SYSTEM_NAME STREQUAL Darwin)
-    set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG -Wl,-rpath,) # or a library is named by its path on this machine
+    set(CMAKE_INSTALL_NAME_TOOL llvm-install-name-tool) # CMake insists on one, though building never calls it
+    set(CMAKE_INSTALL_NAME_DIR @loader_path) # or a library is named by its path on this machine
+    set(CMAKE_BUILD_WITH_INSTALL_NAME_DIR ON)
 endif()
 
 find_program(ZIG zig REQUIRED)
@@ -19,7 +21,6 @@ set(CMAKE_CXX_COMPILER ${ZIG} c++ -target ${FIREFLY_TARGET})
 set(CMAKE_C_ARCHIVE_CREATE "\"${ZIG}\" ar qcs <TARGET> <OBJECTS>")
 set(CMAKE_C_ARCHIVE_APPEND ${CMAKE_C_ARCHIVE_CREATE})
 set(CMAKE_C_ARCHIVE_FINISH "")
-set(CMAKE_INSTALL_NAME_TOOL false) # CMake insists on one, which nothing here calls
 # Unlike other compilers, zig keeps debugging information, with this machine's paths, unless told not to.
 set(CMAKE_C_FLAGS_INIT -g0)
 set(CMAKE_SHARED_LINKER_FLAGS_INIT -s)

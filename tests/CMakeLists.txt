@@ -8,17 +8,22 @@ target_include_directories(firefly-fixtures SYSTEM PUBLIC ${CMOCKA_HEADERS})
 target_compile_options(firefly-fixtures PUBLIC -Wno-deprecated-declarations)
 target_link_libraries(firefly-fixtures PUBLIC firefly ${CMOCKA})
 
-set(core_tests path rig formula energy kernels response solver memory masks lights pictures director example stage session
+set(core_tests path rig formula energy kernels response solver masks lights pictures director example stage session
                template meter local_lights installation surround)
 if(FIREFLY_THREADS)
     list(APPEND core_tests background)
+endif()
+if(NOT APPLE AND NOT (WIN32 AND ZIG)) # whose linkers cannot wrap a function
+    list(APPEND core_tests memory)
 endif()
 foreach(name ${core_tests})
     add_executable(test-${name} core/test_${name}.c)
     target_link_libraries(test-${name} PRIVATE firefly-fixtures)
     add_test(NAME core-${name} COMMAND test-${name})
 endforeach()
-target_link_options(test-memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc)
+if(TARGET test-memory)
+    target_link_options(test-memory PRIVATE -Wl,-wrap,malloc,-wrap,calloc)
+endif()
 
 if(FIREFLY_STUDIO)
     # Debian's Python modules belong to Debian's Python, whatever comes first on the PATH. A prefix's own goes first.

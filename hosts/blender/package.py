@@ -30,9 +30,8 @@ def write_add_on(path: Path, cores: dict[str, backend.Files]) -> None:
         platforms += names
     numbers = tuple(map(int, backend.VERSION.split(".")))
     files["__init__.py"] = re.sub(rb'"version": \(.*\)', f'"version": {numbers}'.encode(), files["__init__.py"])
-    if MANIFEST in files:
-        facts = f'version = "{backend.VERSION}"\nplatforms = {json.dumps(platforms)}\n'.encode()
-        files[MANIFEST] = facts + re.sub(rb"(?m)^(version|platforms) = .*\n", b"", files[MANIFEST])
+    facts = f'version = "{backend.VERSION}"\nplatforms = {json.dumps(platforms)}\n'
+    files[MANIFEST] = facts.encode() + files[MANIFEST]
     backend.write_zip(path, {f"firefly_blender/{name}": content for name, content in files.items()})
 
 

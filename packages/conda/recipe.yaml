@@ -45,9 +45,12 @@ requirements:
     - python
     - zlib
   run:
+    # These two do not add themselves, as the other libraries do.
+    - ${{ pin_compatible("draco", upper_bound="x.x.x") }}
+    - ${{ pin_compatible("meshoptimizer", upper_bound="x") }}
     - adwaita-icon-theme
     - dcm2niix
-    - ffmpeg
+    - ffmpeg * gpl_* # MP4 needs its x264
     - fonts-conda-forge
     - mesa-llvmpipe
     - numpy

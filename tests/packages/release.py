@@ -25,15 +25,12 @@ BARE = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": str(CROSS), "WINEDEB
 
 
 def run(*command: object, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
-    """The output goes through a file, since Wine's server would hold a pipe open."""
-    with tempfile.TemporaryFile("w+", errors="replace") as output:
-        words = [str(word) for word in command]
-        status = subprocess.call(words, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-        output.seek(0)
-        said = output.read()
-    if status:
-        raise AssertionError(f"{' '.join(words)} gave {status}:\n{said[-5000:]}")
-    return said
+    words = [str(word) for word in command]
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    done = subprocess.run(words, cwd=cwd, env=env, text=True, errors="replace", **streams)
+    if done.returncode:
+        raise AssertionError(f"{' '.join(words)} gave {done.returncode}:\n{done.stdout[-5000:]}")
+    return done.stdout
 
 
 def package(pattern: str) -> Path:

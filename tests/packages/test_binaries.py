@@ -46,7 +46,7 @@ class Cores(ReleaseCase):
                 run(TOOLS / "llvm-lipo", self.unpack(MACOS), "-thin", processor, "-output", path)
                 dump = run(TOOLS / "llvm-objdump", "--macho", "--private-headers", path)
                 self.assertEqual(re.findall(r"minos (\S+)", dump), ["11.0"])
-                self.assertRegex(dump, r"LC_ID_DYLIB\n.*\n *name @rpath/libfirefly")
+                self.assertRegex(dump, r"LC_ID_DYLIB\n.*\n *name @loader_path/libfirefly")
                 self.assertEqual(re.findall(r"LC_LOAD_DYLIB\n.*\n *name (\S+)", dump), ["/usr/lib/libSystem.B.dylib"])
                 exports = run(TOOLS / "llvm-nm", "--extern-only", "--defined-only", "--just-symbol-name", path).split()
                 self.assertEqual({name[1:] for name in exports if not name.startswith("__")}, API)

@@ -63,7 +63,9 @@ class Wheels(ReleaseCase):
         self.assert_python_solves(python, PYTHONPATH=self.install_wheel(python))
 
     def test_windows(self) -> None:
-        prefix = environment("python-windows", "--platform=win-64", "python=3.11", "numpy")
+        """NumPy 2 calls functions that Wine 8 lacks."""
+        prefix = environment("python-windows", "--platform=win-64", "python=3.10", "numpy=1.23")
+        shutil.rmtree(prefix / "lib", ignore_errors=True)  # it holds only pip, and would hide Lib
         site = self.install_wheel(oldest_python() / "python", "--platform", WINDOWS)
         self.assert_python_solves(*wine(), prefix / "python.exe", PYTHONPATH=site, WINEPATH=f"{prefix}/Library/bin")
 
@@ -97,7 +99,7 @@ class Conda(ReleaseCase):
         inside = (shutil.which("micromamba"), "run", "--prefix", prefix)
         for command in (
             "firefly light --resolution 96,64 -o still.png -o still.jpg -o lit.glb",
-            "firefly light lit.glb --resolution 96,64 --renderer gl -o gl.png",
+            "firefly light lit.glb --resolution 96,64 --device gpu -o gl.png",
             "firefly fly lit.glb --resolution 96,64 --frames 4 -o loop.mp4",
         ):
             run(*inside, *command.split(), cwd=self.folder, env=BARE)

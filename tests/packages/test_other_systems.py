@@ -88,10 +88,13 @@ class Studio(ReleaseCase):
         }
         self.assertIn("src/studio/platform/macos/process.c", commands)
         del commands["src/studio/platform/macos/gl_context.c"]  # zig has no headers for Apple's frameworks
+        for name in ("hog", "unpack"):  # Debian 12's dlib does not compile with so new a libc++
+            del commands[f"src/studio/vision/dlib/{name}.cpp"]
 
         def check(command: list[str]) -> None:
             replaced = {"/usr/include": str(headers), f"/usr/include/{multiarch}": str(headers)}
-            words = [replaced.get(word, word) for word in command[: command.index("-o")]]
+            # This system's GTK asks for SSE.
+            words = [replaced.get(word, word) for word in command[: command.index("-o")] if not word.startswith("-m")]
             output = ("-c", command[-1], "-o", os.devnull)
             run(*words, "-idirafter", headers, "-O0", "-Werror=implicit-function-declaration", *output, cwd=build)
 

@@ -15,7 +15,7 @@ from .imported import glTF2ImportUserExtension as glTF2ImportUserExtension
 bl_info = {
     "name": "Firefly",
     "description": "Places lights so that people can see shape",
-    "version": (0, 2, 0),
+    "version": (0, 0, 0),  # package.py fills it in
     "blender": (3, 4, 0),
     "location": "3D Viewport > Sidebar > Firefly",
     "category": "Lighting",
