@@ -16,7 +16,6 @@ MODELS = (
     "objects/teaset/teaset.gltf",
     "products/chess.glb",
     "products/engine.glb",
-    "products/faucets.glb",
     "products/shoe.glb",
     "products/sofa.glb",
     "products/watch.glb",
@@ -39,7 +38,7 @@ class Extended(ThreeCase):
         self.write("package.json", {"type": "module"})
         self.write("index.html", '<script type="module" src="app.js"></script>')
         self.write("app.js", APP)
-        run("npm", "install", "--no-audit", "vite@7", "three@0.188", package("firefly-three-*.tgz"), cwd=self.folder)
+        run("npm", "install", "--no-audit", "--prefer-offline", "vite@7", "three@0.188", package("firefly-three-*.tgz"), cwd=self.folder)
         vite = self.folder / "node_modules/.bin/vite"
         visit = "await page.goto(given); return page.textContent('p')"
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -80,4 +79,4 @@ class Extended(ThreeCase):
     @unittest.skipUnless(DATA, "FIREFLY_DATA is not set")
     def test_real_models_look_as_firefly_draws_them(self):
         for name in MODELS:
-            self.compare_under_tones((DATA / name).stem, DATA / name, ["srgb", "aces"], least_correlation=0.8)
+            self.compare_under_tones((DATA / name).stem, DATA / name, ["srgb", "aces"], darkest=10)

@@ -95,7 +95,7 @@ class Page {
       document.body.classList.remove("dragging");
       track(droppedFiles(event.dataTransfer!).then((files) => this.open(files), () => complain("The browser could not read what was dropped.")));
     };
-    element("goals").onchange = element("moving").onchange = () => track(this.aim());
+    element("goals").onchange = element("moving").onchange = () => track(this.aim().catch(this.view.onError));
     element("compare").onchange = element("split").oninput = () => this.compare();
     element("background").onchange = () => this.setBackground();
     element("up").onchange = () => track(this.turn(element("up").value as Axis));
@@ -196,8 +196,11 @@ class Page {
     if (!this.view.firefly) return complain(`Cannot match ${quoted(file.name)}: this model cannot be lit anew.`);
     if (request !== this.requests.goal) return;
     try {
-      if (await this.aim({ match: photo, moving: this.goal.moving })) this.goals.showPhoto(file.name, (this.photo = photo));
+      if (!(await this.aim({ match: photo, moving: this.goal.moving }))) return photo.close();
+      this.photo?.close();
+      this.goals.showPhoto(file.name, (this.photo = photo));
     } catch (error) {
+      photo.close();
       complain(`Cannot match ${quoted(file.name)}: ${(error as Error).message}.`);
     }
   }

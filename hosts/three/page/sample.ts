@@ -4,15 +4,16 @@ import { clay, type Document } from "./model/document.js";
 import type { Bundle } from "./model/files.js";
 import { Shape, type Corner } from "./model/shape.js";
 
-const SIDE = 56;
+const SIDE = 64;
 const STEP = 2.1 / (SIDE - 1);
-const TURN = new THREE.Matrix3(0.8, 0.36, -0.48, 0, 0.8, 0.6, 0.6, -0.48, 0.64).multiplyScalar(5.2);
-const ROUNDING = 0.14;
+const TURN = new THREE.Matrix3(0.8, 0.36, -0.48, 0, 0.8, 0.6, 0.6, -0.48, 0.64).multiplyScalar(5.6);
+const [HALF_WALL, ROUNDING] = [0.085, 0.16];
 
 /** A gyroid's wall, cut to a sphere. It is below 0 inside. */
 function field(point: THREE.Vector3): number {
   const { x, y, z } = point.clone().applyMatrix3(TURN);
-  const wall = Math.abs(Math.sin(x) * Math.cos(y) + Math.sin(y) * Math.cos(z) + Math.sin(z) * Math.cos(x)) / 7 - 0.085;
+  const gyroid = (Math.sin(x) * Math.cos(y) + Math.sin(y) * Math.cos(z) + Math.sin(z) * Math.cos(x)) / 7;
+  const wall = (gyroid ** 2 - HALF_WALL ** 2) / (2 * HALF_WALL);
   const ball = point.length() - 1;
   return Math.max(wall, ball) + Math.max(ROUNDING - Math.abs(wall - ball), 0) ** 2 / (4 * ROUNDING);
 }

@@ -7,7 +7,7 @@ export type Call = [name: string, ...Argument[]];
 export const TAIL_PLACES = 32;
 const MOST_LAMPS = 256;
 /** The argument that a call fills in. */
-const OUTPUTS: Record<string, number> = { tail: 2, capture: 1 };
+const OUTPUTS: Record<string, number> = { tail: 2, capture: 1, print_rig: 0 };
 
 export interface Lighting {
   rows: Float32Array;
@@ -75,15 +75,16 @@ export class Session {
     return new Float32Array(this.memory.buffer, at, count).slice();
   }
 
-  /** Returns the array that the call fills in, or for "seek" the rows. Throws what the core says. */
+  /** Returns the bytes of the array that the call fills in, or for "seek" the rows. Throws what the core says. */
   call(...[name, ...values]: Call): Float32Array | undefined {
     const copies: number[] = [];
     try {
       const numbers = values.map((value) =>
         typeof value === "number" ? value : value === null ? 0 : copies[copies.push(this.copyIn(value)) - 1],
       );
-      if (this.exports["fly_session_" + name](this.handle, ...numbers)) throw new Error(this.text(this.ask("error")));
-      if (name in OUTPUTS) return this.floats(numbers[OUTPUTS[name]], (values[OUTPUTS[name]] as Float32Array).length);
+      const result = this.exports["fly_session_" + name](this.handle, ...numbers);
+      if (result && name !== "print_rig") throw new Error(this.text(this.ask("error")));
+      if (name in OUTPUTS) return this.floats(numbers[OUTPUTS[name]], (values[OUTPUTS[name]] as Float32Array).byteLength / 4);
       return name === "seek" ? this.lighting().rows : undefined;
     } finally {
       copies.forEach((at) => this.exports.free(at));

@@ -1,4 +1,5 @@
 import * as THREE from "three";
+import { MOMENTS, type Capture } from "./capture.js";
 import { TAIL_PLACES, type Call, type Lighting } from "./core.js";
 import { Environment } from "./environment.js";
 import { setLightSizes, widenHighlights } from "./highlights.js";
@@ -6,8 +7,7 @@ import { photoCall } from "./images.js";
 import { ROLES, aim, enableShadows, lampFor, rowsIn, type Row } from "./lamps.js";
 import { Link, describe, type Settings } from "./link.js";
 import { geometryCalls, materialsOf, meshesOf } from "./meshes.js";
-import { backgroundOf, gainOf, toneOf, type Renderer } from "./renderer.js";
-import { MOMENTS, rigFile, type Capture } from "./rig.js";
+import { backgroundOf, gainOf, type Renderer } from "./renderer.js";
 import { cameraNumbers, isWithin, lampsCall, lampsOf, rowsOf, type Spot } from "./scene.js";
 
 export interface Goal {
@@ -31,6 +31,7 @@ export interface Options extends Goal {
 
 const WORK_SECONDS = 0.008;
 const TAIL_RADII = 1.1;
+const RIG_BYTES = 1 << 17; // a director's six lights take a quarter of it at most
 const LEAST_METALNESS = 0.3;
 
 /** Lights that adapt to the camera. It adds itself to the scene; call `update` in each frame. */
@@ -138,7 +139,8 @@ export class Firefly extends THREE.Group {
 
   /** The present lights as the text of a rig file, which the command line and the other packages open. */
   async rig(): Promise<string> {
-    return rigFile(await this.capture(), this.camera, toneOf(this.options.renderer));
+    const { outputs } = await this.link.send([["capture", null, new Float32Array(1)], ["print_rig", new Uint8Array(RIG_BYTES), RIG_BYTES]]);
+    return new TextDecoder().decode(outputs[1]).split("\0")[0];
   }
 
   /** A renderer calls it before it draws the scene. */

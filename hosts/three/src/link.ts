@@ -1,7 +1,6 @@
 /** The page's end of the worker. */
 import type { Call } from "./core.js";
 import { hostCall, toneOf, type Renderer } from "./renderer.js";
-import { spawn } from "./spawn.js";
 import type { Answer, Results } from "./worker.js";
 
 export type Settings = Record<string, number | string>;
@@ -12,11 +11,19 @@ export function describe(settings: Settings = {}): string {
     .join(" ");
 }
 
+/** Bundlers know the last form, and take the worker and its WebAssembly along. But Vite's development server moves this
+ * module into a cache without them, so there the worker is asked for by the package's name. */
+function spawn(): Worker {
+  if (import.meta.url.includes("/.vite/deps/")) {
+    const base = (import.meta as { env?: { BASE_URL?: string } }).env?.BASE_URL ?? "/";
+    return new Worker(`${base}@id/firefly-three/worker.jsx`, { type: "module" });
+  }
+  return new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+}
+
 export class Link {
-  /** vite/index.js replaces it. */
-  static spawn = spawn;
   goals: string[] = [];
-  private readonly worker = Link.spawn();
+  private readonly worker = spawn();
   private readonly waiting: ((answer: Answer) => void)[] = [];
   private failure?: string;
   private tone?: string;

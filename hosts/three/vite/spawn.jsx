@@ -1,1 +1,0 @@
-export { spawn } from "../dist/spawn.js";
