@@ -96,7 +96,9 @@ class HostCase(Case):
         """Also draws own.png. Returns the report."""
         return self.report(command, model, *SIZE, "--tail", 0, "--no-background", "-o", "own.png", *options)
 
-    def assert_alike(self, name, own="own.png", theirs="theirs.png", most_difference=4, least_correlation=0.9):
+    def assert_alike(
+        self, name, own="own.png", theirs="theirs.png", most_difference=4, least_correlation=0.9, darkest=25
+    ):
         pictures = [self.pixels(own), self.pixels(theirs)]
         is_subject = pictures[0][..., 3] == 255
         ours, others = (lightness(picture)[is_subject] for picture in pictures)
@@ -110,4 +112,4 @@ class HostCase(Case):
         both.save(PICTURES / f"{name}.png")
         self.assertLess(abs(figures["own"] - figures["theirs"]), most_difference, figures)
         self.assertGreater(figures["correlation"], least_correlation, figures)
-        self.assertTrue(25 < figures["theirs"] < 85, figures)
+        self.assertTrue(darkest < figures["theirs"] < 85, figures)

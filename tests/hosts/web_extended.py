@@ -7,7 +7,8 @@ import unittest
 
 from chromium import drive, served
 from gltf_builder import paint
-from harness import DATA, SIDE, package, run
+from harness import DATA, PICTURES, SIDE, package, run
+from test_page import PageCase, step
 from test_three import ThreeCase
 
 MODELS = (
@@ -20,6 +21,7 @@ MODELS = (
     "products/sofa.glb",
     "products/watch.glb",
 )
+WIDE = {"width": 1100, "height": 660}
 APP = """
 import * as THREE from "three/webgpu";
 import { Firefly } from "firefly-three";
@@ -38,7 +40,16 @@ class Extended(ThreeCase):
         self.write("package.json", {"type": "module"})
         self.write("index.html", '<script type="module" src="app.js"></script>')
         self.write("app.js", APP)
-        run("npm", "install", "--no-audit", "--prefer-offline", "vite@7", "three@0.188", package("firefly-three-*.tgz"), cwd=self.folder)
+        run(
+            "npm",
+            "install",
+            "--no-audit",
+            "--prefer-offline",
+            "vite@7",
+            "three@0.188",
+            package("firefly-three-*.tgz"),
+            cwd=self.folder,
+        )
         vite = self.folder / "node_modules/.bin/vite"
         visit = "await page.goto(given); return page.textContent('p')"
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -80,3 +91,25 @@ class Extended(ThreeCase):
     def test_real_models_look_as_firefly_draws_them(self):
         for name in MODELS:
             self.compare_under_tones((DATA / name).stem, DATA / name, ["srgb", "aces"], darkest=10)
+        # Its tubes are three pixels wide here, and three.js roughens what curves so fast.
+        limits = {"most_difference": 6, "least_correlation": 0.85}
+        self.compare_under_tones("faucets", DATA / "products/faucets.glb", ["srgb", "aces"], **limits)
+
+
+@unittest.skipUnless(DATA, "FIREFLY_DATA is not set")
+class Manual(PageCase):
+    size = WIDE
+    goal = "reveal"
+
+    def test_the_picture_of_the_page(self):
+        body = """
+            await page.setInputFiles("#files", given[0]);
+            await idle();
+            await showGoals(true);
+            await page.locator(".goal .drawn").nth(5).waitFor();
+            await toggle("compare");
+            await page.screenshot({ path: given[1] });
+            await toggle("compare");
+            return text("status");
+        """
+        self.assertEqual(step(body, [DATA / "anatomy/skull.obj", PICTURES / "page.png"]), "100,002 triangles.")
