@@ -38,7 +38,7 @@ IN_PYMOL = """
 import firefly._library
 firefly._library.FILE = {library!r}
 import firefly.pymol
-cmd.do("viewport {width}, {height}; load {scene}; orient", echo=0)
+cmd.do("viewport {width}, {height}; load {scene}; orient; set opaque_background", echo=0)
 rig = firefly.pymol.firefly()
 cmd.png("theirs.png", {width}, {height}, ray=1)
 firefly.pymol.firefly_render("own.png")

@@ -83,23 +83,24 @@ class Pymol(HostCase):
         self.assertEqual(self.pixels("trp.png").shape, (400, 400, 3))
 
     def test_what_is_shown_is_lit_and_drawn_alike(self):
-        """The same rig in both renderers. Fog is left out, since Firefly's depth cue has another curve."""
+        """The same rig in both renderers, with PyMOL's usual fog."""
         scenes = {
             "cartoon": "as cartoon\nshow sticks, resi 6",
             "surface": "as surface\nbg_color white\nset orthoscopic",
             "spheres": "as spheres\nturn x, 40\nmove x, 2",
         }
-        script = PEPTIDE + "set depth_cue, 0\n"
+        script = PEPTIDE
         for name, scene in scenes.items():
             script += f"{scene}\n/rig = firefly.pymol.firefly()\npng {name}.png, {SIDE}, {SIDE}, ray=1\n"
-            script += f"/firefly.pymol.firefly_render('{name}, own.png', rig=rig, no_background=1)\n"
-        self.pymol("set opaque_background, 0\n" + script)
+            script += f"/firefly.pymol.firefly_render('{name}, own.png', rig=rig)\n"
+            script += f"/firefly.pymol.firefly_render('{name}, clear.png', rig=rig, no_background=1)\n"
+        self.pymol("set opaque_background, 1\n" + script)
         for name in scenes:
-            self.assert_alike(f"PyMOL, {name}", f"{name}, own.png", f"{name}.png", least_correlation=0.85)
-            own, theirs = self.pixels(f"{name}, own.png"), self.pixels(f"{name}.png")
-            covers = own[..., 3] > 127, theirs[..., 3] > 127
-            self.assertGreater((covers[0] & covers[1]).sum() / (covers[0] | covers[1]).sum(), 0.93, name)
-            self.assertLess(np.abs(own - theirs)[covers[0] & covers[1]][:, :3].mean(), 14, name)
+            own, theirs, clear = (self.pixels(f"{name}{kind}.png") for kind in (", own", "", ", clear"))
+            self.write("own.png", np.dstack([own, clear[..., 3]]).astype(np.uint8))
+            self.assert_alike(f"PyMOL, {name}", theirs=f"{name}.png", least_correlation=0.85)
+            self.assertLess(np.abs(own - theirs[..., :3])[clear[..., 3] == 255].mean(), 14, name)
+            self.assertLess(np.abs(own - theirs[..., :3])[clear[..., 3] == 0].mean(), 1, name)
 
     def test_clipping_planes_and_the_focus(self):
         scene = (
@@ -111,10 +112,11 @@ class Pymol(HostCase):
         parts = self.pymol(
             scene
             + show(split)
-            + "firefly_render both.png, 48\nclip near, -27.5\nfirefly_render cut.png, 48, depth_cue=0\n"
+            + "firefly_render both.png, 48\nclip near, -27.5\nfirefly_render cut.png, 48, depth_cue=0\nfirefly_render\npng shown.png\n"
         )
         self.assertEqual(parts, [[[[False, -58], [True, -42]]]])
         self.assertEqual([hue_of(self.pixels(name)[24, 24]) for name in ("both.png", "cut.png")], ["r", "b"])
+        self.assertEqual(hue_of(self.pixels("shown.png")[SIDE // 2, SIDE // 2]), "b")
 
     def test_mistakes_get_one_line_and_change_nothing(self):
         commands = "firefly", "fragment trp", "firefly dramtic", "firefly focus=resi 99", "firefly_render a.png, clay=x"

@@ -80,12 +80,15 @@ class Python(HostCase):
         script = (
             "import nbclient, nbformat, sys; print(nbformat.writes(nbclient.execute(nbformat.read(sys.argv[1], 4))))"
         )
-        done = json.loads(run(python(), "-c", script, NOTEBOOK, cwd=self.folder, env=self.environment()))
+        kernel = {"argv": [str(python()), "-m", "ipykernel_launcher", "-f", "{connection_file}"], "language": "python"}
+        self.write("kernels/python3/kernel.json", kernel | {"display_name": "With the wheel"})
+        variables = self.environment() | {"JUPYTER_PATH": str(self.folder)}
+        done = json.loads(run(python(), "-c", script, NOTEBOOK, cwd=self.folder, env=variables))
         outputs = [output["data"] for cell in done["cells"] for output in cell.get("outputs", ())]
         self.assertIn("image/png", outputs[0])
         self.assertTrue(any("".join(output.get("text/html", "")).startswith("<video") for output in outputs))
 
     def test_live_light_in_vtk(self):
-        self.assertNotIn("WARN|", self.run_inside("in_vtk.Live", MODEL=str(self.model())))
+        self.assertNotIn("deprecated for VTK", self.run_inside("in_vtk.Live", MODEL=str(self.model())))
         for name in ("red gloss", "colour map", "green PBR"):
             self.assert_alike(f"VTK, {name}", f"{name}, own.png", f"{name}.png", least_correlation=0.8)

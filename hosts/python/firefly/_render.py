@@ -116,7 +116,8 @@ def render(
     environment: turn and expose this hdr or exr panorama, and add what it lacks
     spot: attend to this circle, from the top left: in pixels, or all from 0 to 1
     exposure: brighter or darker, for any goal or rig (0)
-    tone: faithful (the default), neutral (for textures), figure (for clay), srgb, filmic or display
+    tone: faithful (the default), neutral (for textures), figure (for clay), srgb, filmic, display, agx, agx-three,
+        aces, aces-1 or aces-2
     seed: of the search (1)
     iterations: ensembles to try; 0 keeps the starting rig
     exact: search to convergence, with exact rays for every candidate

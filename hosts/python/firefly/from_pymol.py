@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pymol import cmd
 
-from .arrays import to_linear
+from .arrays import to_linear, to_shown
 from .things import Camera, Material, Mesh, Spheres
 
 Doubles = NDArray[np.float64]
 
 ONLY_NUMBERS = bytes(code if chr(code) in "0123456789.-" else 32 for code in range(256))
 FOCUS_REACH = 4  # angstroms, from a surface or a ribbon to its nearest atom
+MIXED_COLORS = 0.25  # the difference in a channel between the corners of a triangle
 FOG_CELLS = 48  # along a side of the picture
 MOST_CELLS = 200  # along a side of the grid that finds that atom
 
@@ -42,9 +43,13 @@ def colors_of(shown: Doubles) -> Doubles:
 
 
 def triangles_of(corners: Doubles, normals: Doubles, shown: Doubles, opacity: float = 1) -> Mesh:
-    points = corners.reshape(-1, 3)
-    triangles = np.arange(len(points)).reshape(-1, 3)
-    return Mesh(points, triangles, normals.reshape(-1, 3), colors_of(shown), material=material_of(opacity))
+    """PyMOL blends colours as they are shown. In linear light a blend is paler, so a triangle of several is split."""
+    values = np.concatenate([x.reshape(-1, 3, 3) for x in (corners, normals, shown)], 2)
+    is_mixed = np.ptp(values[..., 6:], axis=1).max(1) > MIXED_COLORS
+    mixed = values[is_mixed]
+    quarters = np.concatenate([mixed, (mixed + np.roll(mixed, -1, 1)) / 2], 1)[:, [0, 3, 5, 3, 1, 4, 5, 4, 2, 3, 4, 5]]
+    points, normals, shown = np.hsplit(np.concatenate([x.reshape(-1, 9) for x in (values[~is_mixed], quarters)]), 3)
+    return Mesh(points, np.arange(len(points)).reshape(-1, 3), normals, colors_of(shown), material=material_of(opacity))
 
 
 def meshes_of(statements: list[bytes]) -> list[Mesh]:
@@ -200,20 +205,32 @@ def read_background() -> list[float] | None:
     return list(cmd.get_color_tuple(cmd.get("bg_rgb")))
 
 
+def fog_at(depths: Any) -> Any:
+    """The share that it hides, which rises in a straight line to the back plane."""
+    front, back = cmd.get_view()[15:17]
+    start = front + cmd.get_setting_float("fog_start") * (back - front)
+    density = cmd.get_setting_float("fog") * cmd.get_setting_boolean("depth_cue")
+    return (density * (depths - start) / max(back - start, 1e-6)).clip(0, 1)
+
+
+def in_fog(shape: Mesh | Spheres, background: list[float]) -> Mesh | Spheres:
+    """With its colours faded towards the background. On a dark one, that is just what fog does."""
+    hidden = fog_at(-(np.asarray(shape.points)[:, 2] if isinstance(shape, Mesh) else nearest_of(shape)))[:, None]
+    return replace(shape, colors=to_linear(to_shown(np.asarray(shape.colors)) * (1 - hidden) + hidden * background))
+
+
+def nearest_of(shape: Mesh | Spheres) -> Any:
+    """The Z of each triangle, or of what the camera sees of each sphere."""
+    return middles_of(shape)[:, 2] + (0.67 * np.asarray(shape.radii) if isinstance(shape, Spheres) else 0)
+
+
 def read_fog(shapes: list[Mesh | Spheres], camera: Camera) -> float:
-    """The mean share of the nearest surfaces that fog hides. It rises in a straight line to the back plane."""
-    if not cmd.get_setting_boolean("depth_cue"):
-        return 0
+    """The mean share of the nearest surfaces that fog hides."""
     solid = [shape for shape in shapes if not shape.is_scenery and shape.material.opacity >= 0.5]
     places = np.concatenate([middles_of(shape) for shape in solid or shapes])
-    depths = -places[:, 2] - np.concatenate(
-        [np.broadcast_to(getattr(x, "radii", 0), len(middles_of(x))) for x in solid or shapes]
-    )
+    depths = -np.concatenate([nearest_of(shape) for shape in solid or shapes])
     half = np.tan(np.radians(camera.fov_y_degrees / 2)) * (camera.target[2] if camera.orthographic else places[:, 2:])
     cells = np.floor((places[:, :2] / (-half * np.array([camera.aspect, 1])) + 1) * FOG_CELLS / 2).astype(int)
     is_seen, nearest = ((cells >= 0) & (cells < FOG_CELLS)).all(1), np.full((FOG_CELLS, FOG_CELLS), np.inf)
     np.minimum.at(nearest, tuple(cells[is_seen].T), depths[is_seen])
-    front, back = cmd.get_view()[15:17]
-    start = front + cmd.get_setting_float("fog_start") * (back - front)
-    hidden = (cmd.get_setting_float("fog") * (nearest[nearest < np.inf] - start) / max(back - start, 1e-6)).clip(0, 1)
-    return float(hidden.mean()) if len(hidden) else 0
+    return float(fog_at(nearest[nearest < np.inf]).mean()) if is_seen.any() else 0

@@ -102,6 +102,14 @@ def is_pbr(prop: Any) -> bool:
     return bool(prop.IsA("vtkActor") and prop.GetProperty().GetInterpolation() == VTK_PBR)
 
 
+def metalness_of(prop: Any) -> float:
+    if not is_pbr(prop):
+        return 0
+    texels = pixels_of_texture(prop.GetProperty().GetTexture(PBR_MAPS["metallic_roughness"]))
+    has_map = texels is not None and texels.shape[2] > 2
+    return float(prop.GetProperty().GetMetallic() * (texels[::16, ::16, 2].mean() / 255 if has_map else 1))
+
+
 def textured(mesh: Mesh, actor: Any) -> Mesh:
     paint, keys = actor.GetProperty(), actor.GetPropertyKeys()
     named = {name: pixels_of_texture(texture) for name in PBR_MAPS if (texture := paint.GetTexture(PBR_MAPS[name]))}

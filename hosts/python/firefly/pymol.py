@@ -18,7 +18,7 @@ from ._library import names
 from ._options import OPTIONS
 from ._render import render
 from .arrays import as_displayed, floats, to_linear
-from .from_pymol import read_background, read_camera, read_fog, read_scene
+from .from_pymol import in_fog, read_background, read_camera, read_fog, read_scene
 from .lighting import solve
 from .picture import Picture
 from .rig import Rig
@@ -26,7 +26,6 @@ from .session import size_of, unpack
 
 FRAMES = 180
 MOST_FOG_STOPS = 0.25  # more would burn what is near
-LEAST_FOG = 0.04  # that is seen as a depth cue
 OPAQUE = (".jpg", ".jpeg", ".mp4")
 # One highlight is enough, since a strong light is several. PyMOL's own powers would bend the shading.
 FIXED: dict[str, object] = {"power": 1, "reflect_power": 1, "spec_count": 1, "spec_direct": 0}
@@ -198,9 +197,9 @@ def firefly_render(
         usual: dict[str, Any] = {"resolution": size_of_picture(int(width), int(height)), "keep_all": True, "up": "+Y"}
         usual |= {"units": "angstrom"} if options.get("scale_bar") else {}
         usual |= {} if "view" in options else {"camera": read_camera()}
-        usual |= {"depth_cue": read_fog(shapes, read_camera()) > LEAST_FOG}
         if not {"background_color", "no_background"} & set(options):
             usual |= {"no_background": is_clear, "background_color": shown}
+            shapes = shapes if shown is None or "depth_cue" in options else [in_fog(x, shown) for x in shapes]
         picture = render(shapes, **usual | options, output=unquoted(filename) or None)
     for note in picture.notes:
         print(f" Firefly: {note}")

@@ -19,7 +19,7 @@ from .lighting import Director
 from .photo import Photo
 from .program import FireflyWarning
 from .rig import Rig
-from .session import Settings, describe
+from .session import Settings
 from .things import Camera, Light, Mesh, Vector
 from .vtk_data import blocks_of, numbers_of
 
@@ -121,7 +121,7 @@ class Lighting:
         self.spot, self.tail, self.shadows = spot, tail, shadows
         self.clock: Callable[[], float] = time.monotonic
         self.lights: list[Light] = []
-        self._is_pbr = self._casts = self._is_metal = self._has_subject = False
+        self._is_pbr = self._casts = self._has_subject = False
         self._director = Director((), host="vtk")
         self._former, self._had_shadows = list(self.renderer.GetLights()), self.renderer.GetUseShadows()
         self._lamps: list[Any] = []
@@ -159,14 +159,9 @@ class Lighting:
     def set_goal(
         self, goal: str = "reveal", *, moving: bool = False, match: Photo | None = None, settings: Settings = ""
     ) -> None:
-        chosen = {"goal": goal, "moving": moving, "match": match, "settings": describe(settings)}
-        self._director.set_goal(**self._fitted(chosen))
-        self._goal: dict[str, Any] = chosen
+        self._director.set_goal(goal, moving=moving, match=match, settings=settings)
+        self._goal: dict[str, Any] = {"goal": goal, "moving": moving, "match": match, "settings": settings}
         self._moves, self._seen = moving, (self._seen[0], None)
-
-    def _fitted(self, goal: dict[str, Any]) -> dict[str, Any]:
-        """Metal would mirror the lights that stand in for ambient light as four spots, so it gets none."""
-        return goal | {"settings": "ambient.strength=0 " * self._is_metal + goal["settings"]}
 
     def _choose_host(self, props: list[Any]) -> None:
         """PBR shades in linear light and Phong in displayed values, so the lights suit the commoner of the two."""
@@ -176,11 +171,12 @@ class Lighting:
         shown = [prop for prop in self.renderer.GetViewProps() if prop.GetVisibility()]
         is_opaque = not any(prop.IsA("vtkVolume") or prop.HasTranslucentPolygonalGeometry() for prop in shown + props)
         casts = bool(self.shadows and not has_own_pass and is_opaque and (SHADOWS_PBR or not is_pbr))
-        is_metal = casts and any(from_vtk.is_pbr(prop) and prop.GetProperty().GetMetallic() > 0.5 for prop in props)
-        if (is_pbr, casts, is_metal) != (self._is_pbr, self._casts, self._is_metal):
-            self._is_pbr, self._casts, self._is_metal, self._seen = is_pbr, casts, is_metal, (None, None)
+        # Firefly's metal mirrors what shadows it, where VTK's would go black.
+        casts = casts and not any(from_vtk.metalness_of(prop) > 0.5 for prop in props)
+        if (is_pbr, casts) != (self._is_pbr, self._casts):
+            self._is_pbr, self._casts, self._seen = is_pbr, casts, (None, None)
             host = "vtk-shadows" if casts else "vtk"
-            self._director = Director((), host=host, tone="srgb" if is_pbr else None, **self._fitted(self._goal))
+            self._director = Director((), host=host, tone="srgb" if is_pbr else None, **self._goal)
             self.renderer.SetUseShadows(casts or self._had_shadows)
 
     def _read_props(self) -> object:
