@@ -62,6 +62,8 @@ class Render(RenderCase):
     def test_shapes_keep_their_colours_names_and_places(self):
         textured = firefly.Mesh(SQUARE, SQUARE_TRIANGLES, uvs=SQUARE_UVS, texture=Image.fromarray(QUADRANTS).quantize())
         self.assertEqual(hues(firefly.render(textured, **FRONT).array), ["r", "g", "b", "rg"])
+        loose = firefly.render(replace(textured, texture=None), **FRONT, texture_base_color=QUADRANTS / 255)
+        self.assertEqual(sorted(hues(loose.array)), ["b", "g", "r", "rg"])
         moved = np.eye(4)
         moved[:2, 3] = 1, -1
         blue = np.tile(np.uint8([0, 0, 255]), (6, 1))

@@ -2,8 +2,6 @@
 
 import json
 import re
-import struct
-import zlib
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -20,7 +18,6 @@ from .things import PLAIN, Lines, Material, Mesh, Shape, Spheres, Volume
 
 POINTS, LINES, TRIANGLES = 0, 1, 4
 FLOAT, UNSIGNED_INT = 5126, 5125
-PNG_COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of channels
 FIELD_KINDS = ("fields", "face_fields")
 NRRD_TYPES = {"float32": "float", "float64": "double"} | {
     f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
@@ -33,24 +30,18 @@ MAPS = {
 }
 
 
-def png_of(picture: Any) -> bytes:
-    """Neither filtered nor compressed, since it is read once, and soon. Pillow always filters, which takes longer."""
+def checked_pixels(picture: Any) -> NDArray[np.uint8]:
     pixels = pixels_of(picture)
-    height, width, channels = pixels.shape
-    if not (pixels.size and channels <= 4):
+    if not (pixels.size and pixels.shape[2] <= 4):
         raise FireflyError(f"a picture is height x width x up to 4 channels, not of shape {pixels.shape}")
-    rows = np.zeros((height, 1 + width * channels), np.uint8)
-    rows[:, 1:] = pixels.reshape(height, -1)
-    header = struct.pack(">IIBB3x", width, height, 8, PNG_COLOR_TYPES[channels])
-    parts = [b"\x89PNG\r\n\x1a\n"]
-    for kind, content in ((b"IHDR", header), (b"IDAT", zlib.compress(rows.data, 0)), (b"IEND", b"")):
-        parts += [
-            struct.pack(">I", len(content)),
-            kind,
-            content,
-            struct.pack(">I", zlib.crc32(content, zlib.crc32(kind))),
-        ]
-    return b"".join(parts)
+    return pixels
+
+
+def write_picture(picture: Any, path: Path) -> None:
+    from PIL import Image
+
+    pixels = checked_pixels(picture)
+    Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels).save(path, compress_level=0)
 
 
 def chosen_field(shape: Shape, colors: Sequence[str]) -> str | None:
@@ -91,7 +82,9 @@ class Gltf:
 
     def add_texture(self, picture: Any) -> dict[str, int]:
         if id(picture) not in self.textures:
-            image = self.add("images", {"bufferView": self.add_view(png_of(picture)), "mimeType": "image/png"})
+            pixels = checked_pixels(picture)
+            layout = {"height": pixels.shape[0], "width": pixels.shape[1]}
+            image = self.add("images", {"bufferView": self.add_view(pixels.data), "extras": layout})
             self.textures[id(picture)] = self.add("textures", {"source": image})
         return {"index": self.textures[id(picture)]}
 

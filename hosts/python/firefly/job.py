@@ -14,7 +14,7 @@ import numpy as np
 from . import program, sources
 from ._library import FireflyError
 from ._options import OPTIONS
-from .files import png_of
+from .files import write_picture
 from .rig import Rig
 from .things import Camera
 
@@ -123,7 +123,7 @@ class Job:
         """Saves the pictures and the rig that are given as objects. Returns whether the rig moves."""
         for name in PICTURE_OPTIONS:
             if not isinstance(options.get(name, ""), str | os.PathLike):
-                (self.scratch / f"{name}.png").write_bytes(png_of(options[name]))
+                write_picture(options[name], self.scratch / f"{name}.png")
                 options[name] = self.scratch / f"{name}.png"
         rig = options.get("rig")
         if isinstance(rig, Rig):

@@ -4,9 +4,35 @@
 #include "studio/scene/model/normals.h"
 #include "studio/scene/model/veil.h"
 
+#include <string.h>
+
 json_t *gltf_arrays_mark(const gltf_reader *gltf)
 {
     return json_object_get(json_object_get(json_object_get(gltf->root, "asset"), "extras"), "firefly-arrays");
+}
+
+fly_texture *gltf_bare_texture(const json_t *layout, GBytes *pixels, fly_error *error)
+{
+    const size_t width = gltf_size(layout, "width"), height = gltf_size(layout, "height");
+    const bool is_sized = MIN(width, height) > 0 && MAX(width, height) <= FLY_LARGEST_TEXTURE;
+    const size_t count = width * height, channels = is_sized ? g_bytes_get_size(pixels) / count : 0;
+    if (channels < 1 || channels > 4 || channels * count != g_bytes_get_size(pixels)) {
+        fly_error_set(error, FLY_ERROR_FILE, "it must have 1 to %d pixels along a side, of 1 to 4 bytes",
+                      FLY_LARGEST_TEXTURE);
+        return NULL;
+    }
+    fly_texture *texture = fly_texture_create((int)width, (int)height);
+    if (!texture) {
+        fly_no_memory(error);
+        return NULL;
+    }
+    const uint8_t *from = g_bytes_get_data(pixels, NULL);
+    const size_t step = channels > 2; /* 0 repeats a grey */
+    for (size_t i = 0; i < count; i++, from += channels) {
+        const uint8_t texel[4] = {from[0], from[step], from[2 * step], channels % 2 ? UINT8_MAX : from[channels - 1]};
+        memcpy(texture->levels[0].texels[i], texel, sizeof texel);
+    }
+    return fly_texture_complete(texture);
 }
 
 static void complete_shape(fly_model *model, fly_shape *shape)

@@ -119,6 +119,9 @@ void gltf_apply_variant(json_t *root, int variant);
 json_t *gltf_arrays_mark(const gltf_reader *gltf);
 void gltf_complete_arrays(const gltf_reader *gltf);
 
+/* From an image of such a file that is bare pixels. Free with g_free. */
+fly_texture *gltf_bare_texture(const json_t *layout, GBytes *pixels, fly_error *error);
+
 /* Corrects what certain programs are known to write. */
 void gltf_heed_generator(const gltf_reader *gltf);
 

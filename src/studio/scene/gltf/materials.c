@@ -15,8 +15,11 @@ static const fly_texture *decode_image(gltf_reader *gltf, const json_t *image)
     gltf->error = &cause;
     GBytes *bytes = embedded ? embedded : gltf_view(gltf, json_object_get(image, "bufferView"));
     gltf->error = fatal;
+    const json_t *layout = gltf_arrays_mark(gltf) ? json_object_get(image, "extras") : NULL;
     fly_texture *texture =
-        bytes ? fly_texture_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL, &cause) : NULL;
+        !bytes   ? NULL
+        : layout ? gltf_bare_texture(layout, bytes, &cause)
+                 : fly_texture_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL, &cause);
     return fly_model_add_texture(texture, given_name ? given_name : "embedded", &cause, gltf->model);
 }
 
