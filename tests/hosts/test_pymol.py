@@ -41,7 +41,7 @@ class Pymol(HostCase):
     def test_a_script_sets_view_and_lights_and_leaves_the_fog(self):
         model = self.molecule()
         self.export(model, "--color", "#ff8000", "-o", "lit.pml")
-        script = f"load {model}\nas spheres\ncolor orange\n@lit.pml\n{PICTURE}"
+        script = f"load {model}\nas spheres\ncolor orange\nset opaque_background\n@lit.pml\n{PICTURE}"
         self.assertEqual(self.pymol(script + show("cmd.get('depth_cue')")), [["on"]])
         self.assert_alike("PyMOL, pml")
 
