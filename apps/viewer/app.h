@@ -71,6 +71,7 @@ void view_final_finish(view_app *app); /* stops its commands, and runs the main 
 void view_final_destroy(view_final *final);
 void view_final_update(view_app *app, bool has_new_frame);
 bool view_can_be_final(const view_app *app);
+bool view_expects_final(const view_app *app); /* by the UI state alone */
 view_final_state view_final_state_of(const view_app *app);
 GdkTexture *view_final_picture(const view_app *app); /* to show in place of the draft, or NULL */
 const view_lighting *view_shown_lighting(const view_app *app);

@@ -159,8 +159,9 @@ bool view_engine_is_software(const view_engine *engine)
 unsigned view_engine_submit(view_engine *engine, const view_ui_state *ui)
 {
     g_mutex_lock(&engine->lock);
-    engine->ui = *ui;
-    const unsigned count = ++engine->revision;
+    engine->revision += memcmp((const char *)&engine->ui, (const char *)ui, sizeof *ui) != 0;
+    memcpy(&engine->ui, ui, sizeof *ui);
+    const unsigned count = engine->revision;
     g_cond_broadcast(&engine->changed);
     g_mutex_unlock(&engine->lock);
     return count;

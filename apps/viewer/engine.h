@@ -26,6 +26,7 @@ typedef struct view_ui_state {
     int width, height;               /* of the draft */
     int figure_width, figure_height; /* of the final picture */
     bool is_playing, is_split, wants_thumbnails;
+    bool expects_final; /* so the draft is not shown for long */
     float tail;
     int dragged; /* the role whose pin is shown at once, or -1 */
 
@@ -123,7 +124,7 @@ typedef struct view_engine view_engine;
 view_engine *view_engine_start(void (*on_event)(void *user, view_event *event), void *user, fly_error *error);
 bool view_engine_is_software(const view_engine *engine);
 
-/* Returns the state's revision, which counts the calls. */
+/* Returns the state's revision, which counts its changes. */
 unsigned view_engine_submit(view_engine *engine, const view_ui_state *ui);
 void view_engine_stop(view_engine *engine);
 

@@ -7,6 +7,8 @@
 #include "firefly/studio/play.h"
 #include "viewer/engine.h"
 
+#define VIEW_BLEND_SECONDS 1.0f /* shorter than usual, since someone is waiting */
+
 /* A model or a stage, as opened. */
 typedef struct view_subject {
     unsigned opening;

@@ -198,6 +198,15 @@ bool view_can_be_final(const view_app *app)
     return app->model && !ui->is_stage && !ui->is_split && !plays;
 }
 
+bool view_expects_final(const view_app *app)
+{
+    const view_ui_state *ui = &app->ui;
+    const bool may_play =
+        ui->design.moves || ui->design.source == VIEW_RIG || view_options_get(ui->design.options, "animation");
+    return app->wants_final && !ui->is_stage && !ui->is_split && !(ui->is_playing && may_play) && !app->is_dragging &&
+           !app->is_spotting && !app->committing;
+}
+
 static bool can_rest(const view_app *app)
 {
     return app->wants_final && view_can_be_final(app) && !app->is_dragging && !app->is_spotting &&

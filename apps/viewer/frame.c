@@ -4,6 +4,8 @@
 
 #define SEARCH_SECONDS 0.008 /* in a frame */
 
+enum { MOST_SKIPS = 6 };
+
 /* A placement that came with another file, which is still being read, is not for this one. */
 void view_update_camera(view_engine_state *state)
 {
@@ -61,10 +63,32 @@ static void override(view_engine_state *state, fly_rig *rig, bool is_settled)
     }
 }
 
+/* On a software driver, each frame of a blend and each refinement would hold up the final picture. */
+static bool is_hurried(const view_engine_state *state)
+{
+    return state->ui.expects_final && fly_gl_is_software(state->gl);
+}
+
+static void skip_blend(view_engine_state *state)
+{
+    for (int round = 0; round < MOST_SKIPS; round++) {
+        const fly_moment now = {.seconds = state->clock, .camera = state->camera};
+        const fly_lighting *lighting = fly_director_update(state->subject->director, &now, NULL);
+        if (!lighting || lighting->is_settled || lighting->search_error) {
+            return;
+        }
+        fly_director_work(state->subject->director, INFINITY);
+        state->clock += VIEW_BLEND_SECONDS;
+    }
+}
+
 /* The director's own loop runs on while the view is paused, so the phase is the viewer's. */
 static fly_rig *direct(view_engine_state *state)
 {
     fly_director *director = state->subject->director;
+    if (is_hurried(state)) {
+        skip_blend(state);
+    }
     const fly_moment now = {.seconds = state->clock, .camera = state->camera};
     const fly_lighting *lighting = fly_director_update(director, &now, NULL);
     if (lighting && lighting->is_searching) {
@@ -178,7 +202,7 @@ static bool draw_model(view_engine_state *state, bool was_moved)
         was_moved || !frame->is_settled || (state->ui.is_playing && (fly_rig_moves(rig) || frame->duration > 0));
     view_update_local_lights(state, directed, !is_changing);
     lights.local = state->rig ? lights.local : state->local;
-    draw(state, scene, &lights, kit ? &beside : NULL, is_changing);
+    draw(state, scene, &lights, kit ? &beside : NULL, is_changing || is_hurried(state));
     fly_rig_destroy(directed);
     return is_changing;
 }
@@ -198,8 +222,9 @@ bool view_draw_frame(view_engine_state *state, double step)
     frame->width = ui->width, frame->height = ui->height;
     frame->lighting.count = 0;
     frame->lighting.key_moves = false;
-    const bool is_changing = state->subject->play ? draw_stage(state) : draw_model(state, was_moved);
+    const bool is_changing =
+        state->subject->play ? draw_stage(state) : draw_model(state, was_moved && !is_hurried(state));
     frame->seconds = frame->duration > 0 ? fmod(state->seconds, frame->duration) : 0;
-    frame->is_settled &= !was_moved || state->subject->play;
+    frame->is_settled &= !was_moved || state->subject->play || is_hurried(state);
     return is_changing;
 }

@@ -13,6 +13,7 @@ void view_notify(view_app *app, const char *text)
 void view_show(view_app *app)
 {
     view_measure_picture(app);
+    app->ui.expects_final = view_expects_final(app);
     app->revision = app->ui.width > 0 ? view_engine_submit(app->engine, &app->ui) : 0;
     app->is_showing = true;
     app->update_controls(app);

@@ -4,8 +4,6 @@
 #include "firefly/studio/inspect.h"
 #include "viewer/engine_state.h"
 
-#define BLEND_SECONDS 1.0f /* shorter than usual, since someone is waiting */
-
 struct view_load {
     view_engine_state *state; /* only for posting */
     view_ui_state ui;
@@ -92,7 +90,7 @@ static bool open_model(view_load *load, view_subject *subject)
     }
     fly_director_options direction = fly_default_director_options();
     direction.is_stepped = true;
-    direction.blend_seconds = BLEND_SECONDS;
+    direction.blend_seconds = VIEW_BLEND_SECONDS;
     direction.workers = subject->facts->workers;
     return (subject->director = fly_director_create(&direction, error)) &&
            fly_director_set_geometry(subject->director, &subject->facts->view.geometry, error) == FLY_OK;

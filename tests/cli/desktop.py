@@ -25,6 +25,8 @@ def places_of(pixels, color, tolerance=3):
 
 
 class ViewerCase(Case):
+    patience = 60  # seconds
+
     @classmethod
     def start(cls, *command, **options):
         process = subprocess.Popen(command, **options)
@@ -71,7 +73,7 @@ class ViewerCase(Case):
         return self.do("search", "--sync", "--onlyvisible", "--name", f"^{title}$").split()[0].decode()
 
     def until(self, look, what="it"):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + self.patience
         while time.monotonic() < deadline:
             if self.viewer.poll() is not None:
                 self.fail(self.viewer.communicate()[1])
@@ -96,7 +98,7 @@ class ViewerCase(Case):
     def screen(self):
         return np.asarray(ImageGrab.grab(xdisplay=self.display)).astype(int)
 
-    def view(self, *arguments, size="860,560", keys=DRAFTS_ONLY, **environment):
+    def start_viewer(self, *arguments, size="860,560", **environment):
         command = [FIREFLY, "view", "--resolution", size, "--report", "state.json", *map(str, arguments)]
         (self.folder / "tmp").mkdir()
         environment = self.environment | {"TMPDIR": str(self.folder / "tmp")} | environment
@@ -105,6 +107,9 @@ class ViewerCase(Case):
         self.addCleanup(self.viewer.terminate)
         self.do("mousemove", 0, 0, "windowactivate", "--sync", self.window("Firefly"))
         self.until(lambda: self.state() or None, "a frame")
+
+    def view(self, *arguments, keys=DRAFTS_ONLY, **options):
+        self.start_viewer(*arguments, **options)
         self.do("key", *keys)
         state = self.settled(playing="space" not in keys)
         self.find_viewport()

@@ -1,4 +1,4 @@
-"""Takes the README's picture of the viewer, for script/pictures."""
+"""Takes the manual's pictures of the viewer, for script/pictures."""
 
 import os
 from pathlib import Path
@@ -6,12 +6,34 @@ from pathlib import Path
 from desktop import ViewerCase
 from PIL import Image
 
+DATA = Path(os.environ["FIREFLY_DATA"])
+THIRD_ROW_THUMBNAIL = (slice(410, 450), slice(1140, 1180))  # on the screen
+
 
 class Screenshot(ViewerCase):
-    def test_it_is_taken(self):
-        model = Path(os.environ["FIREFLY_DATA"]) / "molecules" / "3o5r.pdb"
-        self.view(model, "--goal", "dramatic", size="1200,860", ADW_DEBUG_COLOR_SCHEME="prefer-dark")
-        self.do("key", "e", "bracketright", "sleep", "6")
-        self.settled()
+    patience = 300
+
+    def open(self, model, options, *keys):
+        self.start_viewer(DATA / model, *options.split(), size="1200,860", ADW_DEBUG_COLOR_SCHEME="prefer-dark")
+        self.do("key", *keys)
+
+    def take(self, name):
+        self.final()
+        self.do("sleep", "6")  # until the notes have gone
         picture = Image.fromarray(self.screen().astype("uint8"))
-        picture.crop(picture.getbbox()).save(Path(__file__).parents[2] / "docs/pictures/viewer.jpg", quality=88)
+        picture.crop(picture.getbbox()).save(Path(__file__).parents[2] / "docs/pictures" / name, quality=88)
+
+    def test_parts(self):
+        style = "--representation cartoon --representation P0G=spheres --hide N --color R=#e69f00 --color B=#9fd6c2"
+        self.open("molecules/3sn6.pdb", f"{style} --background-color white --outline --scale-bar", "2")
+        self.enter("ctrl+f", "R")
+        self.take("viewer.jpg")
+
+    def test_figure(self):
+        self.open("anatomy/skull.obj", "--view front,left,top,bottom --background-color white --dpi 150", "3")
+        self.take("viewer-figure.jpg")
+
+    def test_editor(self):
+        self.open("molecules/3o5r.pdb", "--goal dramatic", "f", "e")
+        self.until(lambda: bool(self.screen()[*THIRD_ROW_THUMBNAIL].max() > 60), "the thumbnails")
+        self.take("viewer-editor.jpg")
