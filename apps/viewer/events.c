@@ -36,25 +36,35 @@ static void on_opened(view_app *app, view_event *event)
     view_show(app);
 }
 
-/* The engine goes on with what it had, so the UI state goes back to that, unless it has changed again since. */
+static void take_back_step(view_app *app)
+{
+    app->ui.design = app->committed = g_array_index(app->past, view_design, app->past->len - 1);
+    g_array_set_size(app->past, app->past->len - 1);
+}
+
+/* The engine goes on with what it had. Unless the UI state has changed again since, its last step is taken back; if an
+ * earlier one was at fault, the engine will say so again. */
 static void on_open_failed(view_app *app, const view_event *event)
 {
     view_ui_state *ui = &app->ui;
     const view_model *model = app->model ? app->model : &(view_model){0};
     const view_design *former = app->past->len > 0 ? &g_array_index(app->past, view_design, app->past->len - 1) : NULL;
+    const bool is_same_file = model->opening == ui->opening;
     ui->failures_seen++;
     app->is_loading = false;
-    if (event->opening == ui->opening && event->options == ui->design.options) {
-        ui->model = model->path, ui->is_stage = model->is_stage, ui->opening = model->opening;
-        if (former && former->options == event->former_options && app->committed.options == event->options &&
-            event->options != event->former_options) {
-            ui->design.placement = former->placement;
-            app->committed = *former;
-            g_array_set_size(app->past, app->past->len - 1);
-        }
-        ui->design.options = event->former_options;
-        app->committed.options = app->committed.options == event->options ? ui->design.options : app->committed.options;
+    if (event->opening != ui->opening || event->options != ui->design.options) {
+        view_show(app);
+        return;
     }
+    if (is_same_file && app->committed.options != event->options) {
+        ui->design = app->committed;
+    } else if (former &&
+               (is_same_file || (former->options == event->former_options && former->options != event->options))) {
+        take_back_step(app);
+    } else {
+        ui->design.options = app->committed.options = event->former_options;
+    }
+    ui->model = model->path, ui->is_stage = model->is_stage, ui->opening = model->opening;
     view_show(app);
 }
 

@@ -6,8 +6,11 @@ enum { MOST_UNDONE = 200, SETTLING_MILLISECONDS = 500 };
 
 void view_notify(view_app *app, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1), *markup = g_markup_escape_text(valid, -1);
-    adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(app->toasts), adw_toast_new(markup));
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", valid, "wrap", true, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                                    "max-width-chars", 70, "xalign", 0.0, NULL);
+    adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(app->toasts),
+                                g_object_new(ADW_TYPE_TOAST, "custom-title", label, NULL));
 }
 
 void view_show(view_app *app)

@@ -75,6 +75,20 @@ static void draw_squares(GtkSnapshot *snapshot, const graphene_rect_t *box)
     gtk_snapshot_pop(snapshot);
 }
 
+/* One from before the box changed its shape keeps its proportions, as the camera keeps its height. */
+static void draw_picture(GtkSnapshot *snapshot, GdkTexture *picture, const graphene_rect_t *box)
+{
+    const float width = box->size.height * (float)gdk_paintable_get_intrinsic_aspect_ratio(GDK_PAINTABLE(picture));
+    graphene_rect_t place = *box;
+    if (fabsf(width - box->size.width) > 1.0f) {
+        place.origin.x += (box->size.width - width) / 2;
+        place.size.width = width;
+    }
+    gtk_snapshot_push_clip(snapshot, box);
+    gtk_snapshot_append_texture(snapshot, picture, &place);
+    gtk_snapshot_pop(snapshot);
+}
+
 static void write_label(GtkWidget *widget, GtkSnapshot *snapshot, const char *text, float x)
 {
     g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, text);
@@ -96,13 +110,11 @@ static void draw(GtkWidget *widget, GtkSnapshot *snapshot)
     }
     const graphene_rect_t box = view_picture_box(app);
     GdkTexture *final = view_final_picture(app);
-    if (!graphene_rect_equal(&box, &whole)) {
-        gtk_snapshot_append_color(snapshot, &(GdkRGBA){0.4f, 0.4f, 0.4f, 1}, &whole);
-    }
+    gtk_snapshot_append_color(snapshot, &(GdkRGBA){0.4f, 0.4f, 0.4f, 1}, &whole);
     if (final && view_options_get(app->ui.design.options, "no-background")) {
         draw_squares(snapshot, &box);
     }
-    gtk_snapshot_append_texture(snapshot, final ? final : app->picture, &box);
+    draw_picture(snapshot, final ? final : app->picture, &box);
     if (app->ui.is_split) {
         gtk_snapshot_append_color(snapshot, &(GdkRGBA){0.8f, 0.8f, 0.8f, 0.6f},
                                   &GRAPHENE_RECT_INIT(floorf(width / 2), 0, 1, height));
