@@ -49,7 +49,7 @@ static void play(view_app *app)
 
 static void fly(view_app *app)
 {
-    app->ui.design.moves = !app->ui.design.moves;
+    app->ui.design.moves = !app->ui.design.moves && !app->ui.design.stands_still;
     app->ui.design.is_locked = false;
 }
 
@@ -155,7 +155,7 @@ static const struct action {
     {NULL, "Left drag", "Orbit, or drag a light to pin it", NULL},
     {NULL, "Middle drag", "Pan; so does Shift with the left", NULL},
     {NULL, "Wheel", "Zoom; so does the right button", NULL},
-    {NULL, "Click", "Focus on an object, chain or ligand; free a pinned light", NULL},
+    {NULL, "Click", "Focus on a part, or on the Parts page choose it; free a pinned light", NULL},
     {NULL, "Hold M", "The soft mask follows the pointer; the wheel sizes it", NULL},
     {"clear", "Escape", "Clear the soft mask, then the focus", clear},
     {"reset", "Return", "Reset the camera", reset_camera},

@@ -95,6 +95,7 @@ enum { VIEW_PAGE_COUNT = 5 };
 extern const char *const view_page_names[VIEW_PAGE_COUNT][2]; /* and titles */
 
 void view_window_create(view_app *app);
+bool view_is_on_page(const view_app *app, const char *name);
 void view_window_update(view_app *app);
 void view_window_list_clips(view_app *app);
 void view_window_show_status(view_app *app);

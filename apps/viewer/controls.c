@@ -211,14 +211,13 @@ void view_controls_update(view_app *app)
     bool has_rows = false;
     for (guint i = 0; i < app->controls->len; i++) {
         const view_control *control = app->controls->pdata[i];
-        const view_control *next = i + 1 < app->controls->len ? app->controls->pdata[i + 1] : NULL;
         const bool is_shown = applies(control);
         gtk_widget_set_visible(control->row, is_shown);
         if (is_shown) {
             show_control(control);
         }
         has_rows |= is_shown;
-        if (!next || next->group != control->group) {
+        if (i + 1 == app->controls->len || ((view_control *)app->controls->pdata[i + 1])->group != control->group) {
             gtk_widget_set_visible(control->group, has_rows);
             has_rows = false;
         }

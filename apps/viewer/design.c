@@ -10,6 +10,10 @@ void view_copy_text(char *to, size_t size, const char *text)
 void view_design_set_goal(view_design *design, view_goal_source source, const fly_goal_text *text)
 {
     g_autofree char *still = g_strjoin(" ", text->settings ? text->settings : "", text->still_settings, NULL);
+    fly_goal *goal = fly_goal_create(text, FLY_STILL, NULL);
+    design->stands_still = source == VIEW_CATALOGUE && goal && fly_goal_get(goal, "local-effect") > 0.0f;
+    design->moves &= !design->stands_still;
+    fly_goal_destroy(goal);
     design->source = source;
     design->is_locked = false;
     VIEW_SET_TEXT(design->name, text->name ? text->name : "custom");

@@ -37,6 +37,7 @@ typedef struct view_design {
     double box[4];                                               /* in the photo; all 0 for none */
     fly_pin pins[FLY_AMBIENT];
     bool moves, is_locked;
+    bool stands_still; /* the goal has local lights, which cannot move */
 } view_design;
 
 /* Padded with zeros, so that equal texts have equal bytes. */

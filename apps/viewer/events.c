@@ -76,10 +76,13 @@ static void on_notice(view_app *app, const char *text)
     }
 }
 
+/* On the Parts page, a click only chooses what the controls are for. */
 static void on_picked(view_app *app, const char *name)
 {
     app->part = g_intern_string(name ? name : "");
-    view_set_focus(app, name);
+    if (!view_is_on_page(app, "parts")) {
+        view_set_focus(app, name);
+    }
     view_commit(app);
 }
 

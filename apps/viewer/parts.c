@@ -1,7 +1,7 @@
 /* The page of parts: a list in which they are shown, hidden and chosen, over the controls of the chosen one. */
 #include "viewer/controls.h"
 
-enum { MOST_ROWS = 200, ROWS_IN_SIGHT = 9, ROW_HEIGHT = 28, INDENT = 10, MOST_INDENTS = 6 };
+enum { MOST_ROWS = 200, ROWS_IN_SIGHT = 9, ROW_HEIGHT = 28, INDENT = 10, MOST_INDENTS = 6, LAYOUT_MILLISECONDS = 150 };
 
 #define NAMING_OPTIONS "hide focus color representation opacity"
 
@@ -10,6 +10,7 @@ struct view_parts {
     GtkWidget *search, *list, *frame, *heading, *notes;
     GPtrArray *names; /* of the rows, interned */
     unsigned opening; /* of the file that they are of */
+    guint scrolling;
 };
 
 const fly_part_facts *view_find_part(const view_app *app, const char *name)
@@ -166,16 +167,29 @@ static void fill_list(view_parts *page)
                                 ROW_HEIGHT * (int)MIN(names->len, ROWS_IN_SIGHT));
 }
 
+/* Later, once new rows have their places. */
+static gboolean scroll_to_chosen(void *context)
+{
+    view_parts *page = context;
+    GtkListBoxRow *row = gtk_list_box_get_selected_row(GTK_LIST_BOX(page->list));
+    graphene_rect_t box;
+    if (row && gtk_widget_compute_bounds(GTK_WIDGET(row), page->list, &box)) {
+        gtk_adjustment_clamp_page(gtk_list_box_get_adjustment(GTK_LIST_BOX(page->list)), box.origin.y,
+                                  box.origin.y + box.size.height);
+    }
+    page->scrolling = 0;
+    return G_SOURCE_REMOVE;
+}
+
 void view_parts_update(view_app *app)
 {
     view_parts *page = app->parts;
-    const bool is_open = g_strcmp0(gtk_stack_get_visible_child_name(GTK_STACK(app->pages)), "parts") == 0;
     const bool has_model = app->model && app->model->contents;
     gtk_widget_set_visible(page->frame, has_model && (app->model->contents->part_count > 0 || *app->part));
     gtk_label_set_text(GTK_LABEL(page->notes), has_model    ? app->model->notes
                                                : app->model ? "A stage file sets out its own parts."
                                                             : "");
-    if (!has_model || !is_open || app->is_dragging) {
+    if (!has_model || !view_is_on_page(app, "parts") || app->is_dragging) {
         return;
     }
     fill_list(page);
@@ -185,8 +199,10 @@ void view_parts_update(view_app *app)
         fly_vec3 color;
         gtk_check_button_set_active(GTK_CHECK_BUTTON(gtk_widget_get_first_child(line)), is_shown(app, name_of(row)));
         view_swatch_set(gtk_widget_get_last_child(line), find_color(app, name_of(row), &color) ? &color : NULL);
-        if (name_of(row) == app->part) {
+        if (name_of(row) == app->part && !gtk_list_box_row_is_selected(row)) {
             gtk_list_box_select_row(GTK_LIST_BOX(page->list), row);
+            g_clear_handle_id(&page->scrolling, g_source_remove);
+            page->scrolling = g_timeout_add(LAYOUT_MILLISECONDS, scroll_to_chosen, page);
         }
     }
     g_autofree char *title = g_utf8_make_valid(*app->part ? app->part : "Whole model", -1);
@@ -256,6 +272,7 @@ GtkWidget *view_parts_create(view_app *app)
 
 void view_parts_destroy(view_parts *parts)
 {
+    g_clear_handle_id(&parts->scrolling, g_source_remove);
     g_ptr_array_unref(parts->names);
     g_free(parts);
 }

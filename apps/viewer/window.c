@@ -140,10 +140,15 @@ static GtkWidget *panel_of(view_app *app)
     return panel;
 }
 
+bool view_is_on_page(const view_app *app, const char *name)
+{
+    return adw_flap_get_reveal_flap(ADW_FLAP(app->flap)) &&
+           g_strcmp0(gtk_stack_get_visible_child_name(GTK_STACK(app->pages)), name) == 0;
+}
+
 static void turn_page(view_app *app)
 {
-    app->ui.wants_thumbnails = adw_flap_get_reveal_flap(ADW_FLAP(app->flap)) &&
-                               g_strcmp0(gtk_stack_get_visible_child_name(GTK_STACK(app->pages)), "goals") == 0;
+    app->ui.wants_thumbnails = view_is_on_page(app, "goals");
     view_show(app);
 }
 
@@ -213,6 +218,7 @@ void view_window_update(view_app *app)
         gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(toggles[i]), states[i]);
         gtk_widget_set_sensitive(toggles[i], !ui->is_stage || toggles[i] == app->split);
     }
+    gtk_widget_set_sensitive(app->motion, !ui->is_stage && !ui->design.stands_still);
     gtk_widget_set_sensitive(app->undo, app->past->len > 0);
     gtk_widget_set_sensitive(app->redo, app->future->len > 0);
     gtk_drop_down_set_selected(GTK_DROP_DOWN(app->clips), clip_place(app));

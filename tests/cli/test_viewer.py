@@ -16,7 +16,7 @@ from test_photos import ball, encoded
 from test_stage import STORED
 from volume_files import metaimage
 
-THUMBNAIL_WIDTH = 140
+THUMBNAIL_HEIGHT = 105
 
 
 def offset(state):
@@ -108,12 +108,12 @@ class Viewer(ViewerCase):
     def test_goals_have_thumbnails_and_the_split_shows_lightkit(self):
         self.view(self.lumps(), keys=("r", "space"))
         first = self.corner + (self.size[0] + 70, 95)
-        second = first + (THUMBNAIL_WIDTH + 14, 0)
-        self.until(lambda: bool(np.abs(self.screen()[*second[::-1]] - BACKGROUND).max() > 8))
-        self.click(second)
+        below = first + (0, THUMBNAIL_HEIGHT + 26)
+        self.until(lambda: bool(np.abs(self.screen()[*below[::-1]] - BACKGROUND).max() > 8))
+        self.click(below)
         self.do("mousemove", 0, 0)
         self.do("key", "5")
-        self.settled(goal="collage")
+        self.settled(goal="soft")
         whole = self.viewport()
         self.do("key", "s")
         self.until(lambda: bool(np.abs(self.viewport() - whole)[:, : self.size[0] // 2].mean() > 5))
