@@ -139,6 +139,9 @@ void view_apply_design(view_engine_state *state, bool is_new_subject)
     if (strcmp(wanted->name, state->design.name) != 0 || wanted->moves != state->design.moves || is_new_subject) {
         state->frame.energy_count = 0;
     }
+    if (wanted->options != state->design.options) { /* the thumbnails have its background and tone curve */
+        view_reset_idle_work(state);
+    }
     if (is_new_subject || !view_designs_agree(wanted, &state->design)) {
         fly_error error;
         memcpy(&state->design, wanted, sizeof *wanted);

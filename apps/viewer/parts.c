@@ -205,7 +205,9 @@ void view_parts_update(view_app *app)
             page->scrolling = g_timeout_add(LAYOUT_MILLISECONDS, scroll_to_chosen, page);
         }
     }
-    g_autofree char *title = g_utf8_make_valid(*app->part ? app->part : "Whole model", -1);
+    const fly_part_facts *part = view_find_part(app, app->part);
+    g_autofree char *valid = g_utf8_make_valid(*app->part ? app->part : "Whole model", -1),
+                    *title = g_strconcat(part && part->kind == FLY_PART_CHAIN ? "Chain " : "", valid, NULL);
     gtk_label_set_text(GTK_LABEL(page->heading), title);
 }
 

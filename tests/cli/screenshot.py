@@ -24,7 +24,7 @@ class Screenshot(ViewerCase):
         picture.crop(picture.getbbox()).save(Path(__file__).parents[2] / "docs/pictures" / name, quality=88)
 
     def test_parts(self):
-        style = "--representation cartoon --representation P0G=spheres --hide N --color R=#e69f00 --color B=#9fd6c2"
+        style = "--representation cartoon --representation P0G=spheres --hide N --color R=#cc79a7 --color P0G=#f0e442"
         self.open("molecules/3sn6.pdb", f"{style} --background-color white --outline --scale-bar", "2")
         self.enter("ctrl+f", "R")
         self.take("viewer.jpg")
