@@ -66,11 +66,14 @@ static bool differ(view_options a, view_options b, const char *names)
     return view_options_only(a, names) != view_options_only(b, names);
 }
 
+/* The frame's camera is of no use while a model is read that will be seen from another side. */
 static bool is_automatic(const view_app *app)
 {
     const view_design *design = &app->ui.design;
     return app->model && app->frame.is_fitted && !view_design_is_placed(design) &&
-           !view_options_next(design->options, "view camera-position camera-direction");
+           !view_options_next(design->options, "view camera-position camera-direction") &&
+           app->model->opening == app->ui.opening &&
+           !differ(app->model->options, design->options, "clip focus up assembly");
 }
 
 /* The view is searched for each model and each shape of picture, and another side might win. */
