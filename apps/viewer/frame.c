@@ -82,8 +82,9 @@ static void skip_blend(view_engine_state *state)
     }
 }
 
-/* The director's own loop runs on while the view is paused, so the phase is the viewer's. */
-static fly_rig *direct(view_engine_state *state)
+/* The director's own loop runs on while the view is paused, so the phase is the viewer's. A search is spread over
+ * frames only if they have some motion to show. */
+static fly_rig *direct(view_engine_state *state, bool is_still)
 {
     fly_director *director = state->subject->director;
     if (is_hurried(state)) {
@@ -93,9 +94,8 @@ static fly_rig *direct(view_engine_state *state)
     const fly_lighting *lighting = fly_director_update(director, &now, NULL);
     if (lighting && lighting->is_searching) {
         const size_t count = lighting->search_count;
-        fly_director_work(director, count == 0                      ? INFINITY
-                                    : fly_gl_is_software(state->gl) ? 4 * SEARCH_SECONDS
-                                                                    : SEARCH_SECONDS);
+        const double share = fly_gl_is_software(state->gl) ? 4 * SEARCH_SECONDS : SEARCH_SECONDS;
+        fly_director_work(director, count == 0 || is_still ? INFINITY : share);
         lighting = fly_director_update(director, &now, NULL);
         if (lighting->search_count > count && lighting->search_error) {
             view_post_text(state, VIEW_NOTICE, lighting->search_error->message);
@@ -185,7 +185,7 @@ static bool draw_model(view_engine_state *state, bool was_moved)
     const fly_scene *scene = state->subject->facts->scene;
     pose(state);
     frame->camera = state->camera;
-    fly_rig *directed = direct(state);
+    fly_rig *directed = direct(state, !was_moved && !state->ui.is_playing && state->ui.dragged < 0);
     const fly_rig *rig = state->rig ? state->rig
                          : directed ? directed
                                     : &(fly_rig){.duration = 1.0f},
