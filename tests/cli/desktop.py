@@ -25,7 +25,7 @@ def places_of(pixels, color, tolerance=3):
 
 
 class ViewerCase(Case):
-    patience = 60  # seconds
+    patience = 240  # seconds. On a crowded machine, the software driver takes many for a frame
 
     @classmethod
     def start(cls, *command, **options):

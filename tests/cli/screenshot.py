@@ -11,8 +11,6 @@ THIRD_ROW_THUMBNAIL = (slice(410, 450), slice(1140, 1180))  # on the screen
 
 
 class Screenshot(ViewerCase):
-    patience = 300
-
     def open(self, model, options, *keys):
         self.start_viewer(DATA / model, *options.split(), size="1200,860", ADW_DEBUG_COLOR_SCHEME="prefer-dark")
         self.do("key", *keys)
