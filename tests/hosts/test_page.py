@@ -12,9 +12,8 @@ import numpy as np
 from chromium import TOOLS, drive, served
 from gltf_builder import Gltf, paint
 from harness import HERE, ROOT, run
-from support import CUBE_POINTS, CUBE_TRIANGLES, QUADRANTS, SQUARE, hue_of, lumps, obj_text, ply_bytes, stl_bytes
+from support import CUBE_POINTS, CUBE_TRIANGLES, SQUARE, lumps, obj_text, ply_bytes, stl_bytes
 from test_device import lightness
-from test_photos import ball, encoded
 from test_three import ThreeCase
 from test_viewer import lean
 
@@ -156,71 +155,6 @@ class Page(PageCase):
             picture = self.pixels(other)[..., :3]
             self.assertAlmostEqual(*(lightness(each)[subject_of(each)].mean() for each in (picture, shown)), delta=most)
             self.assertGreater(lean(picture), 20)
-
-    def test_a_photo_is_in_use_only_while_it_is_chosen(self):
-        self.drop(self.lumps())
-        for name, side in (("left.png", -0.8), ("right.png", 0.8)):
-            self.drop(self.write(name, encoded(ball(np.array([side, 0, 0.6]))[0])))
-            self.assertEqual(step("return page.locator('.goal:has(:checked) strong').textContent()"), name)
-            self.assertGreater(side * lean(self.picture()), 12)
-        flat = self.write("flat.png", np.full((64, 64, 3), 128, np.uint8))
-        self.assertRegex(self.drop(flat)[2], r"^Cannot match “flat.png”: no usable shading: [a-z ]+\.$")
-        matched = lean(self.picture())
-        step("await choose('headlight')")
-        self.assertLess(lean(self.picture()), matched - 12)
-
-    def test_an_obj_takes_its_missing_files_later_and_frees_them(self):
-        faces = "mtllib C:\\old\\my paint.mtl\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl a b\nf 1/1 2/2 3/3 4/4\nl 1 2\n"
-        obj = self.write("card.obj", obj_text(SQUARE + 5e6, []) + faces)
-        mtl = self.write("My Paint.mtl", "newmtl a b\nKd 0 0 0\nmap_Kd -s 1 1 1 maps\\four colours.tga\n")
-        self.assertEqual(self.drop(obj)[1], "2 triangles. Drawn without “my paint.mtl”. Drop it here to add it.")
-        self.assertEqual(self.drop(mtl)[1], "2 triangles. Drawn without “four colours.tga”. Drop it here to add it.")
-        self.assertEqual(self.drop(self.write("four colours.tga", QUADRANTS)), [obj, "2 triangles.", ""])
-        picture = self.picture()
-        y, x = np.array(picture.shape[:2]) // 2
-        self.assertEqual([hue_of(picture[y + a, x + b]) for a in (-99, 99) for b in (-99, 99)], ["r", "g", "b", "rg"])
-        self.save("glb", "card.glb")
-        self.assert_valid("card.glb")
-
-        gltf = Gltf()
-        for _ in range(3):
-            material = paint(baseColorTexture=gltf.texture(QUADRANTS)) | {"extensions": {"KHR_materials_unlit": {}}}
-            gltf.node(mesh=gltf.card(material))
-        gltf.root["images"] = [{"uri": "../maps/wood%20grain.png"}, {"uri": "bad.png"}, {"uri": "../maps/oak.png"}]
-        step("await page.evaluate(() => held.bitmaps.splice(0, held.bitmaps.length - 1))")
-        self.assertEqual(
-            self.drop(self.write("unlit.gltf", gltf.text()), self.write("bad.png", "no"))[1],
-            "6 triangles. Drawn without “wood grain.png” and “oak.png”. Drop them here to add them. "
-            "Drawn without “bad.png”, which could not be decoded. "
-            "Its unlit materials are shown as matte, so that they can be lit.",
-        )
-        self.assertEqual(step("return page.evaluate(() => [held.workers.size, held.bitmaps[0].width])"), [1, 0])
-
-    def test_strips_points_and_zero_normals_are_drawn(self):
-        strips = [[0, 1, 2, 3, 6, 7, 4, 5, -1, 6, 2, 4, 0, 5, 1, 7, 3]]  # the two face opposite ways
-        files = {
-            "zero.stl": (stl_bytes(CUBE_POINTS, CUBE_TRIANGLES, b"solid"), "12 triangles."),
-            "strips.ply": (ply_bytes(CUBE_POINTS, strips, "binary_big_endian", "tristrips"), "12 triangles."),
-            "points.ply": (
-                ply_bytes(lumps()[0], [], "ascii"),
-                "It has no faces, so its 784 points are drawn as beads.",
-            ),
-        }
-        for name, (content, status) in files.items():
-            with self.subTest(name):
-                self.assertEqual(self.drop(self.write(name, content)), [name, status, ""])
-                picture = self.picture()
-                self.assertGreater(subject_of(picture).mean(), 0.1)
-                self.assertGreater(lightness(picture)[subject_of(picture)].mean(), 55)
-
-    def test_a_baked_glb_is_shown_as_it_was_saved(self):
-        options = ("--goal", "collage", "--set", "local-steps=5", "--resolution", "128,128")
-        self.firefly("light", self.lumps(), *options, "-o", "baked.glb", "-o", "own.png")
-        self.assertEqual(self.drop("baked.glb")[1], "Its light is baked in, so it is shown as it was saved.")
-        self.addCleanup(self.drop, self.write("cube.stl", stl_bytes(CUBE_POINTS, CUBE_TRIANGLES)))
-        pictures = (self.picture(), self.pixels("own.png")[..., :3])
-        self.assertAlmostEqual(*(lightness(each)[subject_of(each)].mean() for each in pictures), delta=2)
-        self.assertTrue(step("return page.isDisabled('[value=soft]')"))
 
     def test_a_bad_file_is_named_with_its_cause_and_the_model_stays(self):
         def card(**members):

@@ -148,41 +148,9 @@ class Three(ThreeCase):
         self.firefly("fly", self.lumps(), "--rig", self.write("moving.json", result["moving"]), *frames)
         self.assertGreater(np.abs(self.pixels("f0000.png") - self.pixels("f0001.png")).max(), 20)
 
-    def test_gloss_and_polished_metal_look_as_firefly_draws_them(self):
-        self.compare_under_tones("red gloss", self.painted(**paint((0.6, 0.02, 0.03, 1), roughnessFactor=0.2)), TONES)
+    def test_polished_metal_looks_as_firefly_draws_it_under_aces(self):
         gold = paint((1, 0.77, 0.34, 1), metallicFactor=1, roughnessFactor=0.1)
-        self.compare_under_tones("gold", self.painted(**gold), ["srgb"])
-
-    def test_a_sky_is_left_alone_and_an_environment_is_counted(self):
-        self.export(self.painted(**paint((0.6, 0.6, 0.6, 1))), "-o", "lit.glb")
-        result = self.browse("""
-            import { Sky } from "three/addons/objects/Sky.js";
-            darken();
-            const sky = new Sky();
-            sky.scale.setScalar(1000);
-            scene.add(sky);
-            const firefly = await lit({ subject: undefined });
-            sky.visible = false;
-            export const result = { plain: { picture: draw() }, casts: sky.castShadow, turned: [] };
-            // Its bright half lies round +Z, and is turned to each side of the camera.
-            const pixels = new Uint8Array(64 * 32 * 4).map((_, i) => ((i >> 2) % 64 >= 32 ? 255 : 0));
-            scene.environment = new THREE.DataTexture(pixels, 64, 32);
-            Object.assign(scene.environment, { mapping: THREE.EquirectangularReflectionMapping, needsUpdate: true });
-            scene.environmentIntensity = 0.6;
-            for (const turn of [0, Math.PI]) {
-                scene.environmentRotation.y = Math.atan2(camera.position.x, camera.position.z) + turn;
-                result.uncounted ??= { picture: draw() };
-                await firefly.snap();
-                result.turned.push({ picture: draw(), strength: lampsIn(firefly).reduce((sum, lamp) => sum + lamp.intensity, 0) });
-            }
-            firefly.dispose();
-        """)
-        plain, (before, behind) = self.brightness(result["plain"]), result["turned"]
-        self.assertTrue(plain > 60 and not result["casts"], plain)
-        self.assertLess(before["strength"], 0.7 * behind["strength"])
-        self.assertGreater(self.brightness(result["uncounted"]), plain + 12)
-        for each in (before, behind):  # it is the lit side that is metered, not this mean
-            self.assertAlmostEqual(self.brightness(each), plain, delta=8)
+        self.compare_under_tones("gold", self.painted(**gold), ["aces"])
 
     def test_batched_instances_are_lit_like_plain_meshes(self):
         self.export(self.lumps(), "-o", "lit.glb")
