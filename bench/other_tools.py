@@ -3,6 +3,7 @@
 It uses the tools of the system that it runs in, and the add-on in build/packages. Pictures are left in build/hosts.
 """
 
+import json
 import os
 import re
 import shutil
@@ -27,23 +28,26 @@ MODELS = (
     "molecules/1crn.pdb",
     "anatomy/skull.obj",
 )
-SIDE = 256
+SIDE = 160
 # For each way in, the ends of the names of Firefly's picture of a model and of the tool's.
 Ways = dict[str, tuple[str, str]]
 IN_BLENDER = """
 import sys
 sys.path.append(tests)
+import in_blender
 from in_blender import *
 
+in_blender.SIDE = side
 engine = "CYCLES" if engine == "Cycles" else bpy.context.scene.render.engine
 for way in ("glb", "add-on"):
     if way == "add-on":
-        install(package)
+        rigs = install(package)
     for name in names:
         start(f"{name}.glb", keeps_world=True, engine=engine)
         if way == "add-on":
             bpy.ops.firefly.light()
-        render(f"{name}-{way}-theirs.png", samples=8)
+            rigs[-1].save(f"{name}.json")
+        render(f"{name}-{way}-theirs.png", samples=48)
 """
 
 
@@ -63,14 +67,18 @@ def draw(model: Path, picture: Path, *options: object) -> None:
 
 
 def in_blender(engine: str, folder: Path, models: dict[str, Path]) -> Ways:
-    """The add-on finds a rig of its own, which is compared with the command line's for that tone curve."""
+    """The add-on finds a rig of its own, which Firefly then draws, with Blender's grey world added."""
     tone = ("--tone", "filmic" if re.match("Blender 3", run(folder, "blender", "--version")) else "agx")
     for name, model in models.items():
         draw(model, folder / f"{name}-glb.png", "--for", "blender", *tone, "-o", folder / f"{name}.glb")
-        draw(model, folder / f"{name}-add-on.png", *tone)
-    given = str(ROOT / "tests/hosts"), str(ROOT / "build/packages/firefly_blender.zip"), list(models), engine
-    script = f"tests, package, names, engine = {given!r}{IN_BLENDER}"
+    given = str(ROOT / "tests/hosts"), str(ROOT / "build/packages/firefly_blender.zip"), list(models), engine, SIDE
+    script = f"tests, package, names, engine, side = {given!r}{IN_BLENDER}"
     run(folder, "blender", "-b", "--factory-startup", "--python-exit-code", 1, "--python-expr", script)
+    world = {"role": "ambient", "intensity": 0.0509} | ({"bounces": True} if engine == "Cycles" else {"reach": 0.001})
+    for name in models:
+        rig = json.loads((folder / f"{name}.json").read_text())
+        (folder / "rig.json").write_text(json.dumps(rig | {"lights": [*rig["lights"], world]}))
+        draw(folder / f"{name}.glb", folder / f"{name}-add-on.png", "--rig", folder / "rig.json")
     return {f"{engine}, {way}": (way, f"{way}-theirs") for way in ("glb", "add-on")}
 
 
@@ -111,6 +119,7 @@ def compare(tool: str, draw_in: Callable[[Path, dict[str, Path]], Ways], scratch
         cells = []
         for row, ends in enumerate(ways.values()):
             own, theirs = (Image.open(folder / f"{name}-{end}.png").convert("RGBA") for end in ends)
+            theirs = theirs.resize(own.size, Image.BOX)  # Godot does not smooth edges, so it draws more pixels
             ours, others = (lightness(each)[np.asarray(own)[..., 3] == 255] for each in (own, theirs))
             cells.append(f"{others.mean() - ours.mean():+.1f} ({np.corrcoef(ours, others)[0, 1]:.2f})")
             sheet.alpha_composite(own, (SIDE * column, SIDE * 2 * row))

@@ -38,7 +38,7 @@ typedef struct fly_host {
 } fly_host;
 
 /* "firefly", "gltf-three", "gltf-blender", "gltf-unity", "gltf-godot", "hdr", "pymol", "vtk", "vtk-shadows",
- * "blender", "cycles", "three", "unity" or "unity-urp". */
+ * "blender" (Cycles without bounces), "cycles", "eevee", "three", "unity" or "unity-urp". */
 FLY_API const fly_host *fly_host_find(const char *name, fly_error *error);
 
 /* What to tell the host, for a light that gives a white surface this value from this distance. */

@@ -51,7 +51,7 @@ class Blender(HostCase):
         loop = ("--frames", 4, "--duration", 4, "-o", "f{frame}.png", "--set", "back.strength=0.5")
         self.export(self.model(), "--clay", "-o", "lit.glb", *FOR_BLENDER, *loop, "--orbit", command="fly")
         moving = self.blender("""
-            start('lit.glb').frame_set(48)
+            start('lit.glb', keeps_world=True).frame_set(48)
             render()
             result = {lamp.name: bool(lamp.animation_data) for lamp in lamps()}
         """)
@@ -62,7 +62,7 @@ class Blender(HostCase):
     def test_deep_folds_and_heaps_of_atoms_do_too(self):
         for model in (DATA / "anatomy/brain.ply", DATA / "molecules/1crn.pdb"):
             self.export(model, "--clay", "-o", "lit.glb", *FOR_BLENDER)
-            self.blender("start('lit.glb')\nrender()")
+            self.blender("start('lit.glb', keeps_world=True)\nrender()")
             self.assert_alike(f"Blender, {model.stem} glb")
 
     def test_an_environment_does_too(self):
@@ -93,7 +93,7 @@ class Blender(HostCase):
     @unittest.skipUnless(DATA, "FIREFLY_DATA is not set")
     def test_a_coloured_match_keeps_its_colours(self):
         self.export(*self.head(), "--match", DATA / "photos/rembrandt.jpg", "-o", "lit.glb", *FOR_BLENDER)
-        self.blender("start('lit.glb')\nrender()")
+        self.blender("start('lit.glb', keeps_world=True)\nrender()")
         self.assert_alike("Blender, match")
         own, theirs = self.pixels("own.png"), self.pixels("theirs.png")
         colors = [picture[own[..., 3] == 255, :3].mean(0) for picture in (own, theirs)]
@@ -282,7 +282,7 @@ class Blender(HostCase):
         color, roughness = self.blender(
             ADD_ON
             + textwrap.dedent("""
-            start('lit.glb')
+            start('lit.glb', keeps_world=True)
             render()
             material = next(item for item in bpy.data.objects if item.type == 'MESH').active_material
             found = sys.modules[MODULE].materials.surface_of(material).material

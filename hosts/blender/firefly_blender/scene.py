@@ -147,7 +147,10 @@ def read(context: Any) -> tuple[Session, Camera]:
     if not middles:
         raise FireflyError("Select the objects to light")
     bounces = is_cycles and min(scene.cycles.diffuse_bounces, scene.cycles.max_bounces) > 0
-    session = Session("cycles" if bounces else "blender", TONES.get(scene.view_settings.view_transform, "srgb"))
+    session = Session(
+        "cycles" if bounces else "blender" if is_cycles else "eevee",
+        TONES.get(scene.view_settings.view_transform, "srgb"),
+    )
     session.set_shapes(meshes)
     session.set_lamps(lamps)
     session.set_background(sky if shows_one_color(scene) else None)

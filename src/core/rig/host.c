@@ -7,6 +7,8 @@
 #define HARD_DEGREES 0.3f
 #define FAR_RADII 50.0f
 #define LUMENS_PER_WATT 683.0f
+#define BLENDER_WORLD 0.0509f
+#define GODOT_CLEAR_COLOR 0.0732f /* which lights a scene that has no environment */
 
 enum {
     RASTER = FLY_LACKS_OCCLUSION | FLY_LACKS_AREAS | FLY_LACKS_NEAR_LIGHTS,
@@ -43,6 +45,8 @@ static const fly_host hosts[] = {
      FLY_NO_FALLOFF, "VTK's shadows are hard, and a few lights that cast them stand in for ambient light"},
     {"blender", FLY_TONE_AGX, FLY_LACKS_SHADOWLESS, FLY_PI, (4.0f * FLY_PI * FLY_PI), FLY_INVERSE_SQUARE,
      BLENDER_LIMITS},
+    {"eevee", FLY_TONE_AGX, FLY_LACKS_SHADOWLESS | FLY_LACKS_OCCLUSION, FLY_PI, (4.0f * FLY_PI * FLY_PI),
+     FLY_INVERSE_SQUARE, BLENDER_LIMITS "; by default Eevee has no ambient occlusion"},
     {"cycles", FLY_TONE_AGX, TRACED, FLY_PI, (4.0f * FLY_PI * FLY_PI), FLY_INVERSE_SQUARE, BLENDER_LIMITS},
     {"three", FLY_TONE_SRGB, RASTER, FLY_PI, FLY_PI, FLY_INVERSE_SQUARE,
      "three.js has no ambient occlusion, and no area lights that cast shadows"},
@@ -59,6 +63,13 @@ const fly_host *fly_host_find(const char *name, fly_error *error)
     }
     const int index = fly_find_name(names, name, "host", error);
     return index < 0 ? NULL : &hosts[index];
+}
+
+float fly_host_sky(const fly_host *host)
+{
+    return host == fly_host_find("gltf-blender", NULL) ? BLENDER_WORLD
+           : host == fly_host_find("gltf-godot", NULL) ? GODOT_CLEAR_COLOR
+                                                       : 0.0f;
 }
 
 float fly_host_intensity(const fly_host *host, fly_light_type type, float value, float distance, float range)

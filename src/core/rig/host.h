@@ -13,6 +13,9 @@ static inline float fly_host_range(const fly_live_light *light)
                : 8.0f * light->distance;
 }
 
+/* The even, white light of a new scene in the tool, into which a glTF comes. */
+float fly_host_sky(const fly_host *host);
+
 /* Brings lights within a host's limits, but for equal strengths. Returns how many are left. */
 size_t fly_host_limit(unsigned lacks, fly_light *lights, size_t count);
 

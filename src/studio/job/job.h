@@ -40,7 +40,7 @@ struct fly_job {
     GArray *keyframes; /* the director's rigs over one loop, if the lights adapt; otherwise NULL */
     bool is_for_film;
     size_t kept_light_count; /* the first rig ends with so many of the model's lights, which its export has already */
-    fly_placed_light kept_lamps[FLY_MAX_LAMPS];
+    fly_placed_light kept_lamps[FLY_MAX_LAMPS]; /* and after them, if there is room, the tool's sky */
 };
 
 static inline const fly_job_goal *fly_job_goal_at(const fly_job *job, size_t index)
@@ -81,6 +81,9 @@ fly_result fly_job_lay_out(fly_job *job, fly_view_options options, fly_error *er
  * frame. NULL if the picture is, or on error. Free the copy's pixels with g_free. */
 const fly_picture *fly_job_add_footer(const fly_job *job, const fly_picture *picture, fly_picture *copy,
                                       fly_error *error);
+
+/* The light of the tool's own sky, which is counted and drawn but is no part of the rig. Its intensity may be 0. */
+fly_light fly_job_sky(const fly_job *job);
 
 /* With room for more lights. */
 fly_rig *fly_rig_copy_with_room(const fly_rig *rig, size_t spare_lights);

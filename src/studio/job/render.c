@@ -56,6 +56,13 @@ static fly_export_frame moment_at(const render_state *state, double phase)
         moment.camera = fly_camera_at_phase(&panel_of(state)->camera, &job->view, phase);
         fly_space_face(&moment.space, &moment.camera, NULL);
     }
+    const fly_light sky = fly_job_sky(job);
+    if (sky.intensity > 0.0f && !fly_rig_is_photometric(moment.rig)) {
+        fly_rig *both = fly_rig_copy_with_room(moment.rig, 1);
+        both->lights[both->light_count++] = sky;
+        fly_rig_destroy(moment.rig);
+        moment.rig = both;
+    }
     return moment;
 }
 

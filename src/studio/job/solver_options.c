@@ -1,11 +1,23 @@
 /* How a rig is designed for a scene: the one place that chooses the tone curve, the rays and the lights to count. */
 #include "core/base/options.h"
+#include "core/rig/host.h"
 #include "studio/job/face.h"
 #include "studio/job/local_lights.h"
 
 static const fly_host *limiting_host(const fly_job *job)
 {
     return fly_job_bakes(job) ? NULL : job->facts.host;
+}
+
+fly_light fly_job_sky(const fly_job *job)
+{
+    const fly_host *host = limiting_host(job);
+    fly_light sky = {FLY_AMBIENT, FLY_LIGHT_AMBIENT, .color = {1.0f, 1.0f, 1.0f}};
+    if (host && job->kept_light_count < FLY_MAX_LAMPS && !fly_goal_installation(fly_job_goal_at(job, 0)->goal)) {
+        sky.intensity = fly_host_sky(host);
+        fly_host_limit(host->lacks & ~(unsigned)FLY_LACKS_AMBIENT, &sky, 1);
+    }
+    return sky;
 }
 
 /* Clay has no colour to keep. A texture has dark detail of its own, which the crisper curves would muddy. */
@@ -61,6 +73,14 @@ fly_result fly_job_solver_options(fly_job *job, fly_solver_options *options, fly
         options->lamps = scene->lamps;
         options->lamp_count = MIN(scene->lights->light_count, FLY_MAX_LAMPS);
         options->lamps_only_suggest = true;
+    }
+    const fly_light sky = fly_job_sky(job);
+    if (sky.intensity > 0.0f && !options->lamps_only_suggest &&
+        (options->lamp_count == 0 || job->kept_light_count > 0)) {
+        job->kept_lamps[job->kept_light_count] =
+            (fly_placed_light){.type = sky.type, .power = fly_splat(sky.intensity), .bounces = sky.bounces};
+        options->lamps = job->kept_lamps;
+        options->lamp_count = job->kept_light_count + 1;
     }
     fly_scene_use_display_colors(job->scene, options->tone == FLY_TONE_DISPLAY);
     if (options->face.region.radius == 0.0f && fly_job_find_face(job, &options->face, error) != FLY_OK) {
