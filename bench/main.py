@@ -18,7 +18,6 @@ import hard
 import interfaces
 import matching
 import molecules
-import other_tools
 import peers
 import products
 import python_hosts
@@ -56,9 +55,6 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "python": python_times.run,
     "vtk-pymol": python_hosts.print_likenesses,
     "pulse": python_hosts.print_pulses,
-    "blender": lambda folder: other_tools.print_blender("Cycles", folder),
-    "eevee": lambda folder: other_tools.print_blender("Eevee", folder),
-    "godot": other_tools.print_godot,
     "times": lambda _: speed.print_times(),
     "kernel": lambda _: speed.print_kernel(),
     "interfaces": interfaces.run,

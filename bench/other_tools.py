@@ -1,13 +1,15 @@
 """How near Blender's and Godot's pictures are to Firefly's, with all their settings left as they come.
 
+    script/systems in sid xvfb-run -a python3 bench/other_tools.py cycles eevee godot
+
 It uses the tools of the system that it runs in, and the add-on in build/packages. Pictures are left in build/hosts.
 """
 
 import json
 import os
 import re
-import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -74,7 +76,8 @@ def in_blender(engine: str, folder: Path, models: dict[str, Path]) -> Ways:
     given = str(ROOT / "tests/hosts"), str(ROOT / "build/packages/firefly_blender.zip"), list(models), engine, SIDE
     script = f"tests, package, names, engine, side = {given!r}{IN_BLENDER}"
     run(folder, "blender", "-b", "--factory-startup", "--python-exit-code", 1, "--python-expr", script)
-    world = {"role": "ambient", "intensity": 0.0509} | ({"bounces": True} if engine == "Cycles" else {"reach": 0.001})
+    spread: Any = {"bounces": True} if engine == "Cycles" else {"reach": 0.001}
+    world = {"role": "ambient", "intensity": 0.0509, **spread}
     for name in models:
         rig = json.loads((folder / f"{name}.json").read_text())
         (folder / "rig.json").write_text(json.dumps(rig | {"lights": [*rig["lights"], world]}))
@@ -110,8 +113,8 @@ def lightness(picture: Image.Image) -> Any:
     return np.where(luminance > 0.008856, 116 * np.cbrt(luminance) - 16, 903.3 * luminance)
 
 
-def compare(tool: str, draw_in: Callable[[Path, dict[str, Path]], Ways], scratch: Path) -> None:
-    folder, models = Path(tempfile.mkdtemp(dir=scratch)), {name_of(Path(name)): data_folder() / name for name in MODELS}
+def compare(tool: str, draw_in: Callable[[Path, dict[str, Path]], Ways], folder: Path) -> None:
+    models = {name_of(Path(name)): data_folder() / name for name in MODELS}
     ways, version = draw_in(folder, models), run(folder, tool, "--version").split("\n")[0]
     print_heading(f"{version}: its mean L* less Firefly's, and their correlation", "Model", *ways)
     sheet = Image.new("RGBA", (SIDE * len(models), 2 * SIDE * len(ways)), "#1f2126")
@@ -130,12 +133,15 @@ def compare(tool: str, draw_in: Callable[[Path, dict[str, Path]], Ways], scratch
     sheet.save(pictures / f"{tool}, {next(iter(ways))}.png")
 
 
-def print_blender(engine: str, scratch: Path) -> None:
-    compare("blender", partial(in_blender, engine), scratch)
+RENDERERS = {
+    "cycles": partial(compare, "blender", partial(in_blender, "Cycles")),
+    "eevee": partial(compare, "blender", partial(in_blender, "Eevee")),
+    "godot": partial(compare, "godot", in_godot),
+}
 
-
-def print_godot(scratch: Path) -> None:
-    if shutil.which("godot"):
-        compare("godot", in_godot, scratch)
-    else:
-        print("\nGodot is not installed.")
+if __name__ == "__main__":
+    if not sys.argv[1:] or not set(sys.argv[1:]) <= set(RENDERERS):
+        sys.exit("choose from: " + " ".join(RENDERERS))
+    for renderer in sys.argv[1:]:
+        with tempfile.TemporaryDirectory() as scratch:
+            RENDERERS[renderer](Path(scratch))

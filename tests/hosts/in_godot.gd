@@ -18,9 +18,10 @@ func _initialize() -> void:
 			player.play("Firefly")
 			player.seek(float(argument.get_slice(":", 1)), true)
 			player.pause()
-		await RenderingServer.frame_post_draw
-		await RenderingServer.frame_post_draw
-		view.get_texture().get_image().save_png("res://%s.png" % argument.replace(":", "-"))
+		if not argument.begins_with("stage"):  # its many lights take minutes on a software driver
+			await RenderingServer.frame_post_draw
+			await RenderingServer.frame_post_draw
+			view.get_texture().get_image().save_png("res://%s.png" % argument.replace(":", "-"))
 		lights[argument] = model.find_children("*", "Light3D").map(describe)
 		model.free()
 	FileAccess.open("res://result.json", FileAccess.WRITE).store_string(JSON.stringify(lights))

@@ -215,6 +215,7 @@ class Blender(HostCase):
             bpy.ops.firefly.light(moving=True)
             result |= {'places': places, 'again': names(), 'bright': key.data.energy, 'nodes': len(scene.world.node_tree.nodes) - nodes}
             bpy.data.objects['Firefly fill'].name = 'Mine'
+            bpy.data.objects['Cube'].scale.z = 2  # or its outline would pass for the ball's
             bpy.ops.firefly.light(photo='turned.jpg', moving=False)
             result |= {'matched': names(), 'side': (scene.camera.matrix_world.inverted() @ key.location).x, 'still': not key.animation_data}
             try:
@@ -224,12 +225,14 @@ class Blender(HostCase):
         """)
         )
         own = ["Firefly fill", "Firefly key"]
-        first, again = ([name for name in result[key] if "back" not in name] for key in ("first", "again"))
+        first, again, matched = (
+            [name for name in result[key] if "back" not in name] for key in ("first", "again", "matched")
+        )
         self.assertEqual((first, again, result["nodes"]), ([*own, "Light"], own, 0))
         self.assertGreater(result["bright"], 1.2 * result["dim"])
         np.testing.assert_allclose(result["places"][0], result["places"][2], atol=1e-3)
         self.assertGreater(math.dist(*result["places"][:2]), 1)
-        self.assertEqual(result["matched"], ["Firefly fill", "Firefly key", "Mine"])
+        self.assertEqual(matched, [*own, "Mine"])
         self.assertTrue(result["side"] > 2 and result["still"] and result["undo"], result)
         self.assertIn('unknown role "kee"', result["error"])
 

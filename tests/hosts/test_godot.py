@@ -17,7 +17,10 @@ class Godot(HostCase):
     def godot(self, *moments):
         """Returns the lights at each NAME:SECONDS."""
         self.write("project.godot", "")
-        place = {"cwd": self.folder, "env": os.environ | {"HOME": str(self.folder)}}
+        place = {
+            "cwd": self.folder,
+            "env": os.environ | {"HOME": str(self.folder), "XDG_CACHE_HOME": str(ROOT / "build/hosts/cache")},
+        }
         run("godot", "--headless", "--import", **place)
         options = ("--audio-driver", "Dummy", "--resolution", "64x64", "--quit-after", 100)
         run("godot", *options, "--script", HERE / "in_godot.gd", "--", *moments, **place)
