@@ -49,14 +49,17 @@ class Blender(HostCase):
 
     def test_a_moving_glb_arrives_as_it_was_drawn(self):
         loop = ("--frames", 4, "--duration", 4, "-o", "f{frame}.png", "--set", "back.strength=0.5")
-        self.export(self.model(), "--clay", "-o", "lit.glb", *FOR_BLENDER, *loop, "--orbit", command="fly")
+        plays_strengths = VERSION >= (4, 2)
+        loop += ("--orbit",) if plays_strengths else ("--set", "steady-brightness=0")
+        self.export(self.model(), "--clay", "-o", "lit.glb", *FOR_BLENDER, *loop, command="fly")
         moving = self.blender("""
             start('lit.glb', keeps_world=True).frame_set(48)
             render()
             result = {lamp.name: bool(lamp.animation_data) for lamp in lamps()}
         """)
         self.assert_alike("Blender, glb", own="f0002.png")
-        self.assertTrue(moving["Firefly back 2"] and all(moving.values()), moving)
+        self.assertTrue(moving["Firefly key"] and "Firefly back 2" in moving, moving)
+        self.assertTrue(all(moving.values()) or not plays_strengths, "in an orbit every light moves")
 
     @unittest.skipUnless(DATA, "FIREFLY_DATA is not set")
     def test_deep_folds_and_heaps_of_atoms_do_too(self):

@@ -28,7 +28,9 @@ class Godot(HostCase):
 
     def test_a_loop_and_a_glossy_still_arrive_as_they_were_drawn(self):
         loop = ("--frames", 24, "--duration", 4, "-o", "f{frame}.png")
-        self.export(self.model(), "--clay", "--for", "godot", "-o", "loop.glb", *loop, command="fly")
+        self.export(
+            self.model(), "--clay", "--exposure", -0.5, "--for", "godot", "-o", "loop.glb", *loop, command="fly"
+        )
         red = product(paint([0.6, 0.1, 0.05, 1], metallicFactor=0, roughnessFactor=0.3), 60, True)
         self.export(self.write("source.glb", red), "--for", "godot", "-o", "red.glb")
         self.firefly("stage", ROOT / "examples/stage.json", "--frame-rate", 4, "--for", "godot", "-o", "stage.glb")
