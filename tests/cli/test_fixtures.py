@@ -189,7 +189,7 @@ class Fixtures(Case):
         for options, words in [
             (["-o", "a.hdr"], "host hdr"),
             (["-o", "a.pml"], "host pymol"),
-            (["-o", "a.glb", "--for", "godot"], "host gltf-godot"),
+            (["-o", "a.glb", "--for", "unity"], "host gltf-unity"),
             (["--set", "lights=2"], "lights has no effect"),
             (["--set", "blub.x=1"], 'did you mean "bulb"'),
             (["--pin", "key=0,30"], "pin"),

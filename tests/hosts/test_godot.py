@@ -43,5 +43,5 @@ class Godot(HostCase):
             np.ptp([lightness(self.pixels(f"loop-{seconds}.png"))[covered].mean() for seconds in range(4)]), 4
         )
         keys = [[x["energy"] for x in lights[f"stage:{seconds}"] if "spot" in x["name"]] for seconds in (0, 5)]
-        self.assertEqual({light["falloff"] for light in lights["stage:0"] if "spot" in light["name"]}, {1})
+        self.assertEqual({light["falloff"] for light in lights["stage:0"] if "spot" in light["name"]}, {2})
         self.assertNotEqual(*keys, "strengths are animated")

@@ -29,7 +29,7 @@ static const fly_host hosts[] = {
      GLTF_LIMITS "; in Blender every light casts shadows"},
     {"gltf-unity", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS | FLY_LACKS_DECODERS | FLY_LACKS_DIMMING, FLY_PI, FLY_PI,
      FLY_BY_RANGE, GLTF_LIMITS "; Unity imports lights without shadows, and under URP they arrive pi times as strong"},
-    {"gltf-godot", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS | FLY_LACKS_DECODERS, 1.0f, 1.0f, FLY_INVERSE_DISTANCE,
+    {"gltf-godot", FLY_TONE_SRGB, GLTF | FLY_LACKS_SHADOWS | FLY_LACKS_DECODERS, 1.0f, 1.0f, FLY_INVERSE_SQUARE,
      GLTF_LIMITS "; Godot imports lights without shadows"},
     {"hdr", FLY_TONE_SRGB, TRACED | FLY_LACKS_NEAR_LIGHTS, 1.0f, 1.0f, FLY_NO_FALLOFF,
      "an environment's lights are infinitely far, and all cast shadows"},
