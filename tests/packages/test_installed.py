@@ -63,7 +63,7 @@ class Wheels(ReleaseCase):
         self.assert_python_solves(python, PYTHONPATH=self.install_wheel(python))
 
     def test_windows(self) -> None:
-        """NumPy 2 calls functions that Wine 8 lacks."""
+        """Python 3.11 with NumPy 2.4 crashes under Wine 8."""
         prefix = environment("python-windows", "--platform=win-64", "python=3.10", "numpy=1.23")
         shutil.rmtree(prefix / "lib", ignore_errors=True)  # it holds only pip, and would hide Lib
         site = self.install_wheel(oldest_python() / "python", "--platform", WINDOWS)
