@@ -3,7 +3,8 @@
 set -eu
 export DEBIAN_FRONTEND=noninteractive
 apt-get install -qq --no-install-recommends --reinstall ./firefly_*.deb >/dev/null
-firefly light --resolution 96,64 --device gpu -o still.jpg -o lit.glb
+firefly light --resolution 96,64 -o still.jpg -o lit.glb -o rig.json
+firefly light --rig rig.json --resolution 96,64 --device gpu -o gl.png
 firefly fly lit.glb --resolution 96,64 --frames 4 -o loop.mp4
 python3 solve.py
 python3 draw.py

@@ -98,8 +98,8 @@ class Conda(ReleaseCase):
         micromamba("create", "--prefix", prefix, "--channel", channel, "firefly-lighting", "python=3.10")
         inside = (shutil.which("micromamba"), "run", "--prefix", prefix)
         for command in (
-            "firefly light --resolution 96,64 -o still.png -o still.jpg -o lit.glb",
-            "firefly light lit.glb --resolution 96,64 --device gpu -o gl.png",
+            "firefly light --resolution 96,64 -o still.png -o still.jpg -o lit.glb -o rig.json",
+            "firefly light --rig rig.json --resolution 96,64 --device gpu -o gl.png",
             "firefly fly lit.glb --resolution 96,64 --frames 4 -o loop.mp4",
         ):
             run(*inside, *command.split(), cwd=self.folder, env=BARE)
