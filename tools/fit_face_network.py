@@ -17,12 +17,12 @@ import numpy as np
 import torch
 from fit_face_template import Indices, align, read_scan, source_bumps
 from fitting import Array
-from key_network import SIDE, Views, chance, develop, fit, inputs_of, mix_lights, uniform
+from key_network import Views, chance, develop, fit, inputs_of, mix_lights, turned, uniform
 from key_pictures import KEYS, Renderer, random, random_lights
 from torch import Tensor
 from torch.nn import functional
 
-HEADS, VIEWS, STEPS = 300, 4, 11000
+HEADS, VIEWS, SIDE, STEPS = 300, 4, 64, 9000
 PIVOT, HALF_SIDE, RADII = np.array([0, -31, -25]), 86, (72, 82)  # millimetres, as in key_network.c
 AXIS = (torch.arange(SIDE) + 0.5 - SIDE / 2) * (2 * HALF_SIDE / SIDE)
 
@@ -144,13 +144,17 @@ def examples(views: Views, places: Tensor, among: Tensor, paints: Tensor, count:
     picks = among[torch.randint(len(among), (count,))]
     light, keys = mix_lights(views, picks)
     light += uniform(0, 0.3, count) * chance(0.3, count) * views.pictures[picks, KEYS + int(torch.randint(2, ()))]
+    is_two_sided = chance(0.15, count) * (keys[:, 2] < 0.5).view(-1, 1, 1, 1)  # a painter fills a raking key strongly
+    light += uniform(0.1, 0.4, count) * is_two_sided * views.pictures[picks, KEYS]
     light = torch.lerp(light, functional.avg_pool2d(light, 3, 1, 1), uniform(0, 0.8, count))  # as skin scatters it
-    head, pattern = views.masks[picks], paints[torch.randint(len(paints), (count,))]
+    pattern = paints[torch.randint(len(paints), (count,))]
     grain = functional.interpolate(torch.randn(count, 1, 24, 40), SIDE, mode="bilinear")
     level = light.mean((1, 2, 3), keepdim=True)
     light *= (
         face_paint(places[picks], grain) + pattern * uniform(0, 0.6, count) ** 2 + grain * uniform(0, 0.12, count)
     ).exp()
+    layers, keys = turned(torch.cat([light, views.masks[picks]], 1), keys, 0.12 * torch.randn(count), 0.06, 0.05)
+    light, head = layers[:, :3], layers[:, 3:]
     backdrop = level * (pattern.flip(0) + uniform(-4, 2, count) + uniform(-0.5, 0.5, count, 3)).exp()
     light = torch.lerp(backdrop, light, head) * (uniform(-0.6, 0.6, count, 3) * chance(0.7, count)).exp()
     mask = ((AXIS / RADII[0]).square() + (AXIS[:, None] / RADII[1]).square() < 1).float()
@@ -161,7 +165,7 @@ def examples(views: Views, places: Tensor, among: Tensor, paints: Tensor, count:
 
 def main(build: str, scan: str, color_map: str) -> None:
     views, places = gather(Path(build), Path(scan), Path(color_map))
-    fit("face", views, partial(examples, views, places), 2, STEPS)
+    fit("face", views, partial(examples, views, places), STEPS)
 
 
 if __name__ == "__main__":

@@ -15,19 +15,19 @@ from pathlib import Path
 import numpy as np
 import torch
 from fitting import Array
-from key_network import SIDE, Views, chance, develop, fit, inputs_of, mix_lights, uniform
+from key_network import Views, chance, develop, fit, inputs_of, mix_lights, turned, uniform
 from key_pictures import KEYS, object_renders
 from torch import Tensor
 from torch.nn import functional
 
-SHAPES, STEPS = 1100, 24000
+SHAPES, SIDE, STEPS = 800, 80, 20000
 
 
 def crop(pixels: Array) -> Tensor | None:
     """To the square round the subject, as the library does, with colours multiplied by coverage."""
     layers = torch.tensor(pixels, dtype=torch.float32).permute(0, 3, 1, 2)
     inside = (layers[0, 3] > 0.5).nonzero()
-    if len(inside) < 350:
+    if len(inside) < 450:
         return None
     low, high = inside.amin(0), inside.amax(0) + 1
     side = int((high - low).max()) + 4
@@ -37,12 +37,18 @@ def crop(pixels: Array) -> Tensor | None:
     return functional.interpolate(square, SIDE, mode="bilinear", antialias=True)
 
 
+def shows_light(layers: Tensor) -> bool:
+    """Whether the keys shade it differently. The side of a box only gets brighter or darker."""
+    greys = functional.normalize(layers[:KEYS, :3].sum(1).flatten(1))
+    return bool((greys @ greys.T).mean() < 0.9)
+
+
 def gather(build: Path, root: Path) -> tuple[Views, Tensor]:
     """Also says which views are of generated shapes."""
     rows = []
     for number, (is_generated, pictures, keys) in enumerate(object_renders(build, root, SHAPES)):
         for layers, own_keys in zip(map(crop, pictures), keys, strict=True):
-            if layers is not None:
+            if layers is not None and shows_light(layers):
                 mask = layers[0, 3:]
                 colors = (layers[:, :3] / mask.clamp(min=1e-3)).half()
                 rows.append([colors, mask, *map(torch.tensor, (np.float32(own_keys), number % 12 == 5, is_generated))])
@@ -50,16 +56,13 @@ def gather(build: Path, root: Path) -> tuple[Views, Tensor]:
     return Views(*columns), kinds
 
 
-def tilted(light: Tensor, mask: Tensor, keys: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Half of the batches are turned in the picture's plane, which makes new shapes of the old."""
-    if torch.rand(()) < 0.5:
-        return light, mask, keys
-    angle = torch.rand(()) * torch.pi / 2
-    turn = torch.tensor([[angle.cos(), -angle.sin()], [angle.sin(), angle.cos()]])
-    grid = functional.affine_grid(functional.pad(turn, [0, 1])[None], [1, 1, SIDE, SIDE], align_corners=False)
-    layers = torch.cat([light * mask, mask], 1).view(1, -1, SIDE, SIDE)
-    layers = functional.grid_sample(layers, grid, align_corners=False).view(-1, 4, SIDE, SIDE)
-    return layers[:, :3] / layers[:, 3:].clamp(min=1e-3), layers[:, 3:], keys @ torch.block_diag(turn.T, torch.ones(1))
+def tilted(light: Tensor, mask: Tensor, keys: Tensor, is_free: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """A picture that is free is turned until its key is on a random side, more often above; any other, a little."""
+    count = len(keys)
+    sides = torch.atan2(20 + 27 * torch.randn(count), 45 * torch.randn(count))
+    angles = torch.where(is_free, sides - torch.atan2(keys[:, 1], keys[:, 0]), 0.15 * torch.randn(count))
+    layers, keys = turned(torch.cat([light * mask, mask], 1), keys, angles, 0.15, 0.1)
+    return layers[:, :3] / layers[:, 3:].clamp(min=1e-3), layers[:, 3:], keys
 
 
 def examples(views: Views, is_generated: Tensor, among: Tensor, paints: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -67,12 +70,11 @@ def examples(views: Views, is_generated: Tensor, among: Tensor, paints: Tensor, 
     light, keys = mix_lights(views, picks)
     light += uniform(0, 0.3, count) * chance(0.4, count) * views.pictures[picks, KEYS]
     mask = views.masks[picks]
-    behind = functional.avg_pool2d(mask, 5, 1, 2).roll(torch.randint(-4, 5, (2,)).tolist(), (2, 3))
-    light += (
-        (0.8 - behind).relu() * uniform(0, 1.5, count) * chance(0.12, count) * views.pictures[picks, KEYS + 1]
-    )  # a rim
-    light, mask, keys = tilted(light, mask, keys)
-    is_painted = uniform(0, 1, count) < torch.where(is_generated[picks], 0.5, 0.25).view(-1, 1, 1, 1)
+    few = count // 8  # have a rim
+    behind = functional.avg_pool2d(mask[:few], 5, 1, 2).roll(torch.randint(-4, 5, (2,)).tolist(), (2, 3))
+    light[:few] += (0.8 - behind).relu() * uniform(0, 1.5, few) * views.pictures[picks[:few], KEYS + 1]
+    light, mask, keys = tilted(light, mask, keys, torch.rand(count) < torch.where(is_generated[picks], 0.8, 0.35))
+    is_painted = uniform(0, 1, count) < torch.where(is_generated[picks], 0.35, 0.25).view(-1, 1, 1, 1)
     paint = paints[torch.randint(len(paints), (count,))] * is_painted * uniform(0.3, 1.3, count)
     light *= (paint + uniform(-0.9, 0.9, count, 3) * chance(0.6, count)).exp()
     loose = torch.lerp(torch.ones(1), mask, chance(0.25, count))  # such a mask takes in some of a dark backdrop
@@ -85,7 +87,7 @@ def examples(views: Views, is_generated: Tensor, among: Tensor, paints: Tensor, 
 
 def main(build: str, root: str) -> None:
     views, is_generated = gather(Path(build), Path(root))
-    fit("object", views, partial(examples, views, is_generated), 8, STEPS)
+    fit("object", views, partial(examples, views, is_generated), STEPS)
 
 
 if __name__ == "__main__":

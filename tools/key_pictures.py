@@ -1,6 +1,7 @@
 """The renders that the key networks learn from, under one light at a time; and the objects among them."""
 
 import ctypes
+import re
 import subprocess
 import tempfile
 import zipfile
@@ -10,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from fitting import Array
 
-SIDE, VIEWS, KEYS, GRID = 80, 3, 5, 60
+SIDE, VIEWS, KEYS, GRID = 96, 5, 5, 60
 random = np.random.default_rng(1)
 
 
@@ -27,6 +28,8 @@ def random_field() -> tuple[Array, Array]:
     """Roughly a signed distance, of rounded parts that are blended, dented, creased and cut; and the nearest part."""
     axis = np.linspace(-1.25, 1.25, GRID, dtype=np.float32)
     points = np.stack(np.meshgrid(axis, axis, axis, indexing="ij"), -1).reshape(-1, 3)
+    if random.random() < 0.5:  # as animals and vehicles are
+        points[:, 0] = abs(points[:, 0])
     blend, field = random.uniform(0.005, 0.09), np.full(len(points), 9, np.float32)
     parts = np.zeros(len(points))
     for part in range(random.choice([1, 3, 5, 8, 12, 16, 16])):
@@ -70,6 +73,23 @@ def surface_net(field: Array) -> tuple[Array, Array]:
     return cells - step.clip(-0.7, 0.7), faces.reshape(-1, 4)
 
 
+def painted(vertices: Array, parts: Array) -> Array:
+    """Vertex colours: plain, or by part, and with bands and patches that follow the surface."""
+    paints = random.uniform(0.1, 0.95, (5, 1)) * (1 - random.uniform(0, 0.8, (5, 3)) * (random.random((5, 1)) < 0.6))
+    of_parts = random.integers(3, size=18) * (random.random() < 0.4)
+    which = of_parts[parts[tuple(vertices.round().astype(int).clip(0, GRID).T)].astype(int)]
+    if random.random() < 0.25:
+        which[abs(vertices[:, 1] - random.uniform(0.2, 0.8) * GRID) < random.uniform(0.03, 0.15) * GRID] = 3
+    if random.random() < 0.25:
+        which[waves(vertices.astype(np.float32), random.uniform(0.05, 0.3)) > random.uniform(0, 1)] = 4
+    return np.array(paints[which])
+
+
+def random_finish() -> str:
+    """As lines of an MTL file."""
+    return f"Pr {random.choice([1, *random.uniform(0.15, 0.7, 2)])}\nPm {int(random.random() < 0.06)}"
+
+
 def generated(folder: Path, count: int) -> Iterator[Path]:
     for number in range(count):
         field, parts = random_field()
@@ -81,14 +101,8 @@ def generated(folder: Path, count: int) -> Iterator[Path]:
             (folder / "shape.xyz").write_text("\n".join([str(len(lines)), "", *lines, ""]))
             yield folder / "shape.xyz"
             continue
-        paints = random.uniform(0.15, 0.95, (3, 1)) * (
-            1 - random.uniform(0, 0.8, (3, 3)) * (random.random((3, 1)) < 0.6)
-        )
-        of_parts = paints[random.integers(3, size=18)] if random.random() < 0.45 else np.full((18, 3), 0.8)
-        colors = of_parts[parts[tuple(vertices.round().astype(int).clip(0, GRID).T)].astype(int)]
-        roughness = random.choice([1, random.uniform(0.2, 0.8)])
-        material = f"Kd 1 1 1\nPr {roughness}\nPm {int(random.random() < 0.05)}"
-        (folder / "shape.mtl").write_text(f"newmtl paint\n{material}\n")
+        colors = painted(vertices, parts)
+        (folder / "shape.mtl").write_text(f"newmtl paint\nKd 1 1 1\n{random_finish()}\n")
         text = "v %.3f %.3f %.3f %.2f %.2f %.2f\n" * len(vertices) + "s 1\n" + "f %d %d %d %d\n" * len(faces)
         numbers = (*np.hstack([vertices, colors]).ravel().tolist(), *(faces + 1).ravel().tolist())
         (folder / "shape.obj").write_text("mtllib shape.mtl\nusemtl paint\n" + text % numbers)
@@ -100,7 +114,12 @@ def furniture(folder: Path, root: Path) -> Iterator[Path]:
     for path in sorted(root.rglob("*.sh3f")):
         with zipfile.ZipFile(path) as library:
             library.extractall(folder / path.stem)
-        yield from (obj for obj in sorted((folder / path.stem).rglob("*.obj")) if 2e5 < obj.stat().st_size < 3e6)
+        for materials in sorted((folder / path.stem).rglob("*.mtl")):
+            finished = re.sub(
+                rb"newmtl.*", lambda line: line[0] + b"\n" + random_finish().encode(), materials.read_bytes()
+            )
+            materials.write_bytes(finished)
+        yield from (obj for obj in sorted((folder / path.stem).rglob("*.obj")) if 4e4 < obj.stat().st_size < 5e6)
 
 
 def random_lights() -> Array:
@@ -110,6 +129,16 @@ def random_lights() -> Array:
     size = np.append(random.choice([0, 0, 5, 9, 20], KEYS), 12)
     lights = np.column_stack([np.sin(slant) * np.cos(side), np.sin(slant) * np.sin(side), np.cos(slant), size])
     return np.vstack([lights, np.zeros(4)])
+
+
+def usual_lights() -> Array:
+    """The same, but with most keys where pictures have them: to one side, and above more often than below."""
+    lights = random_lights()
+    azimuth, elevation = np.radians(random.normal([[0], [20]], [[48], [25]], (2, KEYS - 1)))
+    lights[: KEYS - 1, :3] = np.column_stack(
+        [np.cos(elevation) * np.sin(azimuth), np.sin(elevation), np.cos(elevation) * np.cos(azimuth)]
+    )
+    return lights
 
 
 class Renderer:
@@ -133,11 +162,11 @@ def object_renders(build: Path, root: Path, shape_count: int) -> Iterator[tuple[
         renderer = Renderer(build)
         for is_generated, paths in ((False, furniture(folder, root)), (True, generated(folder, shape_count))):
             for path in paths:
-                turn, height = random.uniform(0, 7, VIEWS), random.uniform(-0.2, 0.8, VIEWS)
+                turn, height = random.uniform(0, 7, VIEWS), random.uniform(-0.15, 0.7, VIEWS)
                 views = np.zeros((VIEWS, 11))
                 views[:, :3], views[:, 4] = np.column_stack([np.sin(turn), height, np.cos(turn)]), 1
                 views[:, 9] = random.choice([5.2, 5.2, 5.2, 4], VIEWS)
-                lights = np.array([random_lights() for _ in views])
+                lights = np.array([usual_lights() for _ in views])
                 pictures = renderer.draw(path, views, lights)
                 if pictures is not None:
                     yield is_generated, pictures, lights[:, :KEYS, :3]

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SIDE = 80, PIXELS = SIDE * SIDE };
+enum { SIDE = 96, PIXELS = SIDE * SIDE };
 
 static bool draw(fly_tracer *tracer, const fly_camera *camera, const fly_space *space, const float *given,
                  uint16_t *pixels)

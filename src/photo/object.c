@@ -177,11 +177,11 @@ fly_light_estimate fly_estimate_object_light(const fly_working_image *image, fly
     if (read_key && fit.misfit > 0.5f * BALL_MISFIT) {
         const fly_key_reading key = read_key(image, arena);
         const float share = fly_minf(2.0f * fit.misfit / BALL_MISFIT - 1.0f, 1.0f);
-        /* The two readings err differently, so their mean is better, unless paint has confused even the network. That
-         * is too sure of real objects, which are less regular than those it learned from. */
+        /* The two readings err differently, so their mean is better, unless paint has confused even the network. */
         const float apart = fly_distance(estimate.to_light, key.to_light),
-                    confidence = powf(key.confidence, 1.4f) / (1.0f + apart * apart);
-        estimate.to_light = fly_unit(fly_mix(estimate.to_light, key.to_light, share * (1.0f - 0.4f * key.confidence)));
+                    confidence = key.confidence / (1.0f + apart * apart),
+                    kept = 0.45f * key.confidence * key.confidence;
+        estimate.to_light = fly_unit(fly_mix(estimate.to_light, key.to_light, share * (1.0f - kept)));
         estimate.confidence = fly_towards_value(estimate.confidence, confidence, share);
     }
     estimate.softness_degrees = fit_softness(samples, fit);

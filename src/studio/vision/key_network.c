@@ -8,12 +8,12 @@
 #define FACE_HALF_WIDTH 72.0f
 #define FACE_HALF_HEIGHT 82.0f
 
-enum { SIDE = 64, INPUTS = 5, OUTPUTS = 5, MOST_CHANNELS = 64, MOST_VALUES = SIDE * SIDE * INPUTS };
-enum { FILTERS = 309, WEIGHTS = 113936, MOST_SYMMETRIES = 8 };
+enum { OBJECT_SIDE = 80, FACE_SIDE = 64, INPUTS = 5, OUTPUTS = 5, MOST_CHANNELS = 96 };
+enum { FILTERS = 405, WEIGHTS = 208560, MOST_VALUES = OBJECT_SIDE * OBJECT_SIDE * INPUTS };
 
 static const struct {
     int channels, stride;
-} layers[] = {{16, 2}, {32, 2}, {32, 1}, {48, 2}, {48, 1}, {64, 2}, {64, 1}};
+} layers[] = {{16, 2}, {32, 2}, {32, 1}, {64, 2}, {64, 1}, {96, 2}, {96, 1}};
 
 typedef struct filter {
     float scale, bias;
@@ -40,16 +40,16 @@ typedef struct tensor {
 } tensor;
 
 /* Of a square: where the subject is, its grey over the usual, that grey's logarithm, and two hues. */
-static void make_inputs(const fly_working_image *image, fly_box box, float *inputs, fly_arena *arena)
+static void make_inputs(const fly_working_image *image, fly_box box, int side, float *inputs, fly_arena *arena)
 {
-    fly_grid mask = fly_grid_resample(image->mask, NULL, box, SIDE, SIDE, arena), rgb[3];
+    fly_grid mask = fly_grid_resample(image->mask, NULL, box, side, side, arena), rgb[3];
     for (int c = 0; c < 3; c++) {
-        rgb[c] = fly_grid_resample(image->rgb[c], &image->mask, box, SIDE, SIDE, arena);
+        rgb[c] = fly_grid_resample(image->rgb[c], &image->mask, box, side, side, arena);
     }
     float squares = 0.0f, count = 0.0f;
     for (int pass = 0; pass < 2 && !arena->failed; pass++) {
         const float level = pass ? sqrtf(squares / fly_maxf(count, 1.0f)) + 1e-3f : 1.0f;
-        for (int i = 0; i < SIDE * SIDE; i++) {
+        for (int i = 0; i < side * side; i++) {
             if (mask.values[i] > 0.7f) {
                 const fly_vec3 color = fly_scale(fly_v3(rgb[0].values[i], rgb[1].values[i], rgb[2].values[i]),
                                                  1.0f / (mask.values[i] * level));
@@ -111,9 +111,9 @@ static void convolve(tensor in, const float *taps, const filter *filters, tensor
 
 /* Gives a direction; the logarithm of the distance by which that is expected to miss; and for a face, the key's size.
  * Overwrites both buffers. */
-static void run(const filter *filters, const float *taps, float *inputs, float *spare, float outputs[OUTPUTS])
+static void run(const filter *filters, const float *taps, int side, float *inputs, float *spare, float outputs[OUTPUTS])
 {
-    tensor now = {SIDE, INPUTS, inputs};
+    tensor now = {side, INPUTS, inputs};
     for (size_t i = 0; i < FLY_COUNT(layers); i++) {
         const tensor next = {now.side / layers[i].stride, layers[i].channels, i % 2 ? inputs : spare};
         convolve(now, taps, filters, next);
@@ -129,9 +129,9 @@ static void run(const filter *filters, const float *taps, float *inputs, float *
     }
 }
 
-/* The picture is read in several of its mirrorings and turns. Their mean is the key, and their disagreement adds to
+/* The picture is read as it is and mirrored. Their mean is the key, and their disagreement adds to
  * the network's own doubt. */
-static fly_key_reading read_key(const network *trained, int symmetries, const fly_working_image *image, fly_box box,
+static fly_key_reading read_key(const network *trained, int side, const fly_working_image *image, fly_box box,
                                 fly_arena *arena)
 {
     float *taps = fly_arena_reserve(arena, WEIGHTS, sizeof *taps);
@@ -141,37 +141,31 @@ static fly_key_reading read_key(const network *trained, int symmetries, const fl
         return reading;
     }
     unpack(trained, taps);
-    make_inputs(image, box, buffers[0], arena);
-    fly_vec3 found[MOST_SYMMETRIES], sum = {0};
+    make_inputs(image, box, side, buffers[0], arena);
+    fly_vec3 found[2];
     float doubt = 0.0f, out[OUTPUTS];
-    for (int s = 0; s < symmetries; s++) {
-        for (ptrdiff_t i = 0; i < (ptrdiff_t)SIDE * SIDE; i++) {
-            const ptrdiff_t x = s & 1 ? SIDE - 1 - i % SIDE : i % SIDE, y = s & 2 ? SIDE - 1 - i / SIDE : i / SIDE;
-            memcpy(buffers[1] + (s & 4 ? x * SIDE + y : y * SIDE + x) * INPUTS, buffers[0] + i * INPUTS,
-                   INPUTS * sizeof(float));
+    for (int is_mirrored = 0; is_mirrored < 2; is_mirrored++) {
+        for (ptrdiff_t i = 0; i < (ptrdiff_t)side * side; i++) {
+            const ptrdiff_t to = is_mirrored ? i + side - 1 - 2 * (i % side) : i;
+            memcpy(buffers[1] + to * INPUTS, buffers[0] + i * INPUTS, INPUTS * sizeof(float));
         }
-        run(trained->filters, taps, buffers[1], buffers[2], out);
-        const fly_vec3 key = s & 4 ? fly_v3(-out[1], -out[0], out[2]) : fly_load3(out);
-        found[s] = fly_unit(fly_v3(s & 1 ? -key.x : key.x, s & 2 ? -key.y : key.y, key.z));
-        sum = fly_add(sum, found[s]);
+        run(trained->filters, taps, side, buffers[1], buffers[2], out);
+        found[is_mirrored] = fly_unit(fly_v3(is_mirrored ? -out[0] : out[0], out[1], out[2]));
         doubt += expf(out[3]);
-        reading.softness_degrees += fly_degrees(fly_maxf(out[4], 0.0f)) / (float)symmetries;
+        reading.softness_degrees += 0.5f * fly_degrees(fly_maxf(out[4], 0.0f));
     }
-    reading.to_light = fly_unit(sum);
-    for (int s = 0; s < symmetries; s++) {
-        doubt += fly_distance(found[s], reading.to_light);
-    }
-    reading.confidence =
-        1.0f / (1.0f + expf(-trained->odds_at_1 - trained->odds_slope * logf(doubt / (float)symmetries)));
+    reading.to_light = fly_unit(fly_add(found[0], found[1]));
+    doubt = 0.5f * (doubt + fly_distance(found[0], found[1]));
+    reading.confidence = 1.0f / (1.0f + expf(-trained->odds_at_1 - trained->odds_slope * logf(doubt)));
     return reading;
 }
 
 fly_key_reading fly_read_object_key(const fly_working_image *image, fly_arena *arena)
 {
     const fly_box box = fly_grid_bounds(image->mask);
-    const float side = 1.06f * fly_maxf(box.width, box.height);
+    const float side = 1.05f * fly_maxf(box.width, box.height);
     const fly_box square = {box.left + 0.5f * (box.width - side), box.top + 0.5f * (box.height - side), side, side};
-    return read_key(&for_objects, MOST_SYMMETRIES, image, square, arena);
+    return read_key(&for_objects, OBJECT_SIDE, image, square, arena);
 }
 
 /* A fitted pose is never quite right, so three sizes of crop are read. */
@@ -187,14 +181,14 @@ fly_key_reading fly_read_face_key(const fly_found_face *found, fly_arena *arena)
         const float size = expf(pose[FLY_POSE_SIZE] + 0.07f * (float)step), half = FACE_HALF_SIDE * size;
         image.mask = fly_mask_oval(&image, x, y, FACE_HALF_WIDTH * size, FACE_HALF_HEIGHT * size, arena);
         const fly_key_reading one =
-            read_key(&for_faces, 2, &image, (fly_box){x - half, y - half, 2.0f * half, 2.0f * half}, arena);
+            read_key(&for_faces, FACE_SIDE, &image, (fly_box){x - half, y - half, 2.0f * half, 2.0f * half}, arena);
         mean = (fly_key_reading){fly_add(mean.to_light, one.to_light), mean.confidence + one.confidence / 3.0f,
                                  mean.softness_degrees + one.softness_degrees / 3.0f};
     }
     /* A doubtful key is drawn towards the camera, where being wrong costs least. */
     mean.to_light.z += 3.0f * fly_maxf(0.65f - mean.confidence, 0.0f);
     mean.confidence *=
-        fly_minf(expf(pose[FLY_POSE_SIZE]) * 2.0f * FACE_HALF_SIDE / SIDE, 1.0f); /* it has seen no enlargements */
+        fly_minf(expf(pose[FLY_POSE_SIZE]) * 2.0f * FACE_HALF_SIDE / FACE_SIDE, 1.0f); /* it has seen no enlargements */
     mean.to_light = fly_unit(mean.to_light);
     /* A key's size shows faintly, so the network hedges towards the usual one. That is undone in part. */
     mean.softness_degrees = fly_clampf(2.0f * mean.softness_degrees - 11.0f, 2.0f, 35.0f);
