@@ -51,11 +51,12 @@ static void disperse(troupe *own)
 
 static void play(troupe *own, double seconds)
 {
-    for (int frame = 0; frame < (int)lrint(seconds / FRAME); frame++) {
+    long frames = lrint(seconds / FRAME);
+    do {
         own->now.seconds += FRAME;
         assert_non_null(own->lighting = fly_stage_update(own->stage, &own->now, NULL));
         own->now.is_cut = false;
-    }
+    } while (--frames > 0);
 }
 
 static void set_mood(troupe *own, const char *name, float value)
