@@ -105,8 +105,8 @@ class ViewerCase(Case):
         self.viewer = subprocess.Popen(command, cwd=self.folder, env=environment, stderr=subprocess.PIPE, text=True)
         self.addCleanup(self.viewer.communicate)
         self.addCleanup(self.viewer.terminate)
-        self.do("mousemove", 0, 0, "windowactivate", "--sync", self.window("Firefly"))
         self.until(lambda: self.state() or None, "a frame")
+        self.do("mousemove", 0, 0, "windowactivate", "--sync", self.window("Firefly"))
 
     def view(self, *arguments, keys=DRAFTS_ONLY, **options):
         self.start_viewer(*arguments, **options)

@@ -155,7 +155,8 @@ static fly_sphere bounds_of(const fly_gl *gl, const fly_geometry *geometry, bool
 {
     const fly_vec3 center = fly_mix(gl->low, gl->high, 0.5f);
     float radius = 1e-20f;
-    for (const fly_mesh *mesh = geometry->meshes; mesh < geometry->meshes + geometry->mesh_count; mesh++) {
+    for (size_t m = 0; m < geometry->mesh_count; m++) {
+        const fly_mesh *mesh = &geometry->meshes[m];
         const bool is_known = mesh->is_lent && !is_new;
         radius = fly_maxf(radius, is_known ? gl->bounds.radius + fly_distance(center, gl->bounds.center) : 0.0f);
         for (size_t v = 0; !is_known && v < mesh->vertex_count; v++) {
@@ -219,8 +220,8 @@ fly_result fly_gl_set_geometry(fly_gl *gl, const fly_geometry *geometry, fly_err
 {
     const fly_camera any = {{0, 0, 1}, {0, 0, 0}, {0, 1, 0}, 30.0f, .aspect = 1.0f};
     fly_result result = fly_space_create(geometry, &any, (fly_workers){0}, &(fly_space){0}, error);
-    for (const fly_mesh *mesh = geometry->meshes; result == FLY_OK && mesh < geometry->meshes + geometry->mesh_count;
-         mesh++) {
+    for (size_t m = 0; result == FLY_OK && m < geometry->mesh_count; m++) {
+        const fly_mesh *mesh = &geometry->meshes[m];
         result = mesh->triangle_count > 0 &&
                          fly_greatest_index(mesh->indices, 3 * mesh->triangle_count) >= mesh->vertex_count
                      ? fly_fail(error, FLY_ERROR_GEOMETRY, "an index is out of range")
