@@ -4,9 +4,8 @@ import functools
 import os
 import re
 import shutil
-from unittest import mock
 
-from harness import ROOT, HostCase, lasting_folder, package, python_with, run
+from harness import ROOT, HostCase, lasting_folder, package, run
 
 SOLVED = "at 75% of the loop the key is at"
 
@@ -69,11 +68,6 @@ class Packages(HostCase):
         self.build_with(
             manual(1).replace("URL", git_url()), "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON", "-DCMAKE_BUILD_TYPE=Debug"
         )
-
-    def test_pip_installs_the_core_from_git_without_the_studios_libraries(self):
-        with mock.patch.dict(os.environ, PKG_CONFIG_LIBDIR=str(self.folder)):
-            python = python_with(f"git+{git_url()}")
-        self.assertIn("solved", run(python, ROOT / "tests/packages/solve.py", cwd=self.folder))
 
     def test_the_deb_has_the_programs_the_page_and_completion(self):
         self.assertRegex(run("apt-get", "install", "--simulate", package("*.deb")), "Inst firefly|firefly is already")

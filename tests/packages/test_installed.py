@@ -89,6 +89,13 @@ class Wheels(ReleaseCase):
         self.assert_python_draws(python)
         self.assert_python_solves(python)
 
+    def test_from_git_without_the_studios_libraries_it_holds_the_core(self) -> None:
+        run("/usr/bin/python3", "-m", "venv", "--system-site-packages", "--without-pip", self.folder / "venv")
+        python, hidden = self.folder / "venv/bin/python", {**BARE, "PKG_CONFIG_LIBDIR": str(self.folder)}
+        run(python, "-m", "pip", "install", "--no-index", "--no-cache-dir", f"git+{git_url()}", env=hidden)
+        self.assertEqual(list(self.folder.glob("venv/lib/*/site-packages/firefly/bin/firefly")), [])
+        self.assert_python_solves(python)
+
 
 class Conda(ReleaseCase):
     def test_it_draws_in_a_new_environment(self) -> None:
