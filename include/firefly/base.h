@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define FLY_VERSION "0.2.0"
+#define FLY_VERSION "0.3.0"
 
 #if defined(_WIN32) && defined(FLY_EXPORTS)
 #define FLY_SHARED __declspec(dllexport)
