@@ -147,7 +147,7 @@ const cli_option cli_options[] = {
 
     HEADING(VIEW | STAGE, "Picture and film"),
     TEXT("background-color", CLI_TEXT, background_color, VIEW | STAGE, "COLOR",
-         "behind the model; the lights keep its outline clear of it"),
+         "behind the model (default: near-black, or white behind a dark outline)"),
     FLAG("no-background", 0, no_background, FIGURE, "transparent instead"),
     TEXT("floor", CLI_TEXT, floor, FIGURE, "shadow|none",
          "a soft shadow under the subject, in alpha too (as the goal says)"),

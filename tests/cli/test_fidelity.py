@@ -14,7 +14,7 @@ from support import FRONT, SANITIZED, SQUARE, SQUARE_TRIANGLES, Case, lumps, obj
 from test_molecules import atom
 
 BASELINES = Path(__file__).parent / "baselines"
-PAGES = {"dark": (), "white": ("--background-color", "white")}
+PAGES = {"dark": ("--background-color", "#1f2126"), "white": ("--background-color", "white")}
 COLORS = {"white": "#f2f2f2", "grey": "#767676", "black": "#262626", "red": "#b01818", "blue": "#1030c0"}
 LOST_OUTLINES = {("lumps-grey", "dark"): 0.03}  # the search's estimate falls short here
 
@@ -82,6 +82,25 @@ class Baselines(Scored):
         red, green, blue = np.moveaxis(self.pixels("picture.png"), 2, 0)
         self.assertGreater((green > 1.5 * np.maximum(red, blue)).sum(), 30)
         self.assertGreater((red > 1.5 * np.maximum(green, blue)).sum(), 30)
+
+
+class DefaultBackground(Scored):
+    def corner(self, *arguments):
+        self.firefly("light", self.lumps(), *arguments, "--resolution", "48,48", "-o", "corner.png")
+        return self.pixels("corner.png")[0, 0, :3].tolist()
+
+    def test_a_dark_subject_stands_on_white_and_keeps_its_outline(self):
+        for color in ("#1e1e1e", "#484848", "#101838"):
+            with self.subTest(color):
+                self.assertLessEqual(self.solve_and_score(self.lumps(), "--color", color)["lost_outline"], 0.005)
+                self.assertEqual(self.pixels("picture.png")[0, 0, :3].tolist(), [255, 255, 255])
+
+    def test_others_and_exports_keep_the_dark_one(self):
+        for arguments in ((), ("--color", "#b01818"), ("--color", "#1e1e1e", "-o", "a.glb")):
+            self.assertEqual(self.corner(*arguments), [0x1F, 0x21, 0x26], arguments)
+
+    def test_a_given_one_is_kept(self):
+        self.assertEqual(self.corner("--color", "#1e1e1e", "--background-color", "#1f2126"), [0x1F, 0x21, 0x26])
 
 
 class Exposure(Scored):

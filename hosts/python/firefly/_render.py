@@ -165,7 +165,7 @@ def render(
     camera_zoom_factor: magnify
     camera_index: one of the file's cameras, from 0; -1 for none
     camera_orthographic: no perspective
-    background_color: behind the model; the lights keep its outline clear of it
+    background_color: behind the model (default: near-black, or white behind a dark outline)
     no_background: transparent instead
     floor: a soft shadow under the subject, in alpha too (as the goal says)
     outline: draw a line wherever one surface passes in front of another

@@ -36,7 +36,9 @@ typedef struct fly_job_options {
     const fly_host *tool;    /* that will read a glTF or an environment; NULL for three.js */
 
     fly_picture_format format;
-    const fly_vec3 *background; /* linear. If NULL, FLY_DEFAULT_BACKGROUND, or with alpha unknown to the solver */
+    /* Linear. If NULL, FLY_DEFAULT_BACKGROUND, or white for a subject with a dark outline; or with alpha, unknown to
+     * the solver. */
+    const fly_vec3 *background;
 
     /* Of one loop. Any two give the third, and 0 leaves one open. */
     int frame_count;

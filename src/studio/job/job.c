@@ -2,7 +2,6 @@
 #include "studio/job/job.h"
 
 #include "core/base/options.h"
-#include "core/energy/settings.h"
 
 #include <string.h>
 
@@ -84,19 +83,6 @@ static void clear_result(void *item)
     g_free((fly_photometry *)result->photometry);
 }
 
-/* A match takes its example's backdrop. */
-static fly_vec3 default_background(const fly_job *job)
-{
-    const fly_goal *goal =
-        job->goals->len == 1 && !job->options.format.has_alpha ? fly_job_goal_at(job, 0)->goal : NULL;
-    if (goal && goal->look && goal->look->has_backdrop && goal->method == FLY_MATCH_FIT) {
-        return fly_min3(fly_example_color(goal, goal->look->backdrop, fly_splat(0.0f)), fly_splat(1.0f));
-    }
-    fly_vec3 color;
-    fly_color_parse(FLY_DEFAULT_BACKGROUND, &color, NULL);
-    return color;
-}
-
 fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t count, fly_error *error)
 {
     const fly_picture_format format = job->options.format;
@@ -121,7 +107,6 @@ fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t cou
     fly_job_drop_results(job);
     g_clear_pointer(&job->goals, g_array_unref);
     job->goals = g_steal_pointer(&copies);
-    job->background = job->is_given_background ? job->background : default_background(job);
     return FLY_OK;
 }
 
@@ -170,7 +155,7 @@ static void copy_options(fly_job *job, const fly_job_options *given)
     job->view = options->view ? *options->view : (fly_view_options){.camera_index = FLY_CAMERA_FILE_OR_AUTOMATIC};
     job->knows_background = options->background || !options->format.has_alpha;
     job->is_given_background = options->background;
-    job->background = options->background ? *options->background : job->background;
+    job->given_background = options->background ? *options->background : job->given_background;
     options->tool = fly_export_host(FLY_GLB, options->tool);
     options->thread_count =
         MIN(options->thread_count > 0 ? options->thread_count : (int)g_get_num_processors(), FLY_MAX_THREADS);
@@ -251,7 +236,6 @@ fly_result fly_job_set_options(fly_job *job, const fly_job_options *options, fly
     fly_panorama_release(job->panorama);
     job->panorama = panorama;
     job->solver.panorama = panorama ? panorama : job->solver.panorama;
-    job->background = job->is_given_background ? job->background : default_background(job);
     if (!given.uses_gpu) {
         g_clear_pointer(&job->gpu, fly_offscreen_destroy);
         job->facts.device = NULL;
@@ -322,6 +306,9 @@ fly_result fly_job_frame(fly_job *job, fly_error *error)
         view.floor = FLY_FLOOR_SHADOW;
     }
     fly_result result = fly_job_tracer(job, error) ? fly_job_lay_out(job, view, error) : FLY_ERROR_MEMORY;
+    job->has_dark_outline = result == FLY_OK && job->knows_background && !job->is_given_background &&
+                            job->facts.view.geometry.subject.kind != FLY_SUBJECT_ROOM &&
+                            fly_has_dark_outline(job->tracer);
     result = result == FLY_OK && job->options.uses_gpu ? open_gpu(job, error) : result;
     job->is_framed = result == FLY_OK;
     return result;

@@ -15,8 +15,8 @@ struct fly_job {
     fly_job_options options; /* with its pointers to other options NULL: those are copied below */
     fly_view_options view;
     fly_solver_options solver;
-    fly_vec3 background;
-    bool knows_background, is_given_background, is_clay;
+    fly_vec3 given_background;
+    bool knows_background, is_given_background, has_dark_outline, is_clay;
     const fly_clip_facts *clip; /* that plays over the loop, or NULL */
     fly_job_facts facts;
 
@@ -64,6 +64,13 @@ void fly_job_note(const fly_job *job, const char *message);
 
 void fly_job_drop_results(fly_job *job);
 fly_result fly_job_check_solved(const fly_job *job, fly_error *error);
+
+/* Whether much of the subject's outline has about the colour of FLY_DEFAULT_BACKGROUND. */
+bool fly_has_dark_outline(const fly_tracer *tracer);
+
+/* The one that is given, or a match's backdrop, or the default. An export cannot take white along, and keeps the
+ * default. */
+fly_vec3 fly_job_background(const fly_job *job);
 
 /* Whether the solver's own shadows are too coarse for this job. */
 bool fly_job_needs_rays(const fly_job *job);

@@ -162,10 +162,10 @@ const fly_picture *fly_job_add_footer(const fly_job *job, const fly_picture *pic
     *copy = (fly_picture){picture->format, g_realloc(copy->pixels, fly_picture_size(picture->format))};
     memcpy(copy->pixels, picture->pixels, fly_picture_size(picture->format));
     fly_result result =
-        has_legend(job) ? fly_legend_draw(job->scene, copy, job->text_size, job->background, error) : FLY_OK;
+        has_legend(job) ? fly_legend_draw(job->scene, copy, job->text_size, fly_job_background(job), error) : FLY_OK;
     if (result == FLY_OK && job->options.draws_scale_bar) {
         result = fly_scale_bar_draw(&job->facts.scale_bar, copy, picture->format.height - legend_height(job),
-                                    job->text_size, job->background, error);
+                                    job->text_size, fly_job_background(job), error);
     }
     return result == FLY_OK ? copy : NULL;
 }

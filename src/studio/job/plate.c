@@ -140,7 +140,7 @@ fly_result fly_job_label_plate(const fly_job *job, const fly_picture *picture, f
             return FLY_ERROR_FILE;
         }
         fly_text_draw(&label, picture, fly_picture_area(picture), panel->left + (panel->width - label.width) / 2,
-                      panel->top + panel->height, fly_ink_color(picture->format, job->background));
+                      panel->top + panel->height, fly_ink_color(picture->format, fly_job_background(job)));
     }
     return FLY_OK;
 }

@@ -209,7 +209,7 @@ fly_result fly_job_render(fly_job *job, const fly_frame_sink *sink, fly_error *e
         .job = job,
         .sink = sink,
         .options = {.format = job->options.format,
-                    .background = job->background,
+                    .background = fly_job_background(job),
                     .tail = (float)MIN(tail_frames / loop_frames, 1),
                     .frame_count = facts->moves && !has_rig_for_each_frame ? sink->frame_count : 1,
                     .workers = facts->workers,
@@ -245,7 +245,7 @@ fly_result fly_job_score(fly_job *job, fly_shape_score *score, fly_fidelity *fid
         return FLY_ERROR_ARGUMENT;
     }
     return fly_job_tracer(job, error)
-               ? fly_score_rig(job->tracer, &facts->view.camera, &facts->space, facts->results[0].rig, job->background,
-                               facts->workers, score, fidelity, error)
+               ? fly_score_rig(job->tracer, &facts->view.camera, &facts->space, facts->results[0].rig,
+                               fly_job_background(job), facts->workers, score, fidelity, error)
                : FLY_ERROR_MEMORY;
 }

@@ -62,7 +62,7 @@ fly_result fly_job_solver_options(fly_job *job, fly_solver_options *options, fly
     options->workers = job->facts.workers;
     options->host = limiting_host(job);
     options->has_background = job->knows_background;
-    options->background = job->background;
+    options->background = fly_job_background(job);
     options->scene_lights = job->options.keeps_scene_lights && job->kept_light_count == 0 ? scene->lights : NULL;
     options->renderer =
         job->gpu && !fly_job_has_studio(job) ? fly_gl_candidates(fly_offscreen_gl(job->gpu)) : options->renderer;

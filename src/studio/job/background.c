@@ -1,0 +1,95 @@
+/* The colour behind a subject that is given none. No light can part a near-black edge from a near-black background
+ * without burning it, so such a subject stands on white. */
+#include "core/energy/settings.h"
+#include "core/shading/lab.h"
+#include "core/surface/point.h"
+#include "studio/job/job.h"
+#include "studio/render/cpu/tracer.h"
+#include "studio/scene/scene.h"
+
+#define MOST_DARK_SHARE 0.05f
+
+enum { SIDE = 32, VIEWS = 5 };
+
+typedef struct outline {
+    float length, dark_length; /* in pixels */
+} outline;
+
+static fly_vec3 usual_background(void)
+{
+    fly_vec3 color;
+    fly_color_parse(FLY_DEFAULT_BACKGROUND, &color, NULL);
+    return color;
+}
+
+/* From 0 to 1: the share of the shades that an edge goes through in which this surface looks like the background. */
+static float likeness(const fly_scene *scene, const fly_ray *ray, const fly_hit *hit, fly_vec3 background_lab)
+{
+    static const float shades[] = {0.3f, 0.55f, 1.0f};
+    const fly_material material =
+        fly_geometry_painted(&scene->geometry, hit, fly_scale(ray->direction, -1.0f)).material;
+    const fly_opacity opacity = fly_scene_opacity(scene, hit);
+    float alike = 0.0f;
+    for (size_t k = 0; k < FLY_COUNT(shades); k++) {
+        const fly_vec3 sheen = fly_splat(0.01f); /* even black paint reflects this much at an edge */
+        const fly_vec3 shown = fly_along(fly_add(material.emission, sheen), material.color, shades[k]);
+        alike += fly_distance(fly_lab_from_linear(shown), background_lab) < 12.0f ? 1.0f / FLY_COUNT(shades) : 0.0f;
+    }
+    return opacity.alpha * fly_maxf(alike, 0.5f * opacity.transmission);
+}
+
+static void add_outline(const fly_tracer *tracer, fly_vec3 back, outline *sum)
+{
+    const fly_scene *scene = fly_tracer_scene(tracer);
+    const fly_vec3 right = fly_unit(fly_cross(FLY_UP, back)), up = fly_cross(back, right);
+    const fly_vec3 half_size = fly_scene_half_size(scene), background_lab = fly_lab_from_linear(usual_background());
+    const float width = 2.1f * fly_minf(fly_dot(half_size, fly_max3(right, fly_scale(right, -1.0f))), 1.0f);
+    const float height = 2.1f * fly_minf(fly_dot(half_size, fly_max3(up, fly_scale(up, -1.0f))), 1.0f);
+    fly_ray rays[SIDE * SIDE];
+    fly_intersection found[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        const int x = i % SIDE, y = i / SIDE;
+        const fly_vec3 place = fly_along(fly_scale(right, width * (((float)x + 0.5f) / SIDE - 0.5f)), up,
+                                         height * (((float)y + 0.5f) / SIDE - 0.5f));
+        rays[i] = (fly_ray){fly_along(place, back, 1.1f), fly_scale(back, -1.0f), INFINITY};
+    }
+    fly_tracer_intersect(tracer, rays, FLY_COUNT(rays), found);
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        if (found[i].distance == INFINITY || fly_scene_mesh_is_backdrop(scene, found[i].hit.mesh)) {
+            continue;
+        }
+        const int x = i % SIDE, y = i / SIDE;
+        const int open_sides =
+            (x == 0 || found[i - 1].distance == INFINITY) + (x == SIDE - 1 || found[i + 1].distance == INFINITY) +
+            (y == 0 || found[i - SIDE].distance == INFINITY) + (y == SIDE - 1 || found[i + SIDE].distance == INFINITY);
+        if (open_sides > 0) {
+            sum->length += (float)open_sides;
+            sum->dark_length += (float)open_sides * likeness(scene, &rays[i], &found[i].hit, background_lab);
+        }
+    }
+}
+
+/* From all round, so that the background stays as it is when the camera moves. */
+bool fly_has_dark_outline(const fly_tracer *tracer)
+{
+    outline sum = {0};
+    for (int v = 0; v < VIEWS; v++) {
+        add_outline(tracer, fly_direction(fly_radians(22.0f + 360.0f * (float)v / VIEWS), fly_radians(12.0f)), &sum);
+    }
+    return sum.dark_length > MOST_DARK_SHARE * sum.length;
+}
+
+fly_vec3 fly_job_background(const fly_job *job)
+{
+    if (job->is_given_background) {
+        return job->given_background;
+    }
+    if (job->options.format.has_alpha) {
+        return usual_background();
+    }
+    const fly_goal *goal = job->goals->len == 1 ? fly_job_goal_at(job, 0)->goal : NULL;
+    if (goal && goal->look && goal->look->has_backdrop && goal->method == FLY_MATCH_FIT) {
+        return fly_min3(fly_example_color(goal, goal->look->backdrop, fly_splat(0.0f)), fly_splat(1.0f));
+    }
+    return job->has_dark_outline && !job->facts.host ? fly_splat(1.0f) : usual_background();
+}
