@@ -176,6 +176,15 @@ class Up(SubjectCase):
             self.assertLess(degrees_between(back, [0, 0.3, 1]), 60)
             self.assertLess(degrees_between(report["camera"]["up"], up), 45)
 
+    def test_named_views_and_cuts_follow_a_clear_front(self):
+        points, faces = chair()
+        model = self.obj((points @ np.array([[0, 0, -1], [0, 1, 0], [1, 0, 0]]), faces))  # it faces +X
+        for more, side in ((("--view", "front"), [1, 0, 0]), (("--view", "left"), [0, 0, -1])):
+            camera = self.design(model, *more)["camera"]
+            self.assertLess(degrees_between(np.subtract(camera["position"], camera["target"]), side), 1)
+        camera = self.design(model, "--clip", "coronal")["camera"]
+        self.assertLess(degrees_between(np.subtract(camera["position"], camera["target"]), [1, 0, 0]), 40)
+
     def test_a_stated_up_is_obeyed(self):
         lying = chair()[0] @ turn_to(AXES[2]), chair()[1]
         self.assertEqual(self.design(self.glb(lying))["up"], [0, 1, 0])
@@ -199,6 +208,15 @@ class View(SubjectCase):
         cameras = [self.design(model, *more)["camera"] for more in options]
         backs = [np.subtract(camera["position"], camera["target"]) for camera in cameras]
         self.assertLess(max(degrees_between(back, backs[0]) for back in backs), 0.1)
+
+    def test_an_open_scan_is_seen_from_outside(self):
+        x, y = np.meshgrid(*[np.linspace(-1, 1, 28)] * 2)
+        ripples, faces = 0.03 * np.sin(7 * x) * np.cos(5 * y), lumps()[1]
+        for bulge, winding, side in ((0, 1, 1), (0, -1, -1), (1, 1, 1), (1, -1, 1), (-1, 1, -1), (-1, -1, -1)):
+            with self.subTest(bulge=bulge, winding=winding):
+                points = np.stack([ripples - bulge * (0.6 * x * x + 0.2 * y * y), 1.3 * y, -x], -1).reshape(-1, 3)
+                camera = self.design(self.obj((points, faces[:, ::winding])), "--up", "+Y")["camera"]
+                self.assertLess(degrees_between(np.subtract(camera["position"], camera["target"]), [side, 0, 0]), 60)
 
     def test_no_chain_hides_behind_another(self):
         plate = [("A", x, y, 0) for x in range(-21, 22, 3) for y in range(-15, 16, 3)]

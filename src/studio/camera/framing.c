@@ -115,8 +115,9 @@ static bool aim(const fly_tracer *tracer, const fly_view_options *options, fly_c
 /* Named views start from the front. Like `aim`, it returns whether the camera is placed. */
 static bool aim_at_front(const fly_tracer *tracer, const fly_view_options *options, fly_camera *camera)
 {
+    const fly_scene *scene = fly_tracer_scene(tracer);
     const fly_double3 sight =
-        fly_to_double3(fly_scene_direction_to_file(fly_tracer_scene(tracer), fly_v3(0.0f, 0.0f, -1.0f)));
+        fly_to_double3(fly_scene_direction_to_file(scene, fly_scale(fly_scene_subject_axis(scene, 2), -1.0f)));
     camera->orthographic = true;
     return aim(
         tracer,

@@ -7,11 +7,13 @@
 #include "studio/scene/upright.h"
 
 enum { SIDE = 32, BLOCK = 4, MOST_POINTS = 8192, AZIMUTHS = 20, MOLECULE_VIEWS = 56, MOST_VIEWS = 72 };
+enum { FEWEST_SCANNED = 500 /* triangles */ };
 
 typedef struct candidate {
     fly_view_axes view_axes;
     float preference; /* for its direction, whatever it shows */
     float area, detail, solidity, fineness;
+    float facing, bulge;         /* from -1 to 1: for backs or fronts of faces; for a hollow or a convex surface */
     float parts[FLY_MOST_PARTS]; /* the area of each */
 } candidate;
 
@@ -108,7 +110,6 @@ static void trace_view(const view_search *search, fly_view_axes view_axes, fly_i
         const bool is_seen =
             intersection->distance < INFINITY && !fly_scene_mesh_is_backdrop(search->scene, intersection->hit.mesh);
         intersection->distance = is_seen ? intersection->distance : INFINITY;
-        intersection->normal = signed_like(intersection->normal, view_axes.back);
     }
 }
 
@@ -142,12 +143,36 @@ static float fineness_at(const fly_scene *scene, const fly_hit *hit)
     return -0.25f * logf(fly_dot(normal, normal) + 1e-14f);
 }
 
+/* Also turns the normals towards the camera. Those of a convex surface lean away from its middle. */
+static void measure_side(const fly_scene *scene, fly_intersection *intersections, candidate *view)
+{
+    const fly_vec3 back = view->view_axes.back;
+    fly_vec3 places = {0}, normals = {0};
+    float count = 1e-6f, squares = 0.0f, products = 0.0f;
+    for (fly_intersection *at = intersections; at < intersections + (size_t)SIDE * SIDE; at++) {
+        if (at->distance < INFINITY) {
+            const bool is_mirrored =
+                at->hit.mesh != FLY_SPHERES && FLY_AT(scene->parts, fly_part, at->hit.mesh)->is_mirrored;
+            view->facing += (fly_dot(at->normal, back) > 0.0f) != is_mirrored ? 1.0f : -1.0f;
+            at->normal = signed_like(at->normal, back);
+            const fly_vec3 place = fly_along(at->hit.position, back, -fly_dot(at->hit.position, back));
+            places = fly_add(places, place), normals = fly_add(normals, at->normal);
+            squares += fly_dot(place, place), products += fly_dot(place, at->normal);
+            count++;
+        }
+    }
+    const float spread = sqrtf(fly_maxf(squares - fly_dot(places, places) / count, 1e-12f) * count);
+    view->facing /= count;
+    view->bulge = fly_clampf(4.0f * (products - fly_dot(places, normals) / count) / spread, -1.0f, 1.0f);
+}
+
 static void measure(const view_search *search, candidate *view)
 {
     fly_intersection intersections[SIDE * SIDE];
     float pixel[2];
     fly_covariance normals = {0};
     trace_view(search, view->view_axes, intersections, pixel);
+    measure_side(search->scene, intersections, view);
     for (int y = 0; y <= SIDE; y++) {
         for (int x = 0; x <= SIDE; x++) {
             const fly_intersection *intersection = intersection_at(intersections, x, y);
@@ -250,6 +275,20 @@ static float parts_shown(const candidate *view, const float most[FLY_MOST_PARTS]
     return shown / all;
 }
 
+/* Whether it shows only fronts of faces from one side and only backs from another, as a scan of a relief does. */
+static bool is_open_scan(const view_search *search)
+{
+    float least = 0.0f, greatest = 0.0f;
+    for (const candidate *view = search->views; view < search->views + search->count; view++) {
+        if (view->view_axes.back.y < 0.2f && view->area > 0.05f) {
+            least = fly_minf(least, view->facing);
+            greatest = fly_maxf(greatest, view->facing);
+        }
+    }
+    return search->scene->model.is_up_unstated && search->scene->facts.triangle_count >= FEWEST_SCANNED &&
+           least < -0.85f && greatest > 0.85f;
+}
+
 static const candidate *best_of(const view_search *search)
 {
     float most[FLY_MOST_PARTS] = {0}, best = -INFINITY;
@@ -258,13 +297,16 @@ static const candidate *best_of(const view_search *search)
             most[p] = fly_maxf(most[p], search->views[v].parts[p]);
         }
     }
+    const bool has_sides = is_open_scan(search);
     const candidate *chosen = search->views;
     for (const candidate *view = search->views; view < search->views + search->count; view++) {
         const float shape = 0.25f * logf(view->area + 1e-12f) + 0.45f * logf(view->detail + 1e-12f) +
                             0.4f * search->depth * logf(view->solidity) + 0.3f * view->fineness;
         const float foreshortening =
             search->points ? 0.0f : 0.3f * logf(half_extent(search, view->view_axes.back) + 0.2f);
-        const float score = view->preference + shape + logf(parts_shown(view, most)) - foreshortening;
+        /* Scanners wind faces either way, so a bulge outweighs the winding, but not that and the format's front. */
+        const float side = has_sides ? 0.6f * view->facing + 0.85f * view->bulge : 0.0f;
+        const float score = view->preference + side + shape + logf(parts_shown(view, most)) - foreshortening;
         chosen = score > best ? view : chosen;
         best = fly_maxf(score, best);
     }

@@ -9,7 +9,7 @@
 
 #define MOST_DARK_SHARE 0.05f
 
-enum { SIDE = 32, VIEWS = 5 };
+enum { SIDE = 32, VIEWS = 5, SHADES = 3 };
 
 typedef struct outline {
     float length, dark_length; /* in pixels */
@@ -25,17 +25,17 @@ static fly_vec3 usual_background(void)
 /* From 0 to 1: the share of the shades that an edge goes through in which this surface looks like the background. */
 static float likeness(const fly_scene *scene, const fly_ray *ray, const fly_hit *hit, fly_vec3 background_lab)
 {
-    static const float shades[] = {0.3f, 0.55f, 1.0f};
+    static const float shades[SHADES] = {0.3f, 0.55f, 1.0f};
     const fly_material material =
         fly_geometry_painted(&scene->geometry, hit, fly_scale(ray->direction, -1.0f)).material;
     const fly_opacity opacity = fly_scene_opacity(scene, hit);
-    float alike = 0.0f;
-    for (size_t k = 0; k < FLY_COUNT(shades); k++) {
+    int alike = 0;
+    for (int k = 0; k < SHADES; k++) {
         const fly_vec3 sheen = fly_splat(0.01f); /* even black paint reflects this much at an edge */
         const fly_vec3 shown = fly_along(fly_add(material.emission, sheen), material.color, shades[k]);
-        alike += fly_distance(fly_lab_from_linear(shown), background_lab) < 12.0f ? 1.0f / FLY_COUNT(shades) : 0.0f;
+        alike += fly_distance(fly_lab_from_linear(shown), background_lab) < 12.0f;
     }
-    return opacity.alpha * fly_maxf(alike, 0.5f * opacity.transmission);
+    return opacity.alpha * fly_maxf((float)alike / SHADES, 0.5f * opacity.transmission);
 }
 
 static void add_outline(const fly_tracer *tracer, fly_vec3 back, outline *sum)

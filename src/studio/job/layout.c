@@ -118,10 +118,10 @@ static void note_assumptions(const fly_job *job)
         model->is_scan ? !model->is_anatomical || model->is_orientation_assumed : model->is_up_unstated;
     if (job->views.count > 0 && has_unknown_front && !job->view.direction && !job->view.up &&
         job->view.azimuth_degrees == 0.0f) {
-        g_autofree char *note =
-            g_strdup_printf("the file does not say which way it faces, so %s is taken for its front and %s for its "
-                            "left (--up and --camera-direction turn it)",
-                            axis_name(scene, fly_v3(0.0f, 0.0f, 1.0f)), axis_name(scene, fly_v3(1.0f, 0.0f, 0.0f)));
+        g_autofree char *note = g_strdup_printf(
+            "the file does not say which way it faces, so %s is taken for its front and %s for its "
+            "left (--up and --camera-direction turn it)",
+            axis_name(scene, fly_scene_subject_axis(scene, 2)), axis_name(scene, fly_scene_subject_axis(scene, 0)));
         fly_job_note(job, note);
     }
 }

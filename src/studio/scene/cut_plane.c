@@ -8,7 +8,14 @@ const char *const fly_plane_names[] = {"sagittal", "axial", "coronal", "x", "y",
 
 enum { NAMED_PLANES = 3 };
 
-/* In the world, X runs to the subject's left, Y up and Z to its front. So each named plane follows that axis. */
+/* In the world. The named planes follow the subject's own axes, and the others the file's. */
+static fly_vec3 axis_of(const fly_scene *scene, int plane)
+{
+    const int axis = plane % NAMED_PLANES;
+    return plane < NAMED_PLANES ? fly_scene_subject_axis(scene, axis)
+                                : fly_scene_direction_from_file(scene, fly_v3(axis == 0, axis == 1, axis == 2));
+}
+
 static fly_result parse(const char *text, int *plane, float *sign, double *offset, fly_error *error)
 {
     const char *equals = strrchr(text, '='), *value = equals ? equals + 1 : text, *colon = strchr(value, ':');
@@ -33,12 +40,13 @@ fly_result fly_cut_check(const char *text, fly_error *error)
 /* A level cut is seen from above, with the front nearest. An upright one is seen a little from the front. */
 static void face(fly_scene *scene, fly_vec3 normal)
 {
+    const fly_vec3 left = fly_scene_subject_axis(scene, 0), front = fly_scene_subject_axis(scene, 2);
     fly_vec3 back;
     if (fabsf(normal.y) > 0.9f) {
-        back = fly_direction(0.0f, copysignf(fly_radians(90.0f - TURN), normal.y));
+        back = fly_direction(atan2f(front.x, front.z), copysignf(fly_radians(90.0f - TURN), normal.y));
     } else {
         const float azimuth = atan2f(normal.x, normal.z);
-        back = fly_direction(azimuth + fly_radians(normal.x > 0.1f ? -TURN : TURN), fly_radians(RISE));
+        back = fly_direction(azimuth + fly_radians(fly_dot(normal, left) > 0.1f ? -TURN : TURN), fly_radians(RISE));
     }
     scene->favoured_back = fly_scene_direction_to_file(scene, back);
     scene->favoured_up = fly_scene_direction_to_file(scene, fly_v3(0.0f, 1.0f, 0.0f));
@@ -53,8 +61,7 @@ fly_result fly_scene_cut_plane(fly_scene *scene, fly_cut_plane *plane, fly_error
         return FLY_ERROR_ARGUMENT;
     }
     const int axis = number % NAMED_PLANES;
-    const fly_vec3 along = fly_v3(axis == 0, axis == 1, axis == 2);
-    const fly_vec3 forwards = number < NAMED_PLANES ? along : fly_scene_direction_from_file(scene, along);
+    const fly_vec3 forwards = axis_of(scene, number);
     plane->normal = fly_scale(forwards, sign);
     fly_tangents(plane->normal, &plane->right, &plane->up);
     plane->up = fly_cross(plane->normal, plane->right);
@@ -76,8 +83,7 @@ double fly_scene_measure_cut(const fly_scene *scene, double range[2])
     float sign = 1.0f;
     parse(scene->options.cut, &number, &sign, &(double){0}, NULL);
     const int axis = number % NAMED_PLANES;
-    const fly_vec3 along = fly_v3(axis == 0, axis == 1, axis == 2);
-    const fly_vec3 forwards = number < NAMED_PLANES ? along : fly_scene_direction_from_file(scene, along);
+    const fly_vec3 forwards = axis_of(scene, number);
     const fly_double3 middle = fly_box_middle(scene->framed);
     const double center = number < NAMED_PLANES ? 0 : (double[]){middle.x, middle.y, middle.z}[axis],
                  reach = fly_dot(fly_scene_half_size(scene), fly_max3(forwards, fly_scale(forwards, -1.0f))) *

@@ -38,6 +38,7 @@ struct fly_scene {
     float cut_offset;             /* in the world; NAN until the first pose */
     GPtrArray *cut_shapes;
     fly_vec3 favoured_back, favoured_up; /* of the view that a cut or a site calls for, in the file's axes; or zero */
+    fly_vec3 found_front;                /* from the shape, in the file's axes; or zero */
 
     bool is_as_given; /* a stage's level or character: nothing is set aside but what is unseen, and nothing is turned */
     bool is_placed;   /* the first pose fixes the two below */
@@ -58,6 +59,15 @@ static inline fly_vec3 fly_scene_half_size(const fly_scene *scene)
 {
     fly_vec3 corner = fly_scene_from_file(scene, scene->framed.high);
     return fly_max3(fly_max3(corner, fly_scale(corner, -1.0f)), fly_splat(1e-9f));
+}
+
+/* In the world: the subject's own left, top or front, for an axis of 0, 1 or 2. */
+static inline fly_vec3 fly_scene_subject_axis(const fly_scene *scene, int axis)
+{
+    const fly_vec3 up = {0.0f, 1.0f, 0.0f}, usual = {0.0f, 0.0f, 1.0f};
+    const fly_vec3 front =
+        fly_length(scene->found_front) > 0.0f ? fly_scene_direction_from_file(scene, scene->found_front) : usual;
+    return axis == 0 ? fly_cross(up, front) : axis == 1 ? up : front;
 }
 
 /* A place's cell in a grid over the cube that holds that box. */

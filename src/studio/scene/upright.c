@@ -94,8 +94,19 @@ void fly_estimate_orientation(const fly_scene *scene, float probabilities[FLY_OR
     normalize(probabilities, FLY_ORIENTATIONS);
 }
 
-fly_vec3 fly_find_up(const fly_scene *scene, fly_vec3 floor_normal)
+static fly_vec3 clear_front(const float orientations[FLY_ORIENTATIONS], int top)
 {
+    for (int o = 4 * top; o < 4 * top + 4; o++) {
+        if (orientations[o] > 0.7f) {
+            return fly_side_direction(fly_orientation_front(o));
+        }
+    }
+    return fly_splat(0.0f);
+}
+
+fly_vec3 fly_find_up(const fly_scene *scene, fly_vec3 floor_normal, fly_vec3 *front)
+{
+    *front = fly_splat(0.0f);
     if (fly_scene_thinness(scene) < 0.03f) { /* a sheet is seen face-on, whatever its up */
         return fly_side_direction(UP);
     }
@@ -109,8 +120,10 @@ fly_vec3 fly_find_up(const fly_scene *scene, fly_vec3 floor_normal)
         /* Most tools have +Y or +Z up, so those need less evidence. */
         const fly_vec3 in_file = fly_scene_direction_to_file(scene, fly_side_direction(side));
         if (tops[side] > fly_maxf(0.5f, (in_file.y + in_file.z > 0.9f ? 5.0f : 8.0f) * tops[UP])) {
+            *front = clear_front(orientations, side);
             return fly_side_direction(side);
         }
     }
+    *front = clear_front(orientations, UP);
     return fly_side_direction(UP);
 }

@@ -38,8 +38,10 @@ static void turn_vectors(const float rows[12], void *first, size_t stride, size_
 /* The shape is judged in a world that has the format's usual up, so another one turns all that is in that world. */
 void fly_scene_stand_upright(fly_scene *scene, fly_vec3 floor_normal)
 {
-    const fly_vec3 up =
-        fly_scene_direction_to_file(scene, fly_find_up(scene, fly_scene_direction_from_file(scene, floor_normal)));
+    fly_vec3 front;
+    const fly_vec3 up = fly_scene_direction_to_file(
+        scene, fly_find_up(scene, fly_scene_direction_from_file(scene, floor_normal), &front));
+    scene->found_front = fly_length(front) > 0.0f ? fly_scene_direction_to_file(scene, front) : front;
     if (fly_dot(up, scene->model.up) > 0.9f) {
         return;
     }
