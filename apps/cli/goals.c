@@ -4,6 +4,7 @@
 #include "cli/plan.h"
 #include "cli/terminal.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static void print_goal(const fly_goal_text *goal)
@@ -48,10 +49,10 @@ static void print_catalogue(void)
                                                             : g_strdup_printf("%g", (double)info->standard);
         cli_say("  %-15s %-5s %s", info->name, standard, info->help);
     }
-    cli_say("\nEntries of the rig's template, also for --set, as LIGHT.PARAMETER=VALUE:\n"
-            "  LIGHT      key, fill, back, back2, head, ambient, or one that NAME.role=fill|back|ambient|extra adds\n"
-            "  PARAMETER  azimuth, elevation, distance, strength, size, warmth, shape or shadows\n"
-            "  VALUE      fixed (30), searched (-60..20 or -60..-40..20), or tied (key.azimuth+90, 0.5*fill.strength)");
+    puts("\nEntries of the rig's template, also for --set, as LIGHT.PARAMETER=VALUE:\n"
+         "  LIGHT      key, fill, back, back2, head, ambient, or one that NAME.role=fill|back|ambient|extra adds\n"
+         "  PARAMETER  azimuth, elevation, distance, strength, size, warmth, shape or shadows\n"
+         "  VALUE      fixed (30), searched (-60..20 or -60..-40..20), or tied (key.azimuth+90, 0.5*fill.strength)");
     print_terms("Building blocks", FLY_BUILDING_BLOCK);
     print_terms("Reductions", FLY_REDUCTION);
     print_terms("Functions, beside + - * / ^", FLY_FUNCTION);

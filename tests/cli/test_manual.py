@@ -16,6 +16,8 @@ STAND_INS = {
     "head.nii.gz": "head_t1.nii.gz",
     "other.pdb": "1crn.pdb",
     "models/a.glb": "fox.glb",
+    "library.sdf": "adrenalin.sdf",
+    "scene.glb": "fox.glb",
 }
 
 # Pictures are made small and films short, unless the command says. The viewer must still be open when it is stopped.
@@ -24,7 +26,7 @@ SHELL = """set -e
 firefly() {
     case $1 in
     view) [ -n "$CONDA_PREFIX" ] || xvfb-run -a timeout 2 "$FIREFLY" "$@" || [ $? = 124 ] ;;
-    light) "$FIREFLY" "$@" --resolution 400,400 ;;
+    light) "$FIREFLY" "$@" $([[ $* = *.mp4* ]] && echo --frames 3) --resolution 400,400 ;;
     fly | stage) "$FIREFLY" "$1" $([[ $* = *" -o "* ]] && echo --frames 3) "${@:2}" --resolution 96,96 ;;
     *) "$FIREFLY" "$@" ;;
     esac
@@ -121,13 +123,30 @@ class Manual(Case):
     @unittest.skipIf(SANITIZED, "the fragments free nothing")
     def test_c_fragments_run(self):
         library = Path(FIREFLY).parents[1] / "src/core/libfirefly.a"
-        for page, block in (pair for pair in blocks("c") if pair[0].name != "studio-api.md"):
+        for page, block in (pair for pair in blocks("c") if pair[0].name not in ("studio-api.md", "start.md")):
             fragment = re.sub(r"#include.*", "", block).replace("fly_error error;", "fly_error error = {0};")
             self.write("main.c", PROGRAM.replace("FRAGMENT", fragment).replace("RESULT", RESULTS[page.name]))
             build = ["cc", "-Werror", "main.c", f"-I{ROOT}/include", library, "-lm", "-pthread"]
             for command in (build, ["./a.out"]):
                 done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
                 self.assertEqual(done.returncode, 0, f"{page.name}\n{done.stderr}")
+
+    @unittest.skipIf(SANITIZED, "the program is built without sanitizers")
+    def test_the_engine_programmers_program_builds_by_its_command(self):
+        (program,) = (block for page, block in blocks("c") if page.name == "start.md")
+        (command,) = (block for page, block in blocks("console") if page.name == "start.md")
+        self.write("main.c", program)
+        (self.folder / "include").symlink_to(ROOT / "include")
+        (self.folder / "build").symlink_to(Path(FIREFLY).parents[1])
+        done = subprocess.run(command.removeprefix("$ "), shell=True, cwd=self.folder, capture_output=True, text=True)
+        self.assertRegex(done.stdout, r"^key light of 0\.[1-9]", done.stderr)
+
+    def test_every_page_and_picture_is_linked(self):
+        manual = "".join(PAGES.values())
+        for page in ROOT.glob("docs/*.md"):
+            self.assertIn(f"(docs/{page.name}", PAGES[ROOT / "README.md"])
+        for picture in ROOT.glob("docs/pictures/**/*.*"):
+            self.assertTrue(picture.relative_to(ROOT / "docs").as_posix() in manual, picture.name)
 
     def test_links_lead_somewhere(self):
         for page, text in PAGES.items():
@@ -142,7 +161,9 @@ class Manual(Case):
         commands = ("light", "fly", "view", "stage", "analyze", "score", "info", "goals")
         helps = "".join(self.firefly(command, "--help").stdout for command in commands)
         options = set(re.findall(r"^ +(?:-\w, )?(--[a-z-]+)", helps, re.M)) - {"--output", "--version"}
-        goals = re.findall(r"^([a-z-]+): [A-Z]", self.firefly("goals").stdout, re.M)
+        listing = self.firefly("goals").stdout
+        self.assertRegex(listing, r"\n  LIGHT .*\n  PARAMETER ")
+        goals = re.findall(r"^([a-z-]+): [A-Z]", listing, re.M)
         self.assertTrue(len(options) > 40 and len(goals) >= 16)
         for name in (*options, *goals):
             self.assertIn(name.removeprefix("--camera-"), manual, name)
