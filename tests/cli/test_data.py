@@ -11,30 +11,25 @@ DATA = Path(os.environ.get("FIREFLY_DATA", "")).resolve()
 KINDS = ".obj .ply .stl .glb .gltf .fbx .3mf .dae .off .pdb .cif .sdf .xyz .gro .pqr .mol2 .vtk .vtp .gz .nrrd .mha .mhd .cube".split()
 LABEL_MAPS = ("abdomen_labels.nii.gz", "frogtissue.mhd")
 BOUNDS = {"color_error": 6, "lost_outline": 0.02, "burnt_outline": 0.02, "burnt": 0.02}
-# Where the default picture misses a bound, this keeps it from getting worse. Most have parts of the background's colour.
+# Where the default picture misses a bound, this keeps it from getting worse.
 MISSES = {
     "apartment_meshopt": {"color_error": 9},
-    "candleholder": {"lost_outline": 0.23},
     "cesiumman": {"color_error": 7, "burnt_outline": 0.035},
     "chain": {"color_error": 8, "burnt_outline": 0.025},
-    "chess": {"lost_outline": 0.025},
-    "clearcoat_chart": {"color_error": 11.5, "lost_outline": 0.085, "burnt_outline": 0.12},
-    "engine": {"lost_outline": 0.06},
+    "chess": {"color_error": 8},
+    "clearcoat_chart": {"lost_outline": 0.34, "burnt_outline": 0.13},  # its white labels, on white
     "faucets": {"burnt_outline": 0.045, "burnt": 0.035},
-    "flowers": {"color_error": 14, "lost_outline": 0.05},
-    "glass_prisms": {"lost_outline": 0.04, "burnt_outline": 0.04},
+    "flowers": {"color_error": 14},
+    "glass_prisms": {"color_error": 7, "lost_outline": 0.1, "burnt_outline": 0.04},  # a black and white chequer
     "head_t1.nii": {"lost_outline": 0.025},
     "horse": {"lost_outline": 0.035},
-    "lamp": {"lost_outline": 0.19},
     "mask": {"lost_outline": 0.03},
-    "milktruck": {"color_error": 7, "lost_outline": 0.34},
-    "porsche": {"lost_outline": 0.1},
-    "robot": {"lost_outline": 0.03},
-    "shoe": {"color_error": 11, "lost_outline": 0.055},
-    "sofa": {"lost_outline": 0.25},
-    "sunglasses": {"lost_outline": 0.12, "burnt_outline": 0.05},
+    "milktruck": {"color_error": 7},
+    "shoe": {"color_error": 11},
+    "sunglasses": {"color_error": 10, "lost_outline": 0.05, "burnt_outline": 0.055},
     "turtle_specgloss": {"color_error": 8},
-    "watch": {"color_error": 14, "burnt_outline": 0.03},
+    "watch": {"color_error": 14},
+    "waterbottle": {"color_error": 10.5},
 }
 
 
@@ -88,6 +83,10 @@ class RealModels(Case):
             "formats/bison.off": y,
         }.items():
             self.assertEqual(self.report("info", DATA / name)["up"], up, name)
+
+    def test_the_face_scan_is_seen_from_outside(self):
+        camera = self.report("light", DATA / "formats/face.vtk", "--iterations", 0)["camera"]
+        self.assertLess(degrees_between(np.subtract(camera["position"], camera["target"]), [1, 0, -1]), 50)
 
     def test_every_models_picture_is_true_with_no_option(self):
         models = [path for path in sorted(DATA.rglob("*")) if path.suffix in KINDS and "photos" not in path.parts]

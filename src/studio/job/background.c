@@ -12,7 +12,7 @@
 enum { SIDE = 32, VIEWS = 5, SHADES = 3 };
 
 typedef struct outline {
-    float length, dark_length; /* in pixels */
+    float length, dark_length, white_length; /* in pixels */
 } outline;
 
 static fly_vec3 usual_background(void)
@@ -23,26 +23,24 @@ static fly_vec3 usual_background(void)
 }
 
 /* From 0 to 1: the share of the shades that an edge goes through in which this surface looks like the background. */
-static float likeness(const fly_scene *scene, const fly_ray *ray, const fly_hit *hit, fly_vec3 background_lab)
+static float likeness(const fly_material *material, fly_vec3 background)
 {
     static const float shades[SHADES] = {0.3f, 0.55f, 1.0f};
-    const fly_material material =
-        fly_geometry_painted(&scene->geometry, hit, fly_scale(ray->direction, -1.0f)).material;
-    const fly_opacity opacity = fly_scene_opacity(scene, hit);
+    const fly_vec3 background_lab = fly_lab_from_linear(background);
     int alike = 0;
     for (int k = 0; k < SHADES; k++) {
         const fly_vec3 sheen = fly_splat(0.01f); /* even black paint reflects this much at an edge */
-        const fly_vec3 shown = fly_along(fly_add(material.emission, sheen), material.color, shades[k]);
+        const fly_vec3 shown = fly_min3(fly_along(fly_add(material->emission, sheen), material->color, shades[k]), fly_splat(1.0f));
         alike += fly_distance(fly_lab_from_linear(shown), background_lab) < 12.0f;
     }
-    return opacity.alpha * fly_maxf((float)alike / SHADES, 0.5f * opacity.transmission);
+    return (float)alike / SHADES;
 }
 
 static void add_outline(const fly_tracer *tracer, fly_vec3 back, outline *sum)
 {
     const fly_scene *scene = fly_tracer_scene(tracer);
     const fly_vec3 right = fly_unit(fly_cross(FLY_UP, back)), up = fly_cross(back, right);
-    const fly_vec3 half_size = fly_scene_half_size(scene), background_lab = fly_lab_from_linear(usual_background());
+    const fly_vec3 half_size = fly_scene_half_size(scene), dark = usual_background();
     const float width = 2.1f * fly_minf(fly_dot(half_size, fly_max3(right, fly_scale(right, -1.0f))), 1.0f);
     const float height = 2.1f * fly_minf(fly_dot(half_size, fly_max3(up, fly_scale(up, -1.0f))), 1.0f);
     fly_ray rays[SIDE * SIDE];
@@ -63,8 +61,12 @@ static void add_outline(const fly_tracer *tracer, fly_vec3 back, outline *sum)
             (x == 0 || found[i - 1].distance == INFINITY) + (x == SIDE - 1 || found[i + 1].distance == INFINITY) +
             (y == 0 || found[i - SIDE].distance == INFINITY) + (y == SIDE - 1 || found[i + SIDE].distance == INFINITY);
         if (open_sides > 0) {
+            const fly_material material = fly_geometry_painted(&scene->geometry, &found[i].hit, back).material;
+            const fly_opacity opacity = fly_scene_opacity(scene, &found[i].hit);
+            const float length = (float)open_sides * opacity.alpha;
             sum->length += (float)open_sides;
-            sum->dark_length += (float)open_sides * likeness(scene, &rays[i], &found[i].hit, background_lab);
+            sum->dark_length += length * fly_maxf(likeness(&material, dark), 0.5f * opacity.transmission);
+            sum->white_length += length * likeness(&material, fly_splat(1.0f));
         }
     }
 }
@@ -76,7 +78,8 @@ bool fly_has_dark_outline(const fly_tracer *tracer)
     for (int v = 0; v < VIEWS; v++) {
         add_outline(tracer, fly_direction(fly_radians(22.0f + 360.0f * (float)v / VIEWS), fly_radians(12.0f)), &sum);
     }
-    return sum.dark_length > MOST_DARK_SHARE * sum.length;
+    /* A white edge can be shaded, so it counts for less. */
+    return sum.dark_length > fly_maxf(MOST_DARK_SHARE * sum.length, 0.6f * sum.white_length);
 }
 
 fly_vec3 fly_job_background(const fly_job *job)
