@@ -199,11 +199,40 @@ fly_result cli_write_report(const cli_job *job, const char *path, fly_error *err
     return fly_json_write(root, path, error);
 }
 
+static void print_counts(const fly_scene_facts *facts)
+{
+    const size_t counts[] = {facts->triangle_count, facts->atom_count, facts->point_count};
+    const char *const kinds[] = {"triangle", "atom", "point"};
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t k = 0; k < G_N_ELEMENTS(counts); k++) {
+        if (counts[k] > 0) {
+            g_string_append_printf(line, "%s%zu %s%s", line->len > 0 ? ", " : "", counts[k], kinds[k],
+                                   counts[k] > 1 ? "s" : "");
+        }
+    }
+    cli_say("  %s", line->str);
+}
+
+/* Places get the digits that tell apart a 100,000th of the size, however far from the origin they lie. */
+static void print_extent(const fly_scene_facts *facts)
+{
+    const fly_double3 low = facts->low, high = facts->high, size = {high.x - low.x, high.y - low.y, high.z - low.z};
+    const double far = fmax(fmax(fabs(low.x), fabs(low.y)), fabs(low.z)) / fmax(fmax(size.x, size.y), size.z);
+    const int digits = 5 + (int)fmin(log10(fmax(far, 1)), 10);
+    g_autofree char *unit = facts->metres == 0       ? g_strdup("in an unknown unit")
+                            : facts->metres == 1e-10 ? g_strdup("angstroms")
+                            : facts->metres == 1e-3  ? g_strdup("mm")
+                            : facts->metres == 1     ? g_strdup("m")
+                                                     : g_strdup_printf("in units of %g m", facts->metres);
+    cli_say("  size    %.4g x %.4g x %.4g %s", size.x, size.y, size.z, unit);
+    cli_say("  bounds  %.*g, %.*g, %.*g  to  %.*g, %.*g, %.*g", digits, low.x, digits, low.y, digits, low.z, digits,
+            high.x, digits, high.y, digits, high.z);
+}
+
 static void print_contents(const fly_scene_facts *facts)
 {
-    cli_say("  %zu triangles, %zu atoms, %zu points", facts->triangle_count, facts->atom_count, facts->point_count);
-    cli_say("  bounds  %.10g, %.10g, %.10g  to  %.10g, %.10g, %.10g", facts->low.x, facts->low.y, facts->low.z,
-            facts->high.x, facts->high.y, facts->high.z);
+    print_counts(facts);
+    print_extent(facts);
     if (!isnan(facts->iso_level)) {
         cli_say("  iso     %g", (double)facts->iso_level);
     }
@@ -236,12 +265,14 @@ static void print_contents(const fly_scene_facts *facts)
 static void print_light(const cli_job *job, const fly_light *light)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "  %-8s intensity %5.3f", fly_role_names[light->role], (double)light->intensity);
+    const bool is_card = light->type == FLY_LIGHT_AREA && light->area == FLY_CARD;
+    g_string_printf(line, "  %-8s %-9s %5.3f", fly_role_names[light->role], is_card ? "opacity" : "intensity",
+                    (double)(is_card ? light->opacity : light->intensity));
     if (light->type != FLY_LIGHT_AMBIENT) {
         fly_vec3 direction = fly_unit(fly_light_place(light, &job->facts->space, 0.0f).position);
         g_string_append_printf(
-            line, "  azimuth %4.0f  elevation %3.0f  %s%s", (double)fly_degrees(atan2f(direction.x, direction.z)),
-            (double)fly_degrees(asinf(fly_clampf(direction.y, -1.0f, 1.0f))),
+            line, "  azimuth %4ld  elevation %3ld  %s%s", lrintf(fly_degrees(atan2f(direction.x, direction.z))),
+            lrintf(fly_degrees(asinf(fly_clampf(direction.y, -1.0f, 1.0f)))),
             light->type == FLY_LIGHT_AREA ? fly_area_names[light->area] : fly_light_type_names[light->type],
             light->path.count > 0 ? ", at the start of its path" : "");
     }
@@ -269,6 +300,9 @@ static void print_result(const cli_job *job, size_t goal)
     }
     if (request->rig || job->plan->goal_count > 1) {
         cli_say("  energy   %.4f (%s)", (double)result->final_energy, name);
+    } else if (result->start_energy < result->final_energy) { /* the start broke the goal's limits */
+        cli_say("  energy   %.4f (%s, solved in %.1f ms)", (double)result->final_energy, name,
+                job->facts->solve_milliseconds);
     } else {
         cli_say("  energy   %.4f, from %.4f (%s, solved in %.1f ms)", (double)result->final_energy,
                 (double)result->start_energy, name, job->facts->solve_milliseconds);

@@ -256,7 +256,43 @@ class Macromolecules(Case):
         self.assertEqual(hue_of(self.pixels("a.png")[32, 32]), "r")
 
 
+class Selections(Case):
+    def test_kinds_of_polymer(self):
+        residues = {"A": ("GLY", ["CA"]), "B": ("DA", ["P", "C2'"]), "C": ("U", ["P", "C2'", "O2'", "C3'"])}
+        text = "".join(
+            atom((3 * i, 9 * row, 4 * number), name, residue, chain, number, element=name[0]).replace(
+                "HETATM", "ATOM  "
+            )
+            for row, (chain, (residue, names)) in enumerate(residues.items())
+            for number in (1, 2, 3)
+            for i, name in enumerate(names)
+        )
+        for name, left in {"protein": 18, "dna": 15, "rna": 9, "nucleic": 3, "B:DNA": 15}.items():
+            self.assertEqual(self.report("info", self.write("a.pdb", text), "--hide", name)["counts"]["atoms"], left)
+        self.assert_refused(("info", self.write("b.pdb", PDB), "--hide", "dna"), "there is no dna")
+
+    def test_colour_by_chain_restores_the_usual_colours(self):
+        usual = self.picture(self.write("a.pdb", PDB))
+        np.testing.assert_array_equal(self.picture("a.pdb", "--color", "red", "--color", "chain"), usual)
+
+    def test_of_a_ligands_copies_the_first_site_is_the_focus(self):
+        text = "".join(atom((x, 0, 0), number=x) for x in range(0, 41, 2))
+        text += "".join(atom((x, 3.5, 0), "C1", "LIG", chain, 99) for x, chain in ((0, "A"), (40, "B")))
+        design = ("light", self.write("a.pdb", text), "--iterations", 0, "--within", 3, "--focus")
+        report = self.report(*design, "LIG")
+        np.testing.assert_allclose(report["subject"]["center"], (0, 3.5, 0), atol=0.01)
+        self.assertIn("--focus B:LIG99", report["notes"][0])
+        np.testing.assert_allclose(self.report(*design, "B:LIG99")["subject"]["center"], (40, 3.5, 0), atol=0.01)
+        self.assertAlmostEqual(self.report(*design, "ligand")["subject"]["center"][0], 20, delta=1)
+
+
 class SmallMolecules(Case):
+    def test_info_gives_the_size_in_the_files_unit(self):
+        lines = self.firefly("info", self.write("a.xyz", "2\n\nC 0.1 0 0\nC 10.1 0 0\n")).stdout.splitlines()
+        self.assertEqual(lines[1], "  2 atoms")
+        self.assertRegex(lines[2], r"^  size    10\.\d+ x 0\.\d+ x 0\.\d+ angstroms$")
+        self.assertNotRegex(lines[3], r"\d{7}")
+
     def counts(self, name, content, *more):
         counts = self.report("info", self.write(name, content), *more)["counts"]
         return counts["atoms"], counts["triangles"] // STICK

@@ -56,8 +56,9 @@ class SubjectCase(Case):
     def obj(self, *meshes):
         return self.write("model.obj", obj_text(*joined(*meshes)))
 
-    def glb(self, *meshes, names=(), materials=()):
+    def glb(self, *meshes, names=(), materials=(), generator=""):
         file = Gltf()
+        file.root["asset"]["generator"] = generator
         for (points, faces), name, material in itertools.zip_longest(meshes, names, materials):
             material = file.add("materials", doubleSided=True, **(material or paint()))
             indices = file.accessor(faces.ravel(), "uint32")
@@ -99,6 +100,11 @@ class Strays(SubjectCase):
         crowd = [box([5 + 0.2 * i, 0, 0], [5.15 + 0.2 * i, 2, 2]) for i in range(20)]
         for others in [[ball([9, 0, 0])], [box([1.6, 0, 0], [1.7, 0.1, 0.1])], crowd]:
             self.assertEqual(self.design(self.glb(lumps(), *others))["notes"], [])
+
+    def test_a_molecular_viewers_far_ion_stays(self):
+        for generator, notes in (("", 1), ("Mol* 4.5", 0), ("UCSF ChimeraX 1.8", 0)):
+            model = self.glb(lumps(), box([9, 0, 0], [9.1, 0.1, 0.1]), generator=generator)
+            self.assertEqual(len(self.report("info", model)["notes"]), notes, generator)
 
     def test_a_stray_can_be_the_focus(self):
         model = self.glb(lumps(), box([20, 0, 0], [21, 1, 1]), names=["lumps", "crate"])

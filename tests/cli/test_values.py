@@ -96,6 +96,60 @@ class Formats(Drawn):
                 )
                 self.assertEqual(info["names"], ["A"])
 
+    def test_what_a_periodic_box_has_split_is_joined(self):
+        atoms = peptide([HELIX] * 12)
+        atoms += [(number, name, place + (9, 0, 0)) for number, name, place in atoms]
+        whole = self.report("info", self.write("a.gro", gro(atoms)), *CARTOON)
+        middle = np.mean([place for _, _, place in atoms], axis=0)
+        for box, edges in {
+            "6 6 6\n": 60 * np.eye(3),
+            "6 6 4.243 0 0 0 0 3 3\n": np.array([[60, 0, 0], [0, 60, 0], [30, 30, 42.43]]),  # a rhombic dodecahedron
+        }.items():
+            with self.subTest(box):
+                wrapped = [(n, name, (place - middle) @ np.linalg.inv(edges) % 1 @ edges) for n, name, place in atoms]
+                info = self.report("info", self.write("b.gro", gro(wrapped, box=box)), *CARTOON)
+                self.assertEqual((info["counts"], info["names"]), (whole["counts"], ["A", "B"]))
+                sizes = [np.subtract(each["bounds"]["max"], each["bounds"]["min"]) for each in (info, whole)]
+                np.testing.assert_allclose(*sizes, atol=0.1)
+
+    def test_a_box_that_splits_nothing_moves_nothing(self):
+        atoms = peptide([HELIX] * 12)
+        atoms += [(number, name, place + (25, 0, 0)) for number, name, place in atoms]
+        expected = self.report("info", self.write("a.gro", gro(atoms, box="0 0 0\n")))
+        self.assertEqual(
+            self.report("info", self.write("b.gro", gro(atoms, box="4 3 3\n")))["bounds"], expected["bounds"]
+        )
+
+    def test_aromatic_bonds_alternate(self):
+        def stick_count(elements, bonds, kind):
+            atoms = [f"{i + 1} X {1.4 * np.cos(i)} {1.4 * np.sin(i)} {i} {each}.ar" for i, each in enumerate(elements)]
+            lines = [f"{i + 1} {a + 1} {b + 1} {kind}" for i, (a, b) in enumerate(bonds)]
+            text = "\n".join(
+                [
+                    "@<TRIPOS>MOLECULE\nx",
+                    f"{len(atoms)} {len(lines)}",
+                    "@<TRIPOS>ATOM",
+                    *atoms,
+                    "@<TRIPOS>BOND",
+                    *lines,
+                    "",
+                ]
+            )
+            return self.report("info", self.write("a.mol2", text))["counts"]["triangles"]
+
+        def ring(count):
+            return [(i, (i + 1) % count) for i in range(count)]
+
+        for name, elements, bonds, doubles in (
+            ("benzene", "CCCCCC", ring(6), 3),
+            ("pyridine", "CCCNCC", ring(6), 3),
+            ("pyrrole", "CCCNC", ring(5), 2),
+            ("naphthalene", "C" * 10, [(0, 5), *ring(10)], 5),
+            ("indole", "CCCNCCCCC", [(0, 4), *ring(9)], 4),
+        ):
+            single, double, aromatic = (stick_count(elements, bonds, kind) for kind in ("1", "2", "ar"))
+            self.assertEqual((aromatic - single) * len(bonds), doubles * (double - single), name)
+
     def test_a_gro_has_frames_and_solvent(self):
         atoms = peptide([HELIX] * 3)
         water = gro([(9, name, (30 + x, 0, 0)) for name, x in (("OW", 0), ("HW1", 1), ("HW2", -1))], "SOL", box="")

@@ -288,9 +288,10 @@ static fly_result pose_first(pose_state *state, fly_scene *scene, fly_error *err
 {
     fly_model *model = &scene->model;
     const bool is_mesh = !scene->is_as_given && !model->molecule && isnan(model->value_range[0]);
-    const fly_subject_analysis analysis = is_mesh && !scene->options.keeps_all && !scene->members
-                                              ? fly_find_subject(model, scene->clip != FLY_NONE)
-                                              : (fly_subject_analysis){.strays = FLY_EMPTY_BOX};
+    const fly_subject_analysis analysis =
+        is_mesh && !scene->options.keeps_all && !scene->members && !model->is_molecular
+            ? fly_find_subject(model, scene->clip != FLY_NONE)
+            : (fly_subject_analysis){.strays = FLY_EMPTY_BOX};
     scene->strays = analysis.strays;
     if (measure(state, scene, error) != FLY_OK) {
         return FLY_ERROR_FILE;

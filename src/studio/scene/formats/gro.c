@@ -1,7 +1,7 @@
 /* GROMACS coordinates: for each frame a title, a count, the atoms in fixed columns and nanometres, and the box. */
 #include "studio/io/tokenizer.h"
 #include "studio/scene/formats/formats.h"
-#include "studio/scene/molecule/molecule.h"
+#include "studio/scene/molecule/periodic.h"
 
 enum { NAME_WIDTH = 5, FIRST_COORDINATE = 20, WIDEST_COORDINATE = 30 };
 
@@ -34,7 +34,7 @@ static bool read_position(const char *line, double position[3])
     return is_whole;
 }
 
-static fly_result read_frame(fly_lines *lines, fly_molecule *molecule, fly_error *error)
+static fly_result read_frame(fly_lines *lines, fly_molecule *molecule, fly_periodic_track *track, fly_error *error)
 {
     fly_next_line(lines); /* the title */
     char *line = fly_next_line(lines);
@@ -60,8 +60,18 @@ static fly_result read_frame(fly_lines *lines, fly_molecule *molecule, fly_error
             fly_molecule_describe_atom(molecule, name, 0, 0);
         }
     }
-    if (result == FLY_OK && (!(line = fly_next_line(lines)) || fly_next_numbers(&line, (double[3]){0}, 3) != 3)) {
+    double box[9] = {0};
+    if (result == FLY_OK && (!(line = fly_next_line(lines)) || fly_next_numbers(&line, box, 9) < 3)) {
         return fly_bad_file(error, "expected the size of the box after %.0f atoms", count);
+    }
+    for (int k = 0; k < 9; k++) {
+        box[k] = fabs(box[k]) < 1e6 ? box[k] * ANGSTROMS_PER_NANOMETRE : 0;
+    }
+    /* The diagonal comes first. The first edge lies along X, and the second in the XY plane. */
+    const fly_vec3 edges[3] = {fly_to_vec3((fly_double3){box[0], 0, 0}), fly_to_vec3((fly_double3){box[5], box[1], 0}),
+                               fly_to_vec3((fly_double3){box[7], box[8], box[2]})};
+    if (result == FLY_OK) {
+        fly_molecule_make_whole(molecule, edges, track);
     }
     return result;
 }
@@ -74,8 +84,9 @@ fly_result fly_read_gro(fly_source *source, fly_model *model, fly_error *error)
     }
     fly_lines lines = {.rest = source->bytes};
     fly_molecule *molecule = fly_molecule_create(model);
+    fly_periodic_track track = {0};
     while (result == FLY_OK && lines.rest[strspn(lines.rest, " \t\n")]) {
-        result = read_frame(&lines, molecule, error);
+        result = read_frame(&lines, molecule, &track, error);
     }
     if (result != FLY_OK) {
         fly_error_prefix(error, "line %zu", lines.number);

@@ -60,7 +60,7 @@ static fly_result read_atom(mol2_reader *reader, char *line)
     return result;
 }
 
-/* Aromatic and amide bonds are drawn as single. */
+/* Amide bonds are drawn as single. */
 static fly_result read_bond(mol2_reader *reader, char *line)
 {
     fly_next_word(&line);
@@ -69,7 +69,7 @@ static fly_result read_bond(mol2_reader *reader, char *line)
     if (!type) {
         return fly_bad_file(reader->error, "expected a bond's number, its two atoms and its type");
     }
-    fly_bond bond = {.order = *type == '2' || *type == '3' ? *type - '0' : 1};
+    fly_bond bond = {.order = *type == '2' || *type == '3' ? *type - '0' : strcmp(type, "ar") == 0 ? FLY_AROMATIC : 1};
     for (int end = 0; end < 2; end++) {
         const guint *number = g_hash_table_lookup(reader->numbers, ends[end]);
         if (!number) {

@@ -28,7 +28,7 @@ static fly_result add_bond(const sdf_reader *sdf, const double numbers[3], doubl
     if (!(numbers[0] >= 1 && numbers[0] <= atom_count && numbers[1] >= 1 && numbers[1] <= atom_count)) {
         return fly_bad_file(sdf->error, "a bond joins an atom that does not exist");
     }
-    int order = numbers[2] == 2 ? 2 : numbers[2] == 3 ? 3 : 1;
+    int order = numbers[2] == 2 ? 2 : numbers[2] == 3 ? 3 : numbers[2] == 4 ? FLY_AROMATIC : 1;
     fly_molecule_add_bond(sdf->molecule, (fly_bond){{(uint32_t)numbers[0] - 1, (uint32_t)numbers[1] - 1}, order});
     return FLY_OK;
 }

@@ -35,6 +35,7 @@ void gltf_heed_generator(const gltf_reader *gltf)
     if (is_chimerax || (generator && g_str_has_prefix(generator, "Mol* "))) {
         gltf->model->is_in_metres = false;
         gltf->model->metres = FLY_ANGSTROM;
+        gltf->model->is_molecular = true;
     }
     if (is_chimerax) {
         decode_colors(gltf->model);

@@ -94,6 +94,7 @@ typedef struct fly_model {
     double metres;       /* in its unit, if it states one and is neither a molecule nor in metres; or 0 */
     bool is_scan;        /* a volume that is no map or orbital */
     bool is_up_unstated; /* `up` is only the format's habit, so the shape may overrule it */
+    bool is_molecular;   /* a molecular viewer's meshes, in which a far ion is no stray */
     float iso_level;
     double value_range[2];
     size_t tissue_count;         /* how many of the named levels suit it: skin any scan, and the rest a CT */

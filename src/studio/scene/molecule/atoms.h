@@ -14,7 +14,7 @@ typedef enum fly_residue_kind { FLY_POLYMER, FLY_LIGAND, FLY_WATER } fly_residue
 
 typedef enum fly_secondary { FLY_COIL, FLY_HELIX, FLY_STRAND, FLY_SECONDARY_COUNT } fly_secondary;
 
-enum { FLY_HYDROGEN = 1, FLY_CARBON = 6, FLY_OXYGEN = 8, FLY_LAST_ELEMENT = 118 };
+enum { FLY_HYDROGEN = 1, FLY_CARBON = 6, FLY_NITROGEN = 7, FLY_OXYGEN = 8, FLY_LAST_ELEMENT = 118 };
 
 /* Each call adds to the latest frame or residue. Positions are in angstroms. */
 void fly_molecule_add_frame(fly_molecule *molecule);

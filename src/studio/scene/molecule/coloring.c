@@ -13,6 +13,7 @@ typedef struct painter {
     uint8_t *tints;
     bool *is_given;       /* by an option, and so never made pale */
     const char **choices; /* the value that each atom is coloured by, or NULL */
+    const fly_vec3 *strands;
     fly_vec3 elements[FLY_LAST_ELEMENT + 1];
 } painter;
 
@@ -35,7 +36,6 @@ static void set_usual_colors(painter *paint)
 {
     const fly_depicter *state = paint->state;
     const fly_depiction *out = state->out;
-    g_autofree fly_vec3 *strands = fly_color_strands(state->molecule, state->out);
     bool has_polymer = false;
     for (size_t i = 0; i < out->count; i++) {
         has_polymer |= fly_depicter_residue(state, i)->kind == FLY_POLYMER;
@@ -46,7 +46,7 @@ static void set_usual_colors(painter *paint)
     for (size_t i = 0; i < out->count; i++) {
         const fly_residue *residue = fly_depicter_residue(state, i);
         const int element = out->atoms[i].element;
-        out->colors[i] = residue->kind == FLY_POLYMER ? strands[residue->strand] : paint->elements[element];
+        out->colors[i] = residue->kind == FLY_POLYMER ? paint->strands[residue->strand] : paint->elements[element];
         paint->tints[i] = residue->kind != FLY_POLYMER                       ? TINT_NONE
                           : is_heteroatom_stick(out, i, FLY_BONDED_STYLES)   ? TINT_ELEMENT
                           : element != FLY_CARBON && element != FLY_HYDROGEN ? TINT_DARKER
@@ -58,7 +58,7 @@ static void set_usual_colors(painter *paint)
 static void color_focus(const painter *paint)
 {
     const fly_depicter *state = paint->state;
-    fly_select_names(state, state->molecule->model->options->focus, NULL);
+    fly_select_focus(state, NULL);
     for (size_t i = 0; i < state->out->count; i++) {
         if (state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER) {
             state->out->colors[i] = paint->elements[FLY_CARBON];
@@ -99,7 +99,7 @@ static fly_result parse_color(const char *text, fly_vec3 *color, fly_error *erro
         return FLY_OK;
     }
     g_autofree char *values = g_strjoinv(", ", (char **)fly_atom_value_names);
-    return fly_fail(error, FLY_ERROR_ARGUMENT, "%s (or colour by element, %s)", cause.message, values);
+    return fly_fail(error, FLY_ERROR_ARGUMENT, "%s (or colour by chain, element, %s)", cause.message, values);
 }
 
 static fly_result apply_color(const painter *paint, const char *assignment, fly_error *error)
@@ -108,11 +108,12 @@ static fly_result apply_color(const painter *paint, const char *assignment, fly_
     const fly_depiction *out = state->out;
     const char *choice = fly_select_assigned(state, assignment, error);
     const bool by_element = g_strcmp0(choice, "element") == 0, by_value = choice && is_value(choice);
+    const bool by_chain = g_strcmp0(choice, "chain") == 0;
     fly_vec3 color = {0};
-    if (!choice || (!by_element && !by_value && parse_color(choice, &color, error) != FLY_OK)) {
+    if (!choice || (!by_element && !by_value && !by_chain && parse_color(choice, &color, error) != FLY_OK)) {
         return FLY_ERROR_ARGUMENT;
     }
-    const bool is_named = choice != assignment, is_of_chains = by_value && fly_is_polymer_value(choice);
+    const bool is_named = choice != assignment, is_of_chains = by_chain || (by_value && fly_is_polymer_value(choice));
     if (!by_element && !by_value && is_named) {
         spare_heteroatoms(state);
     }
@@ -122,7 +123,9 @@ static fly_result apply_color(const painter *paint, const char *assignment, fly_
         if (state->selected[i] && (is_polymer || !is_of_chains || !has_polymer)) {
             const bool keeps_element =
                 is_polymer && (!by_value || is_of_chains) && is_heteroatom_stick(out, i, FLY_STICKS_STYLE);
-            out->colors[i] = by_element ? element_color(out->atoms[i].element, 0xB0B0B0) : color;
+            out->colors[i] = by_element ? element_color(out->atoms[i].element, 0xB0B0B0)
+                             : by_chain ? paint->strands[fly_depicter_residue(state, i)->strand]
+                                        : color;
             paint->is_given[i] = true;
             paint->choices[i] = by_value ? choice : NULL;
             paint->tints[i] = keeps_element ? TINT_ELEMENT : TINT_NONE;
@@ -137,7 +140,8 @@ fly_result fly_color_atoms(const fly_depicter *state, fly_error *error)
     g_autofree uint8_t *tints = g_new0(uint8_t, out->count);
     g_autofree const char **choices = g_new0(const char *, out->count);
     g_autofree bool *is_given = g_new0(bool, out->count);
-    painter paint = {state, tints, is_given, .choices = choices};
+    g_autofree fly_vec3 *strands = fly_color_strands(state->molecule, state->out);
+    painter paint = {state, tints, is_given, choices, .strands = strands};
     set_usual_colors(&paint);
     if (out->is_site) {
         color_focus(&paint);

@@ -115,6 +115,52 @@ static fly_sphere enclose_selected(const fly_depicter *state, size_t *count)
     return sphere;
 }
 
+/* The first atom of a focus that is one bound ligand's name, or else the count of atoms. */
+static size_t first_of_named_ligand(const fly_depicter *state, const char *const *names)
+{
+    size_t first = state->out->count;
+    bool has_polymer = false;
+    for (size_t i = 0; i < state->out->count; i++) {
+        const fly_residue *residue = fly_depicter_residue(state, i);
+        has_polymer |= residue->kind == FLY_POLYMER;
+        if (state->selected[i] && (residue->kind != FLY_LIGAND || state->solvation[i] == FLY_FREE_SOLVENT || names[1] ||
+                                   g_ascii_strcasecmp(names[0], residue->name) != 0)) {
+            return state->out->count;
+        }
+        first = state->selected[i] ? MIN(first, i) : first;
+    }
+    return has_polymer ? first : state->out->count;
+}
+
+fly_result fly_select_focus(const fly_depicter *state, fly_error *error)
+{
+    const fly_depiction *out = state->out;
+    const char *const *names = state->molecule->model->options->focus;
+    if (fly_select_names(state, names, error) != FLY_OK) {
+        return FLY_ERROR_ARGUMENT;
+    }
+    size_t count = 0, others = 0;
+    const size_t first = first_of_named_ligand(state, names);
+    if (first == out->count || enclose_selected(state, &count).radius <= WIDEST_POCKET || count > SMALL_MOLECULE) {
+        return FLY_OK;
+    }
+    const fly_residue *other = NULL;
+    bool is_far = false;
+    for (size_t i = first; i < out->count; i++) {
+        if (state->selected[i] && i > first && out->atoms[i].residue != out->atoms[i - 1].residue) {
+            is_far = fly_distance(out->atoms[i].position, out->atoms[first].position) > WIDEST_POCKET;
+            other = !other && is_far ? fly_depicter_residue(state, i) : other;
+            others += is_far;
+        }
+        state->selected[i] &= !is_far;
+    }
+    if (other) {
+        fly_model_note(state->molecule->model, "%s has %zu more cop%s elsewhere, such as --focus %s:%s%d", other->name,
+                       others, others > 1 ? "ies" : "y", other->chain, other->name, other->number);
+    }
+    return FLY_OK;
+}
+
 static bool is_in_shaft(const fly_depicter *state, size_t atom, fly_vec3 direction, float radius)
 {
     fly_vec3 offset = fly_sub(state->out->atoms[atom].position, state->out->focus.center);
@@ -261,7 +307,7 @@ static void hide_backbone_sticks(const fly_depicter *state)
 static fly_result apply_styles(const fly_depicter *state, const fly_scene_options *options, fly_error *error)
 {
     set_usual_styles(state, options->keeps_all);
-    if (options->focus && fly_select_names(state, options->focus, error) != FLY_OK) {
+    if (options->focus && fly_select_focus(state, error) != FLY_OK) {
         return FLY_ERROR_ARGUMENT;
     }
     const bool has_pocket = options->focus && apply_focus(state);
@@ -278,7 +324,7 @@ static fly_result apply_styles(const fly_depicter *state, const fly_scene_option
         set_style(state, FLY_HIDDEN);
     }
     note_solvent(state, options->hide != NULL);
-    if (has_pocket && fly_select_names(state, options->focus, NULL) == FLY_OK) {
+    if (has_pocket && fly_select_focus(state, NULL) == FLY_OK) {
         open_if_buried(state);
         if (state->out->backbone && state->out->backbone->len > 0) {
             fly_depict_site(state, options);

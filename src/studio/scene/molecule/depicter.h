@@ -32,6 +32,9 @@ static inline const GArray *fly_depicter_backbone(const fly_depicter *state)
  * was set aside, but a chain's does not. */
 fly_result fly_select_names(const fly_depicter *state, const char *const *names, fly_error *error);
 
+/* Selects the options' focus. Of a ligand with copies in sites far apart, that is the first site, with a note. */
+fly_result fly_select_focus(const fly_depicter *state, fly_error *error);
+
 /* Selects by the NAME of "[NAME=]VALUE", and returns the VALUE; NULL on error. */
 const char *fly_select_assigned(const fly_depicter *state, const char *assignment, fly_error *error);
 

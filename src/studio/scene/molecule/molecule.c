@@ -152,6 +152,9 @@ fly_result fly_molecule_finish(fly_molecule *molecule, const char *frames_are, f
     fly_model *model = molecule->model;
     guint frame_count = molecule->frames->len,
           alternates = FLY_AT(molecule->frames, fly_conformation, 0)->alternate_count;
+    for (guint f = 0; f < frame_count; f++) {
+        fly_molecule_kekulize(molecule, FLY_AT(molecule->frames, fly_conformation, f));
+    }
     if (frame_count > 1) {
         fly_model_add_clip(model, "models", (float)frame_count / FLY_FRAMES_PER_SECOND);
     }

@@ -34,8 +34,10 @@ static inline bool fly_atom_is(const fly_atom *atom, const char *name)
 
 typedef struct fly_bond {
     uint32_t atoms[2]; /* counted within the frame */
-    int order;
+    int order;         /* 1 to 3; or until the molecule is finished, FLY_AROMATIC */
 } fly_bond;
+
+enum { FLY_AROMATIC = 4 };
 
 typedef struct fly_conformation {
     guint first_atom, atom_count;
@@ -74,6 +76,9 @@ int fly_molecule_choose(fly_molecule *molecule, const char *const *names, guint 
 
 /* Fails if there are no atoms. Several frames become a clip. `frames_are` is the format's word for them. */
 fly_result fly_molecule_finish(fly_molecule *molecule, const char *frames_are, fly_error *error);
+
+/* Makes each of a frame's aromatic bonds single or double. */
+void fly_molecule_kekulize(fly_molecule *molecule, const fly_conformation *frame);
 
 /* By the sum of their covalent radii. */
 bool fly_atoms_are_bonded(const fly_atom *a, const fly_atom *b);

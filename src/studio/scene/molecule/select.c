@@ -1,6 +1,7 @@
 /* Names for parts of a molecule:
  *
- *     A    FK5    TYR113    113    10-20    A:FK5    A:10-20    :G    ligand    polymer    water    hydrogen
+ *     A    FK5    TYR113    113    10-20    A:FK5    A:10-20    :G
+ *     ligand    polymer    water    hydrogen    protein    nucleic    dna    rna
  *
  * A bare name that is both a chain and a residue means the chain. */
 #include "studio/scene/molecule/molecule.h"
@@ -9,6 +10,9 @@
 #include <string.h>
 
 static const char *const kind_names[] = {[FLY_POLYMER] = "polymer", [FLY_LIGAND] = "ligand", [FLY_WATER] = "water"};
+
+enum { PROTEIN, NUCLEIC, DNA, RNA };
+static const char *const polymer_names[] = {"protein", "nucleic", "dna", "rna"};
 
 void fly_molecule_list_names(const fly_molecule *molecule, GPtrArray *names)
 {
@@ -64,15 +68,38 @@ static bool residue_matches(const fly_residue *residue, const char *text)
            number_matches(residue->number, text) || strcmp(text, kind_names[residue->kind]) == 0;
 }
 
+/* Goes by the atoms, since modified residues have names of their own. Coarse models have only the names. */
+static bool is_polymer_of_kind(const fly_residue *residue, const fly_atom *first, const fly_atom *end, const char *text)
+{
+    size_t kind = 0;
+    while (kind < FLY_COUNT(polymer_names) && g_ascii_strcasecmp(text, polymer_names[kind]) != 0) {
+        kind++;
+    }
+    if (kind == FLY_COUNT(polymer_names) || residue->kind != FLY_POLYMER) {
+        return false;
+    }
+    bool has_sugar = false, has_phosphorus = false, has_hydroxyl = false, is_peptide = false;
+    for (const fly_atom *atom = first; atom < end && atom->residue == first->residue; atom++) {
+        has_sugar |= fly_atom_is(atom, "C2'");
+        has_hydroxyl |= fly_atom_is(atom, "O2'");
+        has_phosphorus |= fly_atom_is(atom, "P");
+        is_peptide |= fly_atom_is(atom, "CA");
+    }
+    const bool is_nucleic = !is_peptide && (has_sugar || has_phosphorus);
+    const bool is_rna = has_sugar ? has_hydroxyl : residue->name[0] != 'D';
+    return kind == PROTEIN ? !is_nucleic : is_nucleic && (kind == NUCLEIC || is_rna == (kind == RNA));
+}
+
 static fly_result no_match(const fly_molecule *molecule, const char *name, fly_error *error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     fly_molecule_list_names(molecule, names);
-    for (size_t i = 0; i < FLY_COUNT(kind_names); i++) {
-        if (strcmp(name, kind_names[i]) == 0) {
+    for (size_t i = 0; i < FLY_COUNT(kind_names) + FLY_COUNT(polymer_names); i++) {
+        const char *kind = i < FLY_COUNT(kind_names) ? kind_names[i] : polymer_names[i - FLY_COUNT(kind_names)];
+        if (strcmp(name, kind) == 0) {
             return fly_fail(error, FLY_ERROR_ARGUMENT, "there is no %s in this molecule", name);
         }
-        g_ptr_array_add(names, (void *)kind_names[i]);
+        g_ptr_array_add(names, (void *)kind);
     }
     g_ptr_array_add(names, NULL);
     if (fly_find_name((const char *const *)names->pdata, name, "chain, residue or ligand", error) >= 0) {
@@ -97,8 +124,9 @@ fly_result fly_molecule_select(const fly_molecule *molecule, const fly_atom *ato
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || atoms[i].residue != atoms[i - 1].residue) {
             const fly_residue *residue = FLY_AT(molecule->residues, fly_residue, atoms[i].residue);
-            matches =
-                (!*chain || strcmp(chain, residue->chain) == 0) && (wants_hydrogen || residue_matches(residue, rest));
+            matches = (!*chain || strcmp(chain, residue->chain) == 0) &&
+                      (wants_hydrogen || residue_matches(residue, rest) ||
+                       is_polymer_of_kind(residue, atoms + i, atoms + count, rest));
         }
         selected[i] |= matches && (!wants_hydrogen || atoms[i].element == FLY_HYDROGEN);
         found |= matches;
