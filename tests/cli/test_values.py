@@ -122,7 +122,7 @@ class Formats(Drawn):
 
     def test_aromatic_bonds_alternate(self):
         def stick_count(elements, bonds, kind):
-            atoms = [f"{i + 1} X {1.4 * np.cos(i)} {1.4 * np.sin(i)} {i} {each}.ar" for i, each in enumerate(elements)]
+            atoms = [f"{i + 1} X {np.cos(i / 2)} {np.sin(i / 2)} 0 {each}.ar" for i, each in enumerate(elements)]
             lines = [f"{i + 1} {a + 1} {b + 1} {kind}" for i, (a, b) in enumerate(bonds)]
             text = "\n".join(
                 [
