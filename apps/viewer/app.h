@@ -60,7 +60,11 @@ void view_set_focus(view_app *app, const char *name); /* NULL for none. It is fr
 /* request.c */
 void view_take_request(view_app *app, const cli_plan *plan);
 bool view_light_moves(const view_app *app);
-view_command view_command_of(const view_app *app); /* all that the figure has, and no output */
+bool view_holds_key(
+    const view_app *app); /* a picture of a paused light is a still rig, with the key where it stopped */
+
+/* All that the figure has, for an output that it does not yet name; NULL for a picture. */
+view_command view_command_of(const view_app *app, const char *output);
 view_command view_command_for(const view_app *app, view_command command, const char *output);
 
 /* final.c */

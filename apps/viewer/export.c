@@ -13,9 +13,9 @@ static const char *const kinds[] = {
 
 static void show_command(dialog *form)
 {
-    g_autofree char *line = view_command_line(
-        view_command_for(form->app, view_command_of(form->app), gtk_editable_get_text(GTK_EDITABLE(form->name))));
-    const bool replaces = g_file_test(gtk_editable_get_text(GTK_EDITABLE(form->name)), G_FILE_TEST_EXISTS);
+    const char *path = gtk_editable_get_text(GTK_EDITABLE(form->name));
+    g_autofree char *line = view_command_line(view_command_for(form->app, view_command_of(form->app, path), path));
+    const bool replaces = g_file_test(path, G_FILE_TEST_EXISTS);
     gtk_label_set_text(GTK_LABEL(form->command), line);
     gtk_button_set_label(GTK_BUTTON(form->start), replaces ? "Replace" : "Export");
     gtk_widget_set_css_classes(
@@ -50,7 +50,8 @@ static void finish(GObject *process, GAsyncResult *result, void *app)
 void view_export_to(view_app *app, const char *path)
 {
     g_autoptr(GError) failure = NULL;
-    g_autoptr(GSubprocess) process = view_command_start(view_command_for(app, view_command_of(app), path), &failure);
+    g_autoptr(GSubprocess) process =
+        view_command_start(view_command_for(app, view_command_of(app, path), path), &failure);
     view_notify(app, process ? "Exporting…" : failure->message);
     if (process) {
         g_object_set_data_full(G_OBJECT(process), "output", g_path_get_basename(path), g_free);

@@ -210,7 +210,7 @@ bool view_expects_final(const view_app *app)
 static bool can_rest(const view_app *app)
 {
     return app->wants_final && view_can_be_final(app) && !app->is_dragging && !app->is_spotting &&
-           (app->frame.is_settled || !app->ui.design.is_locked);
+           (app->frame.is_settled || !(app->ui.design.is_locked || view_holds_key(app)));
 }
 
 /* The last picture stays while a draft would show nothing new. */
@@ -234,7 +234,7 @@ void view_final_update(view_app *app, bool has_new_frame)
         final->wanted = (view_command){0};
     }
     const bool is_resting = can_rest(app) && !app->frame.is_loading;
-    const view_command now = can_rest(app) ? view_command_of(app) : (view_command){0};
+    const view_command now = can_rest(app) ? view_command_of(app, NULL) : (view_command){0};
     if (!is_resting || !commands_agree(final->wanted, now, "") || width != final->width || height != final->height) {
         stop(final);
         final->wanted = (view_command){0};

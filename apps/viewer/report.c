@@ -43,17 +43,17 @@ char *view_describe(const view_app *app)
     const char *focus = view_options_get(model->options, "focus");
     const view_placement camera = view_camera_to_file(&frame->world, frame->camera);
     g_autofree char *options = view_options_print(design->options, " ");
-    g_autoptr(json_t) root =
-        json_pack("{so so so* so so so s[ooo] sb sb sb sb ss so s{so so so so} so}", "model",
-                  fly_json_text(model->path ? model->path : ""), "goal", fly_json_text(design->name), "energy",
-                  design->source == VIEW_FORMULA ? fly_json_text(design->energy[design->moves]) : NULL, "settings",
-                  fly_json_text(design->changes), "options", fly_json_text(options), "focus",
-                  fly_json_text(focus ? focus : ""), "spot", rounded(spot.x), rounded(spot.y), rounded(spot.radius),
-                  "moving", lighting->key_moves, "playing", app->ui.is_playing, "locked", design->is_locked, "settled",
-                  frame->is_settled && !frame->is_loading && frame->revision == app->revision, "picture",
-                  pictures[view_final_state_of(app)], "seconds", rounded((float)frame->seconds), "camera", "position",
-                  fly_json_double3(camera.position), "target", fly_json_double3(camera.target), "up",
-                  fly_json_double3(camera.up), "fov_y_degrees", rounded(frame->camera.fov_y_degrees), "lights", lights);
+    g_autoptr(json_t) root = json_pack(
+        "{so so so* so so so s[ooo] sb sb sb sb ss so s{so so so so} so}", "model",
+        fly_json_text(model->path ? model->path : ""), "goal", fly_json_text(design->name), "energy",
+        design->source == VIEW_FORMULA ? fly_json_text(design->energy[design->moves]) : NULL, "settings",
+        fly_json_text(design->changes), "options", fly_json_text(options), "focus", fly_json_text(focus ? focus : ""),
+        "spot", rounded(spot.x), rounded(spot.y), rounded(spot.radius), "moving",
+        lighting->key_moves || view_holds_key(app), "playing", app->ui.is_playing, "locked", design->is_locked,
+        "settled", frame->is_settled && !frame->is_loading && frame->revision == app->revision, "picture",
+        pictures[view_final_state_of(app)], "seconds", rounded((float)frame->seconds), "camera", "position",
+        fly_json_double3(camera.position), "target", fly_json_double3(camera.target), "up", fly_json_double3(camera.up),
+        "fov_y_degrees", rounded(frame->camera.fov_y_degrees), "lights", lights);
     return fly_json_print(root);
 }
 

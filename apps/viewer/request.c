@@ -20,8 +20,8 @@ static view_options add(view_options options, const char *name, const char *valu
     return view_options_insert(options, NULL, name, value);
 }
 
-/* Locked lights are pinned where they now stand. */
-static view_options add_pins(view_options options, const view_app *app)
+/* Locked lights are pinned where they now stand, as is a key that is held. */
+static view_options add_pins(view_options options, const view_app *app, bool holds_key)
 {
     const view_lighting *lighting = &app->frame.lighting;
     for (int role = 0; role < FLY_AMBIENT; role++) {
@@ -29,9 +29,12 @@ static view_options add_pins(view_options options, const view_app *app)
         while (light < lighting->lights + lighting->count && (int)light->role != role) {
             light++;
         }
-        const fly_pin pin = app->ui.design.is_locked && light < lighting->lights + lighting->count
-                                ? view_angles_of(view_handle_of(app, lighting, light))
-                                : app->ui.design.pins[role];
+        fly_pin pin = app->ui.design.pins[role];
+        if (light < lighting->lights + lighting->count) {
+            pin = holds_key && role == FLY_KEY && !pin.pinned ? view_angles_of(light->direction)
+                  : app->ui.design.is_locked                  ? view_angles_of(view_handle_of(app, lighting, light))
+                                                              : pin;
+        }
         if (pin.pinned) {
             options =
                 add(options, "pin",
@@ -41,11 +44,12 @@ static view_options add_pins(view_options options, const view_app *app)
     return options;
 }
 
-static view_options goal_options(const view_app *app)
+static view_options goal_options(const view_app *app, bool holds_key)
 {
     static const char *const names[] = {
         [VIEW_CATALOGUE] = "goal", [VIEW_FORMULA] = "energy", [VIEW_PHOTO] = "match", [VIEW_RIG] = "rig"};
-    const view_design *design = &app->ui.design;
+    g_autofree view_design *design = g_memdup2(&app->ui.design, sizeof *design);
+    design->moves &= !holds_key;
     view_options options = add(NULL, names[design->source],
                                design->source == VIEW_CATALOGUE ? design->name
                                : design->source == VIEW_FORMULA ? design->energy[design->moves]
@@ -60,7 +64,7 @@ static view_options goal_options(const view_app *app)
     for (char **assignment = assignments; *assignment; assignment++) {
         options = add(options, "set", *assignment);
     }
-    return add_pins(options, app);
+    return add_pins(options, app, holds_key);
 }
 
 /* A command would frame a clip by the pose that it is held in, and not by the first. */
@@ -89,14 +93,23 @@ bool view_light_moves(const view_app *app)
     return app->frame.lighting.key_moves && (app->ui.design.moves || app->ui.design.source == VIEW_RIG);
 }
 
-view_command view_command_of(const view_app *app)
+bool view_holds_key(const view_app *app)
+{
+    return view_light_moves(app) && !app->ui.is_playing && app->ui.design.source != VIEW_RIG;
+}
+
+view_command view_command_of(const view_app *app, const char *output)
 {
     const view_ui_state *ui = &app->ui;
     if (ui->is_stage) {
         return (view_command){CLI_STAGE, ui->model, with_size(ui->design.options, ui)};
     }
-    return (view_command){view_light_moves(app) ? CLI_FLY : CLI_LIGHT, ui->model,
-                          with_size(view_options_join(view_options_at(app), goal_options(app)), ui)};
+    fly_file_kind kind = FLY_PNG;
+    const bool is_picture =
+        !output || (fly_file_kind_of(output, &kind, NULL) == FLY_OK && kind <= FLY_TIFF && !strstr(output, "{frame}"));
+    const bool holds_key = is_picture && view_holds_key(app);
+    return (view_command){view_light_moves(app) && !holds_key ? CLI_FLY : CLI_LIGHT, ui->model,
+                          with_size(view_options_join(view_options_at(app), goal_options(app, holds_key)), ui)};
 }
 
 view_command view_command_for(const view_app *app, view_command command, const char *output)

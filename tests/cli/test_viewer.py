@@ -59,6 +59,18 @@ class Viewer(ViewerCase):
         self.do("key", *["bracketleft"] * 9)
         self.until(lambda: amber() == 0)
 
+    def test_the_final_picture_of_a_paused_light_has_it_where_it_stopped(self):
+        start = light(self.view(self.lumps(), keys=("r",)))
+
+        def apart(a, b):
+            return np.hypot(a["azimuth"] - b["azimuth"], a["elevation"] - b["elevation"])
+
+        self.settled(lambda state: apart(light(state), start) > 20)
+        self.do("key", "space")
+        draft = light(self.settled(playing=False))
+        self.do("key", "r")
+        self.assertLess(apart(light(self.settled(picture="final", moving=True)), draft), 1.5)
+
     def test_the_camera_orbits_pans_zooms_and_resets(self):
         home = self.view(self.lumps(), *FRONT[:2])
         self.drag(self.at(0.1, 0.9), self.at(0.35, 0.9))
