@@ -121,10 +121,10 @@ static float luminance_at(const fly_color_block *light, size_t sample)
 }
 
 static void read_regions(const fly_stage *stage, fly_actor_state *state, const fly_head_view *view,
-                         const head_light *light)
+                         const head_light *light, float wanted)
 {
     const fly_group *group = &stage->groups[state->group];
-    const float gain = group->gain > 0.0f ? group->gain : 1.0f, wanted = state->metered.wanted;
+    const float gain = group->gain > 0.0f ? group->gain : 1.0f;
     float present[FLY_VIEW_SAMPLES], lit_side[FLY_VIEW_SAMPLES], total = 0.0f;
     for (size_t i = 0; i < view->count; i++) {
         present[i] = luminance_at(light->given, i) + gain * luminance_at(light->shared, i) +
@@ -195,11 +195,11 @@ static void meter_actor(fly_stage *stage, int index)
                 serves_actor ? light.shared : light.given);
         }
     }
-    state->metered.wanted = wanted_light(stage, index);
-    read_regions(stage, state, &view, &light);
+    const float wanted = wanted_light(stage, index);
+    read_regions(stage, state, &view, &light, wanted);
     if (index == stage->focus) {
-        set_dimmers(stage, state->metered.wanted);
-        limit_spill(stage, state->metered.wanted);
+        set_dimmers(stage, wanted);
+        limit_spill(stage, wanted);
     }
 }
 
