@@ -7,11 +7,12 @@ import json
 import re
 import shutil
 import struct
+import tempfile
 
 import numpy as np
 from chromium import TOOLS, drive, served
 from gltf_builder import Gltf, paint
-from harness import HERE, ROOT, run
+from harness import HERE, package, run
 from support import CUBE_POINTS, CUBE_TRIANGLES, SQUARE, lumps, obj_text, ply_bytes, stl_bytes
 from test_device import lightness
 from test_three import ThreeCase
@@ -48,9 +49,15 @@ window.createImageBitmap = async (...given) => held.bitmaps[held.bitmaps.push(aw
 """
 
 
+def unpack_page(path):
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.unpack_archive(package("firefly-web-*.tar.gz"), folder)
+        shutil.copytree(f"{folder}/web", served() / path)
+
+
 @functools.cache
 def publish():
-    shutil.copytree(ROOT / "build/web", served() / "any/path")
+    unpack_page("any/path")
     drive("await page.addInitScript(given)", COUNTERS)
 
 
@@ -197,7 +204,7 @@ class Page(PageCase):
 
     def test_without_its_webassembly_or_webgl_it_says_so(self):
         for name in ("no-wasm", "no-webgl"):
-            shutil.copytree(ROOT / "build/web", served() / name)
+            unpack_page(name)
         (served() / "no-wasm/firefly.wasm").unlink()
         script = served() / "no-webgl/main.js"
         script.write_text("HTMLCanvasElement.prototype.getContext = () => null;" + script.read_text())
