@@ -100,6 +100,14 @@ class Reflections(Studio):
         row = self.draw(ball, [panel("card", -90), {"role": "ambient", "intensity": 0.5}])[50, :, 1]
         self.assert_span(np.pad(0.5 - row[12:-12], 12).clip(0), *np.sin(np.radians([-55, -35])))
 
+    def test_a_thin_film_reflects_what_it_is_a_quarter_wave_for(self):
+        """In air, a film of index 2 then reflects (3 / 5)^2, and nothing at half a wave."""
+        black, sky = paint((0, 0, 0, 1), roughnessFactor=0), [{"role": "ambient", "intensity": 1}]
+        for thickness, green in ((67, 0.36), (134, 0)):
+            film = {"iridescenceFactor": 1, "iridescenceIor": 2, "iridescenceThicknessMaximum": thickness}
+            ball = add_ball(Gltf(), extended(black, ior={"ior": 1}, iridescence=film))
+            self.assertAlmostEqual(self.draw(ball, sky, side=24)[12, 12, 1], green, delta=0.02)
+
     def test_a_mirror_ball_shows_a_graded_sky(self):
         column = self.draw(
             add_ball(Gltf(), MIRROR), [{"role": "ambient", "intensity": 0.3, "above": 1, "below": -0.5}]

@@ -100,7 +100,7 @@ void gltf_convert_specular(fly_model *model, fly_model_material *material, fly_v
                            const fly_map *specular_map);
 
 /* Name what is not drawn, of a material that is used and of the file as a whole. */
-void gltf_note_material(const gltf_reader *gltf, json_t *material);
+void gltf_note_material(const gltf_reader *gltf, json_t *material, bool has_film);
 void gltf_note_document(const gltf_reader *gltf);
 
 /* Lists every buffer and image outside the file, used or not. */

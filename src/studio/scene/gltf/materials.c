@@ -181,15 +181,53 @@ static void read_glass(gltf_reader *gltf, const json_t *json, fly_model_material
     }
 }
 
+/* The reflectance of a thin film on a non-metal, seen squarely, by Airy's sum. Each channel is a band of wavelengths,
+ * in nanometres. */
+static fly_vec3 film_reflectance(float film_ior, float base_ior, float thickness)
+{
+    enum { SAMPLES = 3 };
+    const float outer = (1.0f - film_ior) / (1.0f + film_ior), inner = (film_ior - base_ior) / (film_ior + base_ior);
+    float bands[3] = {0};
+    for (int k = 0; k < 3 * SAMPLES; k++) {
+        const float wavelength = 640.0f - 26.0f * (float)k;
+        const float interference = 2.0f * outer * inner * cosf(4.0f * FLY_PI * film_ior * thickness / wavelength);
+        bands[k / SAMPLES] += (outer * outer + inner * inner + interference) /
+                              (1.0f + outer * outer * inner * inner + interference) / SAMPLES;
+    }
+    return fly_load3(bands);
+}
+
+/* The film's colour does not change with the angle here. It is taken at all because it may be the only gloss of a
+ * coated lens, whose own index is 1. Solid glass must keep its index, to refract. Returns whether it is drawn. */
+static bool read_film(const json_t *json, fly_model_material *material)
+{
+    const json_t *film = gltf_extension(json, "KHR_materials_iridescence");
+    fly_material *factors = &material->factors;
+    const float strength = share(film, "iridescenceFactor", 0), ior = factors->ior;
+    if (strength == 0.0f || ior == 0.0f || json_object_get(film, "iridescenceTexture") ||
+        json_object_get(film, "iridescenceThicknessTexture") || material->thickness > 0.0f ||
+        factors->metallic == 1.0f) {
+        return false;
+    }
+    const fly_vec3 bare = fly_scale(fly_add(factors->specular_offset, fly_splat(1.0f)), powf((ior - 1) / (ior + 1), 2));
+    const fly_vec3 coated = film_reflectance(bounded(film, "iridescenceIor", 1.3, 1.0f, 10.0f), ior,
+                                             bounded(film, "iridescenceThicknessMaximum", 400, 0.0f, 1e4f));
+    factors->ior = 1.5f; /* whose reflectance is 0.04 */
+    factors->specular_offset = fly_sub(fly_scale(fly_mix(bare, coated, strength), 1.0f / 0.04f), fly_splat(1.0f));
+    return true;
+}
+
 bool gltf_read_material(gltf_reader *gltf, const json_t *index, guint *number)
 {
     json_t *json = gltf_item(gltf, "materials", index);
     if (json && !gltf_cached(gltf, json)) {
         fly_model_material material = fly_default_material();
+        bool has_film = false;
         read_reflectance(gltf, json, &material);
         if (!gltf_extension(json, "KHR_materials_unlit")) {
             read_layers(gltf, json, &material);
             read_glass(gltf, json, &material);
+            has_film = read_film(json, &material);
             material.maps[FLY_OCCLUSION_MAP] = read_map(gltf, json, "occlusionTexture");
             material.occlusion_strength = share(json_object_get(json, "occlusionTexture"), "strength", 1);
         }
@@ -206,7 +244,7 @@ bool gltf_read_material(gltf_reader *gltf, const json_t *index, guint *number)
             (float)gltf_number(gltf_extension(json, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
         material.factors.emission =
             fly_scale(gltf_color(json, "emissiveFactor", 0.0f), map_is_lost ? 0.0f : fly_clampf(strength, 0.0f, 1e4f));
-        gltf_note_material(gltf, json);
+        gltf_note_material(gltf, json, has_film);
         gltf_cache(gltf, json, fly_model_add_material(gltf->model, material), 1);
     }
     *number = json ? gltf_cached(gltf, json)->first : 0;

@@ -51,12 +51,14 @@ static bool has_effect(const char *name, const json_t *extension)
     return !is_covered(name);
 }
 
-void gltf_note_material(const gltf_reader *gltf, json_t *material)
+void gltf_note_material(const gltf_reader *gltf, json_t *material, bool has_film)
 {
     const char *name;
     json_t *extension;
     json_object_foreach (json_object_get(material, "extensions"), name, extension) {
-        if (has_effect(name, extension)) {
+        if (has_film && strcmp(name, "KHR_materials_iridescence") == 0) {
+            fly_model_note_omitted(gltf->model, "the change of iridescence with the angle");
+        } else if (has_effect(name, extension)) {
             fly_model_note_omitted(gltf->model, "%.60s", name);
         }
     }
