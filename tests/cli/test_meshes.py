@@ -213,6 +213,11 @@ class Ply(MeshCase):
             self.write("a.ply", ply_bytes(CUBE_POINTS, strips, element="tristrips")), (0, 0, 0), (1, 2, 3), triangles=5
         )
 
+    def test_a_scattered_cloud_has_no_holes(self):
+        points = np.random.default_rng(1).random((3000, 3)) * (1, 1, 0)
+        picture = self.picture(self.write("a.obj", obj_text(points, [])), *FRONT, "--resolution", "256,256")
+        self.assertLess(np.mean(picture[48:-48, 48:-48, 3] < 255), 0.02)
+
     def test_a_cloud_is_a_closed_coloured_surface(self):
         x, y = np.meshgrid(np.linspace(0, 1, 40), np.linspace(0, 1, 40))
         rows = [

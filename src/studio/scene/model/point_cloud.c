@@ -13,10 +13,10 @@ static int by_value(const void *a, const void *b)
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-/* The median distance within which a point has a dozen others. */
-static float typical_radius(const fly_shape *shape)
+/* The median distance within which a point has a dozen others. `closest` gets that to its nearest. */
+static float typical_radius(const fly_shape *shape, float *closest)
 {
-    float distances[PROBES];
+    float distances[PROBES], gaps[PROBES];
     int wanted = (int)CLAMP(shape->vertex_count / 8, 1, NEIGHBOURS);
     for (size_t probe = 0; probe < PROBES; probe++) {
         fly_vec3 place = shape->positions[probe * shape->vertex_count / PROBES];
@@ -33,14 +33,21 @@ static float typical_radius(const fly_shape *shape)
             }
         }
         distances[probe] = isfinite(nearest[wanted - 1]) ? (float)sqrt(nearest[wanted - 1]) : 1.0f;
+        gaps[probe] = isfinite(nearest[0]) ? (float)sqrt(nearest[0]) : 1.0f;
     }
+    qsort(gaps, PROBES, sizeof *gaps, by_value);
+    *closest = gaps[PROBES / 2];
     qsort(distances, PROBES, sizeof *distances, by_value);
     return distances[PROBES / 2];
 }
 
 void fly_shape_complete_cloud(fly_shape *shape)
 {
-    float radius = 1.3f * typical_radius(shape);
+    float closest;
+    const float typical = typical_radius(shape, &closest), radius = 1.3f * typical;
+    /* Points on a grid have their nearest at half of that distance, and scattered ones at a quarter. Those leave wider
+     * gaps, which larger discs must cover. */
+    const float widening = 1.0f + 0.55f * fly_clampf((0.45f - closest / typical) / 0.2f, 0.0f, 1.0f);
     g_auto(fly_spatial_hash) grid;
     fly_spatial_hash_init(&grid, shape->positions, shape->vertex_count, radius);
     bool needs_normals = !fly_shape_has_normals(shape);
@@ -50,7 +57,7 @@ void fly_shape_complete_cloud(fly_shape *shape)
         struct fly_neighbour point = grid.points[i], found[MOST_FOUND]; /* in the grid's order, for the cache */
         size_t count = fly_spatial_hash_find(&grid, point.position, found, MOST_FOUND);
         /* On a surface, `count` points share a disc of radius `radius`. Strays stay small. */
-        shape->radii[point.number] = radius * fly_minf(1.55f / sqrtf((float)count), 0.5f);
+        shape->radii[point.number] = widening * radius * fly_minf(1.55f / sqrtf((float)count), 0.5f);
         if (needs_normals && count >= 4) {
             fly_covariance covariance = {0};
             fly_vec3 axes[3];
