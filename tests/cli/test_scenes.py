@@ -165,6 +165,19 @@ class Cuts(Scenes):
             area = np.cross(cap[:, 1] - cap[:, 0], cap[:, 2] - cap[:, 0])[:, 2].sum() / 2
             self.assertAlmostEqual(area, 4 - np.prod((1, 2) - shift), 4)
 
+    def test_a_cut_along_a_face_leaves_no_sliver_of_it(self):
+        lid = CUBE_POINTS * (3, 2, 1) + (-1, -1, 3)
+        self.write(
+            "a.obj", obj_text(np.concatenate([CUBE_POINTS, lid]), np.concatenate([CUBE_TRIANGLES, CUBE_TRIANGLES + 8]))
+        )
+        corners = np.concatenate(self.export("a.obj", "--up", "+Y", "--clip", "z:3")[1]).reshape(-1, 3)
+        np.testing.assert_allclose(np.ptp(corners, axis=0), (1, 2, 3), atol=0.01)
+
+    def test_dark_values_under_a_scans_skin_keep_the_dark_background(self):
+        self.write("a.nii", nifti(np.clip(11 - distances(11.5), 0, 1) * np.where(distances(11.5) < 3, 900, 90)))
+        self.firefly("light", "a.nii", "--iso", 40, "--clip", "coronal", *QUICK, "-o", "a.png")
+        self.assertLess(self.pixels("a.png")[0, 0].max(), 50)
+
     def test_a_cap_faces_the_camera_and_shows_the_values_on_their_side(self):
         """The body's right is bright. Thick slices are sampled in another way."""
         data = np.clip(11 - distances(11.5), 0, 1) * np.where(np.arange(SIDE) > 11, 200, 90)[:, None, None]

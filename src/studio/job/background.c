@@ -30,10 +30,19 @@ static float likeness(const fly_material *material, fly_vec3 background)
     int alike = 0;
     for (int k = 0; k < SHADES; k++) {
         const fly_vec3 sheen = fly_splat(0.01f); /* even black paint reflects this much at an edge */
-        const fly_vec3 shown = fly_min3(fly_along(fly_add(material->emission, sheen), material->color, shades[k]), fly_splat(1.0f));
+        const fly_vec3 shown =
+            fly_min3(fly_along(fly_add(material->emission, sheen), material->color, shades[k]), fly_splat(1.0f));
         alike += fly_distance(fly_lab_from_linear(shown), background_lab) < 12.0f;
     }
     return (float)alike / SHADES;
+}
+
+/* Its grey values have a pale rim, which these few rays miss. */
+static bool is_cut_scan(const fly_scene *scene, const fly_hit *hit)
+{
+    const fly_part *part = hit->mesh == FLY_SPHERES ? NULL : FLY_AT(scene->parts, fly_part, hit->mesh);
+    return part && FLY_AT(scene->model.nodes, fly_node, part->node)->scan &&
+           part->material->maps[FLY_COLOR_MAP].texture;
 }
 
 static void add_outline(const fly_tracer *tracer, fly_vec3 back, outline *sum)
@@ -60,7 +69,7 @@ static void add_outline(const fly_tracer *tracer, fly_vec3 back, outline *sum)
         const int open_sides =
             (x == 0 || found[i - 1].distance == INFINITY) + (x == SIDE - 1 || found[i + 1].distance == INFINITY) +
             (y == 0 || found[i - SIDE].distance == INFINITY) + (y == SIDE - 1 || found[i + SIDE].distance == INFINITY);
-        if (open_sides > 0) {
+        if (open_sides > 0 && !is_cut_scan(scene, &found[i].hit)) {
             const fly_material material = fly_geometry_painted(&scene->geometry, &found[i].hit, back).material;
             const fly_opacity opacity = fly_scene_opacity(scene, &found[i].hit);
             const float length = (float)open_sides * opacity.alpha;

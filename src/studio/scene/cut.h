@@ -13,9 +13,10 @@ typedef struct fly_cut_plane {
     float offset;
 } fly_cut_plane;
 
+/* A face that lies in the plane counts as above it. Otherwise it would stay, as a sliver of a part that is gone. */
 static inline float fly_height_above(const fly_cut_plane *plane, fly_vec3 place)
 {
-    return fly_dot(place, plane->normal) - plane->offset;
+    return fly_dot(place, plane->normal) - plane->offset + 2e-6f;
 }
 
 /* The plane of the options' cut. The first pose fixes it, and turns the scene's favoured view to face it. */
