@@ -39,6 +39,7 @@ requirements:
     - libegl-devel
     - libjpeg-turbo
     - libvips
+    - libwebp-base
     - meshoptimizer
     - minizip
     - pip

@@ -170,6 +170,13 @@ class Cartoons(Drawn):
 
 
 class Surfaces(Drawn):
+    def test_the_mesh_does_not_depend_on_the_threads(self):
+        model = self.write("a.pdb", pdb(peptide([HELIX] * 80)))
+        for threads in (1, 3):
+            options = ("--representation", "surface", "--color", "rainbow", "--iterations", 0, "--threads", threads)
+            self.firefly("light", model, *options, "-o", f"{threads}.glb")
+        self.assertEqual((self.folder / "1.glb").read_bytes(), (self.folder / "3.glb").read_bytes())
+
     def surface(self, places):
         return self.parts(carbons(places), *SURFACE)["surface"]
 

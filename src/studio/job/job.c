@@ -186,6 +186,8 @@ static bool load_scene(fly_job *job, const char *path, fly_error *error)
     fly_scene_options options = given ? *given : (fly_scene_options){0};
     options.warn = job->options.warn;
     options.user = job->options.user;
+    job->pool = fly_pool_create(job->options.thread_count);
+    options.workers = job->facts.workers = fly_pool_workers(job->pool);
     if (!(job->facts.scene = job->scene = fly_scene_load(path, &options, error))) {
         return false;
     }
@@ -295,8 +297,6 @@ fly_result fly_job_frame(fly_job *job, fly_error *error)
     if (job->is_framed) {
         return FLY_OK;
     }
-    job->pool = job->pool ? job->pool : fly_pool_create(job->options.thread_count);
-    job->facts.workers = fly_pool_workers(job->pool);
     const fly_sheet sheet = fly_job_sheet(job);
     fly_view_options view = job->view;
     view.aspect = view.aspect > 0.0f ? view.aspect : (float)((double)sheet.cell_width / sheet.cell_height);

@@ -79,8 +79,8 @@ static bool sample_across_slices(const canvas *area, const fly_field *field, int
         }
     }
     const int steps = (int)fly_clampf(gap / step, 2.0f, 8.0f);
-    g_auto(fly_field) calmed =
-        fly_field_resample(&rows, rows.size, (const float[]){STREAK_BLUR * gap / step, 0.0f, 0.0f}, NULL);
+    g_auto(fly_field) calmed = fly_field_resample(
+        &rows, rows.size, (const float[]){STREAK_BLUR * gap / step, 0.0f, 0.0f}, NULL, (fly_workers){0});
     g_auto(fly_field) filled = fly_interpolate_slices(&calmed, gap / step, steps);
     for (size_t i = 0; i < fly_field_count(slice); i++) {
         const fly_vec3 offset = fly_sub(texel_place(area, slice, i), middle);

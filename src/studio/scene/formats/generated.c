@@ -36,7 +36,7 @@ fly_result fly_generate_model(fly_model *model, fly_error *error)
         values[i] = solid(fly_along(fly_splat(-1.05f), fly_v3((float)x, (float)y, (float)z), step));
     }
     g_auto(fly_shape) shape = {0};
-    fly_result result = fly_isosurface(&field, 0.0f, &shape, error);
+    fly_result result = fly_isosurface(&field, 0.0f, model->options->workers, &shape, error);
     for (size_t v = 0; v < shape.vertex_count; v++) {
         shape.positions[v] = fly_along(fly_splat(-1.05f), shape.positions[v], step);
     }

@@ -85,7 +85,9 @@ static void finish_shape(obj_reader *obj)
 
 static uint32_t vertex_for(obj_reader *obj, corner wanted)
 {
-    g_array_set_size(obj->first_corners, obj->lists[POSITION]->len);
+    if (obj->first_corners->len < obj->lists[POSITION]->len) {
+        g_array_set_size(obj->first_corners, obj->lists[POSITION]->len);
+    }
     uint32_t *first = FLY_AT(obj->first_corners, uint32_t, wanted.numbers[POSITION] - 1);
     /* The search is short even at the hub of a large fan: a corner that it misses is merely stored twice. */
     for (uint32_t known = *first, tries = 0; known && tries < 16; tries++) {
@@ -101,13 +103,28 @@ static uint32_t vertex_for(obj_reader *obj, corner wanted)
     return *first - 1;
 }
 
+/* As strtoll, which is slow for the usual few digits. */
+static long long read_integer(char **cursor)
+{
+    long long value = 0;
+    char *at = *cursor;
+    for (; *at >= '0' && *at <= '9' && at < *cursor + 12; at++) {
+        value = 10 * value + (*at - '0');
+    }
+    if (at == *cursor || g_ascii_isdigit(*at)) {
+        return strtoll(*cursor, cursor, 10);
+    }
+    *cursor = at;
+    return value;
+}
+
 /* "v", "v/t", "v//n" or "v/t/n". Negative numbers count back from the latest. */
 static fly_result read_corner(obj_reader *obj, char *word, fly_error *error)
 {
     corner found = {0};
     char *at = word;
     for (int kind = POSITION; kind < KINDS; kind++) {
-        long long count = obj->lists[kind]->len, given = strtoll(at, &at, 10);
+        long long count = obj->lists[kind]->len, given = read_integer(&at);
         long long number = given < 0 ? count + 1 + given : given;
         bool exists = number >= 1 && number <= count;
         if (!exists && kind == POSITION && given != 0) {

@@ -65,6 +65,24 @@ static void convert(const layout *from, size_t source, double range, bool as_int
     }
 }
 
+/* Floats and indices are mostly stored as they are wanted, or nearly. */
+static void convert_all(const layout *from, double range, bool as_integers, const gltf_values *to)
+{
+    const bool is_plain = G_BYTE_ORDER == G_LITTLE_ENDIAN && from->bytes && range == 1 && from->width == to->width &&
+                          from->stride == fly_scalar_size(from->type) * (size_t)from->width;
+    if (is_plain && from->type == (as_integers ? FLY_U32 : FLY_F32)) {
+        memcpy(to->data, from->bytes, to->count * from->stride);
+    } else if (is_plain && as_integers && from->type == FLY_U16) {
+        for (size_t i = 0; i < to->count * (size_t)to->width; i++) {
+            ((uint32_t *)to->data)[i] = (uint32_t)fly_scalar_read(from->bytes + 2 * i, FLY_U16, false);
+        }
+    } else {
+        for (size_t i = 0; i < to->count; i++) {
+            convert(from, i, range, as_integers, to, i);
+        }
+    }
+}
+
 static bool apply_sparse(gltf_reader *gltf, const json_t *sparse, layout values, double range, bool as_integers,
                          const gltf_values *to)
 {
@@ -126,9 +144,7 @@ gltf_values gltf_accessor(gltf_reader *gltf, const json_t *index, int width, boo
         fly_no_memory(gltf->error);
         return values;
     }
-    for (size_t i = 0; i < values.count; i++) {
-        convert(&from, i, range, as_integers, &values, i);
-    }
+    convert_all(&from, range, as_integers, &values);
     if (!apply_sparse(gltf, json_object_get(accessor, "sparse"), stored, range, as_integers, &values)) {
         g_clear_pointer(&values.data, g_free);
     }

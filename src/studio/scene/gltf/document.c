@@ -1,5 +1,6 @@
 /* Opens the container, checks its extensions, and runs the other parts of the reader. */
 #include "studio/io/scalar.h"
+#include "studio/scene/gltf/draco.h"
 #include "studio/scene/gltf/gltf.h"
 #include "studio/scene/model/sides.h"
 
@@ -51,7 +52,7 @@ bool gltf_parse(gltf_reader *gltf, fly_source *source, size_t flags)
 /* Extensions to materials, textures and lights change only the look, so a file that needs them still opens. */
 static bool check_extensions(gltf_reader *gltf)
 {
-    static const char *const known[] = {"KHR_draco_mesh_compression",
+    static const char *const known[] = {GLTF_DRACO,
                                         GLTF_MESHOPT,
                                         GLTF_KHR_MESHOPT,
                                         "KHR_mesh_quantization",
@@ -75,8 +76,14 @@ fly_result fly_read_gltf(fly_source *source, fly_model *model, fly_error *error)
 {
     g_autoptr(GHashTable) blobs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
     g_autoptr(GHashTable) images = g_hash_table_new(NULL, NULL), made = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    gltf_reader gltf = {
-        .model = model, .path = source->path, .blobs = blobs, .images = images, .made = made, .error = error};
+    g_autoptr(GHashTable) dracos = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fly_draco_destroy);
+    gltf_reader gltf = {.model = model,
+                        .path = source->path,
+                        .blobs = blobs,
+                        .images = images,
+                        .dracos = dracos,
+                        .made = made,
+                        .error = error};
     bool is_read = gltf_parse(&gltf, source, JSON_DECODE_INT_AS_REAL) && check_extensions(&gltf) &&
                    gltf_read_variants(&gltf) && gltf_read_nodes(&gltf) && gltf_read_animations(&gltf);
     if (is_read) {

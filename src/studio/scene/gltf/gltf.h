@@ -8,6 +8,7 @@
 #include <jansson.h>
 
 #define GLTF_LIGHTS "KHR_lights_punctual"
+#define GLTF_DRACO "KHR_draco_mesh_compression"
 #define GLTF_MESHOPT "EXT_meshopt_compression"
 #define GLTF_KHR_MESHOPT "KHR_meshopt_compression"
 #define GLTF_MARK "firefly" /* in the extras of all that an export adds */
@@ -22,6 +23,7 @@ typedef struct gltf_reader {
     GBytes *binary;     /* a GLB's own buffer, or NULL */
     GHashTable *blobs;  /* from a buffer's or view's JSON to its GBytes */
     GHashTable *images; /* from an image's JSON to its texture, or to NULL if it is undecodable */
+    GHashTable *dracos; /* from a primitive's Draco extension to its fly_draco, if that was decoded ahead */
     GHashTable *made;   /* from a material's, mesh's, skin's or node's JSON to its gltf_range in the model */
     fly_error *error;
 } gltf_reader;
@@ -90,6 +92,13 @@ bool gltf_is_empty(const gltf_reader *gltf, const json_t *index);
  * holds floats as they are stored, the accessor only describes them. */
 gltf_values gltf_accessor(gltf_reader *gltf, const json_t *index, int width, bool as_integers,
                           const gltf_values *decoded);
+
+/* The texture that a material's use of it names, and the image that is read for a texture; or NULL. */
+const json_t *gltf_texture_of(const gltf_reader *gltf, const json_t *use);
+json_t *gltf_image_of(const gltf_reader *gltf, const json_t *texture);
+
+/* Decodes in parallel most of what these meshes need. */
+void gltf_decode_ahead(gltf_reader *gltf, const GPtrArray *meshes);
 
 /* The model's material for a primitive's, read on first use. False on error. */
 bool gltf_read_material(gltf_reader *gltf, const json_t *index, guint *material);

@@ -24,7 +24,7 @@ static const fly_texture *decode_image(gltf_reader *gltf, const json_t *image)
 }
 
 /* WebP is preferred to the plain source. KTX2 is not decoded, and comes last to be named in the warning. */
-static const fly_texture *read_texture(gltf_reader *gltf, const json_t *texture)
+json_t *gltf_image_of(const gltf_reader *gltf, const json_t *texture)
 {
     const json_t *owners[] = {gltf_extension(texture, "EXT_texture_webp"), texture,
                               gltf_extension(texture, "EXT_texture_avif"), gltf_extension(texture, "MSFT_texture_dds"),
@@ -34,6 +34,17 @@ static const fly_texture *read_texture(gltf_reader *gltf, const json_t *texture)
         const json_t *source = json_object_get(owners[i], "source");
         image = source ? json_array_get(json_object_get(gltf->root, "images"), gltf_size(owners[i], "source")) : NULL;
     }
+    return image;
+}
+
+const json_t *gltf_texture_of(const gltf_reader *gltf, const json_t *use)
+{
+    return use ? json_array_get(json_object_get(gltf->root, "textures"), gltf_size(use, "index")) : NULL;
+}
+
+static const fly_texture *read_texture(gltf_reader *gltf, const json_t *texture)
+{
+    json_t *image = gltf_image_of(gltf, texture);
     if (image && !g_hash_table_contains(gltf->images, image)) {
         g_hash_table_insert(gltf->images, image, (void *)decode_image(gltf, image));
     }
@@ -49,8 +60,7 @@ static fly_wrap wrap_of(const json_t *sampler, const char *key)
 static fly_map read_map(gltf_reader *gltf, const json_t *owner, const char *key)
 {
     const json_t *use = json_object_get(owner, key), *change = gltf_extension(use, "KHR_texture_transform");
-    const json_t *texture =
-        use ? json_array_get(json_object_get(gltf->root, "textures"), gltf_size(use, "index")) : NULL;
+    const json_t *texture = gltf_texture_of(gltf, use);
     const json_t *sampler = json_object_get(texture, "sampler")
                                 ? json_array_get(json_object_get(gltf->root, "samplers"), gltf_size(texture, "sampler"))
                                 : NULL;

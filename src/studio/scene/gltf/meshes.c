@@ -5,8 +5,6 @@
 #include "studio/scene/model/polygon.h"
 #include "studio/scene/model/sides.h"
 
-#define DRACO "KHR_draco_mesh_compression"
-
 enum { POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, STRIP, FAN };
 
 typedef struct primitive_reader {
@@ -29,7 +27,7 @@ static void *read_attribute(primitive_reader *reader, const json_t *attributes, 
         decoded.data = fly_draco_attribute(reader->draco, (uint32_t)gltf_size(reader->draco_ids, name), &decoded.count,
                                            &decoded.width);
         if (!decoded.data) {
-            reader->failed = !gltf_fail(reader->gltf, "the " DRACO " data lacks its %s", name);
+            reader->failed = !gltf_fail(reader->gltf, "the " GLTF_DRACO " data lacks its %s", name);
             return NULL;
         }
     }
@@ -94,7 +92,7 @@ static gltf_values read_corners(const primitive_reader *reader, const json_t *in
     if (reader->draco) {
         corners.data = fly_draco_indices(reader->draco, &corners.count);
         if (!corners.data) {
-            fly_error_set(reader->gltf->error, FLY_ERROR_FILE, "the " DRACO " data has no triangles");
+            fly_error_set(reader->gltf->error, FLY_ERROR_FILE, "the " GLTF_DRACO " data has no triangles");
         }
     } else if (index) {
         corners = gltf_accessor(reader->gltf, index, 1, true, NULL);
@@ -149,13 +147,15 @@ static bool connect_vertices(const primitive_reader *reader, const json_t *index
 
 static bool read_primitive(gltf_reader *gltf, const json_t *primitive, int mode, fly_shape *shape)
 {
-    const json_t *packing = gltf_extension(primitive, DRACO);
+    const json_t *packing = gltf_extension(primitive, GLTF_DRACO);
     primitive_reader reader = {.gltf = gltf, .draco_ids = json_object_get(packing, "attributes"), .shape = shape};
     if (packing) {
         GBytes *packed = gltf_view(gltf, json_object_get(packing, "bufferView"));
-        reader.draco = packed ? fly_draco_decode(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed)) : NULL;
+        if (packed && !g_hash_table_steal_extended(gltf->dracos, packing, NULL, (void **)&reader.draco)) {
+            reader.draco = fly_draco_decode(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
+        }
         if (!reader.draco) {
-            return packed && gltf_fail(gltf, "the " DRACO " data cannot be decoded");
+            return packed && gltf_fail(gltf, "the " GLTF_DRACO " data cannot be decoded");
         }
     }
     read_vertices(&reader, primitive);

@@ -222,6 +222,18 @@ static void attach_light(gltf_reader *gltf, const json_t *light, guint number)
     g_array_append_vals(gltf->model->lights, &converted, light != NULL);
 }
 
+static void decode_drawn_meshes(gltf_reader *gltf, const GArray *visits)
+{
+    g_autoptr(GPtrArray) meshes = g_ptr_array_new();
+    for (guint n = 0; n < visits->len; n++) {
+        const visit *at = FLY_AT(visits, visit, n);
+        if (at->is_drawn && json_object_get(at->node, "mesh")) {
+            g_ptr_array_add(meshes, json_array_get(json_object_get(gltf->root, "meshes"), gltf_size(at->node, "mesh")));
+        }
+    }
+    gltf_decode_ahead(gltf, meshes);
+}
+
 bool gltf_read_nodes(gltf_reader *gltf)
 {
     g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(visit));
@@ -229,6 +241,7 @@ bool gltf_read_nodes(gltf_reader *gltf)
         !list_nodes(gltf, visits)) {
         return false;
     }
+    decode_drawn_meshes(gltf, visits);
     const json_t *lights = json_object_get(gltf_extension(gltf->root, GLTF_LIGHTS), "lights");
     for (guint n = 0; n < visits->len; n++) {
         const json_t *node = FLY_AT(visits, visit, n)->is_drawn ? FLY_AT(visits, visit, n)->node : NULL;

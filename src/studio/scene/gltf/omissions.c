@@ -6,7 +6,7 @@
 /* Extensions that are drawn, or that say nothing of the picture. */
 static bool is_covered(const char *name)
 {
-    static const char *const names[] = {"KHR_draco_mesh_compression",
+    static const char *const names[] = {GLTF_DRACO,
                                         GLTF_MESHOPT,
                                         GLTF_KHR_MESHOPT,
                                         GLTF_LIGHTS,

@@ -15,6 +15,6 @@ static inline void fly_split_quad(const fly_vec3 *p, const uint32_t ring[4], uin
 }
 
 /* The boundary of where the field is above `level`, in grid units, closed where it meets the grid's walls. */
-fly_result fly_isosurface(const fly_field *field, float level, fly_shape *shape, fly_error *error);
+fly_result fly_isosurface(const fly_field *field, float level, fly_workers workers, fly_shape *shape, fly_error *error);
 
 #endif

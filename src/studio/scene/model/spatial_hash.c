@@ -45,14 +45,19 @@ size_t fly_spatial_hash_find(const fly_spatial_hash *grid, fly_vec3 place, struc
 {
     int x = cell_of(grid, place.x), y = cell_of(grid, place.y), z = cell_of(grid, place.z);
     size_t count = 0;
-    for (int k = 0; k < 27; k++) {
-        int row = y + k / 3 % 3 - 1, slice = z + k / 9 - 1;
-        size_t bucket = bucket_of(grid, x + k % 3 - 1, row, slice);
-        for (uint32_t i = grid->starts[bucket]; i < grid->starts[bucket + 1] && count < most; i++) {
-            fly_vec3 p = grid->points[i].position, offset = fly_scale(fly_sub(p, place), 1.0f / grid->radius);
-            /* Two rows of cells may share a bucket, and its points must not be listed twice. */
-            if (fly_dot(offset, offset) <= 1.0f && cell_of(grid, p.y) == row && cell_of(grid, p.z) == slice) {
-                found[count++] = grid->points[i];
+    const float per_radius = 1.0f / grid->radius;
+    for (int k = 0; k < 9; k++) {
+        const int row = y + k % 3 - 1, slice = z + k / 3 - 1;
+        /* A row's three buckets are one stretch of points, unless they wrap round the table's end. */
+        const size_t first = bucket_of(grid, x - 1, row, slice), step = first + 2 <= grid->mask ? 3 : 1;
+        for (size_t along = 0; along < 3; along += step) {
+            const size_t bucket = (first + along) & grid->mask;
+            for (uint32_t i = grid->starts[bucket], end = grid->starts[bucket + step]; i < end && count < most; i++) {
+                const fly_vec3 p = grid->points[i].position, offset = fly_scale(fly_sub(p, place), per_radius);
+                /* Two rows of cells may share a bucket, and its points must not be listed twice. */
+                if (fly_dot(offset, offset) <= 1.0f && cell_of(grid, p.y) == row && cell_of(grid, p.z) == slice) {
+                    found[count++] = grid->points[i];
+                }
             }
         }
     }

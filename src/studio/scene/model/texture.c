@@ -3,6 +3,32 @@
 #include "core/base/vec.h"
 
 #include <glib.h>
+#include <string.h>
+
+static inline uint32_t texel_at(const uint8_t *bytes)
+{
+    uint32_t texel;
+    memcpy(&texel, bytes, sizeof texel);
+    return texel;
+}
+
+/* Two channels at a time, each with a byte to spare for its sum. `step` is the bytes to a texel's neighbour. */
+static inline void halve_row(const uint8_t *restrict top, const uint8_t *restrict bottom, size_t step,
+                             uint8_t *restrict row, size_t count)
+{
+    const uint32_t mask = 0x00FF00FF;
+    for (size_t x = 0; x < count; x++) {
+        const uint32_t texels[4] = {texel_at(top + 8 * x), texel_at(top + 8 * x + step), texel_at(bottom + 8 * x),
+                                    texel_at(bottom + 8 * x + step)};
+        uint32_t even = 0x00020002, odd = 0x00020002;
+        for (int k = 0; k < 4; k++) {
+            even += texels[k] & mask;
+            odd += texels[k] >> 8 & mask;
+        }
+        const uint32_t mean = (even >> 2 & mask) | (odd >> 2 & mask) << 8;
+        memcpy(row + 4 * x, &mean, sizeof mean);
+    }
+}
 
 static void halve(const struct fly_texture_level *from, const struct fly_texture_level *to)
 {
@@ -10,11 +36,10 @@ static void halve(const struct fly_texture_level *from, const struct fly_texture
         uint8_t(*top)[4] = from->texels + (size_t)MIN(2 * y, from->height - 1) * (size_t)from->width;
         uint8_t(*bottom)[4] = from->texels + (size_t)MIN(2 * y + 1, from->height - 1) * (size_t)from->width;
         uint8_t(*row)[4] = to->texels + (size_t)y * (size_t)to->width;
-        for (int x = 0; x < to->width; x++) {
-            int left = 2 * x, right = MIN(left + 1, from->width - 1);
-            for (int c = 0; c < 4; c++) {
-                row[x][c] = (uint8_t)((top[left][c] + top[right][c] + bottom[left][c] + bottom[right][c] + 2) / 4);
-            }
+        if (from->width > 1) {
+            halve_row(*top, *bottom, 4, *row, (size_t)to->width);
+        } else {
+            halve_row(*top, *bottom, 0, *row, 1);
         }
     }
 }
@@ -43,11 +68,11 @@ fly_texture *fly_texture_create(int width, int height)
 fly_texture *fly_texture_complete(fly_texture *texture)
 {
     const struct fly_texture_level *whole = texture->levels;
-    uint8_t least_alpha = UINT8_MAX;
+    uint32_t common_bits = UINT32_MAX;
     for (size_t i = 0; i < (size_t)whole->width * (size_t)whole->height; i++) {
-        least_alpha &= whole->texels[i][3];
+        common_bits &= texel_at(whole->texels[i]);
     }
-    texture->has_alpha = least_alpha < UINT8_MAX;
+    texture->has_alpha = ((const uint8_t *)&common_bits)[3] < UINT8_MAX;
     for (int i = 1; i < texture->level_count; i++) {
         halve(&texture->levels[i - 1], &texture->levels[i]);
     }

@@ -10,6 +10,9 @@
 #ifdef FLY_HAS_SPNG
 #include <spng.h>
 #endif
+#ifdef FLY_HAS_WEBP
+#include <webp/decode.h>
+#endif
 
 static int copy_rows(VipsRegion *region, VipsRect *area, void *user)
 {
@@ -62,6 +65,24 @@ static fly_texture *decode_jpeg(const void *bytes, size_t size)
     return texture;
 }
 
+static fly_texture *decode_webp(const void *bytes, size_t size)
+{
+#ifdef FLY_HAS_WEBP
+    int width = 0, height = 0;
+    const bool is_webp = size > 4 && memcmp(bytes, "RIFF", 4) == 0 && WebPGetInfo(bytes, size, &width, &height) &&
+                         MAX(width, height) <= FLY_LARGEST_TEXTURE;
+    fly_texture *texture = is_webp ? fly_texture_create(width, height) : NULL;
+    if (texture &&
+        !WebPDecodeRGBAInto(bytes, size, *texture->levels[0].texels, 4 * (size_t)width * (size_t)height, 4 * width)) {
+        g_clear_pointer(&texture, g_free);
+    }
+    return texture;
+#else
+    (void)bytes, (void)size;
+    return NULL;
+#endif
+}
+
 static fly_texture *decode_any(const void *bytes, size_t size, const char *path, fly_error *error)
 {
     g_autoptr(fly_image) given = fly_vips_open(bytes, size, path, error);
@@ -84,11 +105,12 @@ static fly_texture *decode_any(const void *bytes, size_t size, const char *path,
     return g_steal_pointer(&texture);
 }
 
-/* glTF's own two formats do not wait for libvips to start, which would be a third of a whole run. */
+/* glTF's three usual formats do not wait for libvips to start, which would be a third of a whole run. */
 fly_texture *fly_texture_decode(const void *bytes, size_t size, const char *path, fly_error *error)
 {
     fly_texture *texture = decode_png(bytes, size);
     texture = texture ? texture : decode_jpeg(bytes, size);
+    texture = texture ? texture : decode_webp(bytes, size);
     texture = texture ? texture : decode_any(bytes, size, path, error);
     return texture ? fly_texture_complete(texture) : NULL;
 }

@@ -115,6 +115,13 @@ const fly_texture *fly_model_add_texture(fly_texture *texture, const char *name,
     return texture;
 }
 
+void fly_model_keep_texture(fly_model *model, const char *path, fly_texture *texture)
+{
+    g_ptr_array_add(model->textures, texture);
+    g_hash_table_insert(model->textures_by_path, g_strdup(path), texture);
+    fly_model_add_file(model, g_strdup(path));
+}
+
 const fly_texture *fly_read_texture_beside(const char *owner, const char *reference, fly_model *model)
 {
     g_autofree char *path = fly_find_texture(owner, reference);

@@ -13,6 +13,9 @@ void fly_list_texture(const char *owner, const char *reference, fly_model *model
 /* The picture that `owner` names, read once however often it is named; or NULL. */
 const fly_texture *fly_read_texture_beside(const char *owner, const char *reference, fly_model *model);
 
+/* Takes the picture of a file that has been found and decoded already, for fly_read_texture_beside to give. */
+void fly_model_keep_texture(fly_model *model, const char *path, fly_texture *texture);
+
 /* Keeps a decoded texture, or notes the reason that there is none. All such reasons make one warning. */
 const fly_texture *fly_model_add_texture(fly_texture *texture, const char *name, const fly_error *cause,
                                          fly_model *model);

@@ -156,6 +156,7 @@ fly_result fly_molecule_sticks(const fly_depiction *depiction, const fly_bond *g
                                fly_shape *shape, fly_error *error);
 
 /* Only the part within `range` of the focus, if there is one. */
-fly_result fly_molecule_surface(const fly_depiction *depiction, float range, fly_shape *shape, fly_error *error);
+fly_result fly_molecule_surface(const fly_depiction *depiction, float range, fly_workers workers, fly_shape *shape,
+                                fly_error *error);
 
 #endif

@@ -105,7 +105,8 @@ fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error)
     result = result == FLY_OK ? fly_molecule_cartoon(molecule, &depiction, &cartoon, &other_cartoon, error) : result;
     result = result == FLY_OK ? fly_molecule_sticks(&depiction, bonds, frame->bond_count, &sticks, error) : result;
     float range = 3.5f * (depiction.focus.radius + model->options->within); /* outside the frame */
-    result = result == FLY_OK ? fly_molecule_surface(&depiction, range, &surface, error) : result;
+    result =
+        result == FLY_OK ? fly_molecule_surface(&depiction, range, model->options->workers, &surface, error) : result;
     if (result != FLY_OK) {
         return result;
     }

@@ -1,4 +1,5 @@
 /* The solvent-excluded surface as a mesh, in its atoms' colours. */
+#include "studio/scene/model/ranges.h"
 #include "studio/scene/model/spatial_hash.h"
 #include "studio/scene/molecule/excluded.h"
 #include "studio/scene/molecule/molecule.h"
@@ -18,8 +19,33 @@ typedef struct balls {
     float spacing;
 } balls;
 
+typedef struct coloring {
+    const balls *atoms;
+    const fly_spatial_hash *grid; /* NULL if all have one colour */
+    fly_shape *shape;
+} coloring;
+
 /* Each vertex takes the colour of the nearest atom, blended over about a voxel so that borders are not jagged. */
-static void color_vertices(balls *atoms, const bool *is_exposed, fly_shape *shape)
+static void color_range(void *context, size_t first, size_t end)
+{
+    const coloring *state = context;
+    const balls *atoms = state->atoms;
+    for (size_t v = first; v < end; v++) {
+        const fly_vec3 place = state->shape->positions[v];
+        struct fly_neighbour found[64];
+        fly_vec3 sum = fly_scale(atoms->colors[0], 1e-30f);
+        float total = 1e-30f;
+        for (size_t k = state->grid ? fly_spatial_hash_find(state->grid, place, found, FLY_COUNT(found)) : 0;
+             k-- > 0;) {
+            const float weight = expf(-2.5f * (fly_distance(found[k].position, place) - atoms->radii[found[k].number]));
+            sum = fly_along(sum, atoms->colors[found[k].number], weight);
+            total += weight;
+        }
+        fly_shape_set_color(state->shape, v, fly_scale(sum, 1.0f / total));
+    }
+}
+
+static void color_vertices(balls *atoms, const bool *is_exposed, fly_workers workers, fly_shape *shape)
 {
     size_t count = 0;
     float largest = 0.0f;
@@ -36,19 +62,7 @@ static void color_vertices(balls *atoms, const bool *is_exposed, fly_shape *shap
     g_auto(fly_spatial_hash) grid;
     fly_spatial_hash_init(&grid, atoms->centers, count, largest + 0.5f + FLY_PROBE_RADIUS / atoms->spacing);
     shape->colors = g_malloc_n(shape->vertex_count, sizeof *shape->colors);
-    for (size_t v = 0; v < shape->vertex_count; v++) {
-        struct fly_neighbour found[64];
-        fly_vec3 sum = fly_scale(atoms->colors[0], 1e-30f);
-        float total = 1e-30f;
-        for (size_t k = is_plain ? 0 : fly_spatial_hash_find(&grid, shape->positions[v], found, FLY_COUNT(found));
-             k-- > 0;) {
-            const float gap = fly_distance(found[k].position, shape->positions[v]) - atoms->radii[found[k].number];
-            const float weight = expf(-2.5f * gap);
-            sum = fly_along(sum, atoms->colors[found[k].number], weight);
-            total += weight;
-        }
-        fly_shape_set_color(shape, v, fly_scale(sum, 1.0f / total));
-    }
+    fly_run_ranges(workers, color_range, &(coloring){atoms, is_plain ? NULL : &grid, shape}, shape->vertex_count, 8192);
 }
 
 /* Where probes overlap from two sides, the wall between them thins to an edge, and the grid would make lace of it. The
@@ -104,7 +118,8 @@ static fly_field choose_grid(balls *atoms, float coarsest)
     return (fly_field){{(int)size.x + 2, (int)size.y + 2, (int)size.z + 2}, NULL};
 }
 
-fly_result fly_molecule_surface(const fly_depiction *depiction, float range, fly_shape *shape, fly_error *error)
+fly_result fly_molecule_surface(const fly_depiction *depiction, float range, fly_workers workers, fly_shape *shape,
+                                fly_error *error)
 {
     g_autofree fly_vec3 *centers = g_new(fly_vec3, depiction->count), *colors = g_new(fly_vec3, depiction->count);
     g_autofree float *radii = g_new(float, depiction->count);
@@ -127,11 +142,11 @@ fly_result fly_molecule_surface(const fly_depiction *depiction, float range, fly
     field.values = g_new(float, fly_field_count(&field));
     g_autofree bool *is_exposed = g_new(bool, atoms.count);
     const float probe = FLY_PROBE_RADIUS / atoms.spacing;
-    fly_fill_probe_distances(&field, centers, radii, atoms.count, probe, is_exposed);
+    fly_fill_probe_distances(&field, centers, radii, atoms.count, probe, workers, is_exposed);
     blunt_cusps(&field, probe);
-    fly_result result = fly_isosurface(&field, probe, shape, error);
+    fly_result result = fly_isosurface(&field, probe, workers, shape, error);
     g_free(field.values);
-    color_vertices(&atoms, is_exposed, shape);
+    color_vertices(&atoms, is_exposed, workers, shape);
     for (size_t v = 0; v < shape->vertex_count; v++) {
         shape->positions[v] = fly_along(atoms.low, shape->positions[v], atoms.spacing);
     }

@@ -231,19 +231,21 @@ static void negate(const fly_field *field)
 static fly_result build(const contourer *state, const contour *wanted, fly_shape *shape, fly_error *error)
 {
     const fly_model *model = state->model;
+    const fly_workers workers = model->options->workers;
     if (model->site && is_map(state->volume)) {
-        return fly_site_surface(state->volume, state->field, model->site, wanted->level, wanted->sign, shape, error);
+        return fly_site_surface(state->volume, state->field, model->site, wanted->level, wanted->sign, workers, shape,
+                                error);
     }
     const float air = isnan(state->water) ? state->range[0] : state->water - 1000.0f;
     fly_result result = wanted->is_skin ? fly_skin_surface(state->volume, state->field, !isnan(state->water), air,
-                                                           wanted->level, shape, error)
+                                                           wanted->level, workers, shape, error)
                                         : FLY_OK;
     if (result == FLY_OK && shape->triangle_count == 0) { /* smoothing leaves nothing of a wisp */
         fly_shape_clear(shape);
         if (wanted->sign < 0.0f) {
             negate(state->field);
         }
-        result = fly_isosurface(state->field, wanted->sign * wanted->level, shape, error);
+        result = fly_isosurface(state->field, wanted->sign * wanted->level, workers, shape, error);
         if (wanted->sign < 0.0f) {
             negate(state->field);
         }

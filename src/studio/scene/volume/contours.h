@@ -22,7 +22,7 @@ fly_box fly_site_box(const fly_map_site *site, const fly_affine *to_file);
 
 /* The surface at `level`, cut down to the model's site. `sign` is 1 for the higher values, or -1 for the lower. */
 fly_result fly_site_surface(const fly_volume *volume, const fly_field *field, const fly_map_site *site, float level,
-                            float sign, fly_shape *shape, fly_error *error);
+                            float sign, fly_workers workers, fly_shape *shape, fly_error *error);
 
 /* For an index below a model's `tissue_count`. */
 const char *fly_tissue_name(size_t index);

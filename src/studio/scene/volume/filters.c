@@ -1,6 +1,9 @@
 #include "studio/scene/volume/filters.h"
 
 #include "studio/scene/model/disjoint_sets.h"
+#include "studio/scene/model/ranges.h"
+
+enum { GRAIN = 1 << 16 /* voxels */ };
 
 /* For each new voxel along an axis, the weights of `width` old ones from its first. */
 typedef struct kernel {
@@ -31,40 +34,98 @@ static kernel make_kernel(int from, int to, float sigma)
     return made;
 }
 
-static fly_field resample_axis(const fly_field *field, int axis, int length, float sigma, float low, float high)
+/* Along one axis. Its values come in runs of the faster axes' size, and each run that is made is one item of work. */
+typedef struct resampling {
+    const float *from;
+    float *to;
+    size_t run, from_length, to_length;
+    kernel filter;
+    const float *limits; /* or NULL */
+} resampling;
+
+static void sum_limited(float *restrict to, const float *restrict from, size_t run, const float *weights, size_t width,
+                        const float limits[2])
+{
+    const float low = limits[0], high = limits[1];
+    for (size_t k = 0; k < width; k++, from += run) {
+        const float weight = weights[k];
+        for (size_t x = 0; x < run; x++) {
+            const float raised = from[x] < low ? low : from[x];
+            to[x] += weight * (raised > high ? high : raised);
+        }
+    }
+}
+
+/* Three at a time, to store less often. */
+static void sum_runs(float *restrict to, const float *restrict from, size_t run, const float *weights, size_t width)
+{
+    size_t k = 0;
+    for (; k + 3 <= width; k += 3, from += 3 * run) {
+        const float a = weights[k], b = weights[k + 1], c = weights[k + 2];
+        for (size_t x = 0; x < run; x++) {
+            to[x] = to[x] + a * from[x] + b * from[run + x] + c * from[2 * run + x];
+        }
+    }
+    for (; k < width; k++, from += run) {
+        const float weight = weights[k];
+        for (size_t x = 0; x < run; x++) {
+            to[x] += weight * from[x];
+        }
+    }
+}
+
+static void resample_runs(void *context, size_t first, size_t end)
+{
+    const resampling pass = *(const resampling *)context;
+    const size_t width = (size_t)pass.filter.width;
+    size_t block = first / pass.to_length, i = first % pass.to_length;
+    for (size_t item = first; item < end; item++) {
+        float *restrict to = pass.to + item * pass.run;
+        const float *restrict from = pass.from + (block * pass.from_length + (size_t)pass.filter.firsts[i]) * pass.run;
+        const float *weights = pass.filter.weights + i * width;
+        if (pass.limits) {
+            sum_limited(to, from, pass.run, weights, width, pass.limits);
+        } else if (pass.run > 1) {
+            sum_runs(to, from, pass.run, weights, width);
+        } else {
+            float sum = 0.0f;
+            for (size_t k = 0; k < width; k++) {
+                sum += weights[k] * from[k];
+            }
+            *to = sum;
+        }
+        block += ++i == pass.to_length;
+        i = i == pass.to_length ? 0 : i;
+    }
+}
+
+static fly_field resample_axis(const fly_field *field, int axis, int length, float sigma, const float limits[2],
+                               fly_workers workers)
 {
     fly_field made = *field;
     made.size[axis] = length;
     made.values = g_new0(float, fly_field_count(&made));
     const size_t run = (axis > 0 ? (size_t)field->size[0] : 1) * (axis > 1 ? (size_t)field->size[1] : 1);
-    const size_t blocks = fly_field_count(&made) / run / (size_t)length;
-    const kernel filter = make_kernel(field->size[axis], length, sigma);
-    for (size_t block = 0; block < blocks; block++) {
-        for (size_t i = 0; i < (size_t)length; i++) {
-            float *restrict to = made.values + (block * (size_t)length + i) * run;
-            const float *restrict from =
-                field->values + (block * (size_t)field->size[axis] + (size_t)filter.firsts[i]) * run;
-            for (size_t k = 0; k < (size_t)filter.width; k++, from += run) {
-                const float weight = filter.weights[i * (size_t)filter.width + k];
-                for (size_t x = 0; x < run; x++) {
-                    const float raised = from[x] < low ? low : from[x];
-                    to[x] += weight * (raised > high ? high : raised);
-                }
-            }
-        }
-    }
-    g_free(filter.firsts);
-    g_free(filter.weights);
+    resampling pass = {field->values,
+                       made.values,
+                       run,
+                       (size_t)field->size[axis],
+                       (size_t)length,
+                       make_kernel(field->size[axis], length, sigma),
+                       limits};
+    fly_run_ranges(workers, resample_runs, &pass, fly_field_count(&made) / run, GRAIN / run + 1);
+    g_free(pass.filter.firsts);
+    g_free(pass.filter.weights);
     return made;
 }
 
-fly_field fly_field_resample(const fly_field *field, const int size[3], const float sigmas[3], const float limits[2])
+fly_field fly_field_resample(const fly_field *field, const int size[3], const float sigmas[3], const float limits[2],
+                             fly_workers workers)
 {
-    g_auto(fly_field) first =
-        resample_axis(field, 2, size[2], sigmas[2], limits ? limits[0] : -INFINITY, limits ? limits[1] : INFINITY);
-    g_auto(fly_field) second = resample_axis(&first, 1, size[1], sigmas[1], -INFINITY, INFINITY);
+    g_auto(fly_field) first = resample_axis(field, 2, size[2], sigmas[2], limits, workers);
+    g_auto(fly_field) second = resample_axis(&first, 1, size[1], sigmas[1], NULL, workers);
     fly_field_clear(&first);
-    return resample_axis(&second, 0, size[0], sigmas[0], -INFINITY, INFINITY);
+    return resample_axis(&second, 0, size[0], sigmas[0], NULL, workers);
 }
 
 float fly_field_sample(const fly_field *field, fly_vec3 place)

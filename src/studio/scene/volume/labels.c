@@ -73,8 +73,30 @@ static bool is_exposed(const fly_volume *volume, const fly_label_map *map, const
     return is_open;
 }
 
+typedef struct meshing {
+    const fly_volume *volume;
+    const fly_label_map *map;
+    const GPtrArray *faces;
+    segment *segments;  /* for each region but the background */
+    uint32_t **corners; /* scratch for each worker, made on first use */
+} meshing;
+
+static void mesh_segment(void *context, int item, int worker)
+{
+    const meshing *state = context;
+    const fly_label_map *map = state->map;
+    const guint r = (guint)item + ((guint)item >= map->background);
+    const fly_region *region = FLY_AT(map->regions, fly_region, r);
+    if (!state->corners[worker]) {
+        state->corners[worker] = g_new0(uint32_t, 2 * ((size_t)map->size[0] + 1) * ((size_t)map->size[1] + 1));
+    }
+    segment *made = &state->segments[item];
+    *made = (segment){region->label, region->voxel_count, is_exposed(state->volume, map, state->faces->pdata[r]), {0}};
+    fly_label_surface(map->size, state->faces->pdata[r], state->corners[worker], &made->shape);
+}
+
 static fly_result add_segments(const fly_volume *volume, const fly_label_map *map, size_t *areas, GArray *segments,
-                               fly_error *error)
+                               fly_workers workers, fly_error *error)
 {
     size_t room = FLY_MAX_TRIANGLES / 2;
     for (guint s = 0; s < segments->len; s++) {
@@ -87,14 +109,16 @@ static fly_result add_segments(const fly_volume *volume, const fly_label_map *ma
     if (find_faces(map, faces, areas, room) > room) {
         return fly_bad_file(error, "the labels' surfaces are over the limit of %d triangles", FLY_MAX_TRIANGLES);
     }
-    g_autofree uint32_t *corners = g_new0(uint32_t, 2 * ((size_t)map->size[0] + 1) * ((size_t)map->size[1] + 1));
-    for (guint r = 0; r < map->regions->len; r++) {
-        const fly_region *region = FLY_AT(map->regions, fly_region, r);
-        if (r != map->background) {
-            segment next = {region->label, region->voxel_count, is_exposed(volume, map, faces->pdata[r]), {0}};
-            fly_label_surface(map->size, faces->pdata[r], corners, &next.shape);
-            g_array_append_val(segments, next);
-        }
+    const guint first = segments->len, count = map->regions->len - (map->background < map->regions->len);
+    const int worker_count = MAX(workers.count, 1);
+    g_autofree uint32_t **corners = g_new0(uint32_t *, (size_t)worker_count);
+    g_array_set_size(segments, first + count);
+    if (count > 0) {
+        fly_workers_run(workers, mesh_segment,
+                        &(meshing){volume, map, faces, FLY_AT(segments, segment, first), corners}, (int)count);
+    }
+    for (int worker = 0; worker < worker_count; worker++) {
+        g_free(corners[worker]);
     }
     return FLY_OK;
 }
@@ -207,7 +231,7 @@ fly_result fly_volume_add_labels(const fly_volume *volume, size_t *areas, fly_mo
             low = MIN(low, FLY_AT(map.regions, fly_region, r)->label.value);
             high = MAX(high, FLY_AT(map.regions, fly_region, r)->label.value);
         }
-        result = add_segments(volume, &map, areas, segments, error);
+        result = add_segments(volume, &map, areas, segments, model->options->workers, error);
         if (result != FLY_OK) {
             return result;
         }

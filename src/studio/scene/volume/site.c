@@ -59,7 +59,7 @@ static void find_depths(const fly_map_site *site, const fly_affine *to_file, con
 }
 
 fly_result fly_site_surface(const fly_volume *volume, const fly_field *field, const fly_map_site *site, float level,
-                            float sign, fly_shape *shape, fly_error *error)
+                            float sign, fly_workers workers, fly_shape *shape, fly_error *error)
 {
     const fly_box box = fly_site_box(site, &volume->to_file);
     const double low[3] = {MAX(box.low.x, 0), MAX(box.low.y, 0), MAX(box.low.z, 0)},
@@ -94,7 +94,7 @@ fly_result fly_site_surface(const fly_volume *volume, const fly_field *field, co
             }
         }
     }
-    const fly_result result = fly_isosurface(&fine, 0.0f, shape, error);
+    const fly_result result = fly_isosurface(&fine, 0.0f, workers, shape, error);
     if (result == FLY_OK && !volume->is_difference_map) { /* slivers of the neighbours' density */
         fly_shape_drop_dust(shape, site->is_focus ? 0.03 : 0);
     }

@@ -67,7 +67,8 @@ static void size_for(const float lengths[3], float cell, int size[3])
 }
 
 /* `body` runs from 0 in air to 1. A CT's skin has no pits, so there the closing stays deep, and only fills cavities. */
-static void close_pits(const fly_volume *volume, const fly_field *body, const float lengths[3], bool is_ct)
+static void close_pits(const fly_volume *volume, const fly_field *body, const float lengths[3], bool is_ct,
+                       fly_workers workers)
 {
     int size[3];
     float sigmas[3];
@@ -76,7 +77,8 @@ static void close_pits(const fly_volume *volume, const fly_field *body, const fl
         sigmas[axis] = CLOSING * (float)body->size[axis] / (float)size[axis];
         size[axis] = MIN(size[axis], body->size[axis]);
     }
-    g_auto(fly_field) sealed = fly_field_resample(body, size, sigmas, (const float[]){is_ct ? 0.5f : 0.0f, 1.0f});
+    g_auto(fly_field) sealed =
+        fly_field_resample(body, size, sigmas, (const float[]){is_ct ? 0.5f : 0.0f, 1.0f}, workers);
     fill_enclosed(&sealed, is_ct ? 0.5f + SEALED : SEALED);
     if (is_ct) {
         open_sides(&sealed, fly_volume_long_axis(volume));
@@ -84,14 +86,14 @@ static void close_pits(const fly_volume *volume, const fly_field *body, const fl
     for (int axis = 0; axis < 3; axis++) {
         sigmas[axis] *= (float)size[axis] / (float)body->size[axis];
     }
-    g_auto(fly_field) solid = fly_field_resample(&sealed, body->size, sigmas, NULL);
+    g_auto(fly_field) solid = fly_field_resample(&sealed, body->size, sigmas, NULL, workers);
     for (size_t i = 0; i < fly_field_count(body); i++) {
         body->values[i] = fly_maxf(body->values[i], 0.5f + 4.0f * (solid.values[i] - FILLED));
     }
 }
 
 fly_result fly_skin_surface(const fly_volume *volume, const fly_field *field, bool is_ct, float air, float level,
-                            fly_shape *shape, fly_error *error)
+                            fly_workers workers, fly_shape *shape, fly_error *error)
 {
     float spacings[3], lengths[3], sigmas[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -106,13 +108,13 @@ fly_result fly_skin_surface(const fly_volume *volume, const fly_field *field, bo
         sigmas[axis] = fly_maxf(0.5f * thickest / spacings[axis], 1.0f) * BLUR;
     }
     const float limits[2] = {air, 2.0f * level - air};
-    g_auto(fly_field) body = fly_field_resample(field, size, sigmas, limits);
+    g_auto(fly_field) body = fly_field_resample(field, size, sigmas, limits, workers);
     for (size_t i = 0; i < fly_field_count(&body); i++) {
         body.values[i] = (body.values[i] - limits[0]) / (limits[1] - limits[0]);
     }
-    close_pits(volume, &body, lengths, is_ct);
-    g_auto(fly_field) smooth = fly_field_resample(&body, size, (const float[]){BLUR, BLUR, BLUR}, NULL);
-    const fly_result result = fly_isosurface(&smooth, 0.5f, shape, error);
+    close_pits(volume, &body, lengths, is_ct, workers);
+    g_auto(fly_field) smooth = fly_field_resample(&body, size, (const float[]){BLUR, BLUR, BLUR}, NULL, workers);
+    const fly_result result = fly_isosurface(&smooth, 0.5f, workers, shape, error);
     const fly_vec3 step = fly_v3((float)field->size[0] / (float)size[0], (float)field->size[1] / (float)size[1],
                                  (float)field->size[2] / (float)size[2]);
     for (size_t v = 0; v < shape->vertex_count; v++) {

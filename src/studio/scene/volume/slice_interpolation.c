@@ -37,7 +37,8 @@ static void fill_row(const fly_field *rows, int y, float share, float gap, float
             *fly_field_at(&blends, x, s, 0) = before + share * (after - before);
         }
     }
-    g_auto(fly_field) costs = fly_field_resample(&errors, errors.size, (const float[]){WINDOW * gap, 0.0f, 0.0f}, NULL);
+    g_auto(fly_field) costs =
+        fly_field_resample(&errors, errors.size, (const float[]){WINDOW * gap, 0.0f, 0.0f}, NULL, (fly_workers){0});
     for (int x = 0; x < width; x++) {
         float least = INFINITY, sum = 0.0f, total = 0.0f;
         for (int s = 0; s < SHIFTS; s++) { /* straight across is likelier */
