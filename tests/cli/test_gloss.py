@@ -237,6 +237,8 @@ class Materials(Studio):
         self.assertEqual(exported["meshes"][0]["primitives"][0]["material"], 0)
         self.assertEqual(self.report("info", "b.glb")["variants"], ["Navy", "Plain", "2"])
         self.assert_refused(["info", model, "--variant", "Teal"], "Teal", "Navy")
+        mappings[0]["material"] = 9
+        self.assert_refused(["info", self.write("c.glb", gltf.binary()), "--variant", "Navy"], "Navy", "materials[9]")
         self.assert_refused(["info", self.lumps(), "--variant", "Navy"], "--variant", status=2)
 
 

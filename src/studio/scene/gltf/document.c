@@ -86,6 +86,9 @@ fly_result fly_read_gltf(fly_source *source, fly_model *model, fly_error *error)
                         .error = error};
     bool is_read = gltf_parse(&gltf, source, JSON_DECODE_INT_AS_REAL) && check_extensions(&gltf) &&
                    gltf_read_variants(&gltf) && gltf_read_nodes(&gltf) && gltf_read_animations(&gltf);
+    if (!is_read && model->variant != FLY_NONE) { /* the file's own materials may be sound */
+        fly_error_prefix(error, "with the variant \"%s\"", model->options->variant);
+    }
     if (is_read) {
         gltf_list_files(&gltf);
         gltf_note_document(&gltf);
