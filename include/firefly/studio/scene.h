@@ -44,7 +44,7 @@ typedef struct fly_scene_options {
     /* Of a file that states none, such as "mm". A length, such as "0.25mm", also overrules one that it states. */
     const char *units;
 
-    fly_workers workers; /* for reading and posing; they must outlive the scene. A job brings its own */
+    fly_workers workers; /* for reading, posing and framing; they must outlive the scene. A job brings its own */
 } fly_scene_options;
 
 typedef struct fly_clip_facts {

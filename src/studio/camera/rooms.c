@@ -164,6 +164,29 @@ static bool shows_more_within(const fly_tracer *tracer, const fly_camera *within
     return 2 * count_planes(tracer, within) > 3 * most;
 }
 
+typedef struct standpoint {
+    const fly_tracer *tracer;
+    fly_camera camera;
+    float score;
+} standpoint;
+
+/* Turns the camera to its best heading, if it stands in a room. */
+static void look_round(void *standpoints, int number, int worker)
+{
+    (void)worker;
+    standpoint *at = (standpoint *)standpoints + number;
+    fly_camera trial = at->camera;
+    const surroundings around = is_standing_room(at->tracer, trial.position)
+                                    ? sample_surroundings(at->tracer, trial.position, SPHERE_RAYS)
+                                    : (surroundings){0};
+    for (int h = 0; around.enclosure > 0.9f && around.facing > 0.85f && h < HEADINGS; h++) {
+        trial.target = fly_along(trial.position, fly_direction(2.0f * FLY_PI * (float)h / HEADINGS, 0.0f), 0.3f);
+        const float score = interest(at->tracer, &trial);
+        at->camera = score > at->score ? trial : at->camera;
+        at->score = fly_maxf(score, at->score);
+    }
+}
+
 bool fly_find_indoor_camera(const fly_tracer *tracer, fly_camera *camera)
 {
     const fly_scene *scene = fly_tracer_scene(tracer);
@@ -171,23 +194,20 @@ bool fly_find_indoor_camera(const fly_tracer *tracer, fly_camera *camera)
     if (fly_minf(size.x, size.z) < 0.6f * size.y || !is_building(scene)) {
         return false;
     }
-    fly_camera trial = *camera;
+    g_autofree standpoint *trials = g_new(standpoint, TRIAL_POSITIONS);
     uint64_t random = 1;
-    float best = 0.0f;
     for (int i = 0; i < TRIAL_POSITIONS; i++) {
         /* Half stand on the middle lines, where a building's long views are. */
         float x = fly_random_unit(&random), y = fly_random_unit(&random), z = fly_random_unit(&random);
-        trial.position = fly_mul(
+        trials[i] = (standpoint){tracer, *camera, 0.0f};
+        trials[i].camera.position = fly_mul(
             size, fly_v3(i % 4 == 1 ? 0.0f : 1.8f * x - 0.9f, 0.9f * y - 0.8f, i % 4 == 2 ? 0.0f : 1.8f * z - 0.9f));
-        surroundings around = is_standing_room(tracer, trial.position)
-                                  ? sample_surroundings(tracer, trial.position, SPHERE_RAYS)
-                                  : (surroundings){0};
-        for (int h = 0; around.enclosure > 0.9f && around.facing > 0.85f && h < HEADINGS; h++) {
-            trial.target = fly_along(trial.position, fly_direction(2.0f * FLY_PI * (float)h / HEADINGS, 0.0f), 0.3f);
-            float score = interest(tracer, &trial);
-            *camera = score > best ? trial : *camera;
-            best = fly_maxf(score, best);
-        }
+    }
+    fly_workers_run(scene->options.workers, look_round, trials, TRIAL_POSITIONS);
+    float best = 0.0f;
+    for (int i = 0; i < TRIAL_POSITIONS; i++) {
+        *camera = trials[i].score > best ? trials[i].camera : *camera;
+        best = fly_maxf(trials[i].score, best);
     }
     return best > 0.0f && !is_open_to_view(tracer, camera) &&
            (has_bare_walls(tracer, camera->position) || shows_more_within(tracer, camera));

@@ -6,6 +6,8 @@
 #include "studio/scene/model/covariance.h"
 #include "studio/scene/upright.h"
 
+#include <string.h>
+
 enum { SIDE = 32, BLOCK = 4, MOST_POINTS = 8192, AZIMUTHS = 20, MOLECULE_VIEWS = 56, MOST_VIEWS = 72 };
 enum { FEWEST_SCANNED = 500 /* triangles */ };
 
@@ -166,8 +168,11 @@ static void measure_side(const fly_scene *scene, fly_intersection *intersections
     view->bulge = fly_clampf(4.0f * (products - fly_dot(places, normals) / count) / spread, -1.0f, 1.0f);
 }
 
-static void measure(const view_search *search, candidate *view)
+static void measure(void *context, int number, int worker)
 {
+    (void)worker;
+    view_search *search = context;
+    candidate *view = &search->views[number];
     fly_intersection intersections[SIDE * SIDE];
     float pixel[2];
     fly_covariance normals = {0};
@@ -203,7 +208,9 @@ static void weigh_fronts(const fly_scene *scene, float weights[4])
         fly_dot(fly_scene_direction_from_file(scene, scene->model.up), fly_v3(0.0f, 1.0f, 0.0f)) < 0.9f;
     const float otherwise = is_volume ? 0.01f : is_turned ? 0.6f : scene->model.is_up_unstated ? 0.3f : 0.2f;
     float probabilities[FLY_ORIENTATIONS] = {0};
-    if (!is_volume && !scene->model.molecule) {
+    if (scene->has_front_chances) {
+        memcpy(probabilities + FLY_UPRIGHT, scene->front_chances, sizeof scene->front_chances);
+    } else if (!is_volume && !scene->model.molecule) {
         fly_estimate_orientation(scene, probabilities);
     }
     for (int k = 0; k < 4; k++) {
@@ -322,9 +329,7 @@ fly_view_axes fly_search_view(const fly_tracer *tracer)
     search->tracer = tracer, search->scene = scene, search->points = points;
     fly_part_map_init(&search->parts, scene);
     (has_up ? list_upright_views : list_free_views)(search);
-    for (int v = 0; v < search->count; v++) {
-        measure(search, &search->views[v]);
-    }
+    fly_workers_run(scene->options.workers, measure, search, search->count);
     fly_part_map_clear(&search->parts);
     const fly_view_axes best = best_of(search)->view_axes;
     return has_up ? best : fly_view_axes_from_points(best.back, points);

@@ -38,7 +38,9 @@ struct fly_scene {
     float cut_offset;             /* in the world; NAN until the first pose */
     GPtrArray *cut_shapes;
     fly_vec3 favoured_back, favoured_up; /* of the view that a cut or a site calls for, in the file's axes; or zero */
-    fly_vec3 found_front;                /* from the shape, in the file's axes; or zero */
+    float front_chances[4];              /* of the upright orientations, if the search for up has left them */
+    bool has_front_chances;
+    fly_vec3 found_front; /* from the shape, in the file's axes; or zero */
 
     bool is_as_given; /* a stage's level or character: nothing is set aside but what is unseen, and nothing is turned */
     bool is_placed;   /* the first pose fixes the two below */

@@ -104,14 +104,10 @@ static fly_vec3 clear_front(const float orientations[FLY_ORIENTATIONS], int top)
     return fly_splat(0.0f);
 }
 
-fly_vec3 fly_find_up(const fly_scene *scene, fly_vec3 floor_normal, fly_vec3 *front)
+fly_vec3 fly_find_up(const fly_scene *scene, const float orientations[FLY_ORIENTATIONS], fly_vec3 floor_normal,
+                     fly_vec3 *front)
 {
-    *front = fly_splat(0.0f);
-    if (fly_scene_thinness(scene) < 0.03f) { /* a sheet is seen face-on, whatever its up */
-        return fly_side_direction(UP);
-    }
-    float orientations[FLY_ORIENTATIONS], tops[FLY_SIDES] = {0};
-    fly_estimate_orientation(scene, orientations);
+    float tops[FLY_SIDES] = {0};
     for (int o = 0; o < FLY_ORIENTATIONS; o++) {
         tops[o / 4] += orientations[o] * (fly_dot(fly_side_direction(o / 4), floor_normal) > 0.9f ? 50.0f : 1.0f);
     }

@@ -11,6 +11,7 @@ void fly_estimate_orientation(const fly_scene *scene, float probabilities[FLY_OR
 
 /* In the world: +Y, unless there is clear evidence for another axis. `floor_normal` is zero if there is no floor.
  * `front` gets the side that clearly is the front of a shape that stands so, or zero. */
-fly_vec3 fly_find_up(const fly_scene *scene, fly_vec3 floor_normal, fly_vec3 *front);
+fly_vec3 fly_find_up(const fly_scene *scene, const float orientations[FLY_ORIENTATIONS], fly_vec3 floor_normal,
+                     fly_vec3 *front);
 
 #endif

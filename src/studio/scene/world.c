@@ -3,6 +3,8 @@
 #include "core/surface/mesh.h"
 #include "studio/scene/upright.h"
 
+#include <string.h>
+
 void fly_scene_place_world(fly_scene *scene, fly_vec3 up)
 {
     fly_vec3 none = fly_splat(0.0f);
@@ -38,11 +40,18 @@ static void turn_vectors(const float rows[12], void *first, size_t stride, size_
 /* The shape is judged in a world that has the format's usual up, so another one turns all that is in that world. */
 void fly_scene_stand_upright(fly_scene *scene, fly_vec3 floor_normal)
 {
+    if (fly_scene_thinness(scene) < 0.03f) { /* a sheet is seen face-on, whatever its up */
+        return;
+    }
+    float orientations[FLY_ORIENTATIONS];
+    fly_estimate_orientation(scene, orientations);
     fly_vec3 front;
     const fly_vec3 up = fly_scene_direction_to_file(
-        scene, fly_find_up(scene, fly_scene_direction_from_file(scene, floor_normal), &front));
+        scene, fly_find_up(scene, orientations, fly_scene_direction_from_file(scene, floor_normal), &front));
     scene->found_front = fly_length(front) > 0.0f ? fly_scene_direction_to_file(scene, front) : front;
     if (fly_dot(up, scene->model.up) > 0.9f) {
+        memcpy(scene->front_chances, orientations + FLY_UPRIGHT, sizeof scene->front_chances);
+        scene->has_front_chances = true;
         return;
     }
     const fly_affine to_file = scene->to_file;
