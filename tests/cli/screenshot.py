@@ -17,7 +17,7 @@ class Screenshot(ViewerCase):
 
     def take(self, name):
         self.final()
-        self.do("sleep", "6")  # until the notes have gone
+        self.do("sleep", "12")  # until the notes have gone
         picture = Image.fromarray(self.screen().astype("uint8"))
         picture.crop(picture.getbbox()).save(Path(__file__).parents[2] / "docs/pictures" / name, quality=88)
 
