@@ -462,6 +462,7 @@ static void plan_job(cli_plan *plan)
     job->draws_depth_cue = request->depth_cue;
     job->draws_scale_bar = request->scale_bar;
     job->same_scale = request->same_scale;
+    job->is_one_of_a_set = cli_is_batch(request);
     job->dpi = request->dpi.values.x;
     job->holds_pose = request->animation_time.is_given;
     job->records_energies = request->plot != NULL;

@@ -17,10 +17,10 @@ MISSES = {
     "cesiumman": {"color_error": 7, "burnt_outline": 0.035},
     "chain": {"color_error": 8, "burnt_outline": 0.025},
     "chess": {"color_error": 8},
-    "clearcoat_chart": {"lost_outline": 0.34, "burnt_outline": 0.13},  # its white labels, on white
+    "clearcoat_chart": {"color_error": 11.5, "lost_outline": 0.085, "burnt_outline": 0.12},
     "faucets": {"burnt_outline": 0.045, "burnt": 0.035},
     "flowers": {"color_error": 14},
-    "glass_prisms": {"color_error": 7, "lost_outline": 0.1, "burnt_outline": 0.04},  # a black and white chequer
+    "glass_prisms": {"lost_outline": 0.04, "burnt_outline": 0.04},
     "head_t1.nii": {"lost_outline": 0.025},
     "horse": {"lost_outline": 0.035},
     "mask": {"lost_outline": 0.03},

@@ -85,8 +85,8 @@ class Baselines(Scored):
 
 
 class DefaultBackground(Scored):
-    def corner(self, *arguments):
-        self.firefly("light", self.lumps(), *arguments, "--resolution", "48,48", "-o", "corner.png")
+    def corner(self, *arguments, model=None):
+        self.firefly("light", model or self.lumps(), *arguments, "--resolution", "48,48", "-o", "corner.png")
         return self.pixels("corner.png")[0, 0, :3].tolist()
 
     def test_a_dark_subject_stands_on_white_and_keeps_its_outline(self):
@@ -98,6 +98,23 @@ class DefaultBackground(Scored):
     def test_others_and_exports_keep_the_dark_one(self):
         for arguments in ((), ("--color", "#b01818"), ("--color", "#1e1e1e", "-o", "a.glb")):
             self.assertEqual(self.corner(*arguments), [0x1F, 0x21, 0x26], arguments)
+
+    def test_a_batch_has_one_background(self):
+        self.write("dark.mtl", "newmtl dark\nKd 0.1 0.1 0.1\n")
+        self.write("dark.obj", "mtllib dark.mtl\nusemtl dark\n" + obj_text(*lumps()))
+        self.assertEqual(self.corner(model="dark.obj"), [255, 255, 255])
+        for more in ((), ("--same-scale",)):
+            self.firefly("light", "dark.obj", self.lumps(), *more, "--resolution", "48,48", "-o", "{model}.png")
+            for name in ("dark.png", "lumps.png"):
+                self.assertEqual(self.pixels(name)[0, 0, :3].tolist(), [0x1F, 0x21, 0x26], name)
+
+    def test_white_cards_beside_dark_ones_keep_the_dark_one(self):
+        self.write("cards.mtl", "newmtl dark\nKd 0.13 0.13 0.15\nnewmtl white\nKd 1 1 1\n")
+        text = "mtllib cards.mtl\n"
+        for left, paint in enumerate(("dark", "white")):
+            text += "".join(f"v {2 * left + x} {y} 0\n" for x, y in ((0, 0), (1, 0), (1, 1), (0, 1)))
+            text += f"usemtl {paint}\nf -4 -3 -2 -1\n"
+        self.assertEqual(self.corner("--up", "y", model=self.write("cards.obj", text)), [0x1F, 0x21, 0x26])
 
     def test_a_given_one_is_kept(self):
         self.assertEqual(self.corner("--color", "#1e1e1e", "--background-color", "#1f2126"), [0x1F, 0x21, 0x26])

@@ -67,6 +67,8 @@ typedef struct fly_job_options {
     bool draws_scale_bar;
     bool same_scale;     /* whatever the view */
     double frame_radius; /* with that, one scale for several jobs: the greatest of their fly_job_frame_radius */
+
+    bool is_one_of_a_set; /* whose pictures must match, so the default background does not depend on the subject */
 } fly_job_options;
 
 static inline fly_job_options fly_default_job_options(void)

@@ -8,11 +8,12 @@
 #include "studio/scene/scene.h"
 
 #define MOST_DARK_SHARE 0.05f
+#define MOST_PAPER_SHARE 0.15f
 
 enum { SIDE = 32, VIEWS = 5, SHADES = 3 };
 
 typedef struct outline {
-    float length, dark_length, white_length; /* in pixels */
+    float length, dark_length, white_length, paper_length; /* in pixels */
 } outline;
 
 static fly_vec3 usual_background(void)
@@ -35,6 +36,15 @@ static float likeness(const fly_material *material, fly_vec3 background)
         alike += fly_distance(fly_lab_from_linear(shown), background_lab) < 12.0f;
     }
     return (float)alike / SHADES;
+}
+
+/* White that faces the camera right up to its edge, as a label does, is fully lit there and merges with a white page.
+ */
+static bool is_paper(const fly_material *material, float facing)
+{
+    const fly_vec3 white = fly_splat(1.0f), lit = fly_min3(fly_add(material->color, material->emission), white);
+    return facing > 0.7f && material->metallic < 0.5f && material->transmission < 0.5f &&
+           fly_distance(fly_lab_from_linear(lit), fly_lab_from_linear(white)) < 6.0f;
 }
 
 /* Its grey values have a pale rim, which these few rays miss. */
@@ -70,12 +80,13 @@ static void add_outline(const fly_tracer *tracer, fly_vec3 back, outline *sum)
             (x == 0 || found[i - 1].distance == INFINITY) + (x == SIDE - 1 || found[i + 1].distance == INFINITY) +
             (y == 0 || found[i - SIDE].distance == INFINITY) + (y == SIDE - 1 || found[i + SIDE].distance == INFINITY);
         if (open_sides > 0 && !is_cut_scan(scene, &found[i].hit)) {
-            const fly_material material = fly_geometry_painted(&scene->geometry, &found[i].hit, back).material;
+            const fly_point point = fly_geometry_painted(&scene->geometry, &found[i].hit, back);
             const fly_opacity opacity = fly_scene_opacity(scene, &found[i].hit);
             const float length = (float)open_sides * opacity.alpha;
             sum->length += (float)open_sides;
-            sum->dark_length += length * fly_maxf(likeness(&material, dark), 0.5f * opacity.transmission);
-            sum->white_length += length * likeness(&material, fly_splat(1.0f));
+            sum->dark_length += length * fly_maxf(likeness(&point.material, dark), 0.5f * opacity.transmission);
+            sum->white_length += length * likeness(&point.material, fly_splat(1.0f));
+            sum->paper_length += is_paper(&point.material, fabsf(fly_dot(point.normal, back))) ? length : 0.0f;
         }
     }
 }
@@ -87,8 +98,9 @@ bool fly_has_dark_outline(const fly_tracer *tracer)
     for (int v = 0; v < VIEWS; v++) {
         add_outline(tracer, fly_direction(fly_radians(22.0f + 360.0f * (float)v / VIEWS), fly_radians(12.0f)), &sum);
     }
-    /* A white edge can be shaded, so it counts for less. */
-    return sum.dark_length > fly_maxf(MOST_DARK_SHARE * sum.length, 0.6f * sum.white_length);
+    /* A white edge that turns away can be shaded, so it counts for less. */
+    return sum.dark_length > fly_maxf(MOST_DARK_SHARE * sum.length, 0.6f * sum.white_length) &&
+           sum.paper_length < MOST_PAPER_SHARE * sum.length;
 }
 
 fly_vec3 fly_job_background(const fly_job *job)

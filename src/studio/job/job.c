@@ -306,9 +306,9 @@ fly_result fly_job_frame(fly_job *job, fly_error *error)
         view.floor = FLY_FLOOR_SHADOW;
     }
     fly_result result = fly_job_tracer(job, error) ? fly_job_lay_out(job, view, error) : FLY_ERROR_MEMORY;
-    job->has_dark_outline = result == FLY_OK && job->knows_background && !job->is_given_background &&
-                            job->facts.view.geometry.subject.kind != FLY_SUBJECT_ROOM &&
-                            fly_has_dark_outline(job->tracer);
+    job->has_dark_outline =
+        result == FLY_OK && job->knows_background && !job->is_given_background && !job->options.is_one_of_a_set &&
+        job->facts.view.geometry.subject.kind != FLY_SUBJECT_ROOM && fly_has_dark_outline(job->tracer);
     result = result == FLY_OK && job->options.uses_gpu ? open_gpu(job, error) : result;
     job->is_framed = result == FLY_OK;
     return result;
