@@ -42,10 +42,11 @@ static float store_layers(fly_sample_block *block, size_t lane, const fly_point 
                           fly_vec3 *emission)
 {
     const fly_material *material = &point->material;
-    const fly_vec3 outer = fly_unit_or(point->clearcoat_normal, point->normal);
+    fly_vec3 outer = point->normal;
     const float sheen_roughness = fly_maxf(material->sheen_roughness, FLY_LEAST_SHEEN_ROUGHNESS);
     float coat = 0.0f, fibers = 0.0f;
     if ((block->has_layers[lane] = has_layers(material))) {
+        outer = fly_unit_or(point->clearcoat_normal, outer);
         coat = fly_clearcoat_share(fly_real(material->clearcoat), fly_real(fabsf(fly_dot(outer, to_eye))))[0];
         fibers =
             fly_largest(material->sheen) *

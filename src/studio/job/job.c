@@ -1,5 +1,6 @@
 /* Loads, frames and poses a job's scene, and keeps what it is to be solved for. */
 #include "studio/job/job.h"
+#include "studio/render/cpu/tracer.h"
 
 #include "core/base/options.h"
 
@@ -274,7 +275,9 @@ fly_tracer *fly_job_tracer(fly_job *job, fly_error *error)
 {
     if (!job->tracer) {
         const gint64 start = g_get_monotonic_time();
-        job->tracer = fly_tracer_create(job->scene, job->options.thread_count, error);
+        const bool turns = fly_camera_moves(&job->view);
+        job->tracer = (turns && !job->clip ? fly_tracer_create_for_film
+                                           : fly_tracer_create)(job->scene, job->options.thread_count, error);
         job->tracer_milliseconds = fly_milliseconds_since(start);
     }
     return job->tracer;

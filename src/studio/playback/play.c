@@ -100,7 +100,7 @@ static fly_result load(fly_play *play, fly_error *error)
         file->level, add_blocks, file,
         &(fly_scene_options){.up = file->up, .warn = play->options.warn, .user = play->options.user}, error);
     if (!play->level ||
-        !(play->level_tracer = fly_tracer_create_for_level(play->level, play->options.thread_count, error))) {
+        !(play->level_tracer = fly_tracer_create_for_film(play->level, play->options.thread_count, error))) {
         return FLY_ERROR_FILE;
     }
     add_practicals(play);

@@ -33,6 +33,17 @@ static inline fly_ray fly_lens_ray(const fly_lens *lens, float x, float y)
     return (fly_ray){lens->axes.center, fly_scale(direction, 1.0f / fly_length(direction)), INFINITY};
 }
 
+/* The rays of 4 x 4 places a pixel apart, row by row. */
+static inline void fly_lens_square(const fly_lens *lens, float left, float top, fly_ray rays[16])
+{
+    static const float columns[16] = {0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3},
+                       rows[16] = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3};
+    const fly_lens copy = *lens; /* which the rays cannot alias */
+    for (int i = 0; i < 16; i++) {
+        rays[i] = fly_lens_ray(&copy, left + columns[i], top + rows[i]);
+    }
+}
+
 static inline float fly_lens_footprint(const fly_lens *lens, float depth)
 {
     return lens->pixel * (lens->orthographic ? 1.0f : depth);

@@ -1,14 +1,8 @@
 /* Textures and vertex colours at one point of the surface. */
 #include "core/surface/mesh.h"
-#include "studio/scene/model/color.h"
 #include "studio/scene/scene.h"
 
-typedef struct triangle_point {
-    const fly_hit *hit;
-    const fly_part *part;
-    const uint32_t *corners;
-    fly_vec3 edges[2]; /* in the world, from the first corner */
-} triangle_point;
+#include <string.h>
 
 /* A map's value, and how its coordinates change along the triangle's two edges. */
 typedef struct texel {
@@ -16,16 +10,28 @@ typedef struct texel {
     float steps[2][2];
 } texel;
 
-static inline triangle_point triangle_point_of(const fly_scene *scene, const fly_hit *hit, bool with_edges)
+/* A material's maps mostly share their coordinates, and often a texture, so the last that was read is kept. */
+typedef struct triangle_point {
+    const fly_hit *hit;
+    const fly_mesh *mesh;
+    const fly_part *part;
+    const uint32_t *corners;
+    const fly_map *last_map;
+    float uv[2], area; /* of the pixel, in those coordinates */
+    texel last;
+} triangle_point;
+
+static inline triangle_point triangle_point_of(const fly_scene *scene, const fly_hit *hit)
 {
     const fly_mesh *mesh = FLY_AT(scene->meshes, fly_mesh, hit->mesh);
-    triangle_point at = {.hit = hit,
-                         .part = FLY_AT(scene->parts, fly_part, hit->mesh),
-                         .corners = mesh->indices + 3 * (size_t)hit->primitive};
-    for (int k = 0; with_edges && k < 2; k++) {
-        at.edges[k] = fly_sub(fly_mesh_vertex(mesh, at.corners[k + 1]), fly_mesh_vertex(mesh, at.corners[0]));
-    }
-    return at;
+    return (triangle_point){hit, mesh, FLY_AT(scene->parts, fly_part, hit->mesh),
+                            .corners = mesh->indices + 3 * (size_t)hit->primitive};
+}
+
+/* In the world, from the first corner. */
+static inline fly_vec3 edge_of(const triangle_point *at, int edge)
+{
+    return fly_sub(fly_mesh_vertex(at->mesh, at->corners[edge + 1]), fly_mesh_vertex(at->mesh, at->corners[0]));
 }
 
 static float across(const triangle_point *at, float first, float second, float third)
@@ -42,52 +48,67 @@ static float vertex_color(const triangle_point *at, int channel)
                   : 1.0f;
 }
 
-static bool sample_map(const triangle_point *at, const fly_map *map, texel *found)
+static void find_coordinates(triangle_point *at, const fly_map *map)
 {
-    float(*uvs)[2] = at->part->shape->uvs[map->uv_set];
-    if (!uvs) {
-        return false;
-    }
-    float uv[2];
+    float(*uvs)[2] = at->part->shape->uvs[map->uv_set], (*steps)[2] = at->last.steps;
     for (int axis = 0; axis < 2; axis++) {
         const float *row = map->transform[axis];
         float corners[3];
         for (int k = 0; k < 3; k++) {
             corners[k] = row[0] * uvs[at->corners[k]][0] + row[1] * uvs[at->corners[k]][1] + row[2];
         }
-        uv[axis] = across(at, corners[0], corners[1], corners[2]);
-        found->steps[0][axis] = corners[1] - corners[0];
-        found->steps[1][axis] = corners[2] - corners[0];
+        at->uv[axis] = across(at, corners[0], corners[1], corners[2]);
+        steps[0][axis] = corners[1] - corners[0];
+        steps[1][axis] = corners[2] - corners[0];
     }
-    float uv_area = fabsf(found->steps[0][0] * found->steps[1][1] - found->steps[0][1] * found->steps[1][0]);
-    float area = at->hit->footprint * at->hit->footprint * uv_area;
-    area = area > 0.0f ? area / fly_length(fly_cross(at->edges[0], at->edges[1])) : 0.0f;
-    if (map->is_nearest) {
-        fly_texture_snap(map->texture, area, uv);
-    }
-    fly_texture_sample(map->texture, map->wrap, uv, area, found->rgba);
-    return true;
+    const float area =
+        at->hit->footprint * at->hit->footprint * fabsf(steps[0][0] * steps[1][1] - steps[0][1] * steps[1][0]);
+    at->area = area > 0.0f ? area / fly_length(fly_cross(edge_of(at, 0), edge_of(at, 1))) : 0.0f;
 }
 
-static inline bool read_map(const triangle_point *at, fly_map_slot slot, texel *found)
+static void sample_map(triangle_point *at, const fly_map *map)
+{
+    const fly_map *last = at->last_map;
+    at->last_map = map;
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a miss only costs time. */
+    if (!last || last->uv_set != map->uv_set || memcmp(last->transform, map->transform, sizeof map->transform) != 0) {
+        find_coordinates(at, map);
+    } else if (last->texture == map->texture && last->is_nearest == map->is_nearest &&
+               memcmp(last->wrap, map->wrap, sizeof map->wrap) == 0) {
+        return;
+    }
+    float uv[2] = {at->uv[0], at->uv[1]};
+    if (map->is_nearest) {
+        fly_texture_snap(map->texture, at->area, uv);
+    }
+    fly_texture_sample(map->texture, map->wrap, uv, at->area, at->last.rgba);
+}
+
+static inline bool read_map(triangle_point *at, fly_map_slot slot, texel *found)
 {
     const fly_map *map = &at->part->material->maps[slot];
-    return map->texture && sample_map(at, map, found);
+    if (!map->texture || !at->part->shape->uvs[map->uv_set]) {
+        return false;
+    }
+    sample_map(at, map);
+    *found = at->last;
+    return true;
 }
 
 static fly_vec3 linear_color(const texel *found)
 {
-    return fly_color_decode((double[]){found->rgba[0], found->rgba[1], found->rgba[2]}, 1);
+    return fly_texel_decode(found->rgba);
 }
 
 /* The map's x follows rising u and its y points up the picture, which is falling v. */
 static fly_vec3 bend_normal(const triangle_point *at, const texel *found, float scale, fly_vec3 normal)
 {
     float side = copysignf(1.0f, found->steps[0][0] * found->steps[1][1] - found->steps[0][1] * found->steps[1][0]);
+    const fly_vec3 edges[2] = {edge_of(at, 0), edge_of(at, 1)};
     fly_vec3 along_u =
-        fly_scale(fly_along(fly_scale(at->edges[0], found->steps[1][1]), at->edges[1], -found->steps[0][1]), side);
+        fly_scale(fly_along(fly_scale(edges[0], found->steps[1][1]), edges[1], -found->steps[0][1]), side);
     fly_vec3 along_v =
-        fly_scale(fly_along(fly_scale(at->edges[1], found->steps[0][0]), at->edges[0], -found->steps[1][0]), side);
+        fly_scale(fly_along(fly_scale(edges[1], found->steps[0][0]), edges[0], -found->steps[1][0]), side);
     fly_vec3 tangent = fly_unit_or(fly_along(along_u, normal, -fly_dot(along_u, normal)), fly_splat(0.0f));
     fly_vec3 bitangent = fly_cross(normal, tangent);
     fly_vec3 bent = fly_scale(normal, fly_maxf(2.0f * found->rgba[2] - 1.0f, 0.05f));
@@ -98,7 +119,7 @@ static fly_vec3 bend_normal(const triangle_point *at, const texel *found, float 
 }
 
 /* The maps of glTF's extensions. The point's normal must be the mesh's still: the clearcoat has a map of its own. */
-static void evaluate_layers(const triangle_point *at, fly_point *point)
+static void evaluate_layers(triangle_point *at, fly_point *point)
 {
     fly_material *material = &point->material;
     texel found;
@@ -142,7 +163,7 @@ static void evaluate(const fly_scene *scene, const fly_hit *hit, fly_point *poin
     if (!shape->colors && !shape->uvs[0] && !shape->uvs[1]) {
         return;
     }
-    triangle_point at = triangle_point_of(scene, hit, true);
+    triangle_point at = triangle_point_of(scene, hit);
     fly_material *material = &point->material;
     texel found;
     material->color =
@@ -180,9 +201,23 @@ void fly_scene_use_display_colors(fly_scene *scene, bool as_displayed)
     scene->has_display_colors = as_displayed;
 }
 
-bool fly_material_is_opaque(const fly_model_material *material)
+float fly_scene_alpha(const fly_scene *scene, const fly_hit *hit)
 {
-    return material->alpha_mode == FLY_OPAQUE && material->factors.transmission == 0.0f;
+    const fly_model_material *material =
+        hit->mesh == FLY_SPHERES ? NULL : FLY_AT(scene->parts, fly_part, hit->mesh)->material;
+    if (!material || material->alpha_mode == FLY_OPAQUE) {
+        return 1.0f;
+    }
+    const fly_texture *color_map = material->maps[FLY_COLOR_MAP].texture;
+    triangle_point at = triangle_point_of(scene, hit);
+    float alpha = material->alpha * vertex_color(&at, 3);
+    texel found;
+    if (read_map(&at, FLY_ALPHA_MAP, &found)) {
+        alpha *= found.rgba[material->maps[FLY_ALPHA_MAP].texture->has_alpha ? 3 : 0];
+    } else if (color_map && color_map->has_alpha && read_map(&at, FLY_COLOR_MAP, &found)) {
+        alpha *= found.rgba[3];
+    }
+    return material->alpha_mode != FLY_MASKED ? alpha : alpha >= material->alpha_cutoff ? 1.0f : 0.0f;
 }
 
 fly_opacity fly_scene_opacity(const fly_scene *scene, const fly_hit *hit)
@@ -190,23 +225,9 @@ fly_opacity fly_scene_opacity(const fly_scene *scene, const fly_hit *hit)
     if (hit->mesh == FLY_SPHERES || fly_material_is_opaque(FLY_AT(scene->parts, fly_part, hit->mesh)->material)) {
         return (fly_opacity){.alpha = 1.0f};
     }
-    triangle_point at = triangle_point_of(scene, hit, hit->footprint > 0.0f);
-    const fly_model_material *material = at.part->material;
-    fly_opacity opacity = {1.0f, material->factors.transmission};
+    triangle_point at = triangle_point_of(scene, hit);
     texel found;
-    if (material->alpha_mode != FLY_OPAQUE) {
-        opacity.alpha = material->alpha * vertex_color(&at, 3);
-        if (read_map(&at, FLY_ALPHA_MAP, &found)) {
-            opacity.alpha *= found.rgba[material->maps[FLY_ALPHA_MAP].texture->has_alpha ? 3 : 0];
-        } else if (read_map(&at, FLY_COLOR_MAP, &found)) {
-            opacity.alpha *= found.rgba[3];
-        }
-    }
-    if (material->alpha_mode == FLY_MASKED) {
-        opacity.alpha = opacity.alpha >= material->alpha_cutoff ? 1.0f : 0.0f;
-    }
-    if (read_map(&at, FLY_TRANSMISSION_MAP, &found)) {
-        opacity.transmission *= found.rgba[0];
-    }
-    return opacity;
+    return (fly_opacity){fly_scene_alpha(scene, hit),
+                         at.part->material->factors.transmission *
+                             (read_map(&at, FLY_TRANSMISSION_MAP, &found) ? found.rgba[0] : 1.0f)};
 }

@@ -132,8 +132,13 @@ typedef struct fly_opacity {
     float transmission; /* how much of that is glass */
 } fly_opacity;
 
-bool fly_material_is_opaque(const fly_model_material *material);
+static inline bool fly_material_is_opaque(const fly_model_material *material)
+{
+    return material->alpha_mode == FLY_OPAQUE && material->factors.transmission == 0.0f;
+}
+
 fly_opacity fly_scene_opacity(const fly_scene *scene, const fly_hit *hit);
+float fly_scene_alpha(const fly_scene *scene, const fly_hit *hit);
 
 /* What --focus would call the object, chain or ligand there; or NULL. Free with g_free. */
 char *fly_scene_name_at(const fly_scene *scene, const fly_hit *hit);

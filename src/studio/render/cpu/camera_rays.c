@@ -1,69 +1,226 @@
-/* Samples a tile's pixels with camera rays. */
-#include "studio/render/cpu/tile_builder.h"
+/* Samples a tile's pixels with camera rays: one through each centre, one through each corner between centres that
+ * differ, and many through a pixel whose centre differs from a corner. */
+#include "studio/render/cpu/camera_rays.h"
 
-enum { SPAN = FLY_TILE_SPAN, CORNERS = SPAN + 1, EDGE_RAYS = 16 };
-enum { MOST_SURFACES = 4, GLASS_RAYS = FLY_PATHS_AT_ONCE, GLASS_SHIFTS = 4 };
+#include "studio/render/cpu/tile_raster.h"
 
-/* A Hammersley set, nearest the centre first, so that a surface is shaded near the middle of its pixel. */
-static const uint8_t edge_offsets[EDGE_RAYS][2] = {{6, 6},   {9, 9},   {5, 10}, {10, 5}, {8, 1}, {1, 8},
-                                                   {7, 14},  {14, 7},  {3, 12}, {12, 3}, {4, 2}, {2, 4},
-                                                   {11, 13}, {13, 11}, {0, 0},  {15, 15}};
+#include <string.h>
 
-static fly_ray ray_through(const fly_tile_builder *builder, int pixel, float x, float y)
-{
-    int column = builder->tile->left - FLY_TILE_BORDER + pixel % SPAN,
-        row = builder->tile->top - FLY_TILE_BORDER + pixel / SPAN;
-    return fly_lens_ray(builder->lens, (float)column + x, (float)row + y);
-}
+enum { SPAN = FLY_TILE_SPAN, PACKET = 16, OUTLINE_RAYS = 16, EDGE_RAYS = 8, MOST_SURFACES = 4, EDGES_AT_ONCE = 16 };
 
-static fly_ray_path path_of(const fly_tile_builder *builder, fly_ray ray, float weight, int number)
-{
-    const fly_lens *lens = builder->lens;
-    return (fly_ray_path){ray,
-                          fly_splat(weight),
-                          lens->orthographic ? lens->pixel : 0.0f,
-                          lens->orthographic ? 0.0f : lens->pixel,
-                          .host = FLY_NO_FRAGMENT,
-                          .fragment = FLY_NO_FRAGMENT,
-                          .number = number};
-}
+/* Every pixel within two of the tile gets a ray, and beyond that only an anchor's. */
+enum { FIRST = FLY_TILE_BORDER - 2, WIDTH = FLY_TILE_SIDE + 4, RING = 4 * (SPAN / FLY_ANCHOR_STEP) };
+enum { CENTERS = WIDTH * WIDTH + RING, SEED_STEP = WIDTH / 2 };
 
-/* Under 1 if two hits within a pixel are on one smooth surface. */
-static float difference(const fly_tile_builder *builder, const fly_intersection *a, const fly_intersection *b)
+_Static_assert(WIDTH % 4 == 0, "centres are traced in squares of 4 x 4");
+
+/* In sixteenths of a pixel, nearest the centre first, so that a surface is shaded near the middle of its pixel: a
+ * Hammersley set, and the usual pattern of eight for multisampling. */
+static const float outline_offsets[OUTLINE_RAYS][2] = {{6.5f, 6.5f},   {9.5f, 9.5f},   {5.5f, 10.5f}, {10.5f, 5.5f},
+                                                       {8.5f, 1.5f},   {1.5f, 8.5f},   {7.5f, 14.5f}, {14.5f, 7.5f},
+                                                       {3.5f, 12.5f},  {12.5f, 3.5f},  {4.5f, 2.5f},  {2.5f, 4.5f},
+                                                       {11.5f, 13.5f}, {13.5f, 11.5f}, {0.5f, 0.5f},  {15.5f, 15.5f}};
+static const float edge_offsets[EDGE_RAYS][2] = {{9, 5}, {7, 11}, {13, 9}, {5, 3}, {3, 13}, {1, 7}, {11, 15}, {15, 1}};
+
+typedef enum pixel_kind { PLAIN, EDGE, OUTLINE /* an edge against the background, whose steps show most */ } pixel_kind;
+
+/* A corner has the number of the pixel to its lower right. */
+typedef struct camera_grid {
+    fly_tile_builder *builder;
+    const fly_bin *bin;
+    uint16_t pixels[CENTERS]; /* of the rays, in the order in which they are traced */
+    fly_ray rays[CENTERS];
+    fly_intersection hits[CENTERS];
+    uint16_t places[FLY_TILE_PIXELS]; /* each pixel's among those */
+    uint8_t kinds[FLY_TILE_PIXELS];
+    bool is_queued[FLY_TILE_PIXELS];
+    uint16_t corners[FLY_TILE_PIXELS];
+    size_t corner_count;
+} camera_grid;
+
+/* Under 1 if two hits about a pixel apart are on one smooth surface. */
+static inline float difference(const fly_lens *lens, const fly_intersection *a, const fly_intersection *b)
 {
     if (a->distance == INFINITY || b->distance == INFINITY) {
         return a->distance == b->distance ? 0.0f : INFINITY;
     }
-    bool is_apart = a->hit.mesh != b->hit.mesh || (a->hit.mesh == FLY_SPHERES && a->hit.primitive != b->hit.primitive);
-    float gap = fabsf(fly_dot(fly_sub(a->hit.position, b->hit.position), a->normal)) /
-                fly_lens_footprint(builder->lens, a->distance);
-    return (is_apart ? 1.0f : 0.0f) + fly_maxf(gap, 12.0f * (1.0f - fabsf(fly_dot(a->normal, b->normal))));
-}
-
-static bool is_on_veil(const fly_tile_builder *builder, const fly_hit *hit)
-{
-    return hit->mesh != FLY_SPHERES && FLY_AT(builder->scene->parts, fly_part, hit->mesh)->material->is_veil;
-}
-
-static void add_edge_pixel(fly_tile_builder *builder, int pixel)
-{
-    fly_ray rays[EDGE_RAYS];
-    fly_intersection intersections[EDGE_RAYS];
-    for (int i = 0; i < EDGE_RAYS; i++) {
-        rays[i] = ray_through(builder, pixel, ((float)edge_offsets[i][0] + 0.5f) / EDGE_RAYS,
-                              ((float)edge_offsets[i][1] + 0.5f) / EDGE_RAYS);
+    if (a->hit.mesh == b->hit.mesh && a->hit.primitive == b->hit.primitive) {
+        return 0.0f;
     }
-    fly_tracer_intersect(builder->tracer, rays, EDGE_RAYS, intersections);
-    int members[MOST_SURFACES][EDGE_RAYS] = {0}, counts[MOST_SURFACES] = {0}, surface_count = 0, misses = 0;
-    for (int i = 0; i < EDGE_RAYS; i++) {
+    const float gap =
+        fabsf(fly_dot(fly_sub(a->hit.position, b->hit.position), a->normal)) / fly_lens_footprint(lens, a->distance);
+    return (a->hit.mesh != b->hit.mesh || a->hit.mesh == FLY_SPHERES ? 1.0f : 0.0f) +
+           fly_maxf(gap, 12.0f * (1.0f - fabsf(fly_dot(a->normal, b->normal))));
+}
+
+/* Returns whether any hit something. */
+static bool trace_centers(camera_grid *grid)
+{
+    const fly_tile_builder *builder = grid->builder;
+    const float left = (float)(builder->tile->left - FLY_TILE_BORDER) + 0.5f,
+                top = (float)(builder->tile->top - FLY_TILE_BORDER) + 0.5f;
+    int count = 0;
+    for (int y = FIRST; y < FIRST + WIDTH; y += 4) {
+        for (int x = FIRST; x < FIRST + WIDTH; x += 4, count += PACKET) {
+            fly_lens_square(builder->lens, left + (float)x, top + (float)y, &grid->rays[count]);
+            for (int i = 0; i < PACKET; i++) {
+                grid->pixels[count + i] = (uint16_t)((y + i / 4) * SPAN + x + i % 4);
+            }
+        }
+    }
+    for (int i = 0; i < RING; i++, count++) {
+        const int along = i % (RING / 4) * FLY_ANCHOR_STEP;
+        const int sides[4] = {along, along * SPAN + SPAN - 1, FLY_TILE_PIXELS - 1 - along, (SPAN - 1 - along) * SPAN};
+        grid->pixels[count] = (uint16_t)sides[i / (RING / 4)];
+        grid->rays[count] = fly_pixel_ray(builder, grid->pixels[count], 0.5f, 0.5f);
+    }
+    if (!grid->bin || !fly_render_tile_rasterize(builder->tile, grid->bin, builder->tracer, builder->lens, grid->pixels,
+                                                 grid->rays, CENTERS, grid->hits)) {
+        fly_tracer_intersect(builder->tracer, grid->rays, CENTERS, grid->hits);
+    }
+    bool has_hit = false;
+    for (int i = 0; i < CENTERS; i++) {
+        grid->places[grid->pixels[i]] = (uint16_t)i;
+        has_hit |= grid->hits[i].distance < INFINITY;
+    }
+    return has_hit;
+}
+
+static inline const fly_intersection *center_of(const camera_grid *grid, int pixel)
+{
+    return &grid->hits[grid->places[pixel]];
+}
+
+static void queue_corner(camera_grid *grid, int corner)
+{
+    const int x = corner % SPAN, y = corner / SPAN;
+    if (!grid->is_queued[corner] && MIN(x, y) > FIRST && MAX(x, y) < FIRST + WIDTH) {
+        grid->is_queued[corner] = true;
+        grid->corners[grid->corner_count++] = (uint16_t)corner;
+    }
+}
+
+static void queue_corners_between_surfaces(camera_grid *grid)
+{
+    const fly_lens *lens = grid->builder->lens;
+    for (int y = FIRST; y < FIRST + WIDTH - 1; y++) {
+        for (int pixel = y * SPAN + FIRST; pixel < y * SPAN + FIRST + WIDTH - 1; pixel++) {
+            const fly_intersection *center = center_of(grid, pixel);
+            if (difference(lens, center, center_of(grid, pixel + 1)) >= 1.0f) {
+                queue_corner(grid, pixel + 1), queue_corner(grid, pixel + SPAN + 1);
+            }
+            if (difference(lens, center, center_of(grid, pixel + SPAN)) >= 1.0f) {
+                queue_corner(grid, pixel + SPAN), queue_corner(grid, pixel + SPAN + 1);
+            }
+        }
+    }
+}
+
+/* A thin line can run between two rows of centres. Some corners in every row and column find it. */
+static void queue_seed_corners(camera_grid *grid)
+{
+    for (int y = FIRST + 1; y < FIRST + WIDTH; y++) {
+        for (int x = FIRST + 1 + y % SEED_STEP; x < FIRST + WIDTH; x += SEED_STEP) {
+            queue_corner(grid, y * SPAN + x);
+        }
+    }
+}
+
+/* Marks the pixels that differ from a corner. One that finds what most centres round it lack is followed along its
+ * line. */
+static void compare_corner(camera_grid *grid, int corner, const fly_intersection *hit)
+{
+    const int pixels[4] = {corner - SPAN - 1, corner - SPAN, corner - 1, corner};
+    int differing = 0;
+    for (int k = 0; k < 4; k++) {
+        const float apart = difference(grid->builder->lens, center_of(grid, pixels[k]), hit);
+        differing += apart >= 1.0f;
+        grid->kinds[pixels[k]] = (uint8_t)MAX(grid->kinds[pixels[k]], apart == INFINITY ? OUTLINE
+                                                                      : apart >= 1.0f   ? EDGE
+                                                                                        : PLAIN);
+    }
+    if (differing >= 3) {
+        queue_corner(grid, corner - 1), queue_corner(grid, corner + 1);
+        queue_corner(grid, corner - SPAN), queue_corner(grid, corner + SPAN);
+    }
+}
+
+/* Returns whether any hit something. */
+static bool trace_corners(camera_grid *grid)
+{
+    bool has_hit = false;
+    for (size_t done = 0; done < grid->corner_count;) {
+        const size_t count = MIN(grid->corner_count - done, PACKET);
+        fly_ray rays[PACKET];
+        fly_intersection hits[PACKET];
+        for (size_t i = 0; i < count; i++) {
+            rays[i] = fly_pixel_ray(grid->builder, grid->corners[done + i], 0.0f, 0.0f);
+        }
+        fly_tracer_intersect(grid->builder->tracer, rays, count, hits);
+        for (size_t i = 0; i < count; i++) {
+            compare_corner(grid, grid->corners[done++], &hits[i]);
+            has_hit |= hits[i].distance < INFINITY;
+        }
+    }
+    return has_hit;
+}
+
+static inline bool is_see_through(const fly_scene *scene, const fly_hit *hit)
+{
+    if (hit->mesh == FLY_SPHERES || fly_material_is_opaque(FLY_AT(scene->parts, fly_part, hit->mesh)->material)) {
+        return false;
+    }
+    const fly_opacity opacity = fly_scene_opacity(scene, hit);
+    return opacity.alpha < 1.0f || opacity.transmission > 0.0f;
+}
+
+/* Hits on opaque surfaces, which are added in batches. */
+typedef struct hit_queue {
+    size_t count;
+    fly_ray_path paths[FLY_HITS_AT_ONCE];
+    const fly_intersection *hits[FLY_HITS_AT_ONCE];
+} hit_queue;
+
+static void flush_hits(fly_tile_builder *builder, hit_queue *queue)
+{
+    fly_ray_path *paths[FLY_HITS_AT_ONCE];
+    for (size_t i = 0; i < FLY_HITS_AT_ONCE; i++) {
+        paths[i] = &queue->paths[i];
+    }
+    fly_tile_builder_add_hits(builder, queue->hits, paths, queue->count);
+    queue->count = 0;
+}
+
+static inline void push_hit(fly_tile_builder *builder, hit_queue *queue, int pixel, const fly_ray *ray,
+                            const fly_intersection *hit, float weight)
+{
+    fly_start_camera_path(&queue->paths[queue->count], builder->lens, pixel, ray, weight, 0);
+    queue->hits[queue->count++] = hit;
+    if (queue->count == FLY_HITS_AT_ONCE) {
+        flush_hits(builder, queue);
+    }
+}
+
+/* Paths that start on the see-through surfaces of edge pixels. Each surface's are in a row. */
+typedef struct edge_paths {
+    size_t count;
+    fly_ray_path paths[EDGES_AT_ONCE * (MOST_SURFACES + FLY_PIXEL_RAYS)];
+    fly_intersection hits[EDGES_AT_ONCE * (MOST_SURFACES + FLY_PIXEL_RAYS)];
+} edge_paths;
+
+static void add_edge_pixel(fly_tile_builder *builder, int pixel, const fly_ray *rays, const fly_intersection *hits,
+                           int count, hit_queue *opaque, edge_paths *onward)
+{
+    int members[MOST_SURFACES][OUTLINE_RAYS], counts[MOST_SURFACES] = {0}, surface_count = 0, misses = 0;
+    for (int i = 0; i < count; i++) {
         int nearest = 0;
         float least = INFINITY;
-        if (intersections[i].distance == INFINITY) {
+        if (hits[i].distance == INFINITY) {
             misses++;
             continue;
         }
         for (int s = 0; s < surface_count && least >= 1.0f; s++) {
-            float apart = difference(builder, &intersections[members[s][0]], &intersections[i]);
+            const float apart = difference(builder->lens, &hits[members[s][0]], &hits[i]);
             nearest = apart < least ? s : nearest;
             least = fly_minf(apart, least);
         }
@@ -72,125 +229,119 @@ static void add_edge_pixel(fly_tile_builder *builder, int pixel)
         }
         members[nearest][counts[nearest]++] = i;
     }
-    builder->tile->background[pixel] = fly_splat((float)misses / EDGE_RAYS);
+    builder->tile->background[pixel] = fly_splat((float)misses / (float)count);
     for (int s = 0; s < surface_count; s++) {
-        const fly_hit *first = &intersections[members[s][0]].hit;
+        const fly_hit *first = &hits[members[s][0]].hit;
         const bool is_glass =
-            fly_scene_opacity(builder->scene, first).transmission > 0.0f || is_on_veil(builder, first);
-        const int count = is_glass ? MIN(counts[s], GLASS_RAYS) : 1;
-        fly_intersection hits[GLASS_RAYS];
-        fly_ray_path paths[GLASS_RAYS];
-        for (int k = 0; k < count; k++) {
-            const int i = members[s][k * counts[s] / count];
-            hits[k] = intersections[i];
-            paths[k] =
-                path_of(builder, rays[i], (float)counts[s] / (float)(EDGE_RAYS * count), count == GLASS_RAYS ? k : -1);
+            fly_scene_opacity(builder->scene, first).transmission > 0.0f || fly_hit_is_on_veil(builder->scene, first);
+        const int path_count = is_glass ? (counts[s] * FLY_PIXEL_RAYS + count - 1) / count : 1;
+        const float weight = (float)counts[s] / (float)(count * path_count);
+        for (int k = 0; k < path_count; k++) {
+            const int i = members[s][k * counts[s] / path_count];
+            if (is_glass || is_see_through(builder->scene, &hits[i].hit)) {
+                fly_start_camera_path(&onward->paths[onward->count], builder->lens, pixel, &rays[i], weight,
+                                      path_count == FLY_PIXEL_RAYS ? k : -1);
+                onward->hits[onward->count++] = hits[i];
+            } else {
+                push_hit(builder, opaque, pixel, &rays[i], &hits[i], weight);
+            }
         }
-        builder->merges = is_glass;
-        fly_tile_builder_add_paths(builder, pixel, hits, paths, (size_t)count);
-        builder->merges = false;
     }
 }
 
-/* A rotated grid, moved by one of four shifts that together fill a grid of 4 x 4 evenly. Returns whether the
- * pixel needs the other three, as it does where an edge shows through a veil. */
-static bool add_glass_rays(fly_tile_builder *builder, int pixel, int shift, float weight)
+static void add_edge_pixels(const camera_grid *grid, const uint16_t *pixels, size_t count)
 {
-    static const float offsets[GLASS_RAYS][2] = {
-        {0.375f, 0.125f}, {0.875f, 0.375f}, {0.625f, 0.875f}, {0.125f, 0.625f}};
-    static const float nudges[GLASS_SHIFTS] = {0.0f, 0.0625f, -0.0625f, -0.12f}; /* so no two share a row or column */
-    fly_ray rays[GLASS_RAYS];
-    fly_intersection intersections[GLASS_RAYS];
-    fly_ray_path paths[GLASS_RAYS];
-    for (int i = 0; i < GLASS_RAYS; i++) {
-        rays[i] = ray_through(builder, pixel, fmodf(offsets[i][0] + 0.25f * (float)shift, 1.0f) + nudges[shift],
-                              offsets[i][1] + nudges[shift]);
-        paths[i] = path_of(builder, rays[i], weight, i);
+    fly_tile_builder *builder = grid->builder;
+    fly_ray rays[EDGES_AT_ONCE * OUTLINE_RAYS] = {0};
+    fly_intersection hits[EDGES_AT_ONCE * OUTLINE_RAYS];
+    size_t starts[EDGES_AT_ONCE + 1] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const bool is_outline = grid->kinds[pixels[i]] == OUTLINE;
+        starts[i + 1] = starts[i] + (is_outline ? OUTLINE_RAYS : EDGE_RAYS);
+        for (size_t k = starts[i]; k < starts[i + 1]; k++) {
+            const float *offset = (is_outline ? outline_offsets : edge_offsets)[k - starts[i]];
+            rays[k] = fly_pixel_ray(builder, pixels[i], offset[0] / 16.0f, offset[1] / 16.0f);
+        }
     }
-    fly_tracer_intersect(builder->tracer, rays, GLASS_RAYS, intersections);
-    const bool is_veiled = intersections[0].distance < INFINITY && is_on_veil(builder, &intersections[0].hit);
-    bool needs_more = fly_tile_builder_add_paths(builder, pixel, intersections, paths, GLASS_RAYS);
-    for (int i = 1; i < GLASS_RAYS; i++) {
-        needs_more |= is_veiled && paths[i].fragment != paths[0].fragment;
+    fly_tracer_intersect(builder->tracer, rays, starts[count], hits);
+    edge_paths onward;
+    hit_queue opaque;
+    onward.count = opaque.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        add_edge_pixel(builder, pixels[i], rays + starts[i], hits + starts[i], (int)(starts[i + 1] - starts[i]),
+                       &opaque, &onward);
     }
-    return needs_more;
-}
-
-/* Edges may lie behind glass, where the first hits cannot reveal them, so such a pixel is always supersampled. */
-static void add_glass_pixel(fly_tile_builder *builder, int pixel)
-{
-    const size_t first_escape = builder->tile->escape_count;
+    flush_hits(builder, &opaque);
     builder->merges = true;
-    if (add_glass_rays(builder, pixel, 0, 1.0f / GLASS_RAYS)) {
-        fly_tile_builder_reweigh(builder, pixel, first_escape, 1.0f / GLASS_SHIFTS);
-        for (int shift = 1; shift < GLASS_SHIFTS; shift++) {
-            add_glass_rays(builder, pixel, shift, 1.0f / (GLASS_RAYS * GLASS_SHIFTS));
-        }
-    }
+    fly_tile_builder_follow(builder, onward.hits, onward.paths, onward.count);
     builder->merges = false;
+    for (size_t first = 0, end = 0; first < onward.count; first = end) {
+        while (end < onward.count && onward.paths[end].pixel == onward.paths[first].pixel) {
+            end++;
+        }
+        fly_tile_builder_end_paths(builder, &onward.paths[first], end - first, -1.0f);
+    }
 }
 
-static void add_pixel(fly_tile_builder *builder, int pixel, const fly_intersection *center,
-                      const fly_intersection *top_left)
+/* The border only lends its light to the filters, so it needs no anti-aliasing. */
+static void add_pixels(camera_grid *grid, int margin)
 {
-    const fly_intersection *corners[4] = {top_left, top_left + 1, top_left + CORNERS, top_left + CORNERS + 1};
-    for (int k = 0; k < 4; k++) {
-        if (difference(builder, center, corners[k]) >= 1.0f) {
-            add_edge_pixel(builder, pixel);
-            return;
+    fly_tile_builder *builder = grid->builder;
+    uint16_t edges[EDGES_AT_ONCE], *glass = grid->corners;
+    size_t edge_count = 0, glass_count = 0;
+    hit_queue opaque;
+    opaque.count = 0;
+    for (size_t i = 0; i < CENTERS; i++) {
+        const uint16_t pixel = grid->pixels[i];
+        if (grid->kinds[pixel] != PLAIN && fly_pixel_is_within(pixel, 0)) {
+            edges[edge_count++] = pixel;
+        } else if (grid->hits[i].distance == INFINITY) {
+            builder->tile->background[pixel] = fly_splat(1.0f);
+        } else if (is_see_through(builder->scene, &grid->hits[i].hit)) {
+            glass[glass_count++] = (uint16_t)i;
+        } else if (i >= (size_t)WIDTH * WIDTH || fly_pixel_is_within(pixel, margin)) {
+            push_hit(builder, &opaque, pixel, &grid->rays[i], &grid->hits[i], 1.0f);
+        }
+        if (edge_count == EDGES_AT_ONCE || (edge_count > 0 && i + 1 == CENTERS)) {
+            add_edge_pixels(grid, edges, edge_count);
+            edge_count = 0;
         }
     }
-    if (center->distance == INFINITY) {
-        builder->tile->background[pixel] = fly_splat(1.0f);
-        return;
+    flush_hits(builder, &opaque);
+    for (size_t k = 0; k < glass_count; k++) {
+        grid->pixels[k] = grid->pixels[glass[k]], grid->hits[k] = grid->hits[glass[k]];
     }
-    const fly_opacity opacity = fly_scene_opacity(builder->scene, &center->hit);
-    if (opacity.alpha < 1.0f || opacity.transmission > 0.0f) {
-        add_glass_pixel(builder, pixel);
-    } else {
-        fly_ray_path path = path_of(builder, ray_through(builder, pixel, 0.5f, 0.5f), 1.0f, 0);
-        fly_tile_builder_add_hit(builder, pixel, *center, &path);
+    if (glass_count > 0) {
+        fly_tile_builder_add_glass_pixels(builder, grid->pixels, grid->hits, glass_count);
     }
 }
 
-/* Traces a grid of camera rays in packets of 4 x 4. Returns whether anything was hit. */
-static bool trace_grid(const fly_tile_builder *builder, int side, float offset, fly_intersection *grid)
+/* Returns whether the tile shows anything. */
+static bool find_edges(camera_grid *grid)
 {
-    bool has_hit = false;
-    for (int square = 0, across = (side + 3) / 4; square < across * across; square++) {
-        fly_ray rays[16];
-        fly_intersection intersections[16];
-        int places[16];
-        for (int i = 0; i < 16; i++) {
-            int x = MIN(square % across * 4 + i % 4, side - 1), y = MIN(square / across * 4 + i / 4, side - 1);
-            rays[i] = ray_through(builder, 0, (float)x + offset, (float)y + offset);
-            places[i] = y * side + x;
-        }
-        fly_tracer_intersect(builder->tracer, rays, 16, intersections);
-        for (int i = 0; i < 16; i++) {
-            grid[places[i]] = intersections[i];
-            has_hit |= intersections[i].distance < INFINITY;
-        }
+    memset(grid->kinds, PLAIN, sizeof grid->kinds);
+    memset(grid->is_queued, false, sizeof grid->is_queued);
+    grid->corner_count = 0;
+    const bool has_hit = trace_centers(grid);
+    if (has_hit) {
+        queue_corners_between_surfaces(grid);
     }
-    return has_hit;
+    queue_seed_corners(grid);
+    return trace_corners(grid) || has_hit;
 }
 
-void fly_render_tile_trace(fly_render_tile *tile, const fly_tracer *tracer, const fly_lens *lens, fly_tone tone,
-                           const fly_surround *surround, bool has_occlusion)
+void fly_render_tile_trace(fly_render_tile *tile, const fly_bin *bin, const fly_tracer *tracer, const fly_lens *lens,
+                           fly_tone tone, const fly_surround *surround, bool has_occlusion)
 {
     fly_tile_builder builder = {tile, tracer, fly_tracer_scene(tracer), lens, tone, .surround = surround};
-    g_autofree fly_intersection *corners = g_new(fly_intersection, (size_t)CORNERS * CORNERS),
-                                *centers = g_new(fly_intersection, FLY_TILE_PIXELS);
-    if (!trace_grid(&builder, CORNERS, 0.0f, corners)) {
+    g_autofree camera_grid *grid = g_new(camera_grid, 1);
+    grid->builder = &builder, grid->bin = bin;
+    if (!find_edges(grid)) {
         return;
     }
-    trace_grid(&builder, SPAN, 0.5f, centers);
-    tile->matte = true;
+    fly_tile_builder_begin(&builder);
     tile->background = g_new0(fly_vec3, FLY_TILE_PIXELS);
-    for (int pixel = 0; pixel < FLY_TILE_PIXELS; pixel++) {
-        add_pixel(&builder, pixel, &centers[pixel], &corners[pixel / SPAN * CORNERS + pixel % SPAN]);
-        builder.starts[pixel + 1] = (uint16_t)tile->count;
-    }
+    add_pixels(grid, 2);
     fly_tile_builder_complete(&builder);
     if (surround && tile->count > 0 && !tile->matte) {
         fly_tile_builder_reflect(&builder, has_occlusion);
@@ -206,15 +357,13 @@ void fly_render_tile_from_hits(fly_render_tile *tile, const fly_tracer *tracer, 
         return;
     }
     fly_tile_builder builder = {tile, tracer, fly_tracer_scene(tracer), lens, .tone = tone};
-    const fly_pixel_hit *next = hits;
-    for (int pixel = 0; pixel < FLY_TILE_PIXELS; pixel++) {
-        if (next < hits + count && (next->y + FLY_TILE_BORDER) * SPAN + next->x + FLY_TILE_BORDER == pixel) {
-            fly_ray_path path = path_of(&builder, next->ray, 1.0f, 0);
-            fly_tile_builder_add_hit(&builder, pixel, next->intersection, &path);
-            next++;
-        }
-        builder.starts[pixel + 1] = (uint16_t)tile->count;
+    fly_tile_builder_begin(&builder);
+    hit_queue queue = {0};
+    for (const fly_pixel_hit *hit = hits; hit < hits + count; hit++) {
+        const int pixel = (hit->y + FLY_TILE_BORDER) * SPAN + hit->x + FLY_TILE_BORDER;
+        push_hit(&builder, &queue, pixel, &hit->ray, &hit->intersection, 1.0f);
     }
+    flush_hits(&builder, &queue);
     fly_tile_builder_complete(&builder);
     g_free(builder.sites);
 }

@@ -9,6 +9,19 @@ typedef struct arrival {
     fly_vec3 light, open; /* `open` is negative where no rays were sent */
 } arrival;
 
+static inline void add_arrival(arrival *sum, float *total, const arrival *other, float weight)
+{
+    if (other->open.x >= 0.0f) {
+        *sum = (arrival){fly_along(sum->light, other->light, weight), fly_along(sum->open, other->open, weight)};
+        *total += weight;
+    }
+}
+
+static inline arrival mean_of(arrival sum, float total)
+{
+    return (arrival){fly_scale(sum.light, 1.0f / total), fly_scale(sum.open, 1.0f / total)};
+}
+
 static void add_hosted(const fly_render_tile *tile, const fly_color_block *colors, const fly_surround *surround,
                        arrival *arrivals)
 {
@@ -38,27 +51,59 @@ static void add_hosted(const fly_render_tile *tile, const fly_color_block *color
     }
 }
 
-/* Puts the strata together, as smooth_over_neighbours does, but only as often as each fragment asks. */
-static void filter(const fly_render_tile *tile, const uint8_t *passes, arrival *arrivals)
+/* Puts the strata together, as smooth_over_neighbours does, but only as often as each fragment asks: with no `passes`,
+ * once. */
+static void filter(fly_fragment_grid grid, size_t count, const uint8_t *passes, arrival *arrivals)
 {
+    g_autofree arrival *means = g_new(arrival, count);
+    g_autofree uint16_t *changed = g_new(uint16_t, count);
     for (int pass = 0; pass < 2; pass++) {
-        g_autofree arrival *before = g_memdup2(arrivals, tile->count * sizeof *arrivals);
-        for (size_t i = 0; i < tile->count; i++) {
-            if (passes[i] <= pass || before[i].open.x < 0.0f) {
+        size_t changed_count = 0;
+        for (size_t i = 0; i < count; i++) {
+            if ((passes ? passes[i] : 1) <= pass || arrivals[i].open.x < 0.0f) {
                 continue;
             }
-            arrival sum = before[i];
-            float count = 1.0f;
-            for (int k = 0; k < tile->fragments[i].neighbour_count; k++) {
-                const arrival *other = &before[tile->fragments[i].neighbours[k]];
-                if (other->open.x >= 0.0f) {
-                    sum = (arrival){fly_add(sum.light, other->light), fly_add(sum.open, other->open)};
-                    count++;
-                }
+            const fly_fragment *fragment = fly_grid_linked(grid, i);
+            arrival sum = arrivals[i];
+            float total = 1.0f;
+            for (int k = 0; k < fragment->neighbour_count; k++) {
+                add_arrival(&sum, &total, &arrivals[fragment->neighbours[k]], 1.0f);
             }
-            arrivals[i] = (arrival){fly_scale(sum.light, 1.0f / count), fly_scale(sum.open, 1.0f / count)};
+            means[changed_count] = mean_of(sum, total);
+            changed[changed_count++] = (uint16_t)i;
+        }
+        for (size_t k = 0; k < changed_count; k++) {
+            arrivals[changed[k]] = means[k];
         }
     }
+}
+
+/* What the rays of a lobe found, for each fragment. Free it with g_free. */
+static arrival *gather_hits(const fly_render_tile *tile, const fly_reflection *reflection, const fly_surround *surround,
+                            const fly_color_block *hit_colors)
+{
+    arrival *arrivals = g_new(arrival, tile->count + tile->anchors.count + 1), *at_anchors = arrivals + tile->count;
+    for (size_t i = 0; i <= tile->count + tile->anchors.count; i++) {
+        arrivals[i] = (arrival){.open = fly_splat(reflection->open[i])};
+    }
+    add_hosted(reflection->hits, hit_colors, surround, arrivals);
+    filter(tile->anchors.grid, tile->anchors.count, NULL, at_anchors);
+    g_autofree uint8_t *passes = g_memdup2(reflection->filter_passes, tile->count);
+    for (size_t i = 0; i < tile->count; i++) {
+        if (reflection->open[i] == FLY_ANCHORS_RAYS) {
+            const fly_stencil stencil = tile->anchors.stencils[i];
+            arrival sum = {0};
+            float total = 0.0f;
+            for (int k = 0; k < 4; k++) {
+                add_arrival(&sum, &total, &at_anchors[tile->anchors.patches[stencil.patch].anchors[k]],
+                            fly_stencil_weight(stencil, k));
+            }
+            arrivals[i] = mean_of(sum, total);
+            passes[i] = 0;
+        }
+    }
+    filter(fly_render_tile_grid(tile), tile->count, passes, arrivals);
+    return arrivals;
 }
 
 static void add_to(fly_color_block *colors, size_t index, fly_vec3 light)
@@ -72,20 +117,15 @@ void fly_render_tile_add_reflection(const fly_render_tile *tile, fly_lobe_kind k
 {
     const fly_reflection *reflection = &tile->reflections[kind];
     g_autofree fly_color_block *seen = g_new(fly_color_block, reflection->look_count * tile->block_count);
-    g_autofree arrival *arrivals = g_new(arrival, tile->count);
+    g_autofree arrival *arrivals = reflection->hits ? gather_hits(tile, reflection, surround, hit_colors) : NULL;
     fly_surround_look(surround, reflection->rays, reflection->look_count * tile->block_count, seen);
     for (size_t i = 0; i < tile->count; i++) {
-        arrivals[i] = (arrival){.open = fly_splat(reflection->open[i])};
-    }
-    if (reflection->hits) {
-        add_hosted(reflection->hits, hit_colors, surround, arrivals);
-        filter(tile, reflection->filter_passes, arrivals);
-    }
-    for (size_t i = 0; i < tile->count; i++) {
         const size_t lane = i % FLY_BLOCK;
-        const float open = arrivals[i].open.x < 0.0f ? tile->samples[i / FLY_BLOCK].openness[lane] : arrivals[i].open.x;
         if (reflection->weights[i].x >= 0.0f) {
-            fly_vec3 light = arrivals[i].light;
+            const float open = reflection->open[i] == FLY_NO_RAYS ? tile->samples[i / FLY_BLOCK].openness[lane]
+                               : arrivals                         ? arrivals[i].open.x
+                                                                  : 1.0f;
+            fly_vec3 light = arrivals ? arrivals[i].light : fly_splat(0.0f);
             for (size_t k = 0; k < reflection->look_count; k++) {
                 light = fly_along(light, fly_rows_get(seen[k * tile->block_count + i / FLY_BLOCK].rgb, lane),
                                   open / (float)reflection->look_count);
@@ -117,7 +157,7 @@ void fly_render_tile_add_transmitted(const fly_render_tile *tile, const fly_surr
                                 fragment->is_host ? fly_mul(tile->pages[i], per_tint) : fly_splat(-1.0f)};
         passes[i] = fragment->filter_passes;
     }
-    filter(tile, passes, arrivals);
+    filter(fly_render_tile_grid(tile), tile->count, passes, arrivals);
     for (size_t i = 0; i < tile->count; i++) {
         const fly_fragment *fragment = &tile->fragments[i];
         if (fragment->is_host) {

@@ -5,7 +5,7 @@
 #include "studio/render/cpu/sampling.h"
 #include "studio/scene/scene.h"
 
-enum { PATHS = 6, MOST_BOUNCES = 4 /* as in Cycles */, FRAGMENTS_AT_ONCE = BATCH / PATHS };
+enum { BATCH = 1024, PATHS = 6, MOST_BOUNCES = 4 /* as in Cycles */, FRAGMENTS_AT_ONCE = BATCH / PATHS };
 
 typedef struct light_path {
     fly_vec3 origin, normal;

@@ -48,7 +48,7 @@ fly_vec3 fly_microfacet(fly_vec3 normal, float roughness, int ray, int stratum)
     if (roughness < FLY_POLISHED) {
         return normal;
     }
-    const int index = ray % LOBE_RAYS * STRATA + (stratum + 2 * ray) % STRATA;
+    const int index = ray % LOBE_RAYS * STRATA + (stratum + 2 * (ray % LOBE_RAYS)) % STRATA;
     const float share = ((float)index + 0.5f) / (LOBE_RAYS * STRATA + 1), turn = FLY_GOLDEN_ANGLE * (float)index;
     const float slope = roughness * roughness * sqrtf(share / (1.0f - share));
     fly_vec3 right, up;

@@ -5,12 +5,14 @@
 #include "core/shading/rows.h"
 #include "firefly/local_lights.h"
 #include "firefly/studio/depth_cues.h"
+#include "studio/render/cpu/bins.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/cpu/shadow_keyframes.h"
 #include "studio/render/cpu/virtual_lights.h"
 #include "studio/render/floor.h"
 #include "studio/render/surround.h"
 #include "studio/scene/model/color.h"
+#include "studio/scene/scene.h"
 
 #include <glib.h>
 #include <stdatomic.h>
@@ -30,7 +32,8 @@ struct fly_renderer {
     fly_render_options options;
     fly_picture picture;
 
-    int tile_count;
+    int tile_count, tiles_across;
+    fly_bin *bins; /* for each tile, while they are first drawn; or NULL */
     fly_render_tile *tiles;
     bool has_tiles;
     atomic_int finished;
@@ -54,12 +57,14 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
     for (size_t i = 0, rank = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
         fly_placed_light light = fly_shaded_light(listed);
-        bool is_lit = renderer->changes[i] == moving && (moving || fly_largest(light.power) > 0.0f);
+        bool is_lit = renderer->changes[i] == moving &&
+                      (moving || (fly_largest(light.power) > 0.0f && ((tile->has_cast && listed->is_on_cast) ||
+                                                                      (tile->has_level && listed->is_on_level))));
         if (is_lit && light.bounces && light.type != FLY_LIGHT_AMBIENT && !tile->is_reflected) {
             light.bounces = false; /* it is traced, rather than estimated */
             bouncing[bouncing_count++] = light;
         }
-        if (is_lit && light.casts_shadows && moving && renderer->keyframes.stride > 1) {
+        if (is_lit && light.casts_shadows && moving && renderer->keyframes.count > 0) {
             fly_shadow_keyframes_sample(&renderer->keyframes, tile, renderer->tracer, i, rank++, visibility);
         } else if (is_lit && light.casts_shadows) {
             is_lit = fly_render_tile_shadow(tile, renderer->tracer, listed, visibility);
@@ -96,18 +101,15 @@ static void light_tile(const fly_renderer *renderer, fly_render_tile *tile)
         tile->emission = g_memdup2(tile->colors, tile->block_count * sizeof *tile->colors);
     }
     float dimmed = renderer->list.local ? LOCAL_LIGHT_VALUE : 0.0f;
-    bool has_cast = false, is_layered = false;
-    for (size_t i = 0; i < tile->count && !has_cast; i++) {
-        has_cast = !tile->fragments[i].is_level;
-    }
+    bool is_layered = false;
     for (size_t i = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
         is_layered |= !listed->is_on_cast;
-        dimmed += listed->light.casts_shadows || !(has_cast || listed->is_on_level)
+        dimmed += listed->light.casts_shadows || !(tile->has_cast || listed->is_on_level)
                       ? 0.0f
                       : fly_largest(fly_arriving_at(&listed->light, listed->subject));
     }
-    dimmed *= is_layered && !has_cast ? LEVEL_OCCLUSION_SHARE : 1.0f;
+    dimmed *= is_layered && !tile->has_cast ? LEVEL_OCCLUSION_SHARE : 1.0f;
     if (tile->count > 0 && dimmed > 0.0f && renderer->list.occlusion_range > 0.0f) {
         fly_render_tile_occlude(tile, renderer->tracer, renderer->list.occlusion_range, dimmed);
     }
@@ -123,8 +125,9 @@ static void light_tile(const fly_renderer *renderer, fly_render_tile *tile)
 
 static void prepare_tile(const fly_renderer *renderer, fly_render_tile *tile)
 {
-    if (may_show_anything(renderer, tile)) {
-        fly_render_tile_trace(tile, renderer->tracer, &renderer->lens, renderer->list.tone,
+    const fly_bin *bin = renderer->bins ? &renderer->bins[tile - renderer->tiles] : NULL;
+    if (bin ? fly_bin_size(bin) > 0 : may_show_anything(renderer, tile)) {
+        fly_render_tile_trace(tile, bin, renderer->tracer, &renderer->lens, renderer->list.tone,
                               renderer->has_surround ? &renderer->surround : NULL,
                               renderer->list.occlusion_range > 0.0f);
     }
@@ -253,7 +256,13 @@ const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
         fly_shadow_keyframes_seek(&renderer->keyframes, renderer->rig, &renderer->space, phase);
     }
     atomic_store(&renderer->finished, 0);
+    renderer->bins =
+        renderer->has_tiles
+            ? NULL
+            : fly_bins_create(&fly_tracer_scene(renderer->tracer)->geometry, &renderer->lens, renderer->tiles_across,
+                              renderer->tile_count / renderer->tiles_across, renderer->options.workers);
     fly_workers_run(renderer->options.workers, draw_tile, renderer, renderer->tile_count);
+    fly_bins_destroy(g_steal_pointer(&renderer->bins), renderer->tile_count);
     renderer->has_tiles = renderer->options.frame_count > 1;
     if (renderer->options.depth_cues) {
         fly_depth_cues_draw(renderer->options.depth_cues, &renderer->picture, renderer->options.background);
@@ -303,6 +312,7 @@ static fly_renderer *create(fly_tracer *tracer, const fly_camera *camera, size_t
         .options = *options,
         .picture = {format, g_try_malloc(fly_picture_size(format))},
         .tile_count = across * down,
+        .tiles_across = across,
         .tiles = g_new0(fly_render_tile, (size_t)across * (size_t)down),
         .lights = g_new0(fly_listed_light, most_lights + 1),
         .changes = g_new0(bool, most_lights),

@@ -9,34 +9,12 @@
 
 #include <glib.h>
 
-enum { STRATA = 9, BATCH = 1024 };
+enum { STRATA = 9 };
 
-/* Traces rays in batches, and adds each clear one to its fragment's sum. */
-typedef struct ray_queue {
-    const fly_tracer *tracer;
-    float *sums;
-    size_t count;
-    fly_ray rays[BATCH];
-    uint16_t owners[BATCH];
-} ray_queue;
-
-static inline void flush(ray_queue *queue)
+/* Which of `count` parts of a pattern a stratum takes if it has one ray, so that the nine span them all. */
+static inline int fly_turn_of(int stratum, int count)
 {
-    bool blocked[BATCH];
-    fly_tracer_occluded(queue->tracer, queue->rays, queue->count, blocked);
-    for (size_t i = 0; i < queue->count; i++) {
-        queue->sums[queue->owners[i]] += blocked[i] ? 0.0f : 1.0f;
-    }
-    queue->count = 0;
-}
-
-static inline void push(ray_queue *queue, size_t owner, fly_ray ray)
-{
-    queue->rays[queue->count] = ray;
-    queue->owners[queue->count++] = (uint16_t)owner;
-    if (queue->count == BATCH) {
-        flush(queue);
-    }
+    return (2 * (stratum * 4 % STRATA) + 1) * count / (2 * STRATA);
 }
 
 static inline float neighbourhood_mean(const fly_fragment *fragment, float center, const float *values)
@@ -54,6 +32,7 @@ static inline float neighbourhood_mean(const fly_fragment *fragment, float cente
 static inline void smooth_over_neighbours(const fly_render_tile *tile, float *values)
 {
     g_autofree float *smoother = g_new(float, tile->count);
+    fly_render_tile_link(tile);
     for (size_t i = 0; i < tile->count; i++) {
         smoother[i] = values[i] < 0.0f ? values[i] : neighbourhood_mean(&tile->fragments[i], values[i], values);
     }
@@ -67,10 +46,15 @@ static inline fly_vec3 normal_of(const fly_render_tile *tile, size_t i)
     return fly_rows_get(tile->samples[i / FLY_BLOCK].normal, i % FLY_BLOCK);
 }
 
-/* Fewer rays for a weak light, whose error shows less. The exponent is about that of a tone curve. */
+/* How much an error in a light of this intensity shows. The exponent is about that of a tone curve. */
+static inline float strength_of(float value)
+{
+    return fly_minf(powf(value, 0.6f), 1.0f);
+}
+
 static inline int rays_for(float value, int most)
 {
-    return (int)fly_clampf(ceilf((float)most * powf(value, 0.6f)), 1.0f, (float)most);
+    return (int)fly_clampf(ceilf((float)most * strength_of(value)), 1.0f, (float)most);
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#define LONGEST_STEP 0.4f /* between keyframes, in the light's own radii */
+#define LONGEST_STEP 0.55f /* between keyframes, in the light's own radii */
 
 enum { LONGEST_STRIDE = 8, PHASE_SAMPLES = 64 };
 
@@ -19,8 +19,7 @@ static float step_between(const fly_listed_light *from, const fly_listed_light *
 fly_shadow_keyframes fly_shadow_keyframes_plan(const fly_rig *rig, const fly_space *space, int frame_count)
 {
     const size_t capacity = rig->light_count * FLY_MAX_EMITTERS;
-    fly_shadow_keyframes keyframes = {.frame_count = frame_count,
-                                      .held = {-1, -1},
+    fly_shadow_keyframes keyframes = {.held = {-1, -1},
                                       .lights = {g_new(fly_listed_light, capacity), g_new(fly_listed_light, capacity)}};
     g_autofree bool *changes = g_new(bool, capacity);
     const size_t count = fly_list_rig(rig, space, 0.0f, keyframes.lights[0], changes).count;
@@ -34,8 +33,8 @@ fly_shadow_keyframes fly_shadow_keyframes_plan(const fly_rig *rig, const fly_spa
             }
         }
     }
-    const float stride = fly_minf(LONGEST_STEP * (float)frame_count / (longest * PHASE_SAMPLES), LONGEST_STRIDE);
-    keyframes.stride = keyframes.light_count > 0 ? (int)stride : 1;
+    const float needed = fly_maxf(longest * PHASE_SAMPLES / LONGEST_STEP, (float)frame_count / LONGEST_STRIDE);
+    keyframes.count = keyframes.light_count > 0 && needed < 0.8f * (float)frame_count ? (int)ceilf(needed) : 0;
     return keyframes;
 }
 
@@ -47,10 +46,10 @@ void fly_shadow_keyframes_clear(fly_shadow_keyframes *keyframes)
 
 void fly_shadow_keyframes_seek(fly_shadow_keyframes *keyframes, const fly_rig *rig, const fly_space *space, float phase)
 {
-    if (keyframes->stride < 2) {
+    if (keyframes->count == 0) {
         return;
     }
-    const int count = (keyframes->frame_count + keyframes->stride - 1) / keyframes->stride;
+    const int count = keyframes->count;
     const float place = (phase - floorf(phase)) * (float)count;
     const int first = (int)place;
     for (int keyframe = first; keyframe <= first + 1; keyframe++) {

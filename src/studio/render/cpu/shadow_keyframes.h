@@ -7,8 +7,8 @@
 
 /* Two keyframes are cached: slot 0 holds the even-numbered one, and slot 1 the odd. */
 typedef struct fly_shadow_keyframes {
-    int stride, frame_count; /* with a stride under 2, every frame is traced */
-    size_t light_count;      /* of those that move and cast shadows */
+    int count;          /* in the loop; 0 if every frame is traced */
+    size_t light_count; /* of those that move and cast shadows */
     int held[2];
     bool is_new[2];
     float odd_share;

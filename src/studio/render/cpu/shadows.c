@@ -1,56 +1,15 @@
 /* Soft shadows for a tile. */
 #include "core/rig/emitters.h"
-#include "core/rig/light_disc.h"
-#include "studio/render/cpu/sampling.h"
+#include "studio/render/cpu/visibility.h"
 #include "studio/scene/molecule/molecule.h"
 #include "studio/scene/scene.h"
 
 #include <string.h>
 
-enum { PENUMBRA_RAYS = 6, MOST_PENUMBRA_RAYS = 12 };
+enum { PENUMBRA_RAYS = 6 };
 
 #define FAINT 0.05f
-#define PARTLY 0.5f
-#define UNKNOWN (-1.0f) /* a fragment that faces away has no visibility to share */
-
-/* Points on a light's disc, which faces the subject. */
-typedef struct light_disc {
-    bool is_distant;
-    int rays; /* of `inside` */
-    fly_vec3 rim[STRATA], core[STRATA];
-    fly_vec3 inside[MOST_PENUMBRA_RAYS][STRATA];
-} light_disc;
-
-static light_disc disc_of(const fly_placed_light *light, fly_vec3 subject, int most_rays)
-{
-    light_disc disc = {.is_distant = light->type == FLY_LIGHT_DIRECTIONAL};
-    disc.rays = rays_for(fly_largest(fly_arriving_at(light, subject)), most_rays);
-    const fly_light_disc shape = fly_light_disc_of(light, subject);
-    for (int i = 0; i < (disc.rays + 1) * STRATA; i++) {
-        bool on_rim = i >= disc.rays * STRATA;
-        fly_vec3 point = on_rim ? fly_light_disc_point(&shape, 0.97f, (float)i * (8.0f * FLY_PI / STRATA))
-                                : fly_light_disc_sample(&shape, i, disc.rays * STRATA);
-        *(on_rim ? &disc.rim[i % STRATA] : &disc.inside[i / STRATA][i % STRATA]) =
-            disc.is_distant ? fly_unit(point) : point;
-    }
-    fly_vec3 center = disc.is_distant ? fly_unit(light->position) : light->position;
-    for (int i = 0; i < STRATA; i++) {
-        fly_vec3 point = fly_mix(center, disc.rim[i], i == 0 ? 0.0f : i % 2 ? 0.65f : 0.4f);
-        disc.core[i] = disc.is_distant ? fly_unit(point) : point;
-    }
-    return disc;
-}
-
-static bool is_in_penumbra(const fly_fragment *fragment, float center, const float *first_pass)
-{
-    int agreeing = 0, differing = 0;
-    for (int k = 0; k < fragment->neighbour_count; k++) {
-        float other = first_pass[fragment->neighbours[k]];
-        agreeing += other == center;
-        differing += other >= 0.0f && other != center;
-    }
-    return center >= 0.0f && (center == PARTLY || differing > 0 || agreeing < 2);
-}
+#define SHARP_SPREAD 0.03f /* a light under this size can cast a shadow that is thinner than a step between anchors */
 
 static bool may_light(const fly_placed_light *light, fly_sphere bounds)
 {
@@ -61,32 +20,57 @@ static bool may_light(const fly_placed_light *light, fly_sphere bounds)
                acosf(light->cos_outer) + asinf(bounds.radius / distance);
 }
 
-/* Finds the fragments that are on the light's layers, face it and lie in its cone, and starts their visibility at
- * their ambient visibility. Returns whether there are any. */
+/* For a block of samples: 0 or less where they face away from the light or lie outside its cone, and otherwise how
+ * squarely they face it. */
+static void face_light(const fly_sample_block *restrict block, const fly_placed_light *light, float *restrict cosines)
+{
+    const fly_vec3 source = light->position, aim = light->aim;
+    const float is_near = light->type != FLY_LIGHT_DIRECTIONAL,
+                cos_outer = light->type == FLY_LIGHT_SPOT ? light->cos_outer : -INFINITY;
+    for (size_t lane = 0; lane < FLY_BLOCK; lane++) {
+        const fly_vec3 to_light = fly_along(source, fly_rows_get(block->position, lane), -is_near);
+        const float per_length = 1.0f / sqrtf(fly_dot(to_light, to_light) + 1e-30f);
+        const float cosine = fly_dot(to_light, fly_rows_get(block->normal, lane)) * per_length;
+        cosines[lane] = -fly_dot(to_light, aim) * per_length > cos_outer ? cosine : 0.0f;
+    }
+}
+
+/* Finds the fragments that are on the light's layers, face it and lie in its cone. Their visibility starts as the
+ * ambient one or, if there are shadows to trace, as how much those would show. Returns whether there are any. */
 static bool find_lit_fragments(const fly_render_tile *tile, const fly_listed_light *listed, float *visibility)
 {
     const fly_placed_light *light = &listed->light;
-    bool has_any = false;
-    for (size_t i = 0; i < tile->count; i++) {
+    const bool is_on[2] = {listed->is_on_cast && tile->has_cast, listed->is_on_level && tile->has_level};
+    if (!is_on[0] && !is_on[1]) {
+        return false;
+    }
+    for (size_t b = 0; b < tile->block_count; b++) {
+        face_light(&tile->samples[b], light, visibility + b * FLY_BLOCK);
+    }
+    const bool skips_mirrors = light->is_in_surround && tile->has_mirrors;
+    for (size_t i = 0; (skips_mirrors || is_on[0] != tile->has_cast || is_on[1] != tile->has_level) && i < tile->count;
+         i++) {
         const fly_fragment *fragment = &tile->fragments[i];
-        const fly_vec3 to_light =
-            light->type == FLY_LIGHT_DIRECTIONAL ? light->position : fly_sub(light->position, fragment->origin);
-        const bool is_lit =
-            (fragment->is_level ? listed->is_on_level : listed->is_on_cast) &&
-            !(fragment->is_mirror && light->is_in_surround) && fly_dot(to_light, normal_of(tile, i)) > 0.0f &&
-            (light->type != FLY_LIGHT_SPOT || -fly_dot(to_light, light->aim) > light->cos_outer * fly_length(to_light));
-        visibility[i] = is_lit                 ? tile->samples[i / FLY_BLOCK].openness[i % FLY_BLOCK]
-                        : light->casts_shadows ? UNKNOWN
-                                               : 0.0f;
-        has_any |= is_lit;
+        visibility[i] = is_on[fragment->is_level] && !(fragment->is_mirror && skips_mirrors) ? visibility[i] : 0.0f;
     }
     memset(visibility + tile->count, 0, (tile->block_count * FLY_BLOCK - tile->count) * sizeof *visibility);
+    int has_any = 0;
+    for (size_t b = 0, casts = light->casts_shadows; b < tile->block_count; b++) {
+        float *restrict row = visibility + b * FLY_BLOCK;
+        const float *restrict openness = tile->samples[b].openness;
+        for (size_t lane = 0; lane < FLY_BLOCK; lane++) {
+            const float lit = casts ? fly_minf(2.0f * row[lane], 1.0f) : openness[lane];
+            has_any |= row[lane] > 0.0f;
+            row[lane] = row[lane] > 0.0f ? lit : casts ? FLY_UNSEEN : 0.0f;
+        }
+    }
     return has_any;
 }
 
 void fly_render_tile_shade(const fly_render_tile *tile, const fly_listed_light *listed, const fly_shading *shading)
 {
-    const bool is_masked = listed->light.type == FLY_LIGHT_AMBIENT && !(listed->is_on_cast && listed->is_on_level);
+    const bool is_masked = listed->light.type == FLY_LIGHT_AMBIENT &&
+                           ((tile->has_cast && !listed->is_on_cast) || (tile->has_level && !listed->is_on_level));
     g_autofree fly_color_block *before =
         is_masked ? g_memdup2(shading->before, tile->block_count * sizeof *before) : NULL;
     fly_shade(shading);
@@ -95,26 +79,6 @@ void fly_render_tile_shade(const fly_render_tile *tile, const fly_listed_light *
             fly_rows_set(shading->after[i / FLY_BLOCK].rgb, i % FLY_BLOCK,
                          fly_rows_get(before[i / FLY_BLOCK].rgb, i % FLY_BLOCK));
         }
-    }
-}
-
-/* One ray for each fragment: through the strata where there are neighbours to average with, or else to the middle. */
-static void shadow_coarsely(const fly_render_tile *tile, const fly_tracer *tracer, const light_disc *disc,
-                            float *visibility)
-{
-    g_autofree float *clear = g_new(float, tile->count);
-    ray_queue queue = {.tracer = tracer, .sums = clear};
-    for (size_t i = 0; i < tile->count; i++) {
-        const fly_fragment *fragment = &tile->fragments[i];
-        clear[i] = visibility[i] >= 0.0f ? 0.0f : UNKNOWN;
-        if (clear[i] == 0.0f) {
-            const fly_vec3 point = disc->core[fragment->neighbour_count > 5 ? fragment->stratum : 0];
-            push(&queue, i, fly_ray_towards(fragment->origin, point, disc->is_distant));
-        }
-    }
-    flush(&queue);
-    for (size_t i = 0; i < tile->count; i++) {
-        visibility[i] = clear[i] < 0.0f ? -0.0f : neighbourhood_mean(&tile->fragments[i], clear[i], clear);
     }
 }
 
@@ -127,8 +91,6 @@ static bool is_faint_on_level(const fly_listed_light *listed, fly_sphere bounds)
     return !listed->is_on_cast && fly_largest(fly_arriving_at(&listed->light, nearest)) < FAINT;
 }
 
-/* Adaptive sampling. One ray to the rim of the light, and if that is blocked one nearer its centre, classify each
- * fragment. Only those in a penumbra get more rays. */
 bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *tracer, const fly_listed_light *listed,
                             float *visibility)
 {
@@ -140,63 +102,21 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
     if (!has_any || !light->casts_shadows) {
         return has_any;
     }
-    /* Sticks and ribbons are thin and far from what they shade. The first rays can miss their shadows entirely, and
-     * each of the later ones draws a faint, sharp shadow of its own. */
+    /* Sticks and ribbons are thin and far from what they shade. A ray or two can miss their shadows entirely. */
     const fly_molecule *molecule = fly_tracer_scene(tracer)->model.molecule;
     const bool is_thin = molecule && molecule->has_thin_parts;
-    const light_disc disc = disc_of(light, listed->subject, is_thin ? MOST_PENUMBRA_RAYS : PENUMBRA_RAYS);
-    if (tile->is_reflected || is_faint_on_level(listed, tile->bounds)) {
-        shadow_coarsely(tile, tracer, &disc, visibility);
-        return true;
-    }
-    g_autofree float *first_pass = g_new(float, tile->count), *second_pass = g_new(float, tile->count);
-    g_autofree uint16_t *penumbra = g_new(uint16_t, tile->count);
-    ray_queue queue = {.tracer = tracer, .sums = first_pass};
-    const bool samples_all = is_thin && light->spread > 0.0f;
-    for (size_t i = 0; i < tile->count; i++) {
-        const fly_fragment *fragment = &tile->fragments[i];
-        first_pass[i] = visibility[i] < 0.0f ? UNKNOWN : samples_all ? PARTLY : 0.0f;
-        if (first_pass[i] == 0.0f) {
-            push(&queue, i, fly_ray_towards(fragment->origin, disc.rim[fragment->stratum], disc.is_distant));
-        }
-    }
-    flush(&queue);
-
-    /* A tunnel can hide all of a broad light's rim and still show its middle. */
-    queue.sums = memset(second_pass, 0, tile->count * sizeof *second_pass);
-    for (size_t i = 0; light->spread > 0.0f && i < tile->count; i++) {
-        const fly_fragment *fragment = &tile->fragments[i];
-        if (first_pass[i] == 0.0f) {
-            push(&queue, i, fly_ray_towards(fragment->origin, disc.core[fragment->stratum], disc.is_distant));
-        }
-    }
-    flush(&queue);
-    for (size_t i = 0; i < tile->count; i++) {
-        first_pass[i] += PARTLY * second_pass[i];
-    }
-
-    size_t count = 0;
-    for (size_t i = 0; i < tile->count; i++) {
-        bool needs_more = light->spread > 0.0f && is_in_penumbra(&tile->fragments[i], first_pass[i], first_pass);
-        visibility[i] = first_pass[i] < 0.0f ? -0.0f : first_pass[i];
-        second_pass[i] = needs_more ? 0.0f : first_pass[i];
-        penumbra[count] = (uint16_t)i;
-        count += needs_more;
-    }
-    for (size_t k = 0; k < count; k++) {
-        const fly_fragment *fragment = &tile->fragments[penumbra[k]];
-        for (int r = 0; r < disc.rays; r++) {
-            push(&queue, penumbra[k],
-                 fly_ray_towards(fragment->origin, disc.inside[r][(fragment->stratum + r) % STRATA], disc.is_distant));
-        }
-    }
-    flush(&queue);
-    for (size_t k = 0; k < count; k++) {
-        second_pass[penumbra[k]] *= 1.0f / (float)disc.rays;
-    }
-    for (size_t k = 0; k < count; k++) {
-        visibility[penumbra[k]] =
-            neighbourhood_mean(&tile->fragments[penumbra[k]], second_pass[penumbra[k]], second_pass);
+    const bool is_coarse = tile->is_reflected || is_faint_on_level(listed, tile->bounds);
+    const float value = fly_largest(fly_arriving_at(light, listed->subject));
+    const int rays = is_coarse || light->spread == 0.0f ? 1 : rays_for(value, PENUMBRA_RAYS);
+    const fly_source source = {light->type == FLY_LIGHT_DIRECTIONAL ? FLY_DISTANT_SOURCE : FLY_NEAR_SOURCE,
+                               .rays = rays,
+                               .strength = is_coarse ? 0.0f : strength_of(value),
+                               .disc = fly_light_disc_of(light, listed->subject),
+                               .finds_penumbra = rays > 1 && !is_thin,
+                               .is_sharp = light->spread < SHARP_SPREAD && !is_coarse};
+    fly_render_tile_sample(tile, tracer, &source, visibility);
+    for (size_t i = 0; i < tile->block_count * FLY_BLOCK; i++) {
+        visibility[i] = visibility[i] < 0.0f ? -0.0f : visibility[i];
     }
     return true;
 }

@@ -2,8 +2,17 @@
 
 #include <glib.h>
 
+void fly_render_tile_link(const fly_render_tile *tile)
+{
+    for (size_t i = 0; i < tile->count; i++) {
+        fly_grid_linked(fly_render_tile_grid(tile), i);
+    }
+}
+
 void fly_render_tile_clear(fly_render_tile *tile)
 {
+    fly_anchors_clear(&tile->anchors);
+    g_free(tile->heads);
     g_free(tile->fragments);
     g_free(tile->samples);
     g_free(tile->colors);

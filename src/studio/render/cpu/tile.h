@@ -1,6 +1,5 @@
-/* A square of the picture, stored as fragments. A fragment is one distinct surface within a pixel, with the share of
- * the pixel that it covers. Only pixels in which surfaces meet get many camera rays, and each fragment is shaded
- * once.
+/* A square of the picture, stored as fragments. Only pixels in which surfaces meet get many camera rays, and each
+ * fragment is shaded once.
  *
  * What is seen through glass is made of fragments too. Their colours are added to a host's, the first glass on their
  * ray, before that is toned. What glossy fragments mirror is a tile of its own, whose hosts are those fragments. */
@@ -8,26 +7,14 @@
 #define FLY_CPU_TILE_H
 
 #include "core/shading/surround_state.h"
+#include "studio/render/cpu/anchors.h"
 #include "studio/render/cpu/tracer.h"
 #include "studio/render/lens.h"
 
 /* A tile is traced with a border of extra pixels, so that filters at its edge see the same neighbours as inside it
- * and leave no seam. */
-enum { FLY_TILE_SIDE = 48, FLY_TILE_BORDER = 2, FLY_TILE_SPAN = FLY_TILE_SIDE + 2 * FLY_TILE_BORDER };
-enum { FLY_TILE_PIXELS = FLY_TILE_SPAN * FLY_TILE_SPAN, FLY_MOST_FRAGMENTS = 65520, FLY_NO_FRAGMENT = UINT16_MAX };
-
-typedef struct fly_fragment {
-    fly_vec3 origin; /* of its shadow rays */
-    fly_vec3 weight;
-    uint16_t neighbours[8]; /* fragments of the same surface in the adjacent pixels */
-    uint16_t pixel;         /* index within the tile and its border */
-    uint16_t host;          /* or FLY_NO_FRAGMENT, if it goes straight into its pixel */
-    uint8_t neighbour_count;
-    uint8_t filter_passes; /* of a host, for what rough glass has scattered */
-    bool is_level, is_host;
-    bool is_mirror;  /* it has no matte light, so it needs no shadows of the lights in the surround */
-    uint8_t stratum; /* 0 to 8: which ninth of a sampling pattern it uses; see sampling.h */
-} fly_fragment;
+ * and leave no seam. It is a step between anchors wide, and a pixel more at the right and the bottom. */
+enum { FLY_TILE_SIDE = 48, FLY_TILE_BORDER = FLY_ANCHOR_STEP, FLY_TILE_SPAN = FLY_TILE_SIDE + 2 * FLY_TILE_BORDER + 1 };
+enum { FLY_TILE_PIXELS = FLY_TILE_SPAN * FLY_TILE_SPAN };
 
 /* A ray that has passed through something, and goes on into the surround. */
 typedef struct fly_escape {
@@ -38,14 +25,20 @@ typedef struct fly_escape {
 
 typedef enum fly_lobe_kind { FLY_BASE_LOBE, FLY_CLEARCOAT_LOBE, FLY_LOBE_COUNT } fly_lobe_kind;
 
+#define FLY_NO_RAYS (-1.0f)
+#define FLY_ANCHORS_RAYS (-2.0f)
+
 /* One lobe of each fragment. The arrays are NULL if none mirrors anything. */
 typedef struct fly_reflection {
     fly_vec3 *weights;   /* negative for no lobe */
     size_t look_count;   /* of directions within the pixel, along which the surround is looked up */
     fly_ray_block *rays; /* for each of those, a block for each block of samples */
     float *blurs;        /* of the whole pixel */
-    float *open;         /* the share of its rays that hit nothing; negative if it got none */
     uint8_t *filter_passes;
+
+    /* For each fragment and then each anchor, the share of its rays that hit nothing, or one of the two values above.
+     * The hosts of the hits are numbered in the same way. */
+    float *open;
     struct fly_render_tile *hits; /* or NULL */
 } fly_reflection;
 
@@ -53,13 +46,15 @@ typedef struct fly_render_tile {
     int left, top; /* of its first pixel, not counting the border */
     size_t count, block_count;
     fly_fragment *fragments;
+    uint16_t *heads;   /* each pixel's first fragment */
     fly_sphere bounds; /* of their origins */
+    fly_anchors anchors;
     fly_sample_block *samples;
     fly_color_block *colors;   /* emission plus the lights that do not change */
     fly_color_block *emission; /* alone, if there are local lights */
     fly_vec3 *background;      /* for each pixel, the weight of the background */
     float *shadows;            /* visibilities cached by shadow_keyframes.c */
-    bool matte;
+    bool matte, has_cast, has_level, has_mirrors;
     bool is_reflected; /* it shows less, so it gets fewer rays. It has no background */
     fly_vec3 *pages;   /* if it has hosts: for each fragment, the weight of the background that is seen through it */
     size_t escape_count;
@@ -67,15 +62,26 @@ typedef struct fly_render_tile {
     fly_reflection reflections[FLY_LOBE_COUNT];
 } fly_render_tile;
 
+static inline fly_fragment_grid fly_render_tile_grid(const fly_render_tile *tile)
+{
+    return (fly_fragment_grid){tile->fragments, tile->heads, FLY_TILE_SPAN};
+}
+
+/* Finds the neighbours of all its fragments. */
+void fly_render_tile_link(const fly_render_tile *tile);
+
 static inline int fly_stratum_of(const fly_render_tile *tile, int pixel)
 {
     return (tile->left + pixel % FLY_TILE_SPAN) % 3 + (tile->top + pixel / FLY_TILE_SPAN) % 3 * 3;
 }
 
+struct fly_bin;
+
 /* Traces the camera rays of a tile whose `left` and `top` are set. If they all miss, nothing is allocated. With no
- * surround nothing is mirrored, and glass shows only the page. The subject mirrors itself if `has_occlusion`. */
-void fly_render_tile_trace(fly_render_tile *tile, const fly_tracer *tracer, const fly_lens *lens, fly_tone tone,
-                           const fly_surround *surround, bool has_occlusion);
+ * surround nothing is mirrored, and glass shows only the page. The subject mirrors itself if `has_occlusion`. `bin` may
+ * be NULL. */
+void fly_render_tile_trace(fly_render_tile *tile, const struct fly_bin *bin, const fly_tracer *tracer,
+                           const fly_lens *lens, fly_tone tone, const fly_surround *surround, bool has_occlusion);
 
 /* The camera ray through the centre of a pixel, and what it hit. */
 typedef struct fly_pixel_hit {
@@ -85,7 +91,7 @@ typedef struct fly_pixel_hit {
 } fly_pixel_hit;
 
 /* A tile of chosen pixels, for measuring light. Fragment i is hit i: there is no anti-aliasing, no background, and
- * nothing behind glass. The hits must come row by row. */
+ * nothing behind glass. */
 void fly_render_tile_from_hits(fly_render_tile *tile, const fly_tracer *tracer, const fly_lens *lens, fly_tone tone,
                                const fly_pixel_hit *hits, size_t count);
 

@@ -2,24 +2,27 @@
 
 #include "core/shading/reflectance.h"
 #include "studio/render/cpu/lobes.h"
+#include "studio/render/cpu/path_contrast.h"
 #include "studio/render/cpu/sampling.h"
 
 #include <string.h>
 
 /* A ray's first layers are each shaded. Later ones share the shading of the one before, where they can. */
-enum { SHADED_LAYERS = 6, MOST_LAYERS = 4096, MOST_BENDS = 16, FAINT_BENDS = 6, SPAN = FLY_TILE_SPAN };
+enum { SHADED_LAYERS = 6, MOST_LAYERS = 4096, MOST_BENDS = 16, FAINT_BENDS = 6, PATHS_AT_ONCE = 4 * FLY_HITS_AT_ONCE };
+
+/* A pixel that has many fragments makes no more for see-through layers, and one that has the most makes none. */
+enum { MANY_FRAGMENTS = 12, MOST_FRAGMENTS = 19, ANCHOR_SPAN = FLY_TILE_SPAN / FLY_ANCHOR_STEP + 1 };
 
 #define FAINTEST 0.002f /* a ray with less weight ends */
-
-#define WIDEST_GAP 0.4f /* radians between a pixel's rays, at which they tell nothing of those between */
-#define LONE_GAP 0.04f  /* what each bend is taken to add, for a ray by itself */
+#define TELLING 0.03f   /* what a path meets with less of its weight does not tell it from others */
+#define LONE_GAP 0.04f  /* radians that each bend is taken to add, for a ray by itself */
 
 /* The page is a backdrop that just fills the frame, as for a photograph of glass in a bright field. */
 #define LEAST_PAGE_DEGREES 20.0f /* from the camera's axis to its edge */
 #define PAGE_FADE_DEGREES 22.0f
 
-_Static_assert(FLY_FRAGMENTS_PER_PIXEL >= 4 * FLY_PATHS_AT_ONCE,
-               "each ray needs its first fragment, its host, the first behind that, and its last");
+_Static_assert(MOST_FRAGMENTS *(FLY_TILE_PIXELS + ANCHOR_SPAN * ANCHOR_SPAN) + FLY_BLOCK < FLY_NO_FRAGMENT,
+               "fragments and anchors are numbered in 16 bits");
 
 static void reserve(fly_tile_builder *builder, size_t capacity)
 {
@@ -31,20 +34,6 @@ static void reserve(fly_tile_builder *builder, size_t capacity)
     tile->colors = g_renew(fly_color_block, tile->colors, capacity / FLY_BLOCK);
 }
 
-/* Under 1 if another fragment lies on the same smooth surface as this place. `per_gap` is 1 over the widest step that
- * is still one surface. */
-static inline float apart_from(const fly_tile_builder *builder, size_t other, fly_vec3 origin, fly_vec3 normal,
-                               float per_gap)
-{
-    float gap = fabsf(fly_dot(fly_sub(builder->tile->fragments[other].origin, origin), normal)) * per_gap;
-    return fly_maxf(gap, 5.0f * (1.0f - fly_dot(normal, builder->sites[other].normal)));
-}
-
-static float per_gap_at(const fly_fragment_site *site)
-{
-    return 1.0f / (1.5f * site->footprint);
-}
-
 /* Whether a fragment's colour goes where the path's does. All hosts in a pixel of the picture count as one. */
 static bool has_same_host(const fly_render_tile *tile, size_t fragment, const fly_ray_path *path)
 {
@@ -54,11 +43,11 @@ static bool has_same_host(const fly_render_tile *tile, size_t fragment, const fl
 
 /* Whether a see-through layer reuses the fragment before it. That bounds the fragments in a pixel, and leaves room
  * for the opaque surfaces at which its rays end. */
-static bool shares_shading(const fly_tile_builder *builder, int pixel, const fly_ray_path *path, uint32_t mesh)
+static bool shares_shading(const fly_tile_builder *builder, const fly_ray_path *path, uint32_t mesh)
 {
     const fly_part *parts = (const fly_part *)builder->scene->parts->data;
     return path->fragment != FLY_NO_FRAGMENT && has_same_host(builder->tile, path->fragment, path) &&
-           (builder->tile->count + (size_t)3 * FLY_PATHS_AT_ONCE >= (size_t)(pixel + 1) * FLY_FRAGMENTS_PER_PIXEL ||
+           (builder->counts[path->pixel] >= MANY_FRAGMENTS ||
             (path->layer >= SHADED_LAYERS &&
              parts[builder->sites[path->fragment].mesh].material == parts[mesh].material));
 }
@@ -89,13 +78,14 @@ static void refract(crossing *crossed, fly_vec3 normal, fly_vec3 face_normal, fl
 }
 
 /* Solid glass refracts, and a thin wall does not. Either scatters the rays if it is rough. */
-static crossing cross_glass(const fly_tile_builder *builder, int pixel, const fly_intersection *intersection,
+static crossing cross_glass(const fly_tile_builder *builder, const fly_intersection *intersection,
                             const fly_point *point, fly_ray_path *path)
 {
     const fly_part *part = FLY_AT(builder->scene->parts, fly_part, intersection->hit.mesh);
     const fly_material *material = &point->material;
     const float ior = fly_ior_of(material), roughness = material->roughness * sqrtf(fly_minf(2.0f * ior - 2.0f, 1.0f));
-    const int number = path->number + path->layer, stratum = fly_stratum_of(builder->tile, pixel) + 4 * path->layer;
+    const int number = path->number + path->layer,
+              stratum = fly_stratum_of(builder->tile, path->pixel) + 4 * path->layer;
     const float scattering = path->number >= 0 ? roughness : 0.0f;
     path->roughness = fly_maxf(path->roughness, scattering);
     crossing crossed = {path->ray.direction, .medium = path->medium};
@@ -124,26 +114,26 @@ static crossing cross_glass(const fly_tile_builder *builder, int pixel, const fl
     return crossed;
 }
 
-static void store_fragment(fly_tile_builder *builder, fly_fragment fragment, const fly_fragment_site *site,
-                           fly_point *point, fly_vec3 to_eye)
+/* Takes in the fragment that has been written after the last. */
+static inline void commit_fragment(fly_tile_builder *builder, uint16_t pixel, fly_point *point, fly_vec3 to_eye)
 {
     fly_render_tile *tile = builder->tile;
-    if (tile->count == builder->capacity) {
-        reserve(builder, CLAMP(2 * builder->capacity, tile->background ? 4096 : 256, FLY_MOST_FRAGMENTS));
-    }
-    const size_t index = tile->count++, lane = index % FLY_BLOCK;
-    fly_sample_block *block = &tile->samples[index / FLY_BLOCK];
+    const size_t index = tile->count++;
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a miss only costs time. */
     if (index == 0 || memcmp(&point->material, &builder->last_material, sizeof point->material) != 0) {
         builder->last_material = point->material;
         builder->last_toned = fly_tone_material(builder->tone, point->material);
+        tile->matte &= fly_material_is_matte(&point->material);
+        builder->has_lobes[FLY_BASE_LOBE] |= fly_mirrored_share(point->material.roughness) > 0.0f;
+        builder->has_lobes[FLY_CLEARCOAT_LOBE] |= point->material.clearcoat > 0.0f;
     }
     point->material = builder->last_toned;
     fly_sample_store(tile->samples, tile->colors, index, point, to_eye);
-    tile->matte &= fly_material_is_matte(&point->material);
-    fragment.is_mirror = builder->surround && fly_is_mirror(block, lane);
-    tile->fragments[index] = fragment;
-    builder->sites[index] = *site;
+    tile->fragments[index].is_mirror = builder->surround && builder->has_lobes[FLY_BASE_LOBE] &&
+                                       fly_is_mirror(&tile->samples[index / FLY_BLOCK], index % FLY_BLOCK);
+    tile->fragments[index].next = tile->heads[pixel];
+    tile->heads[pixel] = (uint16_t)index;
+    builder->counts[pixel]++;
 }
 
 static void advance(fly_ray_path *path, const fly_point *point, const crossing *crossed)
@@ -158,70 +148,147 @@ static void advance(fly_ray_path *path, const fly_point *point, const crossing *
     path->weight = fly_mul(path->weight, crossed->through);
 }
 
-void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersection intersection, fly_ray_path *path)
+/* The fragment that a hit adds its weight to, or FLY_NO_FRAGMENT if it needs one of its own. */
+static uint16_t find_merger(const fly_tile_builder *builder, const fly_ray_path *path, const fly_fragment *hit,
+                            uint32_t mesh)
+{
+    const fly_render_tile *tile = builder->tile;
+    uint16_t any = tile->heads[path->pixel];
+    /* The rays of a pixel mostly meet the same layers. */
+    for (uint16_t i = any; builder->merges && i != FLY_NO_FRAGMENT; i = tile->fragments[i].next) {
+        if (has_same_host(tile, i, path)) {
+            any = i;
+            if (builder->sites[i].mesh == mesh && fly_fragments_apart(hit, &tile->fragments[i], hit->per_gap) < 1.0f) {
+                return i;
+            }
+        }
+    }
+    if (fly_largest(path->weight) >= FAINTEST && shares_shading(builder, path, mesh)) {
+        return path->fragment;
+    }
+    return builder->counts[path->pixel] < MOST_FRAGMENTS ? FLY_NO_FRAGMENT : any;
+}
+
+static void summarize(fly_ray_path *path, uint32_t mesh, fly_vec3 normal, const fly_material *material, float alpha)
+{
+    fly_path_summary *summary = &path->summary;
+    const fly_vec3 weight = fly_scale(path->weight, 1.0f / path->first_weight);
+    if (fly_largest(weight) >= TELLING) {
+        const float solid = alpha * (1.0f - material->transmission * (1.0f - material->metallic));
+        *summary = (fly_path_summary){
+            31 * summary->layers + mesh + 2,
+            fly_along(summary->color, fly_mul(weight, fly_add(material->color, material->emission)), solid), normal,
+            fly_largest(weight)};
+    }
+}
+
+/* The surface at a hit. */
+typedef struct surface {
+    fly_hit hit;
+    fly_point point;
+    fly_vec3 smooth_normal;
+    float alpha;
+} surface;
+
+/* Writes the fragment after the last, and its site. */
+static inline fly_fragment *draft_fragment(const fly_tile_builder *builder, const surface *met,
+                                           const fly_ray_path *path)
+{
+    const fly_render_tile *tile = builder->tile;
+    const uint32_t mesh = met->hit.mesh;
+    const float lift = path->medium ? 0.0f : 0.2f * fly_minf(path->footprint, tile->is_reflected ? 2e-3f : INFINITY);
+    builder->sites[tile->count] = (fly_fragment_site){met->point.face_normal, path->footprint, path->spread,
+                                                      path->ray.direction,    .mesh = mesh,    .medium = path->medium};
+    tile->fragments[tile->count] = (fly_fragment){
+        .origin = fly_along(met->point.lifted, met->point.face_normal, lift + 2e-6f),
+        .normal = met->smooth_normal,
+        .per_gap = 1.0f / (1.5f * path->footprint),
+        .weight = fly_scale(path->weight, met->alpha),
+        .pixel = path->pixel,
+        .host = path->host,
+        .neighbour_count = FLY_UNLINKED,
+        .is_level = mesh == FLY_SPHERES || builder->scene->geometry.meshes[mesh].is_scenery,
+        .stratum = (uint8_t)fly_stratum_of(tile, path->pixel),
+    };
+    return &tile->fragments[tile->count];
+}
+
+static inline void add_surface(fly_tile_builder *builder, const fly_intersection *intersection, surface *met,
+                               fly_ray_path *path)
 {
     fly_render_tile *tile = builder->tile;
-    const fly_geometry *geometry = &builder->scene->geometry;
-    const fly_vec3 to_eye = fly_scale(path->ray.direction, -1.0f);
-    path->travelled += intersection.distance;
-    intersection.hit.footprint = path->footprint += path->spread * intersection.distance;
-    if (path->medium) {
-        path->weight = fly_mul(
-            path->weight, fly_attenuation(path->medium, intersection.distance * (float)builder->scene->facts.unit));
-    }
-    fly_point point = fly_geometry_point(geometry, &intersection.hit, to_eye);
-    const fly_fragment_site site = {point.normal,          point.face_normal,   path->footprint,
-                                    path->spread,          path->ray.direction, .mesh = intersection.hit.mesh,
-                                    .medium = path->medium};
-    if (geometry->paint) {
-        geometry->paint(geometry->paint_user, &intersection.hit, &point);
-    }
-    float alpha = fly_scene_opacity(builder->scene, &intersection.hit).alpha;
-    if (alpha < 1.0f && FLY_AT(builder->scene->parts, fly_part, site.mesh)->material->is_veil) {
-        alpha = fly_slanted_opacity(alpha, fly_dot(point.normal, to_eye));
+    fly_point *point = &met->point;
+    const fly_fragment *fragment = draft_fragment(builder, met, path);
+    fly_vec3 to_eye = fly_scale(path->ray.direction, -1.0f);
+    if (path->first_weight > 0.0f) {
+        summarize(path, met->hit.mesh, met->smooth_normal, &point->material, met->alpha);
     }
     const bool is_glass =
-        point.material.transmission > 0.0f && point.material.metallic < 1.0f && site.mesh != FLY_SPHERES;
-    crossing crossed = is_glass ? cross_glass(builder, pixel, &intersection, &point, path)
-                                : (crossing){path->ray.direction, .medium = path->medium};
-    crossed.through = fly_mix(fly_splat(1.0f), crossed.through, alpha);
-    const fly_fragment fragment = {
-        .origin = fly_along(
-            point.lifted, point.face_normal,
-            (path->medium ? 0.0f : 0.2f * fly_minf(path->footprint, tile->is_reflected ? 2e-3f : INFINITY)) + 2e-6f),
-        .weight = fly_scale(path->weight, alpha),
-        .pixel = (uint16_t)pixel,
-        .host = path->host,
-        .is_level = site.mesh == FLY_SPHERES || geometry->meshes[site.mesh].is_scenery,
-        .stratum = (uint8_t)fly_stratum_of(tile, pixel),
-    };
-    if (is_glass || alpha < 1.0f) {
-        advance(path, &point, &crossed);
+        point->material.transmission > 0.0f && point->material.metallic < 1.0f && met->hit.mesh != FLY_SPHERES;
+    if (is_glass || met->alpha < 1.0f) {
+        crossing crossed = is_glass ? cross_glass(builder, intersection, point, path)
+                                    : (crossing){path->ray.direction, .medium = path->medium};
+        crossed.through = fly_mix(fly_splat(1.0f), crossed.through, met->alpha);
+        advance(path, point, &crossed);
+        if (crossed.is_unseen && path->host != FLY_NO_FRAGMENT) {
+            return;
+        }
+        /* Light that is reflected inside a wall leaves it as if the ray outside had been. */
+        to_eye = crossed.leaves ? fly_scale(crossed.direction, -1.0f) : to_eye;
     } else {
         path->weight = fly_splat(0.0f);
     }
-    if (crossed.is_unseen && path->host != FLY_NO_FRAGMENT) {
-        return;
-    }
-    /* The rays of a glass pixel mostly meet the same layers. */
-    size_t like = builder->merges ? builder->starts[pixel] : tile->count;
-    while (like < tile->count && !(builder->sites[like].mesh == site.mesh && has_same_host(tile, like, path) &&
-                                   apart_from(builder, like, fragment.origin, site.normal, per_gap_at(&site)) < 1.0f)) {
-        like++;
-    }
-    if (like < tile->count || fly_largest(path->weight) < FAINTEST ||
-        !shares_shading(builder, pixel, path, site.mesh)) {
-        path->fragment = (uint16_t)MIN(like, FLY_MOST_FRAGMENTS - 1);
-    }
-    if (path->fragment < tile->count) {
-        tile->fragments[path->fragment].weight = fly_add(tile->fragments[path->fragment].weight, fragment.weight);
+    path->fragment =
+        builder->counts[path->pixel] > 0 ? find_merger(builder, path, fragment, met->hit.mesh) : FLY_NO_FRAGMENT;
+    if (path->fragment != FLY_NO_FRAGMENT) {
+        tile->fragments[path->fragment].weight = fly_add(tile->fragments[path->fragment].weight, fragment->weight);
     } else {
-        /* Light that is reflected inside a wall leaves it as if the ray outside had been. */
-        store_fragment(builder, fragment, &site, &point, crossed.leaves ? fly_scale(crossed.direction, -1.0f) : to_eye);
+        path->fragment = (uint16_t)tile->count;
+        commit_fragment(builder, path->pixel, point, to_eye);
     }
-    if (is_glass && alpha > 0.99f && path->host == FLY_NO_FRAGMENT) {
+    if (is_glass && met->alpha > 0.99f && path->host == FLY_NO_FRAGMENT) {
         path->host = path->fragment;
         tile->fragments[path->host].is_host = builder->has_hosts = true;
+    }
+}
+
+static void paint(const fly_scene *scene, surface *met, fly_ray_path *path, float distance)
+{
+    met->smooth_normal = met->point.normal;
+    if (scene->geometry.paint) {
+        scene->geometry.paint(scene->geometry.paint_user, &met->hit, &met->point);
+    }
+    met->alpha = fly_scene_alpha(scene, &met->hit);
+    if (met->alpha < 1.0f && FLY_AT(scene->parts, fly_part, met->hit.mesh)->material->is_veil) {
+        met->alpha = fly_slanted_opacity(met->alpha, -fly_dot(met->point.normal, path->ray.direction));
+    }
+    if (path->medium) {
+        path->weight = fly_mul(path->weight, fly_attenuation(path->medium, distance * (float)scene->facts.unit));
+    }
+}
+
+/* Each step is done for all the hits before the next, so that the processor can overlap them. */
+void fly_tile_builder_add_hits(fly_tile_builder *builder, const fly_intersection *const *intersections,
+                               fly_ray_path *const *paths, size_t count)
+{
+    if (builder->tile->count + count > builder->capacity) {
+        reserve(builder, MAX(2 * builder->capacity, builder->tile->background ? 3072 : 256));
+    }
+    surface met[FLY_HITS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        fly_ray_path *path = paths[i];
+        path->travelled += intersections[i]->distance;
+        met[i].hit = intersections[i]->hit;
+        met[i].hit.footprint = path->footprint += path->spread * intersections[i]->distance;
+        fly_geometry_next_point(&builder->scene->geometry, &intersections[i]->hit,
+                                fly_scale(path->ray.direction, -1.0f), &builder->last_facet, &met[i].point);
+    }
+    for (size_t i = 0; i < count; i++) {
+        paint(builder->scene, &met[i], paths[i], intersections[i]->distance);
+    }
+    for (size_t i = 0; i < count; i++) {
+        add_surface(builder, intersections[i], &met[i], paths[i]);
+        paths[i]->layer++;
     }
 }
 
@@ -235,7 +302,7 @@ static float page_share(const fly_lens *lens, fly_vec3 direction)
 }
 
 /* A ray from the camera ends on the page, unless glass has bent it past the page's edge. */
-static void escape(fly_tile_builder *builder, int pixel, const fly_ray_path *path)
+static void escape(fly_tile_builder *builder, const fly_ray_path *path, float blur)
 {
     fly_render_tile *tile = builder->tile;
     const float page = tile->is_reflected ? 0.0f
@@ -243,7 +310,8 @@ static void escape(fly_tile_builder *builder, int pixel, const fly_ray_path *pat
                            ? 1.0f
                            : page_share(builder->lens, path->ray.direction);
     if (page > 0.0f) {
-        fly_vec3 *sum = path->host == FLY_NO_FRAGMENT ? &tile->background[pixel] : &builder->sites[path->host].page;
+        fly_vec3 *sum =
+            path->host == FLY_NO_FRAGMENT ? &tile->background[path->pixel] : &builder->sites[path->host].page;
         *sum = fly_along(*sum, path->weight, page);
     }
     if (page < 1.0f) {
@@ -251,36 +319,26 @@ static void escape(fly_tile_builder *builder, int pixel, const fly_ray_path *pat
             builder->escape_capacity = 2 * builder->escape_capacity + 256;
             tile->escapes = g_renew(fly_escape, tile->escapes, builder->escape_capacity);
         }
-        tile->escapes[tile->escape_count++] = (fly_escape){
-            path->ray.origin, path->ray.direction, fly_scale(path->weight, 1.0f - page), path->blur, path->host};
+        tile->escapes[tile->escape_count++] =
+            (fly_escape){path->ray.origin, path->ray.direction, fly_scale(path->weight, 1.0f - page), blur, path->host};
     }
 }
 
 /* Each ray stands for the directions about half way to the nearest other, so it blurs the surround by as much. Where
  * glass has thrown all of a pixel's rays apart, they are too few, and those of its neighbours must help. */
-static bool end_paths(fly_tile_builder *builder, int pixel, fly_ray_path *paths, size_t count)
+void fly_tile_builder_end_paths(fly_tile_builder *builder, const fly_ray_path *paths, size_t count, float gap)
 {
-    float gaps[FLY_PATHS_AT_ONCE], sum = 0.0f;
-    for (size_t i = 0; i < count; i++) {
-        gaps[i] = count > 1 ? WIDEST_GAP : fly_minf(LONE_GAP * (float)paths[i].bends, WIDEST_GAP);
-        for (size_t k = 0; k < count; k++) {
-            gaps[i] =
-                k == i ? gaps[i] : fly_minf(gaps[i], fly_distance(paths[i].ray.direction, paths[k].ray.direction));
+    const float lone_gap = fly_minf(gap >= 0.0f ? gap : LONE_GAP * (float)paths->bends, FLY_WIDEST_GAP);
+    const uint8_t passes = count > 1 && fly_paths_mean_gap(paths, MIN(count, FLY_PIXEL_RAYS)) > 0.7f * FLY_WIDEST_GAP;
+    for (const fly_ray_path *path = paths; path < paths + count; path++) {
+        if (fly_largest(path->weight) >= FAINTEST) {
+            escape(builder, path, path->blur + 0.4f * (count > 1 ? fly_paths_gap(paths, count, path) : lone_gap));
         }
-        sum += gaps[i] / (float)count;
-    }
-    for (size_t i = 0; i < count; i++) {
-        paths[i].blur += 0.4f * gaps[i];
-        if (fly_largest(paths[i].weight) >= FAINTEST) {
-            escape(builder, pixel, &paths[i]);
-        }
-        if (paths[i].host != FLY_NO_FRAGMENT && !builder->tile->is_reflected) {
-            fly_fragment *host = &builder->tile->fragments[paths[i].host];
-            const uint8_t passes = sum > 0.7f * WIDEST_GAP;
-            host->filter_passes = MAX(host->filter_passes, MAX(passes, fly_filter_passes(paths[i].roughness)));
+        if (path->host != FLY_NO_FRAGMENT && !builder->tile->is_reflected) {
+            fly_fragment *host = &builder->tile->fragments[path->host];
+            host->filter_passes = MAX(host->filter_passes, MAX(passes, fly_filter_passes(path->roughness)));
         }
     }
-    return sum > 0.2f * WIDEST_GAP && paths->roughness < FLY_POLISHED;
 }
 
 static bool goes_on(const fly_ray_path *path, const fly_intersection *next)
@@ -289,89 +347,77 @@ static bool goes_on(const fly_ray_path *path, const fly_intersection *next)
            !(path->medium && path->bends >= (path->is_faint ? FAINT_BENDS : MOST_BENDS));
 }
 
-bool fly_tile_builder_add_paths(fly_tile_builder *builder, int pixel, fly_intersection *intersections,
-                                fly_ray_path *paths, size_t count)
+void fly_tile_builder_follow(fly_tile_builder *builder, const fly_intersection *first_hits, fly_ray_path *paths,
+                             size_t count)
 {
-    size_t live[FLY_PATHS_AT_ONCE] = {0, 1, 2, 3};
-    for (size_t live_count = count; live_count > 0;) {
-        fly_ray onward[FLY_PATHS_AT_ONCE];
-        size_t left = 0;
+    for (size_t first = 0; first < count; first += PATHS_AT_ONCE) {
+        fly_ray_path *live[PATHS_AT_ONCE];
+        fly_ray onward[PATHS_AT_ONCE];
+        fly_intersection next_hits[PATHS_AT_ONCE];
+        size_t live_count = MIN(count - first, PATHS_AT_ONCE);
         for (size_t i = 0; i < live_count; i++) {
-            fly_ray_path *path = &paths[live[i]];
-            if (goes_on(path, &intersections[i])) {
-                fly_tile_builder_add_hit(builder, pixel, intersections[i], path);
-                path->layer++;
-                live[left] = live[i];
-                onward[left] = path->ray;
-                left += fly_largest(path->weight) >= FAINTEST;
-            }
+            live[i] = &paths[first + i];
         }
-        live_count = left;
-        (builder->tile->is_reflected ? fly_tracer_intersect_indirect : fly_tracer_intersect)(builder->tracer, onward,
-                                                                                             left, intersections);
+        for (const fly_intersection *hits = first_hits + first; live_count > 0; hits = next_hits) {
+            const fly_intersection *met[PATHS_AT_ONCE];
+            size_t met_count = 0, left = 0;
+            for (size_t i = 0; i < live_count; i++) {
+                met[met_count] = &hits[i], live[met_count] = live[i];
+                met_count += goes_on(live[i], &hits[i]);
+            }
+            for (size_t i = 0; i < met_count; i += FLY_HITS_AT_ONCE) {
+                fly_tile_builder_add_hits(builder, met + i, live + i, MIN(met_count - i, FLY_HITS_AT_ONCE));
+            }
+            for (size_t i = 0; i < met_count; i++) {
+                onward[left] = live[i]->ray, live[left] = live[i];
+                left += fly_largest(live[i]->weight) >= FAINTEST;
+            }
+            live_count = left;
+            (builder->tile->is_reflected ? fly_tracer_intersect_indirect
+                                         : fly_tracer_intersect)(builder->tracer, onward, left, next_hits);
+        }
     }
-    return end_paths(builder, pixel, paths, count);
 }
 
-void fly_tile_builder_reweigh(fly_tile_builder *builder, int pixel, size_t first_escape, float factor)
+void fly_tile_builder_reweigh(fly_tile_builder *builder, fly_ray_path *path, float factor)
 {
     fly_render_tile *tile = builder->tile;
-    tile->background[pixel] = fly_scale(tile->background[pixel], factor);
-    for (size_t i = builder->starts[pixel]; i < tile->count; i++) {
-        tile->fragments[i].weight = fly_scale(tile->fragments[i].weight, factor);
-        builder->sites[i].page = fly_scale(builder->sites[i].page, factor);
-    }
-    for (size_t i = first_escape; i < tile->escape_count; i++) {
-        tile->escapes[i].weight = fly_scale(tile->escapes[i].weight, factor);
-    }
-}
-
-static uint16_t find_neighbour(const fly_tile_builder *builder, size_t index, int pixel, float per_gap)
-{
-    const fly_vec3 origin = builder->tile->fragments[index].origin, normal = builder->sites[index].normal;
-    uint16_t best = FLY_NO_FRAGMENT;
-    float least = 1.0f;
-    for (uint16_t other = builder->starts[pixel]; other < builder->starts[pixel + 1]; other++) {
-        const float apart = apart_from(builder, other, origin, normal, per_gap);
-        best = apart < least ? other : best;
-        least = fly_minf(apart, least);
-    }
-    return best;
-}
-
-static void connect_neighbours(const fly_tile_builder *builder)
-{
-    for (size_t i = 0; i < builder->tile->count; i++) {
-        fly_fragment *fragment = &builder->tile->fragments[i];
-        const int column = fragment->pixel % SPAN, row = fragment->pixel / SPAN;
-        const float per_gap = per_gap_at(&builder->sites[i]);
-#pragma GCC unroll 9
-        for (int k = 0; k < 9; k++) {
-            int x = column + k % 3 - 1, y = row + k / 3 - 1;
-            uint16_t neighbour = k != 4 && x >= 0 && x < SPAN && y >= 0 && y < SPAN
-                                     ? find_neighbour(builder, i, y * SPAN + x, per_gap)
-                                     : FLY_NO_FRAGMENT;
-            if (neighbour != FLY_NO_FRAGMENT) {
-                fragment->neighbours[fragment->neighbour_count++] = neighbour;
-            }
+    for (uint16_t i = tile->heads[path->pixel]; i != FLY_NO_FRAGMENT; i = tile->fragments[i].next) {
+        if (!tile->is_reflected || tile->fragments[i].host == path->host) {
+            tile->fragments[i].weight = fly_scale(tile->fragments[i].weight, factor);
         }
     }
+    fly_path_reweigh(path, factor);
 }
 
-static fly_sphere bounds_of(const fly_render_tile *tile)
+void fly_tile_builder_begin(fly_tile_builder *builder)
+{
+    builder->tile->matte = true;
+    builder->tile->heads = g_new(uint16_t, FLY_TILE_PIXELS);
+    memset(builder->tile->heads, UINT8_MAX, FLY_TILE_PIXELS * sizeof *builder->tile->heads);
+}
+
+static void survey(fly_render_tile *tile)
 {
     fly_vec3 low = fly_splat(INFINITY), high = fly_splat(-INFINITY);
+    size_t level_count = 0, mirror_count = 0;
     for (size_t i = 0; i < tile->count; i++) {
-        low = fly_min3(low, tile->fragments[i].origin), high = fly_max3(high, tile->fragments[i].origin);
+        const fly_fragment *fragment = &tile->fragments[i];
+        low = fly_min3(low, fragment->origin), high = fly_max3(high, fragment->origin);
+        level_count += fragment->is_level, mirror_count += fragment->is_mirror;
     }
-    return (fly_sphere){fly_mix(low, high, 0.5f), 0.5f * fly_distance(low, high)};
+    tile->bounds = (fly_sphere){fly_mix(low, high, 0.5f), 0.5f * fly_distance(low, high)};
+    tile->has_cast = level_count<tile->count, tile->has_level = level_count> 0, tile->has_mirrors = mirror_count > 0;
 }
 
 void fly_tile_builder_complete(fly_tile_builder *builder)
 {
     fly_render_tile *tile = builder->tile;
-    connect_neighbours(builder);
-    tile->bounds = bounds_of(tile);
+    if (tile->background || tile->is_reflected) {
+        tile->anchors = fly_anchors_of(fly_render_tile_grid(tile), tile->count, tile->left - FLY_TILE_BORDER,
+                                       tile->top - FLY_TILE_BORDER);
+    }
+    survey(tile);
     tile->block_count = fly_round_up(tile->count, FLY_BLOCK) / FLY_BLOCK;
     for (size_t i = tile->count; i < tile->block_count * FLY_BLOCK; i++) {
         fly_sample_store(tile->samples, tile->colors, i, &(fly_point){.material = fly_clay()}, fly_splat(0.0f));

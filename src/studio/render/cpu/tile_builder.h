@@ -2,20 +2,30 @@
 #ifndef FLY_CPU_TILE_BUILDER_H
 #define FLY_CPU_TILE_BUILDER_H
 
+#include "core/surface/point.h"
 #include "studio/render/cpu/tile.h"
 #include "studio/scene/scene.h"
 
-enum { FLY_PATHS_AT_ONCE = 4, FLY_FRAGMENTS_PER_PIXEL = FLY_MOST_FRAGMENTS / FLY_TILE_PIXELS };
+enum { FLY_HITS_AT_ONCE = 32 };
+enum { FLY_PIXEL_RAYS = 4 }; /* that a pixel gets besides its first, where that differs from a neighbour's */
 
 /* What is known of a fragment's place while the tile is built. */
 typedef struct fly_fragment_site {
-    fly_vec3 normal, face_normal; /* the first is the smooth one, before any normal map */
-    float footprint, spread;      /* as in its path */
-    fly_vec3 sight;               /* the direction of the ray that found it */
+    fly_vec3 face_normal;
+    float footprint, spread; /* as in its path */
+    fly_vec3 sight;          /* the direction of the ray that found it */
     fly_vec3 page;
     uint32_t mesh;
     const fly_model_material *medium;
 } fly_fragment_site;
+
+/* What a path has met, to tell whether it differs from its neighbours. */
+typedef struct fly_path_summary {
+    uint32_t layers; /* a hash of their meshes */
+    fly_vec3 color;  /* of those layers, unlit */
+    fly_vec3 normal; /* of the last */
+    float weight;    /* at the last */
+} fly_path_summary;
 
 /* A ray on its way through see-through layers. */
 typedef struct fly_ray_path {
@@ -31,7 +41,16 @@ typedef struct fly_ray_path {
     bool is_faint;   /* it shows too little for the reflections in glass along it to matter */
     int layer, bends;
     float travelled;
+    uint16_t pixel;
+    float first_weight; /* 0 if it needs no summary */
+    fly_path_summary summary;
 } fly_ray_path;
+
+static inline void fly_path_reweigh(fly_ray_path *path, float factor)
+{
+    path->weight = fly_scale(path->weight, factor);
+    path->first_weight *= factor;
+}
 
 typedef struct fly_tile_builder {
     fly_render_tile *tile;
@@ -41,25 +60,33 @@ typedef struct fly_tile_builder {
     fly_tone tone;
     const fly_surround *surround; /* or NULL */
     size_t capacity, escape_capacity;
-    bool has_hosts;
+    bool has_hosts, has_lobes[FLY_LOBE_COUNT];
     bool merges;                            /* a hit is merged into a fragment of the same surface in its pixel */
     fly_material last_material, last_toned; /* most fragments have the material of the one before */
+    fly_facet last_facet;
     fly_fragment_site *sites;
-    uint16_t starts[FLY_TILE_PIXELS + 1]; /* each pixel's first fragment. The caller sets them as it goes */
+    uint8_t counts[FLY_TILE_PIXELS]; /* of each pixel's fragments */
 } fly_tile_builder;
 
-/* Adds a fragment for a hit, and moves the path on to the far side of it, with the weight that gets through. */
-void fly_tile_builder_add_hit(fly_tile_builder *builder, int pixel, fly_intersection intersection, fly_ray_path *path);
+void fly_tile_builder_begin(fly_tile_builder *builder);
 
-/* Follows up to FLY_PATHS_AT_ONCE paths from their first hits to their ends. It overwrites both arrays. Returns
- * whether polished glass has thrown them so far apart that more are needed. */
-bool fly_tile_builder_add_paths(fly_tile_builder *builder, int pixel, fly_intersection *intersections,
-                                fly_ray_path *paths, size_t count);
+/* Adds a fragment for each of up to FLY_HITS_AT_ONCE hits, and moves its path on to the far side of it, with the weight
+ * that gets through. */
+void fly_tile_builder_add_hits(fly_tile_builder *builder, const fly_intersection *const *intersections,
+                               fly_ray_path *const *paths, size_t count);
 
-/* Scales all that a pixel has so far, to make room for more rays. Its escapes start at `first_escape`. */
-void fly_tile_builder_reweigh(fly_tile_builder *builder, int pixel, size_t first_escape, float factor);
+/* Follows paths from their first hits, a layer of all at a time, until they are spent or leave the subject. */
+void fly_tile_builder_follow(fly_tile_builder *builder, const fly_intersection *first_hits, fly_ray_path *paths,
+                             size_t count);
 
-/* Connects the fragments, pads the last block of samples, and trims the arrays. The caller frees `sites`. */
+/* Sends what is left of one pixel's paths to the page or the surround. `gap` is the angle from a lone path to its
+ * neighbours, or negative if that is not known. */
+void fly_tile_builder_end_paths(fly_tile_builder *builder, const fly_ray_path *paths, size_t count, float gap);
+
+/* Scales a path that has been followed, and the fragments that it made, to make room for more in its pixel. */
+void fly_tile_builder_reweigh(fly_tile_builder *builder, fly_ray_path *path, float factor);
+
+/* Places the anchors, pads the last block of samples, and trims the arrays. The caller frees `sites`. */
 void fly_tile_builder_complete(fly_tile_builder *builder);
 
 /* Traces what a completed tile's glossy fragments mirror. */

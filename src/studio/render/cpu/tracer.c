@@ -1,7 +1,6 @@
 /* Every call to Embree is in this file. */
 #include "studio/render/cpu/tracer.h"
 
-#include "studio/scene/molecule/molecule.h"
 #include "studio/scene/scene.h"
 
 #include <string.h>
@@ -53,8 +52,6 @@ static void occlude_packet(const int *valid, RTCScene bvh, struct RTCRay16 *pack
 
 enum { PACKET = 16 };
 
-#define COINCIDENT 2e-5f /* of a ray's length: faces this close lie in one place */
-
 struct fly_tracer {
     const fly_scene *scene;
     RTCDevice device;
@@ -63,7 +60,12 @@ struct fly_tracer {
     enum RTCBuildQuality quality;
 };
 
-/* Drops hits on the holes of a cut-out and, for light, on all that is mostly see-through. */
+/* Rays pass the holes of a cut-out, and light passes all that is mostly see-through. */
+static bool stops(fly_opacity opacity, bool for_light)
+{
+    return for_light ? opacity.alpha * (1.0f - opacity.transmission) >= 0.5f : opacity.alpha > 0.004f;
+}
+
 static void filter(const struct RTCFilterFunctionNArguments *call, bool for_light)
 {
     /* Each member of a hit is a row of N. */
@@ -74,9 +76,7 @@ static void filter(const struct RTCFilterFunctionNArguments *call, bool for_ligh
         if (call->valid[i]) {
             fly_hit hit = {
                 .mesh = numbers[AT(geomID)], .primitive = numbers[AT(primID)], .u = floats[AT(u)], .v = floats[AT(v)]};
-            fly_opacity opacity = fly_scene_opacity(call->geometryUserPtr, &hit);
-            bool stops = for_light ? opacity.alpha * (1.0f - opacity.transmission) >= 0.5f : opacity.alpha > 0.004f;
-            call->valid[i] = stops ? -1 : 0;
+            call->valid[i] = stops(fly_scene_opacity(call->geometryUserPtr, &hit), for_light) ? -1 : 0;
         }
     }
 }
@@ -104,6 +104,15 @@ static void attach(const fly_tracer *tracer, RTCGeometry geometry, size_t id)
     rtcReleaseGeometry(geometry);
 }
 
+/* Then its rays need no look at each hit. */
+static bool has_even_alpha(const fly_part *part)
+{
+    const fly_model_material *material = part->material;
+    const fly_texture *color_map = material->maps[FLY_COLOR_MAP].texture;
+    return material->alpha_mode == FLY_OPAQUE ||
+           !(part->shape->colors || material->maps[FLY_ALPHA_MAP].texture || (color_map && color_map->has_alpha));
+}
+
 static void add_mesh(const fly_tracer *tracer, size_t index)
 {
     const fly_mesh *mesh = &tracer->scene->geometry.meshes[index];
@@ -112,14 +121,21 @@ static void add_mesh(const fly_tracer *tracer, size_t index)
                                sizeof(fly_vec3), mesh->vertex_count);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->indices, 0,
                                3 * sizeof(uint32_t), mesh->triangle_count);
-    const fly_model_material *material = FLY_AT(tracer->scene->parts, fly_part, index)->material;
-    if (!fly_material_is_opaque(material)) {
-        const bool is_clear = material->factors.transmission > 0.5f && !material->maps[FLY_TRANSMISSION_MAP].texture;
-        rtcSetGeometryUserData(geometry, (void *)tracer->scene);
-        rtcSetGeometryIntersectFilterFunction(geometry, material->alpha_mode == FLY_OPAQUE ? NULL : filter_camera_ray);
-        rtcSetGeometryOccludedFilterFunction(geometry, is_clear ? pass_light : filter_shadow_ray);
+    const fly_part *part = FLY_AT(tracer->scene->parts, fly_part, index);
+    const fly_model_material *material = part->material;
+    const bool is_even = !material->maps[FLY_TRANSMISSION_MAP].texture && has_even_alpha(part);
+    const fly_opacity opacity = is_even && mesh->triangle_count > 0
+                                    ? fly_scene_opacity(tracer->scene, &(fly_hit){.mesh = (uint32_t)index})
+                                    : (fly_opacity){0};
+    const bool is_clear = material->factors.transmission > 0.5f && !material->maps[FLY_TRANSMISSION_MAP].texture;
+    rtcSetGeometryUserData(geometry, (void *)tracer->scene);
+    if (material->alpha_mode != FLY_OPAQUE && !stops(opacity, false)) {
+        rtcSetGeometryIntersectFilterFunction(geometry, filter_camera_ray);
     }
-    if (FLY_AT(tracer->scene->parts, fly_part, index)->shape->sides == FLY_HULL) {
+    if (!fly_material_is_opaque(material) && !stops(opacity, true)) {
+        rtcSetGeometryOccludedFilterFunction(geometry, is_even || is_clear ? pass_light : filter_shadow_ray);
+    }
+    if (part->shape->sides == FLY_HULL) {
         rtcSetGeometryOccludedFilterFunction(geometry, pass_light);
     }
     attach(tracer, geometry, index);
@@ -163,16 +179,18 @@ static fly_tracer *create(const fly_scene *scene, int thread_count, enum RTCBuil
     return build((fly_tracer){scene, rtcNewDevice(settings), NULL, NULL, quality}, error);
 }
 
-/* Rays wander far among ribbons and sticks, which repays a better tree unless one is built for each frame. */
+/* A better tree takes over twice as long to build. One picture does not repay that for a dense scan, nor does one frame
+ * of an animation. Parts that overlap, as in a car, need it most. */
 fly_tracer *fly_tracer_create(const fly_scene *scene, int thread_count, fly_error *error)
 {
-    const bool is_tangled = scene->model.molecule && scene->model.molecule->has_thin_parts && scene->clip == FLY_NONE;
-    return create(scene, thread_count, is_tangled ? RTC_BUILD_QUALITY_MEDIUM : RTC_BUILD_QUALITY_LOW, error);
+    const size_t most = scene->geometry.mesh_count > 4 || scene->model.molecule ? 2000000 : 100000;
+    const bool repays = scene->facts.triangle_count <= most && scene->clip == FLY_NONE;
+    return create(scene, thread_count, repays ? RTC_BUILD_QUALITY_MEDIUM : RTC_BUILD_QUALITY_LOW, error);
 }
 
-fly_tracer *fly_tracer_create_for_level(const fly_scene *scene, int thread_count, fly_error *error)
+fly_tracer *fly_tracer_create_for_film(const fly_scene *scene, int thread_count, fly_error *error)
 {
-    return create(scene, thread_count, RTC_BUILD_QUALITY_HIGH, error);
+    return create(scene, thread_count, RTC_BUILD_QUALITY_MEDIUM, error);
 }
 
 fly_tracer *fly_tracer_create_over(const fly_tracer *base, const fly_scene *scene, fly_error *error)
@@ -308,7 +326,7 @@ static void trace_packet(const fly_tracer *tracer, trace_context context, const 
     for (context.culling = CULL_ONE_SIDED; has_back && context.culling <= CULL_ALL_BACKS; context.culling++) {
         bool has_any = false;
         for (size_t i = 0; i < count; i++) {
-            const float distance = intersections[i].distance, slack = COINCIDENT * distance + 1e-6f;
+            const float distance = intersections[i].distance, slack = FLY_COINCIDENT * distance + 1e-6f;
             valid[i] = -(distance < INFINITY && is_culled(&context, context.culling, intersections[i].hit.mesh,
                                                           intersections[i].normal, rays[i].direction));
             if (valid[i]) {
@@ -337,6 +355,20 @@ static void trace(const fly_tracer *tracer, const fly_ray *rays, size_t count, b
 void fly_tracer_intersect(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_intersection *intersections)
 {
     trace(tracer, rays, count, true, intersections);
+}
+
+void fly_tracer_pass_holes(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_intersection *intersections)
+{
+    for (size_t first = 0; first < count; first += PACKET) {
+        bool has_hole = false;
+        for (size_t i = first; i < MIN(first + PACKET, count) && !has_hole; i++) {
+            const fly_hit *hit = &intersections[i].hit;
+            has_hole = intersections[i].distance < INFINITY && hit->mesh != FLY_SPHERES &&
+                       FLY_AT(tracer->scene->parts, fly_part, hit->mesh)->material->alpha_mode != FLY_OPAQUE &&
+                       !stops(fly_scene_opacity(tracer->scene, hit), false);
+        }
+        trace(tracer, rays + first, has_hole ? MIN(count - first, PACKET) : 0, true, intersections + first);
+    }
 }
 
 void fly_tracer_intersect_indirect(const fly_tracer *tracer, const fly_ray *rays, size_t count,

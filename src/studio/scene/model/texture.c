@@ -1,6 +1,7 @@
 #include "studio/scene/model/texture.h"
 
-#include "core/base/vec.h"
+#include "core/shading/wide.h"
+#include "studio/scene/model/color.h"
 
 #include <glib.h>
 #include <string.h>
@@ -79,13 +80,16 @@ fly_texture *fly_texture_complete(fly_texture *texture)
     return texture;
 }
 
-static int wrapped(int index, int size, fly_wrap wrap)
+static inline int wrapped(int index, int size, fly_wrap wrap)
 {
-    if ((unsigned)index < (unsigned)size || wrap == FLY_CLAMP) {
-        return CLAMP(index, 0, size - 1);
+    if ((unsigned)index < (unsigned)size) {
+        return index;
     }
-    int period = wrap == FLY_MIRROR ? 2 * size : size;
-    index = (index % period + period) % period;
+    if (wrap == FLY_CLAMP) {
+        return index < 0 ? 0 : size - 1;
+    }
+    const int period = wrap == FLY_MIRROR ? 2 * size : size;
+    index = period & (period - 1) ? (index % period + period) % period : index & (period - 1);
     return index < size ? index : period - 1 - index;
 }
 
@@ -99,6 +103,15 @@ void fly_texture_snap(const fly_texture *texture, float area, float uv[2])
     }
 }
 
+/* Channel by channel, in the order of memory. */
+static inline fly_wide load_texel(const uint8_t texel[4])
+{
+    uint32_t packed;
+    memcpy(&packed, texel, sizeof packed);
+    const fly_mask spread = (int32_t)GUINT32_FROM_LE(packed) & (fly_mask){0xFF, 0xFF00, 0xFF0000, 0};
+    return fly_to_float(spread | (fly_mask){0, 0, 0, texel[3]}) * (fly_wide){1.0f, 0x1p-8f, 0x1p-16f, 1.0f};
+}
+
 void fly_texture_sample(const fly_texture *texture, const fly_wrap wrap[2], const float uv[2], float area,
                         float rgba[4])
 {
@@ -107,17 +120,35 @@ void fly_texture_sample(const fly_texture *texture, const fly_wrap wrap[2], cons
            area * (float)level->width * (float)level->height > 3.0f) {
         level++;
     }
-    float x = fly_clampf(uv[0] * (float)level->width - 0.5f, -1e9f, 1e9f), left = floorf(x);
-    float y = fly_clampf(uv[1] * (float)level->height - 0.5f, -1e9f, 1e9f), top = floorf(y);
-    const int columns[2] = {wrapped((int)left, level->width, wrap[0]), wrapped((int)left + 1, level->width, wrap[0])};
-    float rows[2][4];
+    const fly_wide place =
+        fly_clamp((fly_wide){uv[0] * (float)level->width, uv[1] * (float)level->height} - 0.5f, -1e9f, 1e9f);
+    const fly_wide corner = fly_floor(place), share = place - corner;
+    const int left = (int)corner[0], top = (int)corner[1];
+    const int columns[2] = {wrapped(left, level->width, wrap[0]), wrapped(left + 1, level->width, wrap[0])};
+    fly_wide rows[2];
     for (int k = 0; k < 2; k++) {
-        uint8_t(*row)[4] = level->texels + (size_t)wrapped((int)top + k, level->height, wrap[1]) * (size_t)level->width;
-        for (int c = 0; c < 4; c++) {
-            rows[k][c] = (float)row[columns[0]][c] + (float)(row[columns[1]][c] - row[columns[0]][c]) * (x - left);
+        uint8_t(*row)[4] = level->texels + (size_t)wrapped(top + k, level->height, wrap[1]) * (size_t)level->width;
+        const fly_wide first = load_texel(row[columns[0]]);
+        rows[k] = first + (load_texel(row[columns[1]]) - first) * share[0];
+    }
+    fly_store(rgba, (rows[0] + (rows[1] - rows[0]) * share[1]) / 255.0f);
+}
+
+fly_vec3 fly_texel_decode(const float rgba[4])
+{
+    static float linear[UINT8_MAX + 2];
+    static gsize is_filled;
+    if (g_once_init_enter(&is_filled)) {
+        for (int i = 0; i <= UINT8_MAX + 1; i++) {
+            linear[i] = fly_linear_from_srgb((float)i / UINT8_MAX);
         }
+        g_once_init_leave(&is_filled, true);
     }
-    for (int c = 0; c < 4; c++) {
-        rgba[c] = (rows[0][c] + (rows[1][c] - rows[0][c]) * (y - top)) / 255.0f;
+    float rgb[3];
+    for (int c = 0; c < 3; c++) {
+        const float place = rgba[c] * UINT8_MAX;
+        const int below = (int)place;
+        rgb[c] = linear[below] + (linear[below + 1] - linear[below]) * (place - (float)below);
     }
+    return fly_load3(rgb);
 }

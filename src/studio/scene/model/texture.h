@@ -32,4 +32,7 @@ void fly_texture_snap(const fly_texture *texture, float area, float uv[2]);
 void fly_texture_sample(const fly_texture *texture, const fly_wrap wrap[2], const float uv[2], float area,
                         float rgba[4]);
 
+/* The linear colour of a sample of an sRGB texture. */
+fly_vec3 fly_texel_decode(const float rgba[4]);
+
 #endif
