@@ -284,7 +284,7 @@ static void add_edge_pixels(const camera_grid *grid, const uint16_t *pixels, siz
 }
 
 /* The border only lends its light to the filters, so it needs no anti-aliasing. */
-static void add_pixels(camera_grid *grid, int margin)
+static void add_pixels(camera_grid *grid)
 {
     fly_tile_builder *builder = grid->builder;
     uint16_t edges[EDGES_AT_ONCE], *glass = grid->corners;
@@ -299,7 +299,7 @@ static void add_pixels(camera_grid *grid, int margin)
             builder->tile->background[pixel] = fly_splat(1.0f);
         } else if (is_see_through(builder->scene, &grid->hits[i].hit)) {
             glass[glass_count++] = (uint16_t)i;
-        } else if (i >= (size_t)WIDTH * WIDTH || fly_pixel_is_within(pixel, margin)) {
+        } else {
             push_hit(builder, &opaque, pixel, &grid->rays[i], &grid->hits[i], 1.0f);
         }
         if (edge_count == EDGES_AT_ONCE || (edge_count > 0 && i + 1 == CENTERS)) {
@@ -341,7 +341,7 @@ void fly_render_tile_trace(fly_render_tile *tile, const fly_bin *bin, const fly_
     }
     fly_tile_builder_begin(&builder);
     tile->background = g_new0(fly_vec3, FLY_TILE_PIXELS);
-    add_pixels(grid, 2);
+    add_pixels(grid);
     fly_tile_builder_complete(&builder);
     if (surround && tile->count > 0 && !tile->matte) {
         fly_tile_builder_reflect(&builder, has_occlusion);
