@@ -111,9 +111,9 @@ class DefaultBackground(Scored):
     def test_white_cards_beside_dark_ones_keep_the_dark_one(self):
         self.write("cards.mtl", "newmtl dark\nKd 0.13 0.13 0.15\nnewmtl white\nKd 1 1 1\n")
         text = "mtllib cards.mtl\n"
-        for left, paint in enumerate(("dark", "white")):
+        for left, name in enumerate(("dark", "white")):
             text += "".join(f"v {2 * left + x} {y} 0\n" for x, y in ((0, 0), (1, 0), (1, 1), (0, 1)))
-            text += f"usemtl {paint}\nf -4 -3 -2 -1\n"
+            text += f"usemtl {name}\nf -4 -3 -2 -1\n"
         self.assertEqual(self.corner("--up", "y", model=self.write("cards.obj", text)), [0x1F, 0x21, 0x26])
 
     def test_a_given_one_is_kept(self):

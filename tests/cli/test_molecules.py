@@ -297,6 +297,13 @@ class SmallMolecules(Case):
         counts = self.report("info", self.write(name, content), *more)["counts"]
         return counts["atoms"], counts["triangles"] // STICK
 
+    def test_a_bonds_change_of_colour_is_anti_aliased(self):
+        self.write("bond.xyz", "2\n\nO 0 0 0\nN 1.2 0.7 0\n")
+        sticks = ("--representation", "sticks")
+        picture = self.picture("bond.xyz", *sticks, *FRONT, "--goal", "headlight", "--resolution", "200,200")
+        red, green, blue = np.moveaxis(picture[..., :3].astype(int), -1, 0)
+        self.assertGreater(((red > green + 25) & (blue > green + 25)).sum(), 10)
+
     def test_mol_and_sdf_in_both_versions(self):
         for content in (
             MOL,

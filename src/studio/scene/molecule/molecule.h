@@ -151,9 +151,10 @@ fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error);
 fly_result fly_molecule_cartoon(const fly_molecule *molecule, fly_depiction *depiction, fly_shape *subject,
                                 fly_shape *scenery, fly_error *error);
 
-/* `given` may be empty. */
+/* `given` may be empty. Where a bond changes colour, its second half goes into a mesh of its own, since edges are
+ * anti-aliased between meshes. */
 fly_result fly_molecule_sticks(const fly_depiction *depiction, const fly_bond *given, size_t given_count,
-                               fly_shape *shape, fly_error *error);
+                               fly_shape *sticks, fly_shape *far_halves, fly_error *error);
 
 /* Only the part within `range` of the focus, if there is one. */
 fly_result fly_molecule_surface(const fly_depiction *depiction, float range, fly_workers workers, fly_shape *shape,

@@ -34,7 +34,7 @@ static fly_shape make_balls(const fly_depiction *depiction, fly_representation s
     return shape;
 }
 
-/* Sticks and surfaces are each one mesh, which is scenery if all of its atoms are. */
+/* Sticks and surfaces are scenery only if all of their atoms are. */
 static bool is_all_scenery(const fly_depiction *depiction, fly_representation style)
 {
     bool is_scenery = true;
@@ -100,10 +100,11 @@ fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error)
     depiction_init(&depiction, FLY_AT(molecule->atoms, fly_atom, frame->first_atom), frame->atom_count);
     set_stick_radii(molecule, &depiction);
     const fly_bond *bonds = frame->bond_count ? FLY_AT(molecule->bonds, fly_bond, frame->first_bond) : NULL;
-    g_auto(fly_shape) sticks = {0}, surface = {0}, cartoon = {0}, other_cartoon = {0};
+    g_auto(fly_shape) sticks = {0}, far_halves = {0}, surface = {0}, cartoon = {0}, other_cartoon = {0};
     fly_result result = fly_molecule_depict(molecule, &depiction, error);
     result = result == FLY_OK ? fly_molecule_cartoon(molecule, &depiction, &cartoon, &other_cartoon, error) : result;
-    result = result == FLY_OK ? fly_molecule_sticks(&depiction, bonds, frame->bond_count, &sticks, error) : result;
+    result = result == FLY_OK ? fly_molecule_sticks(&depiction, bonds, frame->bond_count, &sticks, &far_halves, error)
+                              : result;
     float range = 3.5f * (depiction.focus.radius + model->options->within); /* outside the frame */
     result =
         result == FLY_OK ? fly_molecule_surface(&depiction, range, model->options->workers, &surface, error) : result;
@@ -121,6 +122,7 @@ fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error)
         add_part(model, "sticks", &balls, is_scenery);
     }
     add_part(model, "sticks", &sticks, is_all_scenery(&depiction, FLY_BONDED_STYLES));
+    add_part(model, "sticks", &far_halves, is_all_scenery(&depiction, FLY_BONDED_STYLES));
     add_part(model, "cartoon", &cartoon, false);
     add_part(model, "cartoon", &other_cartoon, true);
     add_part(model, "surface", &surface, is_all_scenery(&depiction, FLY_SURFACE_STYLE));

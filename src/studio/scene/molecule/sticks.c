@@ -71,7 +71,12 @@ static fly_vec3 sideways(fly_vec3 axis, fly_vec3 elsewhere)
     return fly_length(across) > 0.05f ? fly_unit(across) : right;
 }
 
-static void add_bonds(const fly_depiction *depiction, const GArray *bonds, uint32_t sides, fly_shape *shape)
+static bool has_two_colors(const fly_depiction *depiction, const fly_bond *bond)
+{
+    return fly_distance(depiction->atom_colors[bond->atoms[0]], depiction->atom_colors[bond->atoms[1]]) > 0.0f;
+}
+
+static void add_bonds(const fly_depiction *depiction, const GArray *bonds, uint32_t sides, fly_shape *const shapes[2])
 {
     g_autofree fly_vec3 *elsewhere = g_new0(fly_vec3, depiction->count);
     for (guint b = 0; b < 2 * bonds->len; b++) {
@@ -91,19 +96,21 @@ static void add_bonds(const fly_depiction *depiction, const GArray *bonds, uint3
         depiction->is_bonded[bond->atoms[0]] = depiction->is_bonded[bond->atoms[1]] = true;
         fly_vec3 side = sideways(fly_unit(fly_sub(to, from)),
                                  elsewhere[bond->atoms[fly_length(elsewhere[bond->atoms[0]]) == 0.0f]]);
+        fly_shape *second = shapes[has_two_colors(depiction, bond)];
         for (int strand = 0; strand < bond->order; strand++) {
             fly_vec3 shift = fly_scale(side, gap * ((float)strand - 0.5f * (float)(bond->order - 1)));
             fly_vec3 middle = fly_add(fly_mix(from, to, 0.5f), shift);
             const float radius = bond->order > 1 ? (is_plain ? 0.42f * width : 0.09f) : is_plain ? width : 0.15f;
-            add_tube(shape, fly_add(from, shift), middle, radius, depiction->atom_colors[bond->atoms[0]], sides);
-            add_tube(shape, middle, fly_add(to, shift), radius, depiction->atom_colors[bond->atoms[1]], sides);
+            add_tube(shapes[0], fly_add(from, shift), middle, radius, depiction->atom_colors[bond->atoms[0]], sides);
+            add_tube(second, middle, fly_add(to, shift), radius, depiction->atom_colors[bond->atoms[1]], sides);
         }
     }
 }
 
 fly_result fly_molecule_sticks(const fly_depiction *depiction, const fly_bond *given, size_t given_count,
-                               fly_shape *shape, fly_error *error)
+                               fly_shape *sticks, fly_shape *far_halves, fly_error *error)
 {
+    fly_shape *const shapes[2] = {sticks, far_halves};
     g_autoptr(GArray) bonds = g_array_new(FALSE, FALSE, sizeof(fly_bond));
     for (size_t b = 0; b < given_count; b++) {
         const uint32_t *ends = given[b].atoms;
@@ -117,17 +124,22 @@ fly_result fly_molecule_sticks(const fly_depiction *depiction, const fly_bond *g
         find_bonds(depiction, bonds);
     }
     uint32_t sides = bonds->len < 2000 ? 24 : bonds->len < 100000 ? 10 : 4;
-    size_t count = 0;
+    size_t counts[2] = {0};
     for (guint b = 0; b < bonds->len; b++) {
-        count += (size_t)FLY_AT(bonds, fly_bond, b)->order * 4 * sides;
+        const fly_bond *bond = FLY_AT(bonds, fly_bond, b);
+        const size_t count = (size_t)bond->order * 2 * sides;
+        counts[0] += count;
+        counts[has_two_colors(depiction, bond)] += count;
     }
-    if (count == 0 || fly_check_limit((double)count, FLY_MAX_TRIANGLES, "triangles of bonds", error) != FLY_OK) {
-        return count == 0 ? FLY_OK : FLY_ERROR_FILE;
+    if (fly_check_limit((double)(counts[0] + counts[1]), FLY_MAX_TRIANGLES, "triangles of bonds", error) != FLY_OK) {
+        return FLY_ERROR_FILE;
     }
-    shape->positions = g_new(fly_vec3, count);
-    shape->normals = g_new(fly_vec3, count);
-    shape->colors = g_malloc_n(count, sizeof *shape->colors);
-    shape->indices = g_new(uint32_t, 3 * count);
-    add_bonds(depiction, bonds, sides, shape);
+    for (int k = 0; k < 2; k++) {
+        shapes[k]->positions = g_new(fly_vec3, counts[k]);
+        shapes[k]->normals = g_new(fly_vec3, counts[k]);
+        shapes[k]->colors = g_malloc_n(counts[k], sizeof *shapes[k]->colors);
+        shapes[k]->indices = g_new(uint32_t, 3 * counts[k]);
+    }
+    add_bonds(depiction, bonds, sides, shapes);
     return FLY_OK;
 }
