@@ -23,6 +23,7 @@ import products
 import python_hosts
 import python_times
 import reflections
+import release
 import scaling
 import secondary
 import shape
@@ -62,6 +63,7 @@ BENCHMARKS: dict[str, Callable[[Path], None]] = {
     "memory": sizes.print_memory,
     "stills": peers.print_stills,
     "films": peers.print_films,
+    "release": release.run,
     "cycles": reflections.run,
     "triangles": scaling.print_triangles,
     "threads": scaling.print_threads,

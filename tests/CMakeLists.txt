@@ -53,6 +53,10 @@ if(FIREFLY_STUDIO)
     target_link_libraries(test-job PRIVATE firefly::studio ${CMOCKA})
     add_test(NAME studio-job COMMAND test-job)
 
+    add_executable(test-raster studio/test_raster.c)
+    target_link_libraries(test-raster PRIVATE firefly-studio-static ${CMOCKA})
+    add_test(NAME studio-raster COMMAND test-raster)
+
     if(FIREFLY_FUZZER)
         add_executable(firefly-fuzz fuzz/fuzz.c)
         target_link_libraries(firefly-fuzz PRIVATE firefly-studio-static)

@@ -63,6 +63,26 @@ class Light(Case):
         self.assertLess(np.abs(found - openness / (0.5 + 0.5 * openness)).max(), 0.03)
         self.assertLess(found.std(0).max(), 0.01)
 
+    def test_a_line_thinner_than_a_pixel_is_unbroken_at_any_slope(self):
+        frame = [[-1, -1, 0], [-0.99, -1, 0], [-1, -0.99, 0], [1, 1, 0], [0.99, 1, 0], [1, 0.99, 0]]
+        for slope in (0, 0.004, 0.03, 0.3):
+            with self.subTest(slope=slope):
+                line = SQUARE * (0.8, 0.3 / 90, 0)
+                line[:, 1] += slope * line[:, 0]
+                faces = [[0, 1, 2, 3], [4, 5, 6], [7, 8, 9]]
+                model = self.write("line.obj", obj_text(np.concatenate([line, frame]), faces))
+                _, alpha = self.draw(model, {"position": [0, 0, 1]}, 200, "--keep-all")
+                self.assertLess(np.abs(alpha[50:150, 32:168].sum(0) - 0.6).max(), 0.25)
+
+    def test_a_soft_shadow_is_sharp_where_it_starts(self):
+        """A low step, whose whole shadow is four pixels wide."""
+        step = np.array([[0, -1, 0], [0, 1, 0], [0, 1, 4 / 90], [0, -1, 4 / 90]])
+        model = self.write("step.obj", obj_text(np.concatenate([SQUARE, step]), [[0, 1, 2, 3], [4, 5, 6, 7]]))
+        linear, _ = self.draw(model, {"position": [-1, 0, 1], "size_degrees": 8})
+        visibility = linear[40:160] / np.sqrt(0.5)
+        self.assertLess(visibility[:, 101].max(), 0.1)
+        self.assertGreater(visibility[:, [98, 106]].min(), 0.95)
+
     def test_a_frame_of_a_film_is_the_still_picture(self):
         self.firefly("fly", self.lumps(), *SMALL, "-o", "rig.json", "-o", "{frame}.png", "--frames", 4, "--tail", 0)
         self.firefly(

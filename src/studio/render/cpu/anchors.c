@@ -10,7 +10,7 @@ enum { STEP = FLY_ANCHOR_STEP, KEPT_PATCHES = 6 };
 static void copy_anchors(fly_anchors *anchors, fly_fragment_grid grid, size_t most, int left, int top)
 {
     const int span = (grid.span + STEP - 1) / STEP;
-    uint16_t *heads = g_new(uint16_t, (size_t)span * (size_t)span), *sources = g_new(uint16_t, most);
+    uint16_t *heads = g_new0(uint16_t, (size_t)span * (size_t)span), *sources = g_new(uint16_t, most);
     size_t count = 0;
     for (int cell = 0; cell < span * span; cell++) {
         uint16_t source = grid.heads[(size_t)(cell / span * grid.span + cell % span) * STEP];
@@ -19,7 +19,7 @@ static void copy_anchors(fly_anchors *anchors, fly_fragment_grid grid, size_t mo
             sources[count++] = source;
         }
     }
-    *anchors = (fly_anchors){count, .grid = {g_new(fly_fragment, count), heads, span},
+    *anchors = (fly_anchors){count, .grid = {g_new0(fly_fragment, count), heads, span},
                              .sources = g_renew(uint16_t, sources, count)};
     for (size_t i = 0; i < count; i++) {
         fly_fragment *anchor = &anchors->grid.fragments[i];

@@ -33,6 +33,7 @@ typedef struct camera_grid {
     fly_intersection hits[CENTERS];
     uint16_t places[FLY_TILE_PIXELS]; /* each pixel's among those */
     uint8_t kinds[FLY_TILE_PIXELS];
+    uint8_t differing[FLY_TILE_PIXELS]; /* how many of its corners */
     bool is_queued[FLY_TILE_PIXELS];
     uint16_t corners[FLY_TILE_PIXELS];
     size_t corner_count;
@@ -94,7 +95,7 @@ static inline const fly_intersection *center_of(const camera_grid *grid, int pix
 static void queue_corner(camera_grid *grid, int corner)
 {
     const int x = corner % SPAN, y = corner / SPAN;
-    if (!grid->is_queued[corner] && MIN(x, y) > FIRST && MAX(x, y) < FIRST + WIDTH) {
+    if (MIN(x, y) > FIRST && MAX(x, y) < FIRST + WIDTH && !grid->is_queued[corner]) {
         grid->is_queued[corner] = true;
         grid->corners[grid->corner_count++] = (uint16_t)corner;
     }
@@ -126,22 +127,32 @@ static void queue_seed_corners(camera_grid *grid)
     }
 }
 
-/* Marks the pixels that differ from a corner. One that finds what most centres round it lack is followed along its
- * line. */
+/* Those in a square of this side, about a corner or about the pixel to its lower right. */
+static void queue_corners_round(camera_grid *grid, int corner, int side)
+{
+    for (int i = 0; i < side * side; i++) {
+        queue_corner(grid, corner + (i / side - 1) * SPAN + i % side - 1);
+    }
+}
+
+/* Marks the pixels that differ from a corner. A corner or centre that differs from most of those round it is on a thin
+ * line, which is followed. */
 static void compare_corner(camera_grid *grid, int corner, const fly_intersection *hit)
 {
     const int pixels[4] = {corner - SPAN - 1, corner - SPAN, corner - 1, corner};
     int differing = 0;
     for (int k = 0; k < 4; k++) {
         const float apart = difference(grid->builder->lens, center_of(grid, pixels[k]), hit);
-        differing += apart >= 1.0f;
-        grid->kinds[pixels[k]] = (uint8_t)MAX(grid->kinds[pixels[k]], apart == INFINITY ? OUTLINE
-                                                                      : apart >= 1.0f   ? EDGE
-                                                                                        : PLAIN);
+        if (apart >= 1.0f) {
+            differing++;
+            grid->kinds[pixels[k]] = (uint8_t)MAX(grid->kinds[pixels[k]], apart == INFINITY ? OUTLINE : EDGE);
+            if (++grid->differing[pixels[k]] == 3) {
+                queue_corners_round(grid, pixels[k], 4);
+            }
+        }
     }
     if (differing >= 3) {
-        queue_corner(grid, corner - 1), queue_corner(grid, corner + 1);
-        queue_corner(grid, corner - SPAN), queue_corner(grid, corner + SPAN);
+        queue_corners_round(grid, corner, 3);
     }
 }
 
@@ -320,6 +331,7 @@ static void add_pixels(camera_grid *grid)
 static bool find_edges(camera_grid *grid)
 {
     memset(grid->kinds, PLAIN, sizeof grid->kinds);
+    memset(grid->differing, 0, sizeof grid->differing);
     memset(grid->is_queued, false, sizeof grid->is_queued);
     grid->corner_count = 0;
     const bool has_hit = trace_centers(grid);

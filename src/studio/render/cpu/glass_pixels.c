@@ -110,8 +110,9 @@ void fly_tile_builder_add_glass_pixels(fly_tile_builder *builder, const uint16_t
     size_t chosen_count = 0;
     for (size_t i = 0; i < count; i++) {
         float gap = -1.0f;
-        if (fly_pixel_is_within(pixels[i], MAX(fly_filter_passes(centers[i].roughness), 1)) &&
-            contrast_to_neighbours(&centers[i], paths_of, &gap) > FLY_SEEN_CONTRAST) {
+        const int passes = fly_filter_passes(centers[i].roughness); /* which hide some of it */
+        if (fly_pixel_is_within(pixels[i], MAX(passes, 1)) &&
+            contrast_to_neighbours(&centers[i], paths_of, &gap) > FLY_SEEN_CONTRAST * (float)(1 + passes)) {
             chosen[chosen_count++] = (uint16_t)i;
         } else {
             fly_tile_builder_end_paths(builder, &centers[i], 1, gap);

@@ -362,15 +362,17 @@ void fly_tile_builder_follow(fly_tile_builder *builder, const fly_intersection *
             const fly_intersection *met[PATHS_AT_ONCE];
             size_t met_count = 0, left = 0;
             for (size_t i = 0; i < live_count; i++) {
-                met[met_count] = &hits[i], live[met_count] = live[i];
-                met_count += goes_on(live[i], &hits[i]);
+                if (goes_on(live[i], &hits[i])) {
+                    met[met_count] = &hits[i], live[met_count++] = live[i];
+                }
             }
             for (size_t i = 0; i < met_count; i += FLY_HITS_AT_ONCE) {
                 fly_tile_builder_add_hits(builder, met + i, live + i, MIN(met_count - i, FLY_HITS_AT_ONCE));
             }
             for (size_t i = 0; i < met_count; i++) {
-                onward[left] = live[i]->ray, live[left] = live[i];
-                left += fly_largest(live[i]->weight) >= FAINTEST;
+                if (fly_largest(live[i]->weight) >= FAINTEST) {
+                    onward[left] = live[i]->ray, live[left++] = live[i];
+                }
             }
             live_count = left;
             (builder->tile->is_reflected ? fly_tracer_intersect_indirect

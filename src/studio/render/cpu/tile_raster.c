@@ -14,6 +14,8 @@ enum {
 };
 enum { MOST_PRIMITIVES = 2 * FLY_TILE_PIXELS, MOST_FILLED = 50 * FLY_TILE_PIXELS };
 
+#define SLACK 1e-5f /* closes cracks. One that is left only makes its pixel an edge, which is traced */
+
 _Static_assert(FLY_LANES == 4, "the steps below are written out");
 
 static const fly_wide steps = {0.0f, 1.0f, 2.0f, 3.0f};
@@ -83,7 +85,7 @@ static void fill_triangle(canvas *to, size_t i, float push)
         for (int at = top * STRIDE + left + x, last = at + rows * STRIDE; at <= last; at += STRIDE, y += 1.0f) {
             const fly_wide a = first[0] + per_row[0] * y, b = first[1] + per_row[1] * y, c = first[2] + per_row[2] * y;
             const fly_wide per_sum = 1.0f / (a + b + c), w = a * per_sum, u = b * per_sum, v = c * per_sum;
-            const fly_mask wins = keep_nearer(to, at, is_in_box & (fly_min(w, fly_min(u, v)) >= -FLY_EDGE_SLACK),
+            const fly_mask wins = keep_nearer(to, at, is_in_box & (fly_min(w, fly_min(u, v)) >= -SLACK),
                                               w * depths[0] + u * depths[1] + v * depths[2]);
             fly_store(to->us + at, fly_select(wins, u, fly_load(to->us + at)));
             fly_store(to->vs + at, fly_select(wins, v, fly_load(to->vs + at)));

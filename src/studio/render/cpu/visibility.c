@@ -212,7 +212,7 @@ static void smooth(sampler *job)
 static void trace_chosen(sampler *job)
 {
     const fly_source *source = job->source;
-    g_autofree float *sums = job->sums = g_new0(float, job->count);
+    memset(job->sums, 0, job->count * sizeof *job->sums);
     if (source->finds_penumbra) {
         keep_penumbra(job);
     }
@@ -295,9 +295,10 @@ static inline float interpolate(const patch_values *patch, fly_stencil stencil, 
 void fly_render_tile_sample(const fly_render_tile *tile, const fly_tracer *tracer, const fly_source *source,
                             float *visibility)
 {
-    g_autofree uint16_t *chosen = g_new(uint16_t, tile->count + 1);
+    g_autofree uint16_t *chosen = g_new0(uint16_t, tile->count + 1);
+    g_autofree float *sums = g_new(float, tile->count + 1);
     sampler job;
-    job.tracer = tracer, job.source = source, job.chosen = chosen, job.queued = 0;
+    job.tracer = tracer, job.source = source, job.chosen = chosen, job.sums = sums, job.queued = 0;
     memset(job.has_points, 0, sizeof job.has_points);
     g_autofree float *at_anchors =
         tile->anchors.stencils && !source->is_sharp ? sample_anchors(&job, &tile->anchors, visibility) : NULL;
