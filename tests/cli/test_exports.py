@@ -210,6 +210,43 @@ class Exports(Case):
             self.assertLess(np.ptp([lightness(frame)[frame[..., 3] == 255].mean() for frame in frames]), 4.5, tool)
             self.assertEqual("KHR_animation_pointer" in self.glb("a.glb")[0]["extensionsUsed"], can_dim)
 
+    def chrome(self):
+        gltf = self.source()
+        gltf.root["materials"] = [paint(metallicFactor=1, roughnessFactor=0.05)]
+        return self.write("a.glb", gltf.binary())
+
+    def test_polished_metal_is_not_black_in_three_and_gets_its_polish_back(self):
+        def finish(name):
+            return self.glb(name)[0]["materials"][0]["pbrMetallicRoughness"]
+
+        still = (*QUICK, "--no-background")
+        self.firefly("light", self.chrome(), *still, "-o", "b.glb", "-o", "b.png", "-o", "b.hdr")
+        picture = self.pixels("b.png")
+        self.assertGreater(np.median(lightness(picture)[picture[..., 3] == 255]), 30)
+        self.assertGreater(finish("b.glb")["roughnessFactor"], 0.25)
+        self.firefly("light", "a.glb", *still, "-o", "alone.hdr")
+        self.assertEqual((self.folder / "b.hdr").read_bytes(), (self.folder / "alone.hdr").read_bytes())
+        self.firefly("light", "b.glb", *QUICK, "-o", "c.glb")
+        self.assertEqual(finish("c.glb"), finish("b.glb"))
+        self.firefly("light", "c.glb", *QUICK, "--for", "blender", "-o", "d.glb")
+        self.assertEqual(finish("d.glb"), finish("a.glb"))
+
+    def test_blender_gets_one_of_two_triangles_that_coincide(self):
+        points, faces = lumps(12)
+        faces = faces[np.ptp(points[faces], axis=1).max(1) > 0][30:-30]
+        both = (
+            np.concatenate([points, points * (1 + 2e-7)]),
+            np.concatenate([faces, np.roll(faces, 1, 1) + len(points)]),
+        )
+        gltf = Gltf()
+        gltf.node(
+            mesh=gltf.mesh({"POSITION": gltf.accessor(both[0])}, indices=gltf.accessor(both[1].ravel(), "uint32"))
+        )
+        for model in (self.write("a.glb", gltf.binary()), self.write("a.obj", obj_text(*both))):
+            for tool, count in (("blender", len(faces)), ("three", 2 * len(faces))):
+                self.firefly("light", model, *QUICK, "--for", tool, "-o", "b.glb")
+                self.assertEqual(self.report("info", "b.glb")["counts"]["triangles"], count, (model, tool))
+
     def test_refusals(self):
         self.assert_refused(["light", "--for", "blendr"], "blender", status=2)
         self.assert_refused(["light", "--goal", "all", "-o", "a.glb"], "one goal", status=2)

@@ -4,7 +4,7 @@
 #include "studio/job/keyframes.h"
 #include "studio/job/local_lights.h"
 #include "studio/job/plate.h"
-#include "studio/scene/model/model.h"
+#include "studio/scene/scene.h"
 
 /* A glTF that is passed on keeps its lights, and the tool will read them in its own units. */
 static void keep_lights(fly_job *job)
@@ -169,6 +169,19 @@ static fly_result solve_goals(fly_job *job, fly_error *error)
     return adapts ? fly_job_record_keyframes(job, error) : FLY_OK;
 }
 
+/* three.js alone imports a glTF into a void. The other tools have a sky for metal to mirror. */
+static fly_result suit_metal_to_host(fly_job *job, fly_error *error)
+{
+    const bool dulls = job->facts.host == fly_host_find("gltf-three", NULL);
+    if (!fly_scene_dull_polished_metal(job->scene, dulls)) {
+        return FLY_OK;
+    }
+    if (dulls) {
+        fly_job_note(job, "polished metal is dulled, since a glTF gives it nothing to mirror; an hdr output does");
+    }
+    return job->gpu ? fly_gl_set_scene(fly_offscreen_gl(job->gpu), job->scene, true, error) : FLY_OK;
+}
+
 fly_result fly_job_solve(fly_job *job, const fly_host *host, bool is_for_film, fly_error *error)
 {
     fly_error unread;
@@ -177,6 +190,7 @@ fly_result fly_job_solve(fly_job *job, const fly_host *host, bool is_for_film, f
     job->facts.host = host;
     job->is_for_film = is_for_film;
     fly_result result = fly_job_frame(job, error);
+    result = result == FLY_OK ? suit_metal_to_host(job, error) : result;
     result = result == FLY_OK ? fly_job_vet_local_lights(job, error) : result;
     result = result == FLY_OK ? solve_goals(job, error) : result;
     if (result != FLY_OK) {

@@ -127,6 +127,9 @@ fly_result fly_scene_find_clip(const fly_scene *scene, const char *wanted, int *
 /* Evaluates textures and vertex colours at a hit. It is the geometry's material callback, and `user` is the scene. */
 void fly_scene_evaluate_material(void *user, const fly_hit *hit, fly_point *point);
 
+/* For a tool that gives metal nothing to mirror; false undoes it. Returns whether any material has changed. */
+bool fly_scene_dull_polished_metal(fly_scene *scene, bool dulls);
+
 typedef struct fly_opacity {
     float alpha;        /* how much of the pixel the surface covers */
     float transmission; /* how much of that is glass */

@@ -9,7 +9,7 @@ typedef struct decoder {
     gltf_reader file;
     gltf_writer plain;    /* on the same root, with the new buffer */
     GHashTable *replaced; /* from an accessor's JSON to the index of its plain one, plus 1 */
-    bool is_quantized;
+    bool is_quantized, drops_doubles;
 } decoder;
 
 static bool drop_extension(json_t *root, const char *name)
@@ -58,6 +58,23 @@ static int add_plain(decoder *job, const json_t *index, const gltf_values *decod
                        : gltf_add_accessor(&job->plain, numbers, values.count, values.width, GLTF_FLOAT, GLTF_VERTICES);
 }
 
+/* Triangles that coincide only at rest must stay. */
+static bool may_drop_doubles(const decoder *job, const json_t *primitive)
+{
+    return job->drops_doubles && !json_object_get(primitive, "targets") &&
+           !json_object_get(json_object_get(primitive, "attributes"), "JOINTS_0");
+}
+
+/* Returns how many triangles are left. */
+static size_t without_doubles(const gltf_values *points, uint32_t *indices, size_t corner_count)
+{
+    bool is_sound = points->data && indices;
+    for (size_t i = 0; is_sound && i < corner_count; i++) {
+        is_sound = indices[i] < points->count;
+    }
+    return is_sound ? gltf_drop_doubles(points->data, indices, corner_count / 3) : corner_count / 3;
+}
+
 static bool decode_draco(decoder *job, json_t *primitive, const json_t *packing)
 {
     GBytes *bytes = gltf_view(&job->file, json_object_get(packing, "bufferView"));
@@ -65,19 +82,22 @@ static bool decode_draco(decoder *job, json_t *primitive, const json_t *packing)
     json_t *attributes = json_object_get(primitive, "attributes"), *id;
     const char *name;
     bool is_good = draco != NULL;
+    size_t count = 0;
+    g_autofree uint32_t *indices = draco ? fly_draco_indices(draco, &count) : NULL;
     json_object_foreach (draco ? json_object_get(packing, "attributes") : NULL, name, id) {
         const json_t *index = json_object_get(attributes, name);
         gltf_values decoded = {0};
         g_autofree float *stored = decoded.data =
             index ? fly_draco_attribute(draco, (uint32_t)json_integer_value(id), &decoded.count, &decoded.width) : NULL;
+        if (stored && strcmp(name, "POSITION") == 0 && decoded.width == 3 && may_drop_doubles(job, primitive)) {
+            count = 3 * without_doubles(&decoded, indices, count);
+        }
         if (stored && strcmp(name, "WEIGHTS_0") == 0 && !json_object_get(attributes, "WEIGHTS_1")) {
             normalize_weights(&decoded);
         }
         const int plain = stored ? add_plain(job, index, &decoded, g_str_has_prefix(name, "JOINTS_")) : FLY_NONE;
         is_good &= !index || (plain != FLY_NONE && json_object_set_new(attributes, name, json_integer(plain)) == 0);
     }
-    size_t count = 0;
-    g_autofree uint32_t *indices = draco ? fly_draco_indices(draco, &count) : NULL;
     if (count > 0) {
         json_object_set_new(primitive, "indices",
                             json_integer(gltf_add_accessor(&job->plain, indices, count, 1, GLTF_INT, GLTF_INDICES)));
@@ -108,9 +128,34 @@ static bool dequantize(decoder *job, json_t *attributes)
     return true;
 }
 
+/* What cannot be read here is passed on as it is. */
+static void drop_doubles(decoder *job, json_t *primitive)
+{
+    const json_t *attributes = json_object_get(primitive, "attributes"), *index = json_object_get(primitive, "indices");
+    if (!index || gltf_number(primitive, "mode", 4) != 4) {
+        return;
+    }
+    gltf_reader *file = &job->file;
+    fly_error unread, *error = file->error;
+    file->error = &unread;
+    const gltf_values points = gltf_accessor(file, json_object_get(attributes, "POSITION"), 3, false, NULL),
+                      corners = gltf_accessor(file, index, 1, true, NULL);
+    file->error = error;
+    g_autofree uint32_t *indices = corners.data;
+    const size_t kept = without_doubles(&points, indices, corners.count);
+    g_free(points.data);
+    if (kept < corners.count / 3) {
+        json_object_set_new(primitive, "indices",
+                            json_integer(gltf_add_accessor(&job->plain, indices, 3 * kept, 1, GLTF_INT, GLTF_INDICES)));
+    }
+}
+
 static bool decode_primitive(decoder *job, json_t *primitive)
 {
     const json_t *packing = gltf_extension(primitive, GLTF_DRACO_EXTENSION);
+    if (!packing && may_drop_doubles(job, primitive)) {
+        drop_doubles(job, primitive);
+    }
     bool is_good = (!packing || decode_draco(job, primitive, packing)) &&
                    dequantize(job, json_object_get(primitive, "attributes"));
     size_t i;
@@ -162,13 +207,14 @@ static bool move_views(decoder *job, const gltf_original *original, size_t first
     return true;
 }
 
-fly_result gltf_decompress(gltf_original *original)
+fly_result gltf_decompress(gltf_original *original, bool drops_doubles)
 {
     json_t *root = original->file.root;
     decoder job = {original->file,
                    {.root = root, .binary = g_string_new(NULL)},
                    g_hash_table_new(NULL, NULL),
-                   drop_extension(root, QUANTIZATION)};
+                   drop_extension(root, QUANTIZATION),
+                   drops_doubles};
     job.file.blobs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
     const size_t view_count = json_array_size(gltf_original_list(original, "bufferViews"));
     const bool is_good = decode_meshes(&job, original) && move_views(&job, original, view_count);

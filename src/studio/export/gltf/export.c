@@ -26,10 +26,11 @@ bool fly_gltf_keeps_file(const fly_scene *scene)
            !options->hide && !options->colors && !options->opacities && !options->cut;
 }
 
-static fly_gltf *create(void)
+static fly_gltf *create(const fly_host *host)
 {
     fly_gltf *gltf = g_new0(fly_gltf, 1);
     gltf_writer_init(&gltf->out);
+    gltf->out.drops_doubles = host->lacks & FLY_LACKS_PLAIN_LIGHT;
     gltf->animated_models = g_array_new(FALSE, FALSE, sizeof(animated_model));
     return gltf;
 }
@@ -81,7 +82,7 @@ static fly_result convert(fly_gltf *gltf, const fly_scene *scene, int *root, fly
 static fly_gltf *create_for_scene(const fly_scene *scene, const fly_host *host, const gltf_baker *baker,
                                   fly_error *error)
 {
-    fly_gltf *gltf = create();
+    fly_gltf *gltf = create(host);
     const bool keeps_file = fly_gltf_keeps_file(scene) && !baker;
     gltf->out.baker = baker;
     if ((keeps_file ? gltf_load_original(&gltf->out, scene, host->lacks & FLY_LACKS_DECODERS, error)
@@ -149,7 +150,7 @@ void fly_gltf_add_frame(fly_gltf *gltf, double seconds, const fly_export_frame *
 
 fly_gltf *fly_gltf_create_for_play(const fly_play *play, const fly_host *host, fly_error *error)
 {
-    fly_gltf *gltf = create();
+    fly_gltf *gltf = create(host);
     int root;
     fly_result result = convert(gltf, play->level, &root, error);
     for (size_t i = 0; result == FLY_OK && i < play->facts.character_count; i++) {

@@ -166,6 +166,18 @@ int gltf_add_unlit_material(gltf_writer *out, const fly_model_material *material
     return gltf_add(out, "materials", json);
 }
 
+void gltf_write_dulling(json_t *json, const fly_model_material *material)
+{
+    if (json && material->is_dulled) {
+        json_t *pbr = gltf_object(json, "pbrMetallicRoughness");
+        json_object_set_new(pbr, "metallicFactor", fly_json_float(material->factors.metallic));
+        json_object_set_new(pbr, "roughnessFactor", fly_json_float(material->factors.roughness));
+        json_object_set_new(gltf_object(pbr, "extras"), GLTF_MARK,
+                            json_pack("{so so}", "metallicFactor", fly_json_float(material->own_metallic),
+                                      "roughnessFactor", fly_json_float(material->own_roughness)));
+    }
+}
+
 int gltf_add_material(gltf_writer *out, const fly_model_material *material, const fly_shape *shape, bool is_clay)
 {
     const bool is_two_sided = !shape || shape->sides == FLY_TWO_SIDED;
@@ -187,6 +199,7 @@ int gltf_add_material(gltf_writer *out, const fly_model_material *material, cons
     json_object_set_new(json, "emissiveTexture", describe_map(out, material, FLY_EMISSION_MAP, mapped));
     json_object_set_new(json, "emissiveFactor", fly_json_vec3(fly_scale(factors->emission, 1.0f / strength)));
     add_extensions(out, json, material, mapped);
+    gltf_write_dulling(json, material);
     extend(out, json, "KHR_materials_emissive_strength", "emissiveStrength", number_unless(strength, 1.0f));
     return remember(out, key, gltf_add(out, "materials", json));
 }

@@ -43,6 +43,21 @@ static void forget_earlier_export(gltf_writer *out)
     }
 }
 
+static void restore_polish(gltf_writer *out)
+{
+    size_t i;
+    const json_t *material;
+    json_array_foreach (json_object_get(out->root, "materials"), i, material) {
+        json_t *pbr = json_object_get(material, "pbrMetallicRoughness"), *extras = json_object_get(pbr, "extras");
+        if (gltf_own_finish(pbr)) {
+            json_object_set(pbr, "metallicFactor", json_object_get(gltf_own_finish(pbr), "metallicFactor"));
+            json_object_set(pbr, "roughnessFactor", json_object_get(gltf_own_finish(pbr), "roughnessFactor"));
+            json_object_del(json_object_size(extras) > 1 ? extras : pbr,
+                            json_object_size(extras) > 1 ? GLTF_MARK : "extras");
+        }
+    }
+}
+
 /* A file with no scene shows all its trees. */
 static void need_scene(gltf_writer *out)
 {
@@ -80,6 +95,7 @@ static fly_result open_original(gltf_writer *out, fly_source *source, int varian
     original->buffers = g_new0(gltf_buffer, original->buffer_count);
     original->used = g_hash_table_new(NULL, NULL);
     forget_earlier_export(out);
+    restore_polish(out);
     need_scene(out);
     gltf_apply_variant(out->root, variant);
     gltf_find_used(original);
@@ -103,7 +119,7 @@ static fly_result load(gltf_writer *out, const char *path, int variant, bool tak
     g_auto(fly_source) source;
     gltf_original original = {.file = {.path = path, .error = error}};
     fly_result result = open_original(out, &source, variant, &original);
-    result = result == FLY_OK && decompresses ? gltf_decompress(&original) : result;
+    result = result == FLY_OK && decompresses ? gltf_decompress(&original, out->drops_doubles) : result;
     g_autoptr(GArray) images = result == FLY_OK && takes_images ? gltf_collect_images(out, &original) : NULL;
     result = result == FLY_OK ? gltf_pack_buffers(out, &original) : result;
     if (result == FLY_OK && images) {
@@ -117,9 +133,15 @@ static fly_result load(gltf_writer *out, const char *path, int variant, bool tak
 fly_result gltf_load_original(gltf_writer *out, const fly_scene *scene, bool decompresses, fly_error *error)
 {
     const char *path = scene->facts.files[0];
-    return decompresses && gltf_record_buffers(out, path, error) != FLY_OK
-               ? FLY_ERROR_FILE
-               : load(out, path, scene->model.variant, true, decompresses, error);
+    const fly_result result = decompresses && gltf_record_buffers(out, path, error) != FLY_OK
+                                  ? FLY_ERROR_FILE
+                                  : load(out, path, scene->model.variant, true, decompresses, error);
+    for (guint i = 0; result == FLY_OK && i < scene->model.materials->len; i++) {
+        const fly_model_material *material = FLY_AT(scene->model.materials, fly_model_material, i);
+        gltf_write_dulling(json_array_get(json_object_get(out->root, "materials"), material->number_in_file - 1),
+                           material);
+    }
+    return result;
 }
 
 fly_result gltf_record_buffers(gltf_writer *out, const char *model, fly_error *error)

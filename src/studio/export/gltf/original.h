@@ -36,8 +36,9 @@ static inline json_t *gltf_original_item(const gltf_original *original, const ch
 /* usage.c: fills in `used`. */
 void gltf_find_used(gltf_original *original);
 
-/* decompress.c: replaces the compressed geometry that is used by plain, and finds what is used again. */
-fly_result gltf_decompress(gltf_original *original);
+/* decompress.c: replaces the compressed geometry that is used by plain, drops doubled triangles if asked, and finds
+ * what is used again. */
+fly_result gltf_decompress(gltf_original *original, bool drops_doubles);
 
 /* pack.c: the buffer of a view or of its compressed form, read on first use; NULL if there is none. */
 const gltf_buffer *gltf_buffer_of(gltf_original *original, const json_t *view);

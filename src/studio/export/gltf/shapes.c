@@ -26,7 +26,10 @@ static int add_indices(gltf_writer *out, const fly_shape *shape, const fly_vec3 
             corners[1] = c, corners[2] = b;
         }
     }
-    return gltf_add_accessor(out, indices, 3 * shape->triangle_count, 1, GLTF_INT, GLTF_INDICES);
+    const size_t count = out->drops_doubles && !shape->bindings && shape->morph_count == 0
+                             ? gltf_drop_doubles(positions, indices, shape->triangle_count)
+                             : shape->triangle_count;
+    return gltf_add_accessor(out, indices, 3 * count, 1, GLTF_INT, GLTF_INDICES);
 }
 
 static json_t *bare_primitive(gltf_writer *out, const fly_shape *shape, const fly_vec3 *positions,

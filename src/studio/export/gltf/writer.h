@@ -14,6 +14,7 @@ typedef struct gltf_writer {
     GString *binary;
     GHashTable *made; /* from a description of a material, texture or mesh to its index */
     bool is_marking;  /* what is added is Firefly's, for the next export to replace */
+    bool drops_doubles;
     GArray *times;
     GPtrArray *tracks;
     GPtrArray *files, *outside_files, *links; /* names, for the notes on what is embedded and what is not */
@@ -77,6 +78,12 @@ fly_result gltf_record_converted(gltf_writer *out, const fly_scene *scene, fly_e
 /* materials.c */
 int gltf_add_unlit_material(gltf_writer *out, const fly_model_material *material, const fly_shape *shape, bool is_clay);
 int gltf_add_material(gltf_writer *out, const fly_model_material *material, const fly_shape *shape, bool is_clay);
+
+/* If the material is dulled, writes that into its JSON, with its own factors for Firefly to read back. */
+void gltf_write_dulling(json_t *json, const fly_model_material *material);
+
+/* doubles.c: keeps the first of the triangles that coincide but for rounding, and returns how many are left. */
+size_t gltf_drop_doubles(const fly_vec3 *positions, uint32_t *indices, size_t triangle_count);
 
 /* shapes.c: the scene as it is posed, in its world times its unit. */
 fly_result gltf_add_posed(gltf_writer *out, const fly_scene *scene, int parent, fly_error *error);

@@ -43,6 +43,13 @@ static inline const gltf_range *gltf_cache(gltf_reader *gltf, json_t *object, gu
     return gltf_cached(gltf, object);
 }
 
+/* The factors that a material's pbrMetallicRoughness had before an export dulled it, or NULL. */
+static inline json_t *gltf_own_finish(const json_t *pbr)
+{
+    json_t *own = json_object_get(json_object_get(pbr, "extras"), GLTF_MARK);
+    return json_is_object(own) ? own : NULL;
+}
+
 static inline bool gltf_is_marked(const json_t *object)
 {
     const json_t *mark = json_object_get(json_object_get(object, "extras"), GLTF_MARK);

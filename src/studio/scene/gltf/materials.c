@@ -146,8 +146,9 @@ static void read_reflectance(gltf_reader *gltf, const json_t *json, fly_model_ma
         factors->specular = 0.0f;
         return;
     }
-    factors->metallic = share(pbr, "metallicFactor", 1);
-    factors->roughness = share(pbr, "roughnessFactor", 1);
+    const json_t *finish = gltf_own_finish(pbr) ? gltf_own_finish(pbr) : pbr;
+    factors->metallic = share(finish, "metallicFactor", 1);
+    factors->roughness = share(finish, "roughnessFactor", 1);
     read_specular(gltf, json, material);
     material->maps[FLY_METAL_MAP] = read_map(gltf, pbr, "metallicRoughnessTexture");
     if (json_object_get(pbr, "metallicRoughnessTexture") && !material->maps[FLY_METAL_MAP].texture) {
@@ -232,6 +233,7 @@ bool gltf_read_material(gltf_reader *gltf, const json_t *index, guint *number)
     json_t *json = gltf_item(gltf, "materials", index);
     if (json && !gltf_cached(gltf, json)) {
         fly_model_material material = fly_default_material();
+        material.number_in_file = (size_t)json_number_value(index) + 1;
         bool has_film = false;
         read_reflectance(gltf, json, &material);
         if (!gltf_extension(json, "KHR_materials_unlit")) {

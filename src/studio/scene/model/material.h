@@ -54,6 +54,10 @@ typedef struct fly_model_material {
     float attenuation_distance; /* in the file's units */
     fly_map maps[FLY_MAP_COUNT];
     const char *colored_by; /* the value that its shapes' vertex colours show, or NULL */
+    size_t number_in_file;  /* in a glTF's list, from 1; or 0 */
+
+    bool is_dulled; /* see fly_scene_dull_polished_metal */
+    float own_metallic, own_roughness;
 } fly_model_material;
 
 /* Beer's law, for a distance in the file's units. */
