@@ -84,7 +84,7 @@ static double share_of(const json_t *report, const char *rig)
 
 static fly_result conclude(const playback *state, cli_job *job, fly_error *error)
 {
-    static const char limits[] = "glTF has no ambient light, shadows or layers of light";
+    static const char limits[] = "glTF has no shadows or layers of light, and other lights stand in for ambient light";
     g_autoptr(json_t) report = json_pack("{so}", "stage", fly_json_text(job->model));
     json_object_update_new(report, fly_play_metrics_describe(state->review));
     for (const cli_output *output = job->outputs->items; output < job->outputs->items + job->outputs->count; output++) {

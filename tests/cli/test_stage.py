@@ -61,6 +61,17 @@ class Stage(Case):
             left, right = floor[28:40].mean(), floor[56:68].mean()
             self.assertLess(*((left, 0.8 * right) if side > 0 else (right, 0.8 * left)))
 
+    def test_an_export_has_the_ambient_light_that_the_stage_counts_on(self):
+        def exported(tool, ambient):
+            script = self.from_afar() | {"practicals": [{"type": "ambient", "intensity": ambient}]}
+            self.still(script, "--for", tool, "-o", "a.gltf")
+            return json.loads((self.folder / "a.gltf").read_text())["extensions"]["KHR_lights_punctual"]["lights"]
+
+        suns = [light["intensity"] for light in exported("three", 0.2) if light["type"] == "directional"]
+        self.assertEqual(len(suns), 4)
+        self.assertTrue(0.1 < suns[0] / np.pi < 0.5, suns)
+        self.assertEqual(exported("blender", 0.2), exported("blender", 0.001))
+
     def test_a_character_is_put_on_the_floor(self):
         above = [{"position": [0, 0.2, 0]}]
         standing = self.still(self.from_afar())[0]

@@ -32,8 +32,18 @@ static fly_placed_light place_practical(const fly_scene *level, const fly_practi
                               .bounces = false};
 }
 
+/* In an export, lights from all round stand in for it. Walls would shadow those, so in a tool that casts shadows the
+ * stage must not count on any, and its spots make up for it. */
+static bool has_ambient(const fly_play *play)
+{
+    return !play->options.host || play->options.host->lacks & FLY_LACKS_SHADOWS;
+}
+
 static void add_practical(fly_play *play, fly_placed_light lamp, float radius)
 {
+    if (lamp.type == FLY_LIGHT_AMBIENT && !has_ambient(play)) {
+        return;
+    }
     const fly_vec3 tint = fly_tone_tint(play->file.tone, lamp.power);
     lamp.power = fly_scale(tint, fly_luminance(lamp.power) / fly_maxf(fly_luminance(tint), 1e-30f));
     const fly_listed_light listed = {
@@ -75,7 +85,8 @@ static fly_result set_stage(fly_play *play, fly_error *error)
     options.most_actors = MAX((int)file->characters->len, 1);
     options.tone = file->tone;
     options.exposure = play->options.exposure;
-    options.has_layers = options.has_ambient = options.has_gels = !play->options.host;
+    options.has_layers = options.has_gels = !play->options.host;
+    options.has_ambient = has_ambient(play);
     options.level_albedo = fly_geometry_albedo(&play->level->geometry);
     options.rays = fly_tracer_rays(play->level_tracer);
     play->stage = fly_stage_create(&options, error);
@@ -239,7 +250,7 @@ static void list_lights(fly_play *play)
     const fly_listed_light ambient[] = {
         {{FLY_LIGHT_AMBIENT, .power = lighting->ambient.on_cast}, .is_on_cast = true},
         {{FLY_LIGHT_AMBIENT, .power = lighting->ambient.on_level}, .is_on_level = true}};
-    g_array_append_vals(play->lights, ambient, play->options.host ? 0 : FLY_COUNT(ambient));
+    g_array_append_vals(play->lights, ambient, has_ambient(play) ? FLY_COUNT(ambient) : 0);
     const float occlusion_range = play->file.characters->len > 0 ? OCCLUSION_RANGE * play->actors[0].height : 0.08f;
     play->frame.lights = (fly_light_list){.tone = play->file.tone,
                                           .occlusion_range = occlusion_range,

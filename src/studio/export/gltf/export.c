@@ -170,7 +170,7 @@ fly_gltf *fly_gltf_create_for_play(const fly_play *play, const fly_host *host, f
     return gltf;
 }
 
-static void add_practical(fly_gltf *gltf, guint slot, const fly_placed_light *lamp)
+static void add_practical(fly_gltf *gltf, guint slot, const char *name, const fly_placed_light *lamp)
 {
     const float distance = gltf->play->facts.character_count > 0 ? 2.0f * gltf->play->models->height : 0.3f;
     const bool is_near = lamp->type != FLY_LIGHT_DIRECTIONAL;
@@ -184,7 +184,25 @@ static void add_practical(fly_gltf *gltf, guint slot, const fly_placed_light *la
                                   .range = INFINITY,
                                   .inner_degrees = fly_degrees(acosf(lamp->cos_inner)),
                                   .outer_degrees = fly_degrees(acosf(lamp->cos_outer))};
-    gltf_lighting_add_light(&gltf->lighting, slot, "practical", &light);
+    gltf_lighting_add_light(&gltf->lighting, slot, name, &light);
+}
+
+/* From the corners of a tetrahedron, which give a surface 0.82 to 1.15 times the ambient light, however it faces. */
+static void add_ambient(fly_gltf *gltf, guint first_slot, const fly_light_list *list)
+{
+    static const fly_vec3 corners[] = {{1, 1, 1}, {-1, 1, -1}, {1, -1, -1}, {-1, -1, 1}};
+    fly_placed_light lamp = {.type = FLY_LIGHT_DIRECTIONAL};
+    bool has_any = false;
+    for (const fly_listed_light *listed = list->lights; listed < list->lights + list->count; listed++) {
+        if (listed->light.type == FLY_LIGHT_AMBIENT && listed->is_on_level) {
+            lamp.power = fly_add(lamp.power, listed->light.power);
+            has_any = true;
+        }
+    }
+    for (guint i = 0; has_any && i < FLY_COUNT(corners); i++) {
+        lamp.position = fly_unit(corners[i]);
+        add_practical(gltf, first_slot + i, "ambient", &lamp);
+    }
 }
 
 /* Gives each light the node that it had in the last frame, or else a free one, so that none jumps between nodes. */
@@ -228,9 +246,10 @@ void fly_gltf_add_play_frame(fly_gltf *gltf, const fly_play_frame *frame)
     }
     for (size_t i = 0; i < frame->level_lights.count; i++) {
         if (frame->lights.lights[i].light.type != FLY_LIGHT_AMBIENT) {
-            add_practical(gltf, slot++, &frame->lights.lights[i].light);
+            add_practical(gltf, slot++, "practical", &frame->lights.lights[i].light);
         }
     }
+    add_ambient(gltf, slot, &frame->lights);
 }
 
 const char *const *fly_gltf_notes(const fly_gltf *gltf)
