@@ -15,7 +15,7 @@ enum { RAYS = FLY_PIXEL_RAYS, MOST_DEPTH = 4 };
 #define WORTH_SLOPE 0.01f   /* the same, for finding how it turns from pixel to pixel */
 #define MIRROR 0.3f         /* the same, for a polished lobe to get a ray in every pixel */
 #define BLUNT 0.15f         /* radians of blur, beside which that turn is nothing */
-#define SOFT_PIXELS 10.0f   /* a reflection that is blurred this wide can be interpolated */
+#define SOFT_PIXELS 10.0f   /* a faint reflection that is blurred this wide can be interpolated */
 #define LONE_CHANGE 0.25f   /* radians a pixel that a mirror direction is taken to turn by, if it has no neighbours */
 
 /* A pixel's four rays, on a rotated grid. */
@@ -209,8 +209,9 @@ static void end_bundle(fly_tile_builder *hits, const bundle *rays)
 static bool is_detailed(const reflector *job, size_t index, float distance)
 {
     const float blur = job->lobes[index].blur, turn = 5.0f * (job->reflection->blurs[index] - blur);
-    return distance < INFINITY && share_of(job, index) >= WORTH_DETAIL &&
-           2.0f * blur * distance < SOFT_PIXELS * (job->builder->sites[index].footprint + turn * distance);
+    const float share = share_of(job, index), pixel = job->builder->sites[index].footprint + turn * distance;
+    return distance < INFINITY && share >= WORTH_DETAIL &&
+           2.0f * blur * distance < SOFT_PIXELS * (1.0f + 8.0f * share * share) * pixel;
 }
 
 /* An anchor that finds detail is left with FLY_NO_RAYS, and marked. */

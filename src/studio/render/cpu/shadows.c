@@ -102,7 +102,7 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
     if (!has_any || !light->casts_shadows) {
         return has_any;
     }
-    /* Sticks and ribbons are thin and far from what they shade. A ray or two can miss their shadows entirely. */
+    /* Sticks and ribbons are thin and far from what they shade. */
     const fly_molecule *molecule = fly_tracer_scene(tracer)->model.molecule;
     const bool is_thin = molecule && molecule->has_thin_parts;
     const bool is_coarse = tile->is_reflected || is_faint_on_level(listed, tile->bounds);
@@ -112,7 +112,7 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
                                .rays = rays,
                                .strength = is_coarse ? 0.0f : strength_of(value),
                                .disc = fly_light_disc_of(light, listed->subject),
-                               .finds_penumbra = rays > 1 && !is_thin,
+                               .is_dappled = rays > 1 && is_thin,
                                .is_sharp = light->spread < SHARP_SPREAD && !is_coarse};
     fly_render_tile_sample(tile, tracer, &source, visibility);
     for (size_t i = 0; i < tile->block_count * FLY_BLOCK; i++) {

@@ -99,7 +99,7 @@ static void push_stratum(sampler *job, size_t owner, int stratum, int rays, floa
 static int rays_of(const sampler *job, const fly_fragment *fragment)
 {
     const float most = job->source->kind == FLY_SKY_SOURCE ? 0.5f : 1.0f;
-    const float share = job->anchors ? 1.0f : most * fly_minf(fly_largest(fragment->weight), 1.0f);
+    const float share = job->anchors ? 1.0f : most * fly_minf(1.5f * fly_largest(fragment->weight), 1.0f);
     return 1 + (int)(share * ((float)job->source->rays - 0.5f));
 }
 
@@ -213,13 +213,13 @@ static void trace_chosen(sampler *job)
 {
     const fly_source *source = job->source;
     memset(job->sums, 0, job->count * sizeof *job->sums);
-    if (source->finds_penumbra) {
+    if (source->kind != FLY_SKY_SOURCE && source->rays > 1 && !source->is_dappled) {
         keep_penumbra(job);
     }
     for (size_t k = 0; k < job->count; k++) {
         const fly_fragment *fragment = fly_grid_linked(job->grid, job->chosen[k]);
-        const bool is_lone =
-            source->kind == FLY_SKY_SOURCE && !job->anchors && fragment->neighbour_count < FEW_NEIGHBOURS;
+        const bool is_lone = !job->anchors && fragment->neighbour_count < FEW_NEIGHBOURS &&
+                             (source->kind == FLY_SKY_SOURCE || source->is_dappled);
         const int strata = is_lone ? 3 : 1;
         for (int s = 0; s < strata; s++) {
             push_stratum(job, k, (fragment->stratum + 3 * s) % STRATA, rays_of(job, fragment), 1.0f / (float)strata);
@@ -231,7 +231,9 @@ static void trace_chosen(sampler *job)
         smooth_anchors(job);
         return;
     }
-    for (int pass = 0; pass < (source->kind == FLY_SKY_SOURCE ? 2 : source->rays > 1 || !source->is_sharp); pass++) {
+    for (int pass = 0;
+         pass < (source->kind == FLY_SKY_SOURCE || source->is_dappled ? 2 : source->rays > 1 || !source->is_sharp);
+         pass++) {
         smooth(job);
     }
 }

@@ -17,7 +17,7 @@ typedef struct fly_source {
     int rays;            /* for a whole pixel */
     float strength;      /* how much a change in its visibility shows: 1 for a key light */
     fly_light_disc disc; /* of a light */
-    bool finds_penumbra; /* with a ray or two, so that the rest go only there */
+    bool is_dappled;     /* by thin things, whose shadows a ray or two can miss, and many rays draw one by one */
     bool is_sharp;       /* its shadows can be too thin for anchors to meet */
 } fly_source;
 
