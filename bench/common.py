@@ -51,7 +51,7 @@ def models() -> list[Path]:
 
 
 def speed_models() -> list[Path]:
-    """Fewer, since each needs 32 exact searches."""
+    """Fewer, for the slower benchmarks."""
     kept = ("skull", "brain", "igea", "bunny", "1gax", "head", "head_t1", "3o5r")
     return [model for model in models() if name_of(model) in kept]
 

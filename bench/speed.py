@@ -5,15 +5,34 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from common import BIN, SQUARE, column_means, firefly, label, print_heading, print_row, probe, run_json, speed_models
+from common import (
+    BIN,
+    SQUARE,
+    column_means,
+    data_folder,
+    firefly,
+    name_of,
+    print_heading,
+    print_row,
+    probe,
+    run_json,
+)
 
-GOALS = ("reveal", "balanced", "even", "detail")
+PAPER_GOALS = ("balanced", "even", "detail")
 OTHER_GOALS = ("dramatic", "threatening", "calm", "still-life", "raking", "rim")
 CLASSIC_GOALS = ("headlight", "three-point", "lightkit", "entropy", "perceptual", "wambecke")
-ALL_GOALS = GOALS + OTHER_GOALS + CLASSIC_GOALS
-EXACT_SEEDS = range(1, 9)
+ALL_GOALS = ("reveal", *PAPER_GOALS, *OTHER_GOALS, *CLASSIC_GOALS)
+
+# A slender subject covers under a fifth of the picture, so the direct method has few rays to trace.
+TUNED = ("objects/igea.ply", "objects/bunny.obj", "molecules/1gax.pdb", "characters/cesiumman.glb")
+HELD_OUT_ROUND = ("anatomy/head_ct.nrrd", "molecules/1aki.gro", "formats/bison.off")
+HELD_OUT_SLENDER = ("up/egret.ply", "up/airliner.obj", "characters/kenney.fbx")
+GROUPS = {"Tuned on": TUNED, "Held out, round": HELD_OUT_ROUND, "Held out, slender": HELD_OUT_SLENDER}
+FEW = (TUNED[1], HELD_OUT_SLENDER[1])
+
+PAPER_CIRCLE = "key.azimuth=-30 key.elevation=13.1 start-cone=25"
 TIMED_RUNS = 7
-# Exact searches take an hour. They are kept by their starting energy, which changes with the goal or the samples.
+# An exact search takes a quarter of a minute. They are kept by their start, which changes with the goal or the samples.
 KEPT = BIN.parent / "exact-energies.json"
 
 
@@ -21,49 +40,74 @@ def fly(model: Path, goal: str, *more: object) -> Any:
     return firefly("fly", model, "--goal", goal, *SQUARE, *more)
 
 
-def best_exact_energy(model: Path, goal: str, start: float) -> float:
+def exact_energy(model: Path, goal: str, start: float) -> float:
     kept = json.loads(KEPT.read_text()) if KEPT.exists() else {}
-    key = f"{model.name} {goal} {start}"
+    key = f"{model.name} {goal} from {start}"
     if key not in kept:
-        kept[key] = [fly(model, goal, "--exact", "--seed", seed)["energy"]["final"] for seed in EXACT_SEEDS]
+        kept[key] = fly(model, goal, "--exact")["energy"]["final"]
         KEPT.write_text(json.dumps(kept, indent=1))
-    return float(min(kept[key]))
+    return float(kept[key])
+
+
+def circle_energy(model: Path) -> float:
+    """`reveal` starts from a ring of its own. The paper's circle gets other lights that are searched for it, and the
+    better of the paper's distance and the goal's: both make the gain smaller."""
+    circles = (PAPER_CIRCLE, PAPER_CIRCLE + " key.distance=3")
+    return float(min(fly(model, "reveal", "--iterations", 0, "--set", each)["energy"]["final"] for each in circles))
 
 
 def print_gains() -> None:
-    print_heading("Share of the best exact gain: default seed (least of eight seeds)", "Model", *GOALS)
-    rows = []
-    for model in speed_models():
+    print_heading("Energy of a moving `reveal`", "Model", "The paper's circle", "Default", "`--exact`", "Share of gain")
+    for group, names in GROUPS.items():
         shares = []
-        for goal in GOALS:
-            energies = [fly(model, goal, "--seed", seed)["energy"] for seed in EXACT_SEEDS]
-            start = energies[0]["start"]
-            gain = start - best_exact_energy(model, goal, start)
-            shares.append([(start - energy["final"]) / gain for energy in energies])
-        rows.append([by_seed[0] for by_seed in shares])
-        print_row(label(model), *(f"{by_seed[0]:.1%} ({min(by_seed):.1%})" for by_seed in shares))
-    print_row("Geometric mean", *(f"**{mean:.1%}**" for mean in column_means(rows)))
+        for model in (data_folder() / name for name in names):
+            circle, found = circle_energy(model), fly(model, "reveal")["energy"]
+            energies = (circle, found["final"], exact_energy(model, "reveal", found["start"]))
+            shares.append([(circle - energies[1]) / (circle - energies[2])])
+            print_row(name_of(model), *(f"{energy:.3f}" for energy in energies), f"{shares[-1][0]:.1%}")
+        print_row(group, "", "", "", f"**{column_means(shares)[0]:.1%}**")
+
+
+def print_paper_gains() -> None:
+    print_heading("Share of the exact search's gain", "Model", *(f"`{goal}`" for goal in PAPER_GOALS))
+    for model in (data_folder() / name for name in FEW):
+        found = {goal: fly(model, goal)["energy"] for goal in PAPER_GOALS}
+        shares = (
+            (energy["start"] - energy["final"]) / (energy["start"] - exact_energy(model, goal, energy["start"]))
+            for goal, energy in found.items()
+        )
+        print_row(name_of(model), *(f"{share:.1%}" for share in shares))
+
+
+def milliseconds(command: str, model: Path, goal: str, run_count: int = TIMED_RUNS) -> tuple[float, float]:
+    """Of the solve and its search. Each is the first in its process, with cold caches and fresh pages."""
+    runs = [firefly(command, model, "--goal", goal, *SQUARE)["milliseconds"] for _ in range(run_count)]
+    return median(run["solve"] for run in runs), median(run["search"] for run in runs)
 
 
 def print_times() -> None:
-    """Each solve is the first in its process, with cold caches and fresh pages."""
-    print_heading("Direct cost in seconds; solve (and search) in milliseconds", "Model", "Direct", *GOALS)
-    rows, others = [], []
-    for model in speed_models():
-        direct = probe("direct", model)["seconds"]
-        runs = [[fly(model, goal)["milliseconds"] for _ in range(TIMED_RUNS)] for goal in GOALS]
-        others.append([1000 * direct / fly(model, goal)["milliseconds"]["solve"] for goal in ALL_GOALS[len(GOALS) :]])
-        times = [[median(run[part] for run in of_goal) for of_goal in runs] for part in ("solve", "search")]
-        rows.append([1000 * direct / time for time in times[0] + times[1]])
-        print_row(label(model), f"{direct:.1f}", *(f"{a:.1f} ({b:.1f})" for a, b in zip(*times, strict=True)))
-    means = column_means(rows)
-    pairs = zip(means[: len(GOALS)], means[len(GOALS) :], strict=True)
-    print_row("Speed-up, geometric mean", "", *(f"**{solve:.0f}** ({search:.0f})" for solve, search in pairs))
-    print_heading(
-        "Speed-up of the other goals' solve, from one run on each model",
-        *(f"`{goal}`" for goal in ALL_GOALS[len(GOALS) :]),
-    )
-    print_row(*(f"{mean:.0f}" for mean in column_means(others)))
+    columns = ("Direct, s", "`solve`, ms", "`search`, ms", "Speed-up of `solve`", "Of `search`", "Still, ms", "Ratio")
+    print_heading("A moving `reveal` beside the direct method, and a still one beside that", "Model", *columns)
+    for group, names in GROUPS.items():
+        rows = []
+        for model in (data_folder() / name for name in names):
+            direct = probe("direct", model)["seconds"]
+            (solve, search), (still, _) = (milliseconds(command, model, "reveal") for command in ("fly", "light"))
+            rows.append([1000 * direct / solve, 1000 * direct / search, still / solve])
+            times = (f"{time:.1f}" for time in (direct, solve, search))
+            print_row(
+                name_of(model), *times, *(f"{up:.0f}" for up in rows[-1][:2]), f"{still:.1f}", f"{rows[-1][2]:.2f}"
+            )
+        *ups, ratio = column_means(rows)
+        print_row(group, "", "", "", *(f"**{up:.0f}**" for up in ups), "", f"**{ratio:.2f}**")
+
+
+def print_goal_times() -> None:
+    models = [data_folder() / name for name in FEW]
+    print_heading("Solve in milliseconds: moving, and still", "Goal", *(name_of(model) for model in models))
+    for goal in (*ALL_GOALS, "soft", "product", "collage"):
+        cells = ([milliseconds(command, model, goal, 3)[0] for command in ("fly", "light")] for model in models)
+        print_row(f"`{goal}`", *(f"{moving:.0f}, {still:.0f}" for moving, still in cells))
 
 
 def print_kernel() -> None:

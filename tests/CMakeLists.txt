@@ -8,7 +8,7 @@ target_include_directories(firefly-fixtures SYSTEM PUBLIC ${CMOCKA_HEADERS})
 target_compile_options(firefly-fixtures PUBLIC -Wno-deprecated-declarations)
 target_link_libraries(firefly-fixtures PUBLIC firefly ${CMOCKA})
 
-set(core_tests path rig formula energy kernels response solver masks lights pictures director example stage session
+set(core_tests path rig formula energy guide kernels response solver masks lights pictures director example stage session
                template meter local_lights installation surround)
 if(FIREFLY_THREADS)
     list(APPEND core_tests background)

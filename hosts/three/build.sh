@@ -14,6 +14,7 @@ npx esbuild src/*.ts --minify --format=esm --outdir=dist --log-level=warning
 calls=$(grep -oh 'fly_session_[a-z_]*(' ../../include/firefly/session{,_rig}.h | grep -v 'fit\|place\|spheres\|destroy\|layers\|panorama\|equal\|pin\|anchor' | sort -u | sed 's/^/_/; s/($//' | paste -sd,)
 emcc -Oz -flto -msimd128 $core/src/core/libfirefly.a -o dist/firefly.wasm --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH \
     -sTOTAL_STACK=1MB -sMALLOC=emmalloc -sEXPORTED_FUNCTIONS="_malloc,_free,$calls"
-wasm-opt --enable-{simd,bulk-memory,nontrapping-float-to-int,sign-ext} --flatten --rereloop -Oz -Oz dist/firefly.wasm -o dist/firefly.wasm
+wasm-opt --enable-{simd,bulk-memory,nontrapping-float-to-int,sign-ext} --low-memory-unused --zero-filled-memory \
+    --flatten --rereloop -Oz -Oz dist/firefly.wasm -o dist/firefly.wasm
 cp ../../LICENSE dist
 page/build.sh

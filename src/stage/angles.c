@@ -150,7 +150,7 @@ static void try_ensemble(fly_angle_search *search, const key_problem *problem)
     fly_optimizer_sample(optimizer);
     for (int i = 0; i < CANDIDATES; i++) {
         fly_coordinates point;
-        fly_optimizer_member_point(optimizer, i, point);
+        fly_optimizer_member_point(optimizer, i, point, 0);
         rays[i] = (fly_ray){problem->leader->head.center, fly_direction(point[0], point[1]), 0.0f};
         optimizer->members[i].score = (fly_score){cost_of(problem, rays[i].direction), 0.0f};
         members[i] = i;

@@ -174,7 +174,7 @@ static void search(fly_stage *stage)
         fly_optimizer_sample(optimizer);
         for (int i = 0; i < CANDIDATES; i++) {
             fly_coordinates point;
-            fly_optimizer_member_point(optimizer, i, point);
+            fly_optimizer_member_point(optimizer, i, point, 0);
             optimizer->members[i].score = (fly_score){cost_of(&targets, point), 0.0f};
         }
         fly_optimizer_update(optimizer);

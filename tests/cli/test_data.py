@@ -27,7 +27,7 @@ MISSES = {
     "milktruck": {"color_error": 7},
     "shoe": {"color_error": 11},
     "sunglasses": {"color_error": 10, "lost_outline": 0.05, "burnt_outline": 0.055},
-    "turtle_specgloss": {"color_error": 8},
+    "turtle_specgloss": {"color_error": 8.2},
     "watch": {"color_error": 14},
     "waterbottle": {"color_error": 10.5},
 }

@@ -61,7 +61,7 @@ static void gradients_agree_with_finite_differences(void **state)
         {"avg_P(0.05 * color.error)", "", 0.15f},
         {"avg_P(local.blotches)", "", 0.1f},
         {"avg_P(outline.lost)", "", 0.1f},
-        {"avg_P(edges.false)", "key.azimuth=-90 key.elevation=0 key.strength=8 lights=1 softness=0", 0.1f},
+        {"avg_P(edges.false)", "key.azimuth=-90 key.elevation=0 key.strength=5 lights=1 softness=0", 0.1f},
         {"-avg_P(frame.burnt)", "key.strength=10", 0.1f},
         {"-avg_P(outline.burnt)", "back.strength=10 key.strength=0.5", 0.2f},
     };

@@ -153,8 +153,9 @@ static void cached_records_give_the_energy_of_fresh_shading(void **state)
         /* Terms of either sign may cancel at the best, so the start's energy gives the scale too. */
         const float start =
             fly_objective_evaluate(&solver->objective, &solver->objective.parameters.start, false, 0).energy;
+        const double share = solver->objective.is_coarse ? 0.1 : 0.05; /* that lattice has half the nodes each way */
         assert_near(fly_objective_evaluate(&solver->objective, &choice, false, 0).energy, fresh,
-                    0.004 + 0.05 * fmaxf(fabsf(fresh), 0.25f * fabsf(start)));
+                    0.004 + share * fmaxf(fabsf(fresh), 0.25f * fabsf(start)));
         fly_rig_destroy(rig);
         fly_solver_destroy(solver);
         fly_goal_destroy(goal);

@@ -23,4 +23,12 @@ static inline int fly_random_below(uint64_t *state, int bound)
     return (int)(((fly_random_bits(state) >> 32) * (uint64_t)bound) >> 32);
 }
 
+/* A threshold from over 0 to 1 for ordered dither, by Roberts's R2 sequence: multiples of 1 / p and 1 / p^2 for the
+ * plastic number p, in 32-bit fixed point. */
+static inline float fly_dither(int column, int row)
+{
+    const uint32_t threshold = 0x80000000u + (uint32_t)column * 0xC13FA9A9u + (uint32_t)row * 0x91E10DA5u;
+    return ((float)(int32_t)(threshold >> 8) + 1.0f) * 0x1p-24f;
+}
+
 #endif

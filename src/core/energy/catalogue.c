@@ -116,6 +116,9 @@
 #define PORTRAIT                                                                                                       \
     CLASSIC "hold-key=1 lights=2 softness=6 ambient=0.03 fill-azimuth=0 sweep=14 start-cone=8 elevation=-90 "
 
+/* So few candidates at a time are chosen by a surrogate, which needs a tenth as many in all. */
+#define GUIDED " candidates=8 "
+
 static const fly_goal_text goals[] = {
     {
         .name = "reveal",
@@ -124,10 +127,10 @@ static const fly_goal_text goals[] = {
         .energy = "alpha * (" SHOWN_IN_THE_LOOP GOOD_STILLS OUTLINE_IN_THE_LOOP " + avg_P(" DEFECTS_WITH("") RIM_PRICE
         "))" SMOOTH_PATH,
         .settings = DEFECT_PRICES
-        "alpha=0.98 outline=3 rims=0.25 worst=0.5 flat=20 key-to-fill=auto key-to-back=auto ambient=auto "
+        "alpha=0.98 outline=3 rims=0.25 worst=1 flat=20 key-to-fill=auto key-to-back=auto ambient=auto "
         "fill-angle=auto "
         "softness=9 rival-share=0.9 distance=16 nearest=12.8 farthest=20 elevation=15.3 sweep=47 path-samples=16 "
-        "speed-range=auto candidates=24 iterations=20 tiles=768 tile-samples=1 steady-brightness=1 "
+        "speed-range=auto candidates=16 iterations=12 tiles=768 tile-samples=1 steady-brightness=1 "
         "hollow-light=1 start-cone=31 " RING_BEHIND
         "back.strength=0..0.2..3 key.azimuth=-25..0..25 key.elevation=8..15.5..30 key.distance=16 "
         "fill.azimuth=0.2*key.azimuth fill.elevation=0.15*key.elevation fill.distance=100 "
@@ -135,13 +138,13 @@ static const fly_goal_text goals[] = {
         .still_energy =
             "avg_P(" SHOWN_AT_ONCE
             " + " DEFECTS FALSE_EDGES TRUE_COLOR RIM_PRICE DEPTH_SAMPLED_RIG ROUNDNESS UPPER_LEFT SHINE ADDED_PRICE ")",
-        .still_settings = "outline=4 rims=0.1 distance=10 nearest=8 farthest=12.5 candidates=40 iterations=48 "
-                          "hollow-light=0 back.strength=0..0.7..4 fill.distance=far " SOFTBOX
+        .still_settings = "outline=4 rims=0.1 distance=10 nearest=8 farthest=12.5" GUIDED
+                          "iterations=24 hollow-light=0 back.strength=0..0.15..4 fill.distance=far " SOFTBOX
                           "added=0.5 shine=4 edges=5 color=0.3 deep=0.1 round=0.5 slope=0.85 side=0.1 "
                           "off-axis=26 softness=18 tiles=1152 "
-                          "key.azimuth=-80..-18..80 key.elevation=10..24..60 key.distance=2.5..12..30 "
-                          "fill.azimuth=-30..0..30 fill.elevation=-25..0..15 fill.strength=0.1..0.5..0.9 "
-                          "ambient.strength=0.01..0.12..0.8",
+                          "key.azimuth=-80..-14..80 key.elevation=10..26..60 key.distance=2.5..12..30 "
+                          "fill.azimuth=-30..0..30 fill.elevation=-25..0..15 fill.strength=0.1..0.7..0.9 "
+                          "ambient.strength=0.01..0.06..0.8",
     },
     {
         .name = "collage",
@@ -157,7 +160,7 @@ static const fly_goal_text goals[] = {
         .still_settings =
             "local-effect=0.5 ample=15 rarest=4 hold=0.00005 lighter=6 invented=0.01 inverted=0.003 spill=0.02 "
             "blotches=0.08 edges=3 clipping=1 outline=4 spare=0.012 color=0.02 rims=0.3 deep=0.1 side=0.1 softness=18 "
-            "rival-share=0.9 off-axis=26 iterations=24 " RING_BEHIND
+            "rival-share=0.9 off-axis=26" GUIDED "iterations=16 " RING_BEHIND
             "key.azimuth=-60..-22..30 key.elevation=15..28..60 key.distance=2.5..6..30 fill.azimuth=-30..0..30 "
             "fill.elevation=-25..0..15 fill.strength=0.1..0.35..0.6 ambient.strength=0.01..0.1..0.5",
     },
@@ -170,20 +173,20 @@ static const fly_goal_text goals[] = {
         .settings =
             "deep=0.5 side=0.5 lights=1 softness=25 ambient=1.7 distance=10 nearest=8 farthest=12.5 elevation=25 "
             "start-azimuth=-40 start-elevation=35 iterations=24 tiles=768 tile-samples=1",
-        .still_settings = "key.azimuth=-60..-40..-20 key.elevation=25..35..55 key.distance=far",
+        .still_settings = "key.azimuth=-60..-40..-20 key.elevation=25..35..55 key.distance=far" GUIDED "iterations=10",
     },
     {
         .name = "balanced",
         .summary = FLY_HELP("Keeps the picture's mean brightness steady, and allows strong shadows (Eq. 7)."),
         .energy = "alpha * max_P(abs(avg_I(brightness) - gamma))" SMOOTH_PATH,
         .settings = "iterations=150",
-        .still_settings = "key.distance=far iterations=24",
+        .still_settings = "key.distance=far" GUIDED "iterations=12",
     },
     {
         .name = "even",
         .summary = FLY_HELP("Keeps every part near one brightness, all the time (Eq. 8)."),
         .energy = "alpha * avg_I(max_P(abs(brightness - gamma)))" SMOOTH_PATH,
-        .still_settings = "key.distance=far iterations=24",
+        .still_settings = "key.distance=far" GUIDED "iterations=12",
     },
     {
         .name = "detail",
@@ -192,7 +195,7 @@ static const fly_goal_text goals[] = {
             "alpha * (xi * avg_I(min_P(abs(variance - theta))) + avg_P(avg_I(abs(brightness - gamma))))" SMOOTH_PATH,
         .still_settings =
             "xi=60 off-axis=45 softness=8 fill-angle=auto lights=2 key.distance=far key.azimuth=-60..-40..60 "
-            "key.elevation=15..30..55 fill.azimuth=0 fill.elevation=0 iterations=32",
+            "key.elevation=15..30..55 fill.azimuth=0 fill.elevation=0" GUIDED "iterations=12",
     },
     {
         .name = "dramatic",
@@ -206,7 +209,7 @@ static const fly_goal_text goals[] = {
                     "elevation=15 key-warmth=auto fill-warmth=-0.15 key.strength=0.85",
         .still_settings = "key-to-fill=9 key-to-back=4 fill-angle=auto key.distance=far key.azimuth=25..40..48 "
                           "key.elevation=15..22..30 "
-                          "fill.azimuth=-10 fill.elevation=0 iterations=32",
+                          "fill.azimuth=-10 fill.elevation=0" GUIDED "iterations=12",
     },
     {
         .name = "threatening",
@@ -218,7 +221,7 @@ static const fly_goal_text goals[] = {
         .settings = "burn=1 stark=1 low=0.3 color=0.3 key-to-fill=8 key-to-back=1 ambient=0.05 start-azimuth=-10 "
                     "start-elevation=-50 "
                     "elevation=-90 key-warmth=auto fill-warmth=-0.3 key.strength=0.7",
-        .still_settings = "iterations=32",
+        .still_settings = GUIDED "iterations=16",
     },
     {
         .name = "calm",
@@ -228,7 +231,7 @@ static const fly_goal_text goals[] = {
         .settings =
             "flat=2 level=0.3 color=0.3 key-to-fill=1.2 key-to-back=4 ambient=0.3 softness=15 start-elevation=0 "
             "elevation=-90 key-warmth=auto distance=6 nearest=4 farthest=10",
-        .still_settings = "iterations=32",
+        .still_settings = GUIDED "iterations=16",
     },
     {
         .name = "still-life",
@@ -239,7 +242,7 @@ static const fly_goal_text goals[] = {
                   " + front * max_P(max(0.45 - light.z, 0)))" SMOOTH_PATH,
         .settings = "across=0.5 front=3 burn=2 softness=10 elevation=20 ambient=0.15 start-azimuth=-15 "
                     "start-elevation=35",
-        .still_settings = "key.distance=far iterations=32",
+        .still_settings = "key.distance=far" GUIDED "iterations=14",
     },
     {
         .name = "raking",
@@ -252,7 +255,7 @@ static const fly_goal_text goals[] = {
         "ambient.strength=0.02..0.05..0.3",
         .still_energy = "avg_P(" SHOWN_AT_ONCE " + " DEFECTS TRUE_COLOR ")" GRAZING,
         /* A coin's metal returns little of a grazing key, and has no colour to keep, so it may get more. */
-        .still_settings = "color=0.3 key.distance=far key.strength=0.8..1..2 tiles=2048 iterations=32",
+        .still_settings = "color=0.3 key.distance=far key.strength=0.8..1..2 tiles=2048" GUIDED "iterations=24",
     },
     {
         .name = "rim",
@@ -263,7 +266,7 @@ static const fly_goal_text goals[] = {
         .settings = "burn=2 key-to-fill=12 key-to-back=1 ambient=0.03 fill-angle=auto softness=20 "
                     "start-azimuth=-125 start-elevation=20 distance=8 nearest=5 farthest=12 key.strength=0.6 "
                     "back.azimuth=125 back.elevation=20 back.size=20",
-        .still_settings = "key.distance=far fill.azimuth=0 fill.elevation=10 iterations=32",
+        .still_settings = "key.distance=far fill.azimuth=0 fill.elevation=10" GUIDED "iterations=12",
     },
     {
         .name = "firefly",
@@ -279,7 +282,7 @@ static const fly_goal_text goals[] = {
             "fill-warmth=-0.15 fill.azimuth=-15 fill.elevation=20 fill.distance=far fill.strength=2.5 ambient=0.8",
         .still_energy =
             "avg_P(" SHOWN_AT_ONCE " + close * abs(" TO_SURFACE " - gap) + burn * frame.burnt" UPPER_LEFT ")",
-        .still_settings = "side=0.3 off-axis=20 start-azimuth=-25 start-elevation=20 iterations=24",
+        .still_settings = "side=0.3 off-axis=20 start-azimuth=-25 start-elevation=20" GUIDED "iterations=16",
     },
     {
         .name = "product",
@@ -287,7 +290,7 @@ static const fly_goal_text goals[] = {
         .energy = "alpha * (" PRODUCT_ENERGY METERED ")" SMOOTH_PATH,
         .settings = PRODUCT_SETTINGS " distance=5 nearest=4.4 farthest=5.6 tiles=256 iterations=12 path-samples=8",
         .still_energy = PRODUCT_ENERGY,
-        .still_settings = "key.distance=4 tiles=1024 iterations=64",
+        .still_settings = "key.distance=4 tiles=1024" GUIDED "iterations=72",
     },
     {
         .name = "rembrandt",
@@ -363,7 +366,7 @@ static const fly_goal_text goals[] = {
                   " + flat * (1 - entropy) + above * abs(elevation - pi / 4))" SMOOTH_PATH,
         .settings = CLASSIC
         "gradients=0.6 edges=0.7 spread=0.17 flat=0.3 above=0.1 lights=2 fill-angle=auto ambient=0.03 tiles=512",
-        .still_settings = CLASSIC_STILL " key-to-fill=auto",
+        .still_settings = CLASSIC_STILL " key-to-fill=auto" GUIDED "iterations=16",
     },
     {
         .name = "wambecke",
@@ -372,7 +375,7 @@ static const fly_goal_text goals[] = {
         .energy = "alpha * (" AZIMUTH_ENERGY " + " ELEVATION_ENERGY " + avg_P(" AT_GAMMA UNBURNT
                   ") + 3 * max_P(max(0.45 - light.z, 0)))" SMOOTH_PATH,
         .settings = CLASSIC "burn=2 lights=1 ambient=0.08 start-azimuth=-15 start-elevation=35",
-        .still_settings = CLASSIC_STILL,
+        .still_settings = CLASSIC_STILL GUIDED "iterations=14",
     },
 };
 

@@ -44,8 +44,25 @@ static fly_value allocate(fly_program *program, int store, unsigned domain)
     return value;
 }
 
+static bool does_the_same(const fly_instruction *a, const fly_instruction *b)
+{
+    bool same = a->term == b->term && a->number == b->number && a->operand_count == b->operand_count &&
+                a->term != FLY_TERM_HOST_BLOCK;
+    for (int k = 0; same && k < a->operand_count; k++) {
+        same = a->operands[k].offset == b->operands[k].offset && a->operands[k].store == b->operands[k].store;
+    }
+    return same;
+}
+
+/* What a formula says twice is worked out once. */
 static fly_value emit(fly_program *program, fly_tier stage, fly_instruction instruction, int store, unsigned domain)
 {
+    for (size_t i = 0; i < program->counts[stage]; i++) {
+        const fly_instruction *earlier = &program->instructions[stage][i];
+        if (does_the_same(earlier, &instruction) && earlier->out.store == store && earlier->out.domain == domain) {
+            return earlier->out;
+        }
+    }
     instruction.out = allocate(program, store, domain);
     program->instructions[stage][program->counts[stage]++] = instruction;
     return instruction.out;
@@ -119,5 +136,5 @@ bool fly_program_compile(fly_program *program, const fly_goal *goal, const float
     if (program->constants) {
         fly_program_setup(program);
     }
-    return program->constants != NULL;
+    return program->constants && fly_program_prune(program, arena);
 }

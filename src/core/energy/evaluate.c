@@ -245,3 +245,36 @@ float fly_program_energy(const fly_program *program, const fly_moments *moments,
     run(&m, FLY_LOOP);
     return *at_moment(&m, program->energy, 0);
 }
+
+static const float *place_of(const fly_program *program, const float *scratch, fly_value value)
+{
+    return (value.store == FLY_LOOP ? scratch : program->constants) + value.offset;
+}
+
+void fly_summary_read(const fly_program *program, const fly_summary *summary, const float *scratch, float *measures)
+{
+    for (size_t i = 0; i < summary->measure_count; i++) {
+        measures[i] = *place_of(program, scratch, summary->measures[i]);
+    }
+}
+
+/* Every value has a block to itself, so the vectors can run along the candidates. */
+void fly_summary_energies(const fly_program *program, const fly_summary *summary, const float *measures, float *scratch,
+                          float *energies)
+{
+    const size_t size = FLY_BLOCK * sizeof(float);
+    for (size_t i = 0; summary->step_count > 0 && i < summary->measure_count; i++) {
+        memcpy(scratch + summary->measures[i].offset, measures + i * FLY_BLOCK, size);
+    }
+    for (const fly_instruction *step = summary->steps; step < summary->steps + summary->step_count; step++) {
+        fly_operand operands[3];
+        for (int k = 0; k < 3; k++) {
+            const fly_value value = step->operands[k < step->operand_count ? k : 0];
+            operands[k] = (fly_operand){place_of(program, scratch, value), value.store == FLY_LOOP};
+        }
+        /* A reduction over one moment is its operand's maximum with itself. */
+        program->kernels->map(step->term > FLY_TERM_RAMP ? FLY_TERM_MAX : step->term, scratch + step->out.offset,
+                              operands, FLY_BLOCK);
+    }
+    memcpy(energies, summary->step_count > 0 ? scratch + program->energy.offset : measures, size);
+}

@@ -60,9 +60,30 @@ typedef struct fly_moments {
 bool fly_program_compile(fly_program *program, const fly_goal *goal, const float *targets, const fly_surface *surface,
                          const fly_kernels *kernels, fly_arena *arena);
 
+/* Part of that, after the setup: drops what is only multiplied by 0, such as the terms for metal on a matte subject. */
+bool fly_program_prune(fly_program *program, fly_arena *arena);
+
+/* The energy as plain arithmetic on a few single numbers, its measures. */
+typedef struct fly_summary {
+    size_t measure_count, step_count;
+    fly_value *measures;
+    const fly_instruction *steps; /* none if the one measure is the energy itself */
+} fly_summary;
+
+/* With at most `most` measures. False without memory. */
+bool fly_program_summarize(const fly_program *program, bool is_still, size_t most, fly_summary *summary,
+                           fly_arena *arena);
+
 /* `scratch` holds sizes[stage] floats. */
 void fly_program_setup(const fly_program *program);
 void fly_program_record(const fly_program *program, float *picture, fly_vec3 key, float *scratch, float *record);
 float fly_program_energy(const fly_program *program, const fly_moments *moments, float *scratch);
+
+/* The measures that fly_program_energy has left in its scratch. */
+void fly_summary_read(const fly_program *program, const fly_summary *summary, const float *scratch, float *measures);
+
+/* A block of energies, from a row for each measure. `scratch` is as for fly_program_energy. */
+void fly_summary_energies(const fly_program *program, const fly_summary *summary, const float *measures, float *scratch,
+                          float *energies);
 
 #endif

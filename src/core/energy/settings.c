@@ -49,10 +49,11 @@ static const fly_setting_info settings[FLY_SETTING_COUNT] = {
     [FLY_SET_CONTROL_POINTS] = NUMBER("control-points", 8, 4, FLY_MAX_KEYS, true, false, "of the path"),
     [FLY_SET_PATH_SAMPLES] =
         NUMBER("path-samples", 14, 4, FLY_MAX_PATH_SAMPLES, true, false, "positions scored on each path"),
-    [FLY_SET_CANDIDATES] = NUMBER("candidates", 40, 8, FLY_MAX_CANDIDATES, true, false, "rigs tried in each iteration"),
+    [FLY_SET_CANDIDATES] = NUMBER("candidates", 40, 8, FLY_MAX_CANDIDATES, true, false,
+                                  "rigs tried in each iteration. For a still, fewer than 16 are chosen by a surrogate"),
     [FLY_SET_ITERATIONS] =
         NUMBER("iterations", 80, 1, 1e6f, true, false,
-               "ensembles of candidates: twice as many if the key may linger, and 100 or more if exact"),
+               "ensembles of candidates: twice as many, and 56 or more, if the key may linger; 100 or more if exact"),
     [FLY_SET_TILES] = NUMBER("tiles", 256, 16, 4096, true, false, "how many of the 64 x 64 tiles are scored"),
     [FLY_SET_TILE_SAMPLES] =
         NUMBER("tile-samples", 4, 1, 4, true, false, "1, or else 4. A formula that reads variance gets 4"),

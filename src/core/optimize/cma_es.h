@@ -7,6 +7,26 @@ enum { FLY_MAX_DIMENSIONS = 24 };
 
 typedef float fly_coordinates[FLY_MAX_DIMENSIONS];
 
+/* Along the first `count` axes. */
+static inline float fly_squared_distance(const float *a, const float *b, int count)
+{
+    float sum = 0.0f;
+    for (int i = 0; i < count; i++) {
+        sum += (a[i] - b[i]) * (a[i] - b[i]);
+    }
+    return sum;
+}
+
+/* From 0 for the least. Ties go to the lower number, so that the order is the same everywhere. */
+static inline int fly_rank_among(const float *costs, int count, int index)
+{
+    int rank = 0;
+    for (int j = 0; j < count; j++) {
+        rank += (costs[j] < costs[index]) | ((costs[j] == costs[index]) & (j < index));
+    }
+    return rank;
+}
+
 typedef struct fly_cma_es {
     int count; /* of dimensions in use */
     fly_coordinates mean;

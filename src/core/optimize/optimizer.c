@@ -7,12 +7,16 @@
 #include <float.h>
 #include <string.h>
 
-#define COLD 2e-3f               /* a distribution this small, in steps, has converged */
-#define EXPLORATION_RANGE 5.0f   /* in steps from the start */
+#define COLD 2e-3f             /* a distribution this small, in steps, has converged */
+#define EXPLORATION_RANGE 5.0f /* in steps from the start */
+#define GUIDED_PRICE 3.0f      /* of a violation, over a first guess, since a guide does not steer it */
+#define RESUMED_RANGE 1.0f
+#define RESUMED_PROGRESS 0.5f
 #define RESTART_SEPARATION 6.0f  /* squared steps between the restarts' starts */
 #define OVERSHOOT_VIOLATION 0.2f /* for each squared step outside the bounds */
 
 enum { ITERATIONS_PER_RESTART = 18, RESTART_LENGTH = 4, QUENCH_LENGTH = 12 };
+enum { KEY_AXES = 2 }; /* optima differ first in where the key is, which the leading axes say */
 enum { RESUMED_RESTART_LENGTH = 5, RESUMED_LENGTH = 22 };
 
 /* The standard normal quantile, by Tukey's lambda approximation: within 1% over the range used. */
@@ -24,7 +28,8 @@ static float normal_quantile(float share)
 bool fly_optimizer_prepare(fly_optimizer *optimizer, const fly_bounds *bounds, int member_count, int iteration_count,
                            uint64_t seed, fly_arena *arena)
 {
-    *optimizer = (fly_optimizer){.bounds = *bounds, .random = seed, .member_count = member_count};
+    *optimizer =
+        (fly_optimizer){.bounds = *bounds, .random = seed, .member_count = member_count, .reach = EXPLORATION_RANGE};
     optimizer->best.score = (fly_score){INFINITY, INFINITY};
     optimizer->iteration_count = iteration_count;
     optimizer->parent_count = (int)((float)member_count * 0.3f);
@@ -53,6 +58,22 @@ bool fly_optimizer_prepare(fly_optimizer *optimizer, const fly_bounds *bounds, i
         optimizer->weights[i] /= sum;
     }
     return true;
+}
+
+/* Every axis's range is 1 in the guide's units. */
+bool fly_optimizer_guide(fly_optimizer *optimizer, fly_cost_model model, fly_arena *arena)
+{
+    const size_t tries = (size_t)optimizer->member_count * (size_t)fly_maxi(optimizer->iteration_count, 1);
+    fly_trust_region *guide = optimizer->guide = fly_trust_region_create(model, optimizer->bounds.count, tries, arena);
+    for (int i = 0; guide && i < optimizer->bounds.count; i++) {
+        const fly_axis *axis = &optimizer->bounds.axes[i];
+        optimizer->guide_scales[i] = axis->step / fly_maxf(axis->high - axis->low, axis->step);
+        guide->low[i] = (axis->low - axis->start) / axis->step * optimizer->guide_scales[i];
+        guide->high[i] = (axis->high - axis->start) / axis->step * optimizer->guide_scales[i];
+    }
+    optimizer->exploration_end = fly_mini(optimizer->iteration_count / 12 + 2, 8);
+    optimizer->restarts_end = 0;
+    return guide != NULL;
 }
 
 void fly_optimizer_restart(fly_optimizer *optimizer, const fly_bounds *bounds)
@@ -86,10 +107,24 @@ static int cma_es_number(const fly_optimizer *optimizer)
                : 0;
 }
 
+/* A surrogate would learn nothing from trying the start again. */
+static bool has_centre(const fly_optimizer *optimizer)
+{
+    return !optimizer->guide || optimizer->iteration == 0;
+}
+
 /* Member 0 is the distribution's centre. Along each axis the others take every stratum once, in random order. */
 void fly_optimizer_sample(fly_optimizer *optimizer)
 {
-    int strata = optimizer->member_count - 1;
+    if (optimizer->guide && !is_exploring(optimizer)) {
+        const int length = fly_maxi(optimizer->iteration_count - optimizer->exploration_end - 1, 1);
+        const float share = (float)(optimizer->iteration - optimizer->exploration_end) / (float)length;
+        fly_trust_region_plan(optimizer->guide, GUIDED_PRICE * optimizer->violation_cost,
+                              fly_towards_value(optimizer->guide_start, 1.0f, share));
+        fly_random_bits(&optimizer->random);
+        return;
+    }
+    const int first = has_centre(optimizer), strata = optimizer->member_count - first;
     int count = fly_optimizer_is_rough(optimizer) ? optimizer->bounds.broad_count : optimizer->bounds.count;
     uint8_t order[FLY_MAX_CANDIDATES] = {0};
     for (int axis = 0; axis < count; axis++) {
@@ -99,7 +134,7 @@ void fly_optimizer_sample(fly_optimizer *optimizer)
             order[other] = (uint8_t)i;
         }
         for (int i = 0; i < strata; i++) {
-            optimizer->members[i + 1].normal[axis] =
+            optimizer->members[i + first].normal[axis] =
                 is_exploring(optimizer) ? ((float)order[i] + fly_random_unit(&optimizer->random)) / (float)strata
                                         : optimizer->quantiles[order[i]];
         }
@@ -113,19 +148,35 @@ static void to_point(const fly_bounds *bounds, const float *place, float *point)
     }
 }
 
-/* The exploration covers each axis' range, but no more than a few steps from the start. */
-static float exploration_place(float share, float low, float high)
+/* The exploration covers each axis' range, but no more than a few steps from the start. A guide's is short, and so is
+ * drawn towards the start. */
+static float exploration_place(const fly_optimizer *optimizer, float share, float low, float high)
 {
-    const float reach = EXPLORATION_RANGE;
+    const float reach = optimizer->reach;
     low = fly_maxf(low, fly_minf(-reach, high - reach));
     high = fly_minf(high, fly_maxf(reach, low + reach));
-    return low + (high - low) * share;
+    const float place = low + (high - low) * share;
+    return optimizer->guide && place != 0.0f ? place * sqrtf(fabsf(place / (place > 0.0f ? high : low))) : place;
 }
 
-void fly_optimizer_member_point(fly_optimizer *optimizer, int index, float *point)
+static void propose(const fly_optimizer *optimizer, int index, float *place, int worker)
+{
+    uint64_t seed = optimizer->random + (uint64_t)index;
+    fly_trust_region_propose(optimizer->guide, index, optimizer->member_count, fly_random_bits(&seed), place, worker);
+    for (int i = 0; i < optimizer->bounds.count; i++) {
+        place[i] /= optimizer->guide_scales[i];
+    }
+}
+
+void fly_optimizer_member_point(fly_optimizer *optimizer, int index, float *point, int worker)
 {
     fly_member *member = &optimizer->members[index];
-    const fly_cma_es *cma_es = is_exploring(optimizer) ? NULL : &optimizer->cma_runs[cma_es_number(optimizer)];
+    const bool is_proposed = optimizer->guide && !is_exploring(optimizer);
+    if (is_proposed) {
+        propose(optimizer, index, member->place, worker);
+    }
+    const fly_cma_es *cma_es =
+        is_exploring(optimizer) || is_proposed ? NULL : &optimizer->cma_runs[cma_es_number(optimizer)];
     if (cma_es) {
         fly_cma_es_shape(cma_es, member->normal, member->offset);
     }
@@ -133,11 +184,13 @@ void fly_optimizer_member_point(fly_optimizer *optimizer, int index, float *poin
     for (int i = 0; i < optimizer->bounds.count; i++) {
         const fly_axis *axis = &optimizer->bounds.axes[i];
         float low = (axis->low - axis->start) / axis->step, high = (axis->high - axis->start) / axis->step;
-        float wanted = 0.0f;
-        if (cma_es) {
+        float wanted = optimizer->origin[i];
+        if (is_proposed) {
+            wanted = member->place[i];
+        } else if (cma_es) {
             wanted = cma_es->mean[i] + cma_es->step_size * member->offset[i];
-        } else if (index > 0 && i < optimizer->bounds.broad_count) {
-            wanted = exploration_place(member->normal[i], low, high);
+        } else if (index >= has_centre(optimizer) && (optimizer->guide || i < optimizer->bounds.broad_count)) {
+            wanted += exploration_place(optimizer, member->normal[i], low - wanted, high - wanted);
         }
         member->place[i] = fly_clampf(wanted, low, high);
         member->overshoot += (wanted - member->place[i]) * (wanted - member->place[i]);
@@ -152,7 +205,6 @@ static float cost_of(const fly_optimizer *optimizer, const fly_member *member)
     return isfinite(cost) ? cost : FLT_MAX;
 }
 
-/* Ties go to the lower number, so that the order is the same everywhere. */
 static void rank_members(const fly_optimizer *optimizer, int *order)
 {
     float costs[FLY_MAX_CANDIDATES];
@@ -160,11 +212,7 @@ static void rank_members(const fly_optimizer *optimizer, int *order)
         costs[i] = cost_of(optimizer, &optimizer->members[i]);
     }
     for (int i = 0; i < optimizer->member_count; i++) {
-        int rank = 0;
-        for (int j = 0; j < optimizer->member_count; j++) {
-            rank += (costs[j] < costs[i]) | ((costs[j] == costs[i]) & (j < i));
-        }
-        order[rank] = i;
+        order[fly_rank_among(costs, optimizer->member_count, i)] = i;
     }
 }
 
@@ -178,16 +226,6 @@ static void price_faults(fly_optimizer *optimizer)
     optimizer->violation_cost = 1.5f * (isfinite(spread) && spread > 1e-6f ? spread : 1e-6f);
 }
 
-static float squared_distance(const float *a, const float *b)
-{
-    float sum = 0.0f;
-    /* Optima differ first in where the key is, which the leading axes say. */
-    for (int i = 0; i < 2; i++) {
-        sum += (a[i] - b[i]) * (a[i] - b[i]);
-    }
-    return sum;
-}
-
 static void start_restarts(fly_optimizer *optimizer)
 {
     for (int restart = 0; restart < optimizer->restart_count; restart++) {
@@ -197,7 +235,8 @@ static void start_restarts(fly_optimizer *optimizer)
             const fly_member *find = &optimizer->explored[i];
             bool is_new = cost_of(optimizer, find) < least;
             for (int other = 0; is_new && other < restart; other++) {
-                is_new = squared_distance(find->place, optimizer->cma_runs[other].mean) > RESTART_SEPARATION;
+                is_new =
+                    fly_squared_distance(find->place, optimizer->cma_runs[other].mean, KEY_AXES) > RESTART_SEPARATION;
             }
             least = is_new ? cost_of(optimizer, find) : least;
             pick = is_new ? find : pick;
@@ -255,15 +294,35 @@ static void advance_cma_es(fly_optimizer *optimizer)
 
 void fly_optimizer_resume(fly_optimizer *optimizer, const float *point)
 {
-    fly_coordinates place = {0};
+    float *place = optimizer->origin;
     for (int i = 0; i < optimizer->bounds.count; i++) {
         place[i] = (point[i] - optimizer->bounds.axes[i].start) / optimizer->bounds.axes[i].step;
+    }
+    if (optimizer->guide) {
+        optimizer->iteration_count = (optimizer->iteration_count + 1) / 2;
+        optimizer->exploration_end = (optimizer->exploration_end + 1) / 2;
+        optimizer->reach = RESUMED_RANGE;
+        optimizer->guide_start = RESUMED_PROGRESS;
+        return;
     }
     optimizer->iteration_count = fly_mini(optimizer->iteration_count, RESUMED_LENGTH);
     optimizer->exploration_end = 0;
     optimizer->restart_count = 1;
     optimizer->restarts_end = RESUMED_RESTART_LENGTH;
     fly_cma_es_start(&optimizer->cma_runs[0], place, optimizer->bounds.broad_count);
+}
+
+static void teach_guide(const fly_optimizer *optimizer)
+{
+    for (const fly_member *member = optimizer->members; member < optimizer->members + optimizer->member_count;
+         member++) {
+        fly_tried_point tried = {.energy = member->score.energy, .violation = member->score.violation};
+        memcpy(tried.measures, member->measures, sizeof tried.measures);
+        for (int i = 0; i < optimizer->bounds.count; i++) {
+            tried.place[i] = member->place[i] * optimizer->guide_scales[i];
+        }
+        fly_trust_region_add(optimizer->guide, &tried);
+    }
 }
 
 void fly_optimizer_update(fly_optimizer *optimizer)
@@ -275,6 +334,11 @@ void fly_optimizer_update(fly_optimizer *optimizer)
     }
     if (optimizer->iteration == 0) {
         price_faults(optimizer);
+    }
+    if (optimizer->guide) {
+        teach_guide(optimizer);
+        optimizer->iteration++;
+        return;
     }
     if (is_exploring(optimizer)) {
         size_t count = (size_t)optimizer->member_count;

@@ -5,12 +5,14 @@
  *     restarts      a short CMA-ES run from each of the best points found that lie far apart
  *     final         the best run goes on, in every variable, until the iterations end
  *
+ * Where each score is costly, a guide (trust_region.h) takes the place of the last two, and needs a tenth as many.
+ *
  * It knows nothing of lights: the caller scores each ensemble's members, in any order, and hands the scores back. */
 #ifndef FLY_OPTIMIZE_OPTIMIZER_H
 #define FLY_OPTIMIZE_OPTIMIZER_H
 
 #include "core/base/arena.h"
-#include "core/optimize/cma_es.h"
+#include "core/optimize/trust_region.h"
 
 #include <math.h>
 
@@ -42,6 +44,7 @@ typedef struct fly_member {
     fly_coordinates place; /* in steps from the start, within bounds */
     float overshoot;       /* how far outside them it was drawn */
     fly_score score;
+    float measures[FLY_MAX_MEASURES]; /* for the guide, if there is one */
 } fly_member;
 
 enum { FLY_MAX_RESTARTS = 8 };
@@ -60,13 +63,22 @@ typedef struct fly_optimizer {
     fly_cma_es cma_runs[FLY_MAX_RESTARTS];
     float cma_es_costs[FLY_MAX_RESTARTS];
     fly_member best;
+
+    fly_coordinates origin;       /* of the exploration */
+    float reach;                  /* and its range, in steps */
+    fly_trust_region *guide;      /* in place of the CMA-ES runs, or NULL */
+    fly_coordinates guide_scales; /* its units in a step */
+    float guide_start;            /* its progress when the exploration ends */
 } fly_optimizer;
 
 /* False without memory. */
 bool fly_optimizer_prepare(fly_optimizer *optimizer, const fly_bounds *bounds, int member_count, int iteration_count,
                            uint64_t seed, fly_arena *arena);
 
-/* Begins again, without allocating. The bounds have as many axes as before. */
+/* After that. From then on each member needs its measures too. False without memory. */
+bool fly_optimizer_guide(fly_optimizer *optimizer, fly_cost_model model, fly_arena *arena);
+
+/* Begins again, without allocating. The bounds have as many axes as before, and there is no guide. */
 void fly_optimizer_restart(fly_optimizer *optimizer, const fly_bounds *bounds);
 
 /* Before the first iteration: shortens the search to one run from this point, which is near a good one. */
@@ -79,7 +91,7 @@ bool fly_optimizer_is_rough(const fly_optimizer *optimizer);
 
 /* One iteration: draw; then, for each member, on any thread, get its point and set its score; then learn. */
 void fly_optimizer_sample(fly_optimizer *optimizer);
-void fly_optimizer_member_point(fly_optimizer *optimizer, int index, float *point);
+void fly_optimizer_member_point(fly_optimizer *optimizer, int index, float *point, int worker);
 void fly_optimizer_update(fly_optimizer *optimizer);
 
 void fly_optimizer_best_point(const fly_optimizer *optimizer, float *point);

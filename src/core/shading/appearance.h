@@ -82,7 +82,8 @@ FLY_INLINE fly_wide fly_ggx_specular(fly_wide nl, fly_wide nv, fly_wide lv, fly_
 FLY_INLINE fly_wide fly_reflected(fly_wide diffuse, fly_wide specular, fly_wide edge_on, fly_wide lobe,
                                   fly_wide grazing)
 {
-    return diffuse * (1.0f - edge_on * grazing) + lobe * fly_fresnel(specular, edge_on, grazing);
+    fly_wide slanted = edge_on * grazing; /* Fresnel's term is spread out, so that the channels share its factors */
+    return diffuse * (1.0f - slanted) + (specular * (lobe - lobe * grazing) + lobe * slanted);
 }
 
 /* The cosine between the eye and the half vector. */
@@ -150,24 +151,27 @@ FLY_INLINE fly_wide fly_srgb_decode(fly_wide x)
     return fly_below(x, 0.04045f, x * (1.0f / 12.92f), fly_pow((x + 0.055f) * (1.0f / 1.055f), 2.4f));
 }
 
-/* CIE L* of the grey whose encoded value is x. The decoding and the cube root fold into one power. */
-FLY_INLINE fly_wide fly_lightness(fly_wide x)
-{
-    return fly_below(x, 0.0922f, x * (8.0f / 0.0922f), 116.0f * fly_pow((x + 0.055f) * (1.0f / 1.055f), 0.8f) - 16.0f);
-}
-
 FLY_INLINE fly_wide fly_lab_root(fly_wide x)
 {
     return fly_below(x, 0.008856f, 7.787f * x + 16.0f / 116.0f, fly_pow(x, 1.0f / 3.0f));
 }
 
-/* CIE L*a*b* of linear sRGB, with its own white. */
+/* CIE XYZ of linear sRGB, over that of its white. */
+FLY_INLINE fly_wide3 fly_xyz(fly_wide3 color)
+{
+    return fly_three(0.4339f * color.x + 0.3762f * color.y + 0.1899f * color.z, fly_luma(color.x, color.y, color.z),
+                     0.0177f * color.x + 0.1095f * color.y + 0.8728f * color.z);
+}
+
+FLY_INLINE fly_wide3 fly_lab_of_roots(fly_wide x, fly_wide y, fly_wide z)
+{
+    return fly_three(116.0f * y - 16.0f, 500.0f * (x - y), 200.0f * (y - z));
+}
+
 FLY_INLINE fly_wide3 fly_lab(fly_wide3 color)
 {
-    fly_wide x = fly_lab_root(0.4339f * color.x + 0.3762f * color.y + 0.1899f * color.z);
-    fly_wide y = fly_lab_root(fly_luma(color.x, color.y, color.z));
-    fly_wide z = fly_lab_root(0.0177f * color.x + 0.1095f * color.y + 0.8728f * color.z);
-    return fly_three(116.0f * y - 16.0f, 500.0f * (x - y), 200.0f * (y - z));
+    fly_wide3 xyz = fly_xyz(color);
+    return fly_lab_of_roots(fly_lab_root(xyz.x), fly_lab_root(xyz.y), fly_lab_root(xyz.z));
 }
 
 /* The `figure` curve: the encoded value of a grey of this linear luminance. */

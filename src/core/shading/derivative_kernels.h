@@ -81,7 +81,7 @@ static void pull_back(fly_term term, const fly_pullback *job)
 static void lightness(const float *shades, size_t count, float *values, float *slopes)
 {
     for (size_t i = 0; i < count; i += FLY_LANES) {
-        const fly_wide shade = fly_load(shades + i), value = fly_lightness(shade);
+        const fly_wide shade = fly_load(shades + i), value = estimate_lightness(shade);
         fly_store(values + i, value);
         fly_store(slopes + i,
                   fly_below(shade, 0.0922f, fly_real(8.0f / 0.0922f), 0.8f * (value + 16.0f) / (shade + 0.055f)));

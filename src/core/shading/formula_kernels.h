@@ -27,7 +27,7 @@ FLY_INLINE fly_wide apply(fly_term term, fly_wide a, fly_wide b, fly_wide c)
     case FLY_TERM_POWER: return signed_power(a, b);
     case FLY_TERM_NEGATE: return -a;
     case FLY_TERM_ABS: return fly_abs(a);
-    case FLY_TERM_SQRT: return fly_at_least(a, 0.0f) * fly_rsqrt(fly_at_least(a, 1e-37f));
+    case FLY_TERM_SQRT: return fly_root(fly_at_least(a, 0.0f));
     case FLY_TERM_EXP: return fly_exp2(a * 1.44269504f);
     case FLY_TERM_LOG: return fly_log2(fly_at_least(a, 1e-37f)) * 0.69314718f;
     case FLY_TERM_MIN: return fly_min(a, b);

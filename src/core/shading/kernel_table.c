@@ -4,6 +4,7 @@
 #include "core/shading/measure_kernels.h"
 #include "core/shading/shading_kernels.h"
 #include "core/shading/shadow_kernels.h"
+#include "core/shading/surrogate_kernels.h"
 #include "core/shading/surround_kernels.h"
 #include "core/shading/triangle_kernels.h"
 
@@ -23,6 +24,7 @@ const fly_kernels TABLE(FLY_LANES) = {
     .map = map,
     .reduce = reduce,
     .blend = blend,
+    .interpolate = interpolate,
 #if FLY_SEARCHES_LOCAL_LIGHTS
     .pull_back = pull_back,
     .pull_back_tone = pull_back_tone,

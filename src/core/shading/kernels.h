@@ -144,6 +144,18 @@ typedef struct fly_incidence {
     const float *weights; /* of the samples, in the mean */
 } fly_incidence;
 
+enum { FLY_MAX_BASES = 256 };
+
+/* Values are far + the sum of weight / sqrt(1 + squared distance from the centre). */
+typedef struct fly_radial_bases {
+    size_t count, dimension_count, value_count;
+    const float *centers;
+    size_t center_stride;
+    const float *weights; /* each one's row is padded to whole blocks, as is `far` */
+    size_t weight_stride;
+    const float *far;
+} fly_radial_bases;
+
 typedef struct fly_kernels {
     const char *name;
 
@@ -166,6 +178,8 @@ typedef struct fly_kernels {
     float (*reduce)(fly_term term, const float *values, const float *weights, size_t count);
     /* Joins a blend of rows to `out` by FLY_TERM_ADD, MIN or MAX; any other term overwrites it. */
     void (*blend)(fly_term term, float *out, const fly_blend *blend, size_t count);
+    /* From a block of points, in a row for each dimension, to a row for each value and its padding. */
+    void (*interpolate)(const fly_radial_bases *bases, const float *points, float *values);
 
     void (*pull_back)(fly_term term, const fly_pullback *job);
     void (*pull_back_tone)(const fly_tone_pullback *job);

@@ -19,7 +19,8 @@ static float false_edges(const fly_sample_set *pairs, const float *shades)
         FLY_EACH_LANE (lane) {
             const size_t i = first + (size_t)lane;
             const float *pair = shades + pairs->first + i;
-            fly_wide step = fly_abs(fly_lightness(fly_load(pair)) - fly_lightness(fly_load(pair + pairs->count)));
+            fly_wide step =
+                fly_abs(estimate_lightness(fly_load(pair)) - estimate_lightness(fly_load(pair + pairs->count)));
             accumulate(totals + lane,
                        rising(step * fly_load(pairs->scales + i), FLY_FALSE_EDGE_FROM, FLY_FALSE_EDGE_TO),
                        pairs->weights + i);
@@ -28,26 +29,42 @@ static float false_edges(const fly_sample_set *pairs, const float *shades)
     return fly_fold_sum(totals);
 }
 
+FLY_INLINE void estimate_toned(fly_tone tone, const fly_color_block *linear, fly_color_block *toned)
+{
+    if (tone != FLY_TONE_FAITHFUL) {
+        *toned = *linear;
+        tone_map(tone, toned, 1);
+        return;
+    }
+    FLY_EACH_LANE (lane) {
+        const fly_wide3 color = fly_shoulder(fly_load_rows(linear->rgb, lane), FLY_FAITHFUL_KNEE);
+        fly_store_rows(toned->rgb, lane,
+                       fly_three(estimate_decoded(estimate_figure(color.x)), estimate_decoded(estimate_figure(color.y)),
+                                 estimate_decoded(estimate_figure(color.z))));
+    }
+}
+
 static void outline(const fly_sample_set *pairs, const fly_sample_block *samples, const fly_color_block *colors,
                     const float *shades, fly_tone tone, fly_vec3 background, float *lost, float *burnt, float *terms)
 {
     const fly_wide3 behind = {fly_real(background.x), fly_real(background.y), fly_real(background.z)};
-    const fly_wide3 page = fly_lab(behind);
+    const fly_wide3 page = estimate_lab(behind);
     float totals[2][FLY_BLOCK] = {{0}};
     for (size_t first = 0; first < pairs->count; first += FLY_BLOCK) {
-        fly_color_block toned = colors[(pairs->first + first) / FLY_BLOCK];
-        tone_map(tone, &toned, 1);
+        fly_color_block toned;
+        estimate_toned(tone, &colors[(pairs->first + first) / FLY_BLOCK], &toned);
         FLY_EACH_LANE (lane) {
             const size_t i = first + (size_t)lane;
             fly_wide3 color = fly_load_rows(toned.rgb, lane);
             fly_wide cover = fly_load(pairs->scales + i), rest = 1.0f - cover;
-            color = fly_lab(fly_three(color.x * cover + behind.x * rest, color.y * cover + behind.y * rest,
-                                      color.z * cover + behind.z * rest));
+            color = estimate_lab(fly_three(color.x * cover + behind.x * rest, color.y * cover + behind.y * rest,
+                                           color.z * cover + behind.z * rest));
             /* The search's shadows are hard. Drawn soft, a pale surface's would fade through a dark page's colour. */
             fly_wide3 paint = fly_load_rows(samples[(pairs->first + first) / FLY_BLOCK].diffuse, lane);
-            fly_wide penumbra = fly_min(25.0f * fly_root(fly_luma(paint.x, paint.y, paint.z)), page.x);
+            fly_wide penumbra = fly_min(25.0f * fly_root(fly_abs(fly_luma(paint.x, paint.y, paint.z))), page.x);
             fly_wide3 apart = {fly_max(color.x, penumbra) - page.x, color.y - page.y, color.z - page.z};
-            fly_wide inner = fly_lightness(fly_load(shades + pairs->first + pairs->count + i)), step = color.x - inner;
+            fly_wide inner = estimate_lightness(fly_load(shades + pairs->first + pairs->count + i)),
+                     step = color.x - inner;
             fly_wide merged = rising(fly_root(fly_dot_wide(apart, apart)), 8.5f, 5.0f);
             /* A rim that falls to below the page's lightness further in passes through it, partly within the outline.
              */

@@ -35,7 +35,7 @@ FLY_INLINE void locate(const shadow_view *view, const float positions[3][FLY_BLO
         fly_wide zoom = 1.0f / (1.0f - height * view->nearness);
         fly_wide column = fly_clamp(fly_dot_each(position, view->right) * zoom + view->middle, 0.0f, view->last);
         fly_wide row = fly_clamp(fly_dot_each(position, view->up) * zoom + view->middle, 0.0f, view->last);
-        fly_store_ints(texels + lane, fly_truncate(row) * view->size + fly_truncate(column));
+        fly_store_ints(texels + lane, fly_pixel_index(column, row, view->size));
         fly_store(heights + lane, height + 2.0f);
     }
 }
@@ -81,11 +81,12 @@ FLY_INLINE fly_wide march(const fly_shadow_job *job, const fly_projection *view,
             fly_clamp((x + per_x * march_steps[i]) * zoom + (view->offset[0] + 0.5f), 0.0f, (float)view->width - 1.0f);
         fly_wide row =
             fly_clamp((y + per_y * march_steps[i]) * zoom + (view->offset[1] + 0.5f), 0.0f, (float)view->height - 1.0f);
-        fly_store_ints(pixels[i], fly_truncate(row) * view->width + fly_truncate(column));
+        fly_store_ints(pixels[i], fly_pixel_index(column, row, view->width));
     }
     for (size_t i = 0; i < FLY_COUNT(march_steps); i++) {
         fly_wide behind = depth + per_depth * march_steps[i] - fly_gather(job->depths, pixels[i]);
-        shallowest = fly_min(shallowest, fly_select(behind > 0.0f, behind, shallowest));
+        /* All ones is a NaN, which a minimum passes over. */
+        shallowest = fly_min((fly_wide)((fly_mask)behind | (behind <= 0.0f)), shallowest);
     }
     return shallowest;
 }

@@ -18,6 +18,13 @@ typedef int32_t fly_mask __attribute__((vector_size(FLY_LANES * 4), aligned(4), 
 
 #define FLY_INLINE static inline __attribute__((always_inline))
 
+/* For what would add more to a page's download than a call does to its time. */
+#ifdef __EMSCRIPTEN__
+#define FLY_LONG static __attribute__((noinline, unused))
+#else
+#define FLY_LONG FLY_INLINE
+#endif
+
 FLY_INLINE fly_wide fly_real(float x)
 {
     return x - (fly_wide){0};
@@ -41,6 +48,18 @@ FLY_INLINE void fly_store_ints(int32_t *to, fly_mask value)
 FLY_INLINE fly_mask fly_truncate(fly_wide x)
 {
     return __builtin_convertvector(x, fly_mask);
+}
+
+/* The number of the pixel that holds a place within a small picture. WebAssembly's conversion is slow, since it
+ * saturates, so there the whole number is read from the low bits of its sum with 2^23. */
+FLY_INLINE fly_mask fly_pixel_index(fly_wide column, fly_wide row, int width)
+{
+#ifdef __wasm_simd128__
+    return (fly_mask)(__builtin_wasm_trunc_f32x4(row) * (float)width + __builtin_wasm_trunc_f32x4(column) + 0x1p23f) &
+           0x7FFFFF;
+#else
+    return fly_truncate(row) * width + fly_truncate(column);
+#endif
 }
 
 FLY_INLINE fly_wide fly_to_float(fly_mask x)
@@ -85,10 +104,27 @@ FLY_INLINE fly_wide fly_max(fly_wide a, fly_wide b)
 #endif
 }
 
+FLY_INLINE bool fly_any(fly_mask condition)
+{
+#if defined(FLY_NATIVE) && FLY_LANES < 16
+    return FLY_NATIVE(movemask)((fly_wide)condition) != 0;
+#elif defined(__wasm_simd128__)
+    return __builtin_wasm_bitmask_i32x4(condition) != 0;
+#else
+    int32_t any = 0;
+    for (int i = 0; i < FLY_LANES; i++) {
+        any |= condition[i];
+    }
+    return any != 0;
+#endif
+}
+
 FLY_INLINE fly_wide fly_gather(const float *values, const int32_t *indices)
 {
 #if defined(__AVX512F__) && FLY_LANES == 16
     return _mm512_i32gather_ps(_mm512_loadu_si512(indices), values, 4);
+#elif FLY_LANES == 4 /* left as a loop, it would go through memory */
+    return (fly_wide){values[indices[0]], values[indices[1]], values[indices[2]], values[indices[3]]};
 #else
     fly_wide gathered = {0};
     for (int i = 0; i < FLY_LANES; i++) {
@@ -127,19 +163,25 @@ FLY_INLINE fly_wide fly_floor(fly_wide x)
     return fly_to_float(whole + (fly_to_float(whole) > x));
 }
 
-/* A first guess from the exponent's bits, then two Newton steps: within 5e-6. */
-FLY_INLINE fly_wide fly_rsqrt(fly_wide x)
-{
-    fly_wide half = 0.5f * x, y = (fly_wide)(0x5F375A86 - ((fly_mask)x >> 1));
-    y = y * (1.5f - half * y * y);
-    return y * (1.5f - half * y * y);
-}
-
-/* The square root to 0.07%, by one step with Kadlec's constants. */
+/* For x >= 0. */
 FLY_INLINE fly_wide fly_root(fly_wide x)
 {
-    fly_wide y = (fly_wide)(0x5F1FFFF9 - ((fly_mask)x >> 1)), guess = x * y;
-    return 0.703952253f * guess * (2.38924456f - guess * y);
+#ifdef FLY_NATIVE
+    return FLY_NATIVE(sqrt)(x);
+#elif defined(__wasm_simd128__)
+    return __builtin_wasm_sqrt_f32x4(x);
+#else
+    for (int i = 0; i < FLY_LANES; i++) {
+        x[i] = __builtin_sqrtf(x[i]);
+    }
+    return x;
+#endif
+}
+
+/* Finite at 0. */
+FLY_INLINE fly_wide fly_rsqrt(fly_wide x)
+{
+    return 1.0f / fly_root(fly_at_least(x, 1e-30f));
 }
 
 /* For x > 0. With the mantissa m within a factor of sqrt 2 of 1, ln m = 2 atanh((m - 1) / (m + 1)). */
@@ -163,7 +205,7 @@ FLY_INLINE fly_wide fly_exp2(fly_wide x)
     return series * (fly_wide)(biased << 23);
 }
 
-FLY_INLINE fly_wide fly_pow(fly_wide x, float exponent)
+FLY_LONG fly_wide fly_pow(fly_wide x, float exponent)
 {
     return fly_exp2(fly_log2(fly_at_least(x, 1e-30f)) * exponent);
 }

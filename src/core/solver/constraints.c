@@ -61,26 +61,25 @@ float fly_path_violation(const fly_parameters *parameters, const fly_path *path,
            (settings[FLY_SET_SPEED_RANGE] > 1.0f ? speed_violation(path, moments) : 0.0f);
 }
 
-float fly_rival_violation(const fly_parameters *parameters, const fly_light *lights, const float *delivered,
-                          size_t count)
+float fly_rival_margin(const fly_parameters *parameters, const fly_light *lights, const float *delivered, size_t count)
 {
-    float violation = 0.0f;
+    float violation = 0.0f, greatest = -1.0f;
     for (size_t i = 1; i < count; i++) {
         if (parameters->free_strength[lights[i].role] && !lights[i].panorama &&
             !(parameters->is_indoors && lights[i].role == FLY_AMBIENT)) {
-            violation += excess(delivered[i] / fly_maxf(delivered[0], 0.1f * delivered[i] + 1e-30f),
-                                parameters->settings[FLY_SET_RIVAL_SHARE]);
+            const float margin = delivered[i] / fly_maxf(delivered[0], 0.1f * delivered[i] + 1e-30f) -
+                                 parameters->settings[FLY_SET_RIVAL_SHARE];
+            violation += fly_maxf(margin, 0.0f);
+            greatest = fly_maxf(greatest, margin);
         }
     }
-    return violation;
+    return violation > 0.0f ? violation : greatest;
 }
 
-float fly_still_violation(const fly_parameters *parameters, const fly_light *lights, const float *delivered,
-                          size_t count)
+float fly_off_axis_margin(const fly_parameters *parameters, const fly_light *key)
 {
     const float least = parameters->key_is_pinned ? 0.0f : fly_radians(parameters->settings[FLY_SET_OFF_AXIS]);
-    return excess(least, arc_cosine(fly_unit(lights[0].position).z)) / BAD_ANGLE +
-           fly_rival_violation(parameters, lights, delivered, count);
+    return least > 0.0f ? (least - arc_cosine(fly_unit(key->position).z)) / BAD_ANGLE : -1.0f;
 }
 
 static float sight_violation(const fly_surface *surface, const fly_path *path, fly_vec3 place, float gap)

@@ -8,11 +8,10 @@
 
 float fly_path_violation(const fly_parameters *parameters, const fly_path *path, const fly_moments *moments);
 
-/* `delivered` is the visible light from each of the lights. */
-float fly_rival_violation(const fly_parameters *parameters, const fly_light *lights, const float *delivered,
-                          size_t count);
-float fly_still_violation(const fly_parameters *parameters, const fly_light *lights, const float *delivered,
-                          size_t count);
+/* A margin is a violation, or where the limit is kept, minus the room that is left. `delivered` is the visible light
+ * from each of the lights. */
+float fly_rival_margin(const fly_parameters *parameters, const fly_light *lights, const float *delivered, size_t count);
+float fly_off_axis_margin(const fly_parameters *parameters, const fly_light *key);
 
 /* Of a key that may come within the subject's sphere. `path` is NULL if it is still, at `place`. */
 float fly_sight_violation(const fly_parameters *parameters, const fly_surface *surface, const fly_path *path,

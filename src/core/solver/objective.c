@@ -177,17 +177,19 @@ static void begin_path(fly_objective *objective, const fly_candidate *candidate,
         if (objective->caches_records) {
             const float nearness =
                 objective->parameters.holds_distance ? objective->records.nearness[0] : 1.0f / fly_length(key);
-            moments->records[i] = fly_cache_look_up(&objective->records, key, nearness, rough, worker);
+            moments->records[i] =
+                fly_cache_look_up(&objective->records, key, nearness, rough || objective->is_coarse, worker);
         } else {
             record_key_at(objective, candidate, key, phase, own_record(objective, moments, trial->records, i), worker);
         }
     }
-    trial->violation = fly_path_violation(&objective->parameters, &path, moments) +
-                       fly_sight_violation(&objective->parameters, &objective->surface, &path, moments->keys[0]) +
-                       fly_hollow_violation(&objective->parameters, &objective->surface, candidate, &track);
+    trial->margins[1] = trial->margins[2] = 0.0f;
+    trial->margins[0] = fly_path_violation(&objective->parameters, &path, moments) +
+                        fly_sight_violation(&objective->parameters, &objective->surface, &path, moments->keys[0]) +
+                        fly_hollow_violation(&objective->parameters, &objective->surface, candidate, &track);
     if (objective->parameters.meters_path && objective->parameters.is_indoors) {
         /* The fill would make up for a key behind a wall, and so hide that from the energy. */
-        trial->violation += fly_wall_violation(&objective->response, moments);
+        trial->margins[0] += fly_wall_violation(&objective->response, moments);
     }
 }
 
@@ -201,9 +203,10 @@ static void begin_still(fly_objective *objective, const fly_candidate *candidate
     exposed_rig exposed;
     shade_candidate(objective, candidate, moments->keys[0], objective->parameters.meters_each, &exposed, worker);
     moments->balance = balance_of(exposed.rig.lights, exposed.rig.light_count);
-    trial->violation =
-        fly_still_violation(&objective->parameters, exposed.rig.lights, exposed.delivered, exposed.rig.light_count) +
-        fly_sight_violation(&objective->parameters, &objective->surface, NULL, moments->keys[0]);
+    trial->margins[0] = fly_off_axis_margin(&objective->parameters, exposed.rig.lights);
+    trial->margins[1] =
+        fly_rival_margin(&objective->parameters, exposed.rig.lights, exposed.delivered, exposed.rig.light_count);
+    trial->margins[2] = fly_sight_violation(&objective->parameters, &objective->surface, NULL, moments->keys[0]);
     const fly_pending_picture order = {objective->given_light.colors, moments->keys[0],
                                        own_record(objective, moments, trial->records, 0), exposed.level};
     if (objective->response.render_batch) {
@@ -213,35 +216,58 @@ static void begin_still(fly_objective *objective, const fly_candidate *candidate
     }
 }
 
-fly_score fly_objective_evaluate_steady_lights(fly_objective *objective, const fly_candidate *candidate, int worker)
+static fly_vec3 steady_key(const fly_objective *objective, const fly_track *track, size_t moment)
+{
+    return fly_scale(fly_unit(track->values[(int)moment * track->count / STEADY_MOMENTS]),
+                     objective->parameters.settings[FLY_SET_DISTANCE]);
+}
+
+void fly_objective_expect_steady_lights(fly_objective *objective)
+{
+    const fly_parameters *parameters = &objective->parameters;
+    fly_light *lights = objective->worker_buffers[0].lights, travelling[2 * STEADY_MOMENTS];
+    size_t count = 0;
+    fly_track track;
+    fly_decode_path(parameters, &parameters->start, &track);
+    for (size_t i = 0; i < STEADY_MOMENTS; i++) {
+        const size_t decoded = fly_decode_lights(parameters, &parameters->start, steady_key(objective, &track, i), 0.0f,
+                                                 FLY_TRAVELLING_LIGHTS, lights);
+        for (size_t k = 0; k < decoded && k < 2; k++) {
+            travelling[count++] = lights[k];
+        }
+    }
+    fly_response_extend_basis(&objective->response, travelling, count);
+}
+
+void fly_objective_begin_steady_lights(fly_objective *objective, const fly_candidate *candidate, fly_trial *trial,
+                                       int worker)
 {
     const fly_objective_scratch *buffers = &objective->worker_buffers[worker];
     fly_track track;
-    fly_moments moments;
+    fly_moments *moments = &trial->moments;
     float delivered[FLY_MAX_TEMPLATE_LIGHTS] = {0};
     size_t light_count = 0;
     fly_decode_path(&objective->parameters, candidate, &track);
-    moments.count = STEADY_MOMENTS;
+    moments->count = STEADY_MOMENTS;
     for (size_t i = 0; i < STEADY_MOMENTS; i++) {
         exposed_rig exposed;
-        moments.keys[i] = fly_scale(fly_unit(track.values[(int)i * track.count / STEADY_MOMENTS]),
-                                    objective->parameters.settings[FLY_SET_DISTANCE]);
-        moments.bends[i] = 1.0f;
-        moments.warmths[i] = fly_decode_warmth(candidate, 0.0f);
-        shade_candidate(objective, candidate, moments.keys[i], true, &exposed, worker);
-        moments.balance = balance_of(exposed.rig.lights, exposed.rig.light_count);
+        moments->keys[i] = steady_key(objective, &track, i);
+        moments->bends[i] = 1.0f;
+        moments->warmths[i] = fly_decode_warmth(candidate, 0.0f);
+        shade_candidate(objective, candidate, moments->keys[i], true, &exposed, worker);
+        moments->balance = balance_of(exposed.rig.lights, exposed.rig.light_count);
         light_count = exposed.rig.light_count;
         for (size_t k = 0; k < light_count; k++) {
             delivered[k] += exposed.delivered[k];
         }
         record_colors(objective, exposed.colors,
-                      (fly_pending_picture){NULL, moments.keys[i], own_record(objective, &moments, buffers->records, i),
+                      (fly_pending_picture){NULL, moments->keys[i], own_record(objective, moments, trial->records, i),
                                             exposed.level},
                       worker);
     }
-    return (fly_score){fly_program_energy(&objective->program, &moments, buffers->loop_scratch),
-                       fly_rival_violation(&objective->parameters, buffers->lights, delivered, light_count) +
-                           fly_hollow_violation(&objective->parameters, &objective->surface, candidate, &track)};
+    trial->margins[0] = 0.0f;
+    trial->margins[1] = fly_rival_margin(&objective->parameters, buffers->lights, delivered, light_count);
+    trial->margins[2] = fly_hollow_violation(&objective->parameters, &objective->surface, candidate, &track);
 }
 
 void fly_objective_begin(fly_objective *objective, const fly_candidate *candidate, bool rough, fly_trial *trial,
@@ -254,11 +280,31 @@ void fly_objective_begin(fly_objective *objective, const fly_candidate *candidat
     }
 }
 
-fly_score fly_objective_end(fly_objective *objective, const fly_trial *trial, int worker)
+fly_score fly_objective_end(fly_objective *objective, const fly_trial *trial, float *measures, int worker)
 {
-    return (fly_score){
-        fly_program_energy(&objective->program, &trial->moments, objective->worker_buffers[worker].loop_scratch),
-        trial->violation};
+    float *scratch = objective->worker_buffers[worker].loop_scratch;
+    fly_score score = {fly_program_energy(&objective->program, &trial->moments, scratch), 0.0f};
+    for (int k = 0; k < FLY_MARGINS; k++) {
+        score.violation += fly_maxf(trial->margins[k], 0.0f);
+    }
+    if (measures) {
+        memcpy(measures, trial->margins, sizeof trial->margins);
+        fly_summary_read(&objective->program, &objective->summary, scratch, measures + FLY_MARGINS);
+    }
+    return score;
+}
+
+static void energies_of_measures(void *user, const float *measures, float *energies, int worker)
+{
+    const fly_objective *objective = user;
+    fly_summary_energies(&objective->program, &objective->summary, measures,
+                         objective->worker_buffers[worker].loop_scratch, energies);
+}
+
+fly_cost_model fly_objective_cost_model(fly_objective *objective)
+{
+    return (fly_cost_model){objective->response.kernels, FLY_MARGINS + objective->summary.measure_count,
+                            energies_of_measures, objective};
 }
 
 fly_score fly_objective_evaluate(fly_objective *objective, const fly_candidate *candidate, bool rough, int worker)
@@ -266,7 +312,7 @@ fly_score fly_objective_evaluate(fly_objective *objective, const fly_candidate *
     fly_trial trial;
     trial.records = objective->worker_buffers[worker].records;
     fly_objective_begin(objective, candidate, rough, &trial, worker);
-    return fly_objective_end(objective, &trial, worker);
+    return fly_objective_end(objective, &trial, NULL, worker);
 }
 
 const float *fly_objective_picture(fly_objective *objective, const fly_candidate *candidate, int worker)

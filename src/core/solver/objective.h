@@ -17,7 +17,7 @@ typedef struct fly_objective_scratch {
 /* A candidate whose pictures are taken, or are with the host's renderer. */
 typedef struct fly_trial {
     fly_moments moments;
-    float violation;
+    float margins[FLY_MARGINS];
     float *records; /* room for each moment's */
 } fly_trial;
 
@@ -35,6 +35,7 @@ typedef struct fly_objective {
     fly_surface surface;
     fly_response response;
     fly_program program;
+    fly_summary summary;
     fly_objective_scratch *worker_buffers;
     fly_light *scene_lights;
     size_t scene_light_count;
@@ -49,6 +50,7 @@ typedef struct fly_objective {
 
     /* On a path only the key's position changes from picture to picture, so records are cached by it. */
     bool caches_records;
+    bool is_coarse; /* every score of a path is a rough one */
     fly_cache records;
     fly_pending_picture pending_pictures[FLY_RENDER_BATCH_RIGS];
 } fly_objective;
@@ -60,10 +62,18 @@ fly_score fly_objective_evaluate(fly_objective *objective, const fly_candidate *
 void fly_objective_begin(fly_objective *objective, const fly_candidate *candidate, bool rough, fly_trial *trial,
                          int worker);
 void fly_objective_collect(fly_objective *objective);
-fly_score fly_objective_end(fly_objective *objective, const fly_trial *trial, int worker);
 
-/* Scores the lights round a moving key, by a few moments of the candidate's path, each metered by itself. */
-fly_score fly_objective_evaluate_steady_lights(fly_objective *objective, const fly_candidate *candidate, int worker);
+/* `measures`, unless NULL, gets those of the cost model. */
+fly_score fly_objective_end(fly_objective *objective, const fly_trial *trial, float *measures, int worker);
+fly_cost_model fly_objective_cost_model(fly_objective *objective);
+
+/* Shades the first two travelling lights once, at the moments that the next call uses. */
+void fly_objective_expect_steady_lights(fly_objective *objective);
+
+/* Begins a trial of the lights round a moving key, by a few moments of the candidate's path, each metered by itself.
+ * There is nothing to collect. */
+void fly_objective_begin_steady_lights(fly_objective *objective, const fly_candidate *candidate, fly_trial *trial,
+                                       int worker);
 
 /* Sets the candidate's gain by the meter, with its key at this place. */
 void fly_objective_expose(fly_objective *objective, fly_candidate *candidate, fly_vec3 key);

@@ -131,7 +131,7 @@ static fly_score objective_alone(fly_solver *solver, const fly_candidate *candid
     }
     fly_objective_begin(&solver->objective, candidate, false, solver->trials, 0);
     fly_objective_collect(&solver->objective);
-    return fly_objective_end(&solver->objective, solver->trials, 0);
+    return fly_objective_end(&solver->objective, solver->trials, NULL, 0);
 }
 
 static bool find_best(fly_solver *solver, fly_candidate *candidate, fly_error *error)

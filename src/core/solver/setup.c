@@ -180,9 +180,9 @@ static void set_basis(fly_objective *objective)
 {
     const fly_parameters *parameters = &objective->parameters;
     fly_light *lights = objective->worker_buffers[0].lights;
-    fly_response_set_basis(&objective->response, lights,
-                           fly_decode_lights(parameters, &parameters->start, fly_decode_key(&parameters->start), 0.0f,
-                                             FLY_STEADY_LIGHTS, lights));
+    fly_response_extend_basis(&objective->response, lights,
+                              fly_decode_lights(parameters, &parameters->start, fly_decode_key(&parameters->start),
+                                                0.0f, FLY_STEADY_LIGHTS, lights));
 }
 
 static fly_exposure choose_exposure(fly_objective *objective)
@@ -324,6 +324,8 @@ fly_result fly_objective_init_exposure(fly_objective *objective, const fly_goal 
         set_targets(objective, targets);
     }
     return fly_program_compile(&objective->program, goal, targets, &objective->surface, response->kernels, arena) &&
+                   fly_program_summarize(&objective->program, goal->motion == FLY_STILL, FLY_MAX_MEASURES - FLY_MARGINS,
+                                         &objective->summary, arena) &&
                    equip_desks(objective, arena)
                ? FLY_OK
                : fly_no_memory(error);

@@ -5,7 +5,9 @@
 #include "core/solver/setup.h"
 #include "core/solver/steady_lights.h"
 
-enum { LEAST_EXACT_ITERATIONS = 100 };
+enum { LEAST_EXACT_ITERATIONS = 100, LEAST_EXACT_CANDIDATES = 24, LEAST_LINGERING_ITERATIONS = 56 };
+enum { LEAST_EXPLORING_ITERATIONS = 16 }; /* a shorter search for a path would spend its time on filling caches */
+enum { LEAST_UNGUIDED_CANDIDATES = 16 };  /* CMA-ES learns too little from a smaller ensemble */
 
 static bool is_lamp(const fly_placed_light *lamp)
 {
@@ -83,7 +85,8 @@ static int iterations_for(const fly_solver_options *options, const fly_parameter
         return options->iterations;
     }
     bool lingers = parameters->motion == FLY_MOVING && parameters->settings[FLY_SET_SPEED_RANGE] > 1.0f;
-    return fly_maxi((int)parameters->settings[FLY_SET_ITERATIONS] * (lingers ? 2 : 1),
+    const int usual = (int)parameters->settings[FLY_SET_ITERATIONS];
+    return fly_maxi(lingers ? fly_maxi(2 * usual, LEAST_LINGERING_ITERATIONS) : usual,
                     options->exact ? LEAST_EXACT_ITERATIONS : 0);
 }
 
@@ -146,16 +149,24 @@ static bool prepare_descent(fly_solver *solver)
 static bool prepare_search(fly_solver *solver)
 {
     const fly_problem *problem = &solver->problem;
-    const fly_objective *objective = &solver->objective;
-    int member_count = (int)problem->goal->settings[FLY_SET_CANDIDATES];
+    fly_objective *objective = &solver->objective;
+    const int member_count =
+        fly_maxi((int)problem->goal->settings[FLY_SET_CANDIDATES], solver->options.exact ? LEAST_EXACT_CANDIDATES : 0);
     if (!fly_optimizer_prepare(&solver->optimizer, &objective->parameters.free.bounds, member_count,
                                iterations_for(&solver->options, &objective->parameters), solver->options.seed,
                                &solver->arena)) {
         return false;
     }
-    if (problem->carried && problem->is_incremental) {
+    if (objective->parameters.motion == FLY_STILL && member_count < LEAST_UNGUIDED_CANDIDATES &&
+        !fly_optimizer_guide(&solver->optimizer, fly_objective_cost_model(&solver->objective), &solver->arena)) {
+        return false;
+    }
+    objective->is_coarse = objective->caches_records && solver->optimizer.iteration_count < LEAST_EXPLORING_ITERATIONS;
+    const bool resumes = problem->carried && problem->is_incremental;
+    if (resumes || objective->is_coarse) {
         fly_coordinates point;
-        fly_candidate_to_point(&objective->parameters.free, problem->carried, point);
+        fly_candidate_to_point(&objective->parameters.free, resumes ? problem->carried : &objective->parameters.start,
+                               point);
         fly_optimizer_resume(&solver->optimizer, point);
     }
     solver->levmar = objective->match_target.is_fitted &&
@@ -244,19 +255,26 @@ void fly_solver_destroy(fly_solver *solver)
     }
 }
 
+static void score_member(fly_solver *solver, int index, const fly_trial *trial, int worker)
+{
+    fly_member *member = &solver->optimizer.members[index];
+    member->score = fly_objective_end(&solver->objective, trial, member->measures, worker);
+}
+
 static void try_member(void *context, int item, int worker)
 {
     fly_solver *solver = context;
     int index = solver->next_member + item;
     bool rough = fly_optimizer_is_rough(&solver->optimizer);
     fly_coordinates point;
-    fly_optimizer_member_point(&solver->optimizer, index, point);
+    fly_optimizer_member_point(&solver->optimizer, index, point, worker);
     fly_candidate candidate =
         fly_candidate_from_point(&solver->objective.parameters, &solver->objective.parameters.free, point);
-    if (solver->trials) {
-        fly_objective_begin(&solver->objective, &candidate, rough, &solver->trials[index], worker);
-    } else {
-        solver->optimizer.members[index].score = fly_objective_evaluate(&solver->objective, &candidate, rough, worker);
+    fly_trial own_trial, *trial = solver->trials ? &solver->trials[index] : &own_trial;
+    own_trial.records = solver->objective.worker_buffers[worker].records;
+    fly_objective_begin(&solver->objective, &candidate, rough, trial, worker);
+    if (!solver->trials) {
+        score_member(solver, index, trial, worker);
     }
 }
 
@@ -292,7 +310,7 @@ bool fly_solver_try(fly_solver *solver, int member_count)
     if (solver->trials) {
         fly_objective_collect(&solver->objective);
         for (int i = 0; i < optimizer->member_count; i++) {
-            optimizer->members[i].score = fly_objective_end(&solver->objective, &solver->trials[i], 0);
+            score_member(solver, i, &solver->trials[i], 0);
         }
     }
     fly_optimizer_update(optimizer);

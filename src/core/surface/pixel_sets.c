@@ -1,5 +1,5 @@
-/* A candidate is picked if its chance beats a threshold that follows from its place alone, so a change elsewhere in
- * the picture does not disturb it. */
+/* A candidate is picked if its chance beats its threshold of ordered dither. That spreads the picks evenly, and a
+ * change elsewhere in the picture does not disturb them. */
 #include "core/surface/pixel_sets.h"
 
 #include "core/base/random.h"
@@ -26,7 +26,7 @@ static inline __attribute__((always_inline)) fly_pixel_set
 pick_from(const source *from, candidate *describe, int stride, size_t wanted, float *total, fly_arena *arena)
 {
     const int width = from->scan->view.width, height = from->scan->view.height;
-    const size_t capacity = fly_round_up(wanted + wanted / 4, FLY_BLOCK);
+    const size_t capacity = fly_round_up(wanted + wanted / 2, FLY_BLOCK);
     fly_pixel_set set = {0, fly_arena_reserve(arena, capacity, sizeof(fly_pick))};
     float *importances = fly_arena_reserve(arena, (size_t)width * (size_t)height, sizeof(float)), weight = 0.0f;
     *total = 0.0f;
@@ -38,11 +38,12 @@ pick_from(const source *from, candidate *describe, int stride, size_t wanted, fl
     for (int y = 0, i = 0; *total > 0.0f && y < height; y += stride) {
         for (int x = 0; x < width && set.count < capacity; x += stride) {
             const float chance = importances[i++] * ((float)wanted / *total);
-            if (chance > 0.0f && chance > random_at(x, y, 0)) {
+            if (chance > 0.0f && chance > fly_dither(x / stride, y / stride)) {
                 fly_pick *pick = &set.picks[set.count++];
                 *pick = (fly_pick){{{(uint8_t)x, (uint8_t)y}, {(uint8_t)x, (uint8_t)y}}, 1.0f, 1.0f};
                 describe(from, x, y, pick);
                 weight += pick->weight /= fly_minf(chance, 1.0f);
+                set.count -= pick->scale == 0.0f; /* it counts in the total, but no light can change it */
             }
         }
     }

@@ -4,7 +4,7 @@
 #include "core/surface/space.h"
 #include "core/surface/voxels.h"
 
-static inline void keep_nearer(uint64_t *pixel, float depth, uint32_t primitive, bool inside)
+FLY_SMALL void keep_nearer(uint64_t *pixel, float depth, uint32_t primitive, bool inside)
 {
     uint32_t bits;
     memcpy(&bits, &depth, sizeof bits);

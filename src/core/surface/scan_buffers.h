@@ -62,7 +62,7 @@ static inline float fly_scan_place(const fly_scan *scan, int axis, float pixel)
 }
 
 /* INFINITY where there is nothing. */
-static inline float fly_pixel_depth(uint64_t pixel)
+FLY_SMALL float fly_pixel_depth(uint64_t pixel)
 {
     uint32_t bits = (uint32_t)(pixel >> 32);
     float depth;
@@ -71,7 +71,7 @@ static inline float fly_pixel_depth(uint64_t pixel)
 }
 
 /* The same outside the view. */
-static inline float fly_scan_depth(const fly_scan *scan, int x, int y)
+FLY_SMALL float fly_scan_depth(const fly_scan *scan, int x, int y)
 {
     bool is_inside = (unsigned)x < (unsigned)scan->view.width && (unsigned)y < (unsigned)scan->view.height;
     return is_inside ? fly_pixel_depth(scan->pixels[y * scan->view.width + x]) : INFINITY;
@@ -89,7 +89,7 @@ static inline fly_vec3 fly_view_to_eye(const fly_projection *view, fly_vec3 posi
     return view->orthographic ? fly_v3(0.0f, 0.0f, 1.0f) : fly_unit(fly_sub(view->eye, position));
 }
 
-static inline float fly_view_pixel_size(const fly_projection *view, float depth)
+FLY_SMALL float fly_view_pixel_size(const fly_projection *view, float depth)
 {
     return (view->orthographic ? 1.0f : depth) / view->scale[0];
 }

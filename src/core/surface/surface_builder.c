@@ -302,7 +302,7 @@ static fly_result sample_all(fly_surface_builder *builder, fly_arena *arena, fly
         *surface->surroundings = *scan->canvases[0].surroundings;
     }
     const bool is_whole =
-        (!surface->sampling.is_dense ||
+        (!FLY_SEARCHES_LOCAL_LIGHTS || !surface->sampling.is_dense ||
          fly_pyramid_build(surface, job.tiles, job.sets[SMOOTH_PAIRS], arena, scratch)) &&
         (!surface->sampling.with_relief || fly_describe_relief(surface, scan, job.tiles, scratch)) &&
         (!surface->sampling.with_palette || fly_palette_create(&surface->palette, job.materials, surface->frame_weights,

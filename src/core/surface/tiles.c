@@ -3,6 +3,7 @@
 #include "core/surface/tiles.h"
 
 #include "core/base/error.h"
+#include "core/base/random.h"
 
 enum { GRID_COUNT = FLY_VIEW_SIZE * FLY_VIEW_SIZE }; /* at most */
 
@@ -84,13 +85,11 @@ static void rank(const fly_tile_grid *grid, float rest, tile_ranking *all)
         shape += grid->tiles[all->places[i]].shape;
     }
     for (size_t i = 0; i < all->count; i++) {
-        uint32_t column = all->places[i] % (uint32_t)grid->side, row = all->places[i] / (uint32_t)grid->side;
+        const int column = all->places[i] % grid->side, row = all->places[i] / grid->side;
         fly_tile *tile = &grid->tiles[all->places[i]];
         tile->shape = shape > 0.0f && tile->weight > 0.0f ? tile->shape / shape * area / tile->weight : 0.0f;
-        /* The R2 sequence: multiples of 1 / p and 1 / p^2 for the plastic number p, in 32-bit fixed point. */
-        uint32_t threshold = 0x80000000u + column * 0xC13FA9A9u + row * 0x91E10DA5u;
         all->importance[i] = tile->weight * (1.0f - SHAPE_SHARE + SHAPE_SHARE * tile->shape) + rest;
-        all->priority[i] = all->importance[i] / (((float)(threshold >> 8) + 1.0f) * 0x1p-24f);
+        all->priority[i] = all->importance[i] / fly_dither(column, row);
     }
 }
 

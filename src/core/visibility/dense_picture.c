@@ -2,7 +2,7 @@
 
 #include "core/visibility/lit_side.h"
 
-#define OUTLINE_STEP 0.01f
+#define OUTLINE_STEP 0.004f
 #define CLEAR_STEP 2.0f /* in L*: a smaller one in the plain picture only partly says which side is lighter */
 
 /* A threshold on the step in L* across a pair, softened into a ramp. */

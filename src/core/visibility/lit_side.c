@@ -15,12 +15,12 @@ typedef struct bin {
     float weight, sum;
 } bin;
 
-static inline int bin_at(float place)
+FLY_SMALL int bin_at(float place)
 {
     return (int)fly_clampf(place * BINS, 0.0f, BINS - 1);
 }
 
-static inline void add_to(bin *bins, float place, float weight, float value)
+FLY_SMALL void add_to(bin *bins, float place, float weight, float value)
 {
     bin *slot = &bins[bin_at(place)];
     slot->weight += weight;

@@ -38,8 +38,9 @@ bool fly_response_prepare(fly_response *response, fly_arena *arena)
             .picture = fly_arena_zeroed(arena, fly_picture_size_of(surface), sizeof(float)),
         };
     }
-    for (size_t i = 0; i < FLY_COUNT(response->basis.shaded); i++) {
-        response->basis.shaded[i] = fly_shaded_create(surface, arena);
+    for (size_t i = 0; i < FLY_BASIS_LIGHTS; i++) { /* not zeroed, since most are never touched */
+        response->basis.shaded[i].colors = fly_arena_reserve(arena, surface->block_count, sizeof(fly_color_block));
+        response->basis.shaded[i].incident = fly_arena_reserve(arena, samples, sizeof(float));
     }
     response->dark = fly_shaded_create(surface, arena);
     if (surface->sampling.with_glass) {
@@ -104,6 +105,11 @@ fly_shaded fly_response_add(fly_response *response, fly_shaded before, const fly
     return sum;
 }
 
+static bool fits_basis(const fly_light *light)
+{
+    return !fly_is_reflector(light) && !fly_is_card(light) && !light->panorama && !fly_is_graded_sky(light);
+}
+
 /* The basis's light that differs from this one in strength alone, or its count. */
 static size_t find_in_basis(const fly_response *response, const fly_light *light)
 {
@@ -112,8 +118,7 @@ static size_t find_in_basis(const fly_response *response, const fly_light *light
         basis->is_exact == response->is_exact && basis->reach == response->reach && !response->has_penumbras;
     for (size_t i = 0; holds && i < basis->count; i++) {
         const fly_light *kept = &basis->lights[i];
-        if (kept->role == light->role && kept->type == light->type && kept->area == light->area &&
-            !fly_is_reflector(kept) && !kept->panorama && !fly_is_graded_sky(kept) &&
+        if (kept->role == light->role && kept->type == light->type && kept->area == light->area && fits_basis(light) &&
             kept->casts_shadows == light->casts_shadows && kept->size_degrees == light->size_degrees &&
             kept->roll_degrees == light->roll_degrees && kept->aspect == light->aspect && kept->grade == light->grade &&
             fly_distance(kept->position, light->position) + fly_distance(kept->color, light->color) == 0.0f) {
@@ -127,16 +132,19 @@ static fly_shaded add_basis(const fly_response *response, fly_shaded before, con
 {
     const fly_shaded after = response->worker_shading[worker].shaded;
     const size_t count = response->surface->block_count * FLY_BLOCK;
-    fly_blend colors = fly_blend_of(before.colors, 1.0f), incident = fly_blend_of(before.incident, 1.0f);
-    for (size_t i = 0; i < response->basis.count; i++) {
-        if (intensities[i] > 0.0f) {
-            colors.rows[i + 1] = response->basis.shaded[i].colors;
-            incident.rows[i + 1] = response->basis.shaded[i].incident;
-            colors.weights[i + 1] = incident.weights[i + 1] = intensities[i];
+    for (size_t next = 0; next < response->basis.count; before = after) {
+        fly_blend colors = fly_blend_of(before.colors, 1.0f), incident = fly_blend_of(before.incident, 1.0f);
+        for (size_t row = 1; next < response->basis.count && (row < FLY_CORNERS || intensities[next] == 0.0f); next++) {
+            if (intensities[next] != 0.0f) {
+                colors.rows[row] = response->basis.shaded[next].colors;
+                incident.rows[row] = response->basis.shaded[next].incident;
+                colors.weights[row] = incident.weights[row] = intensities[next];
+                row++;
+            }
         }
+        response->kernels->blend(FLY_TERM_NUMBER, (float *)after.colors, &colors, 3 * count);
+        response->kernels->blend(FLY_TERM_NUMBER, after.incident, &incident, count);
     }
-    response->kernels->blend(FLY_TERM_NUMBER, (float *)after.colors, &colors, 3 * count);
-    response->kernels->blend(FLY_TERM_NUMBER, after.incident, &incident, count);
     return after;
 }
 
@@ -156,7 +164,7 @@ fly_shaded fly_response_shade(fly_response *response, fly_shaded before, const f
                               float phase, float *delivered, int worker)
 {
     const fly_rig rig = {.light_count = light_count, .lights = (fly_light *)lights};
-    float intensities[FLY_CORNERS - 1] = {0};
+    float intensities[FLY_BASIS_LIGHTS] = {0};
     bool uses_basis = false;
     const bool is_studio = has_surround(&rig);
     const bool mirrors = is_studio && response->mirrors.count > 0 && (delivered || !response->render_batch);
@@ -192,21 +200,31 @@ fly_shaded fly_response_shade(fly_response *response, fly_shaded before, const f
     return own;
 }
 
-void fly_response_set_basis(fly_response *response, const fly_light *lights, size_t count)
+static void shade_basis_light(void *context, int item, int worker)
+{
+    fly_response *response = context;
+    fly_basis *basis = &response->basis;
+    const size_t i = basis->count + (size_t)item;
+    fly_shaded_copy(
+        response->surface, basis->shaded[i],
+        fly_response_shade(response, response->dark, &basis->lights[i], 1, 0.0f, &basis->delivered[i], worker));
+}
+
+void fly_response_extend_basis(fly_response *response, const fly_light *lights, size_t count)
 {
     fly_basis *basis = &response->basis;
-    const size_t kept = count < FLY_COUNT(basis->lights) ? count : FLY_COUNT(basis->lights);
-    basis->count = 0;
-    for (size_t i = 0; i < kept; i++) {
-        basis->lights[i] = lights[count - kept + i];
-        basis->lights[i].intensity = 1.0f;
-        fly_shaded_copy(
-            response->surface, basis->shaded[i],
-            fly_response_shade(response, response->dark, &basis->lights[i], 1, 0.0f, &basis->delivered[i], 0));
-    }
-    basis->count = kept;
+    basis->count = basis->is_exact == response->is_exact && basis->reach == response->reach ? basis->count : 0;
     basis->is_exact = response->is_exact;
     basis->reach = response->reach;
+    size_t end = basis->count;
+    for (size_t i = 0; i < count && end < FLY_BASIS_LIGHTS; i++) {
+        if (fits_basis(&lights[i]) && find_in_basis(response, &lights[i]) == basis->count) {
+            basis->lights[end] = lights[i];
+            basis->lights[end++].intensity = 1.0f;
+        }
+    }
+    fly_workers_run(response->workers, shade_basis_light, response, (int)(end - basis->count));
+    basis->count = end;
 }
 
 /* Entropy as in Gumhold (2002), divided by its greatest value. */

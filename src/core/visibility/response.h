@@ -21,8 +21,8 @@ fly_shaded fly_response_add(fly_response *response, fly_shaded before, const fly
 fly_shaded fly_response_shade(fly_response *response, fly_shaded before, const fly_light *lights, size_t light_count,
                               float phase, float *delivered, int worker);
 
-/* Makes the last few of these still lights the basis, which then serves wherever `delivered` is asked for. */
-void fly_response_set_basis(fly_response *response, const fly_light *lights, size_t count);
+/* Adds these still lights to the basis while there is room. That serves wherever `delivered` is asked for. */
+void fly_response_extend_basis(fly_response *response, const fly_light *lights, size_t count);
 
 /* Tones colours and reduces them to the worker's picture, which it returns. `level` is its block incident.level. */
 float *fly_response_picture(const fly_response *response, const fly_color_block *colors, float level, int worker);

@@ -22,14 +22,16 @@ typedef struct fly_shading_buffers {
     float *picture; /* the building blocks that a light changes; see fly_picture_offset */
 } fly_shading_buffers;
 
+enum { FLY_BASIS_LIGHTS = 12 };
+
 /* Light adds up, so a light whose strength alone is searched need be shaded only once. */
 typedef struct fly_basis {
     size_t count;
     bool is_exact; /* the source of shadows that it holds for */
     float reach;
-    fly_light lights[FLY_CORNERS - 1]; /* of intensity 1 */
-    fly_shaded shaded[FLY_CORNERS - 1];
-    float delivered[FLY_CORNERS - 1];
+    fly_light lights[FLY_BASIS_LIGHTS]; /* of intensity 1 */
+    fly_shaded shaded[FLY_BASIS_LIGHTS];
+    float delivered[FLY_BASIS_LIGHTS];
 } fly_basis;
 
 typedef struct fly_response {
