@@ -131,19 +131,22 @@ static void find_facing_weights(fly_character_model *model, fly_sphere head, fly
     const fly_mesh *meshes = model->scene->geometry.meshes;
     fly_least_squares fit = {.count = 4};
     float solution[4];
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t m = 0; m < model->mesh_count; m++) {
-            for (size_t v = 0; v < meshes[m].vertex_count; v++) {
-                const fly_vec3 place = fly_sub(fly_mesh_vertex(&meshes[m], v), head.center);
-                if (model->is_head[m][v] && pass == 0) {
-                    fly_least_squares_add(&fit, (float[]){1.0f, place.x, place.y, place.z}, 0.0f, 1.0f);
-                } else if (model->is_head[m][v]) {
-                    model->facing_weights[m][v] = solution[0] + fly_dot(fly_load3(solution + 1), place);
-                }
+    for (size_t m = 0; m < model->mesh_count; m++) {
+        for (size_t v = 0; v < meshes[m].vertex_count; v++) {
+            const fly_vec3 place = fly_sub(fly_mesh_vertex(&meshes[m], v), head.center);
+            if (model->is_head[m][v]) {
+                fly_least_squares_add(&fit, (float[]){1.0f, place.x, place.y, place.z}, 0.0f, 1.0f);
             }
         }
-        fit.products[1][4] = facing.x, fit.products[2][4] = facing.y, fit.products[3][4] = facing.z;
-        fly_least_squares_solve(&fit, 1e-6f * head.radius * head.radius, solution);
+    }
+    fit.products[1][4] = facing.x, fit.products[2][4] = facing.y, fit.products[3][4] = facing.z;
+    fly_least_squares_solve(&fit, 1e-6f * head.radius * head.radius, solution);
+    for (size_t m = 0; m < model->mesh_count; m++) {
+        for (size_t v = 0; v < meshes[m].vertex_count; v++) {
+            const fly_vec3 place = fly_sub(fly_mesh_vertex(&meshes[m], v), head.center);
+            model->facing_weights[m][v] =
+                model->is_head[m][v] ? solution[0] + fly_dot(fly_load3(solution + 1), place) : 0.0f;
+        }
     }
 }
 

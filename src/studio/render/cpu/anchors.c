@@ -4,8 +4,8 @@
 
 enum { STEP = FLY_ANCHOR_STEP, KEPT_PATCHES = 6 };
 
-#define CLOSE 0.12f
-#define GAP_SHARE 0.5f /* a curved surface strays further from its tangent over the longer way */
+#define CLOSE 0.12f   /* how far apart two fragments of a patch may be */
+#define STRICTER 2.0f /* a lower step than parts neighbours casts a shadow that anchors would miss */
 
 static void copy_anchors(fly_anchors *anchors, fly_fragment_grid grid, size_t most, int left, int top)
 {
@@ -25,7 +25,7 @@ static void copy_anchors(fly_anchors *anchors, fly_fragment_grid grid, size_t mo
         fly_fragment *anchor = &anchors->grid.fragments[i];
         *anchor = grid.fragments[anchors->sources[i]];
         const int column = anchor->pixel % grid.span / STEP, row = anchor->pixel / grid.span / STEP;
-        anchor->per_gap *= GAP_SHARE;
+        anchor->per_gap *= STRICTER;
         anchor->pixel = (uint16_t)(row * span + column);
         anchor->next = anchor->next == FLY_NO_FRAGMENT ? anchor->next : (uint16_t)(i + 1);
         anchor->stratum = (uint8_t)((left / STEP + column + 3) % 3 + (top / STEP + row + 3) % 3 * 3);
@@ -38,7 +38,7 @@ static fly_patch patch_of(const fly_anchors *anchors, int cell, const fly_fragme
 #pragma GCC unroll 4
     for (int k = 0; k < 4; k++) {
         const uint16_t match = fly_grid_match(anchors->grid, cell + k / 2 * anchors->grid.span + k % 2, fragment,
-                                              GAP_SHARE * fragment->per_gap);
+                                              STRICTER * fragment->per_gap);
         patch.anchors[k] = (uint16_t)MIN(match, anchors->count);
     }
     return patch;
@@ -47,7 +47,7 @@ static fly_patch patch_of(const fly_anchors *anchors, int cell, const fly_fragme
 /* Much alike, so that the same anchors suit both. */
 static inline bool are_close(const fly_fragment *a, const fly_fragment *b)
 {
-    return fly_fragments_apart(a, b, GAP_SHARE * a->per_gap) < CLOSE;
+    return fly_fragments_apart(a, b, a->per_gap) < CLOSE;
 }
 
 /* Gives a stencil to each fragment between four anchors' pixels, from the first at the top left. */

@@ -29,10 +29,12 @@ typedef struct fly_fragment_grid {
     int span;
 } fly_fragment_grid;
 
-/* Under 1 if the other lies on the same smooth surface. */
+/* Under 1 if the other lies on the same smooth surface. Along their mean normal, an arc has no step. */
 static inline float fly_fragments_apart(const fly_fragment *fragment, const fly_fragment *other, float per_gap)
 {
-    const float gap = fabsf(fly_dot(fly_sub(other->origin, fragment->origin), fragment->normal)) * per_gap;
+    const float gap =
+        fabsf(fly_dot(fly_sub(other->origin, fragment->origin), fly_add(fragment->normal, other->normal))) *
+        (0.5f * per_gap);
     return fly_maxf(gap, 5.0f * (1.0f - fly_dot(fragment->normal, other->normal)));
 }
 

@@ -49,7 +49,7 @@ static inline fly_vec3 normal_of(const fly_render_tile *tile, size_t i)
 /* How much an error in a light of this intensity shows. The exponent is about that of a tone curve. */
 static inline float strength_of(float value)
 {
-    return fly_minf(powf(value, 0.6f), 1.0f);
+    return fly_minf(powf(value, 0.6f), 8.0f);
 }
 
 static inline int rays_for(float value, int most)

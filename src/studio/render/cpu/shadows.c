@@ -82,13 +82,13 @@ void fly_render_tile_shade(const fly_render_tile *tile, const fly_listed_light *
     }
 }
 
-/* A stage has many lights on its level, and most give any one tile little. */
-static bool is_faint_on_level(const fly_listed_light *listed, fly_sphere bounds)
+/* About the most that a light gives in a tile. */
+static float value_within(const fly_placed_light *light, fly_sphere bounds)
 {
-    const fly_vec3 offset = fly_sub(listed->light.position, bounds.center);
+    const fly_vec3 offset = fly_sub(light->position, bounds.center);
     const fly_vec3 nearest =
         fly_along(bounds.center, fly_unit(offset), fly_minf(0.5f * bounds.radius, fly_length(offset)));
-    return !listed->is_on_cast && fly_largest(fly_arriving_at(&listed->light, nearest)) < FAINT;
+    return fly_largest(fly_arriving_at(light, nearest));
 }
 
 bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *tracer, const fly_listed_light *listed,
@@ -105,12 +105,14 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
     /* Sticks and ribbons are thin and far from what they shade. */
     const fly_molecule *molecule = fly_tracer_scene(tracer)->model.molecule;
     const bool is_thin = molecule && molecule->has_thin_parts;
-    const bool is_coarse = tile->is_reflected || is_faint_on_level(listed, tile->bounds);
-    const float value = fly_largest(fly_arriving_at(light, listed->subject));
+    const float value = fly_largest(fly_arriving_at(light, listed->subject)), local = value_within(light, tile->bounds);
+    /* A stage has many lights on its level, and most give any one tile little. */
+    const bool is_coarse = tile->is_reflected || (!listed->is_on_cast && local < FAINT);
     const int rays = is_coarse || light->spread == 0.0f ? 1 : rays_for(value, PENUMBRA_RAYS);
     const fly_source source = {light->type == FLY_LIGHT_DIRECTIONAL ? FLY_DISTANT_SOURCE : FLY_NEAR_SOURCE,
                                .rays = rays,
-                               .strength = is_coarse ? 0.0f : strength_of(value),
+                               .strength =
+                                   tile->is_reflected ? 0.0f : strength_of(is_coarse ? local : fly_maxf(value, local)),
                                .disc = fly_light_disc_of(light, listed->subject),
                                .is_dappled = rays > 1 && is_thin,
                                .is_sharp = light->spread < SHARP_SPREAD && !is_coarse};

@@ -8,7 +8,7 @@ enum { RIM, CORE };
 
 #define PARTLY 0.5f
 #define RIPPLE 0.2f /* a bend in the anchors' values that is no longer taken for noise */
-#define DOUBT 0.6f  /* the change that is assumed where all of a fragment's anchors are missing */
+#define DOUBT 1.2f  /* the change that missing anchors stand for, times their weight: creases lack them */
 #define STEEP 0.1f  /* a change between anchors, times its strength, that interpolation would visibly blur */
 
 /* Some fragments of a grid, and the values of all. */
@@ -257,8 +257,8 @@ static float *sample_anchors(sampler *job, const fly_anchors *anchors, const flo
 /* The values at a patch's anchors. */
 typedef struct patch_values {
     float values[4], known[4]; /* both are 0 for an anchor that has none */
-    float most, change;
-    bool is_even; /* all light, all dark or all unknown */
+    float change;
+    float common; /* 0 or 1 if all four have that, FLY_UNSEEN if none has any, and otherwise PARTLY */
 } patch_values;
 
 /* Free them with g_free. */
@@ -266,18 +266,19 @@ static patch_values *read_patches(const fly_anchors *anchors, const float *value
 {
     patch_values *all = g_new(patch_values, anchors->patch_count);
     for (size_t i = 0; i < anchors->patch_count; i++) {
-        patch_values patch = {.most = FLY_UNSEEN};
-        float least = 1.0f, bend = 0.0f;
+        patch_values *patch = &all[i];
+        float least = 1.0f, most = FLY_UNSEEN, bend = 0.0f, known = 0.0f;
         for (int k = 0; k < 4; k++) {
             const float value = values[anchors->patches[i].anchors[k]];
-            patch.values[k] = fly_maxf(value, 0.0f), patch.known[k] = value >= 0.0f;
-            least = fly_minf(least, fabsf(value)), patch.most = fly_maxf(patch.most, value);
+            patch->values[k] = fly_maxf(value, 0.0f);
+            known += patch->known[k] = value >= 0.0f;
+            least = fly_minf(least, fabsf(value)), most = fly_maxf(most, value);
             bend = fly_maxf(bend, bends[anchors->patches[i].anchors[k]]);
         }
-        patch.change = patch.most - least + bend;
-        patch.is_even = patch.most <= 0.0f || least > 0.9999f;
-        patch.most = least > 0.9999f && patch.most > 0.0f ? 1.0f : patch.most;
-        all[i] = patch;
+        patch->change = most - least + bend;
+        patch->common = most < 0.0f || (known == 4.0f && most == 0.0f) ? most
+                        : known == 4.0f && least > 0.9999f             ? 1.0f
+                                                                       : PARTLY;
     }
     return all;
 }
@@ -311,8 +312,8 @@ void fly_render_tile_sample(const fly_render_tile *tile, const fly_tracer *trace
             continue;
         }
         const patch_values *patch = patches ? &patches[tile->anchors.stencils[i].patch] : NULL;
-        if (!patch || patch->is_even) {
-            visibility[i] = patch ? patch->most : FLY_UNSEEN;
+        if (!patch || patch->common != PARTLY) {
+            visibility[i] = patch ? patch->common : FLY_UNSEEN;
         } else {
             visibility[i] = interpolate(patch, tile->anchors.stencils[i],
                                         source->strength * visibility[i] * fly_largest(tile->fragments[i].weight));
