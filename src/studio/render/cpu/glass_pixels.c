@@ -1,8 +1,8 @@
-/* Edges may lie behind glass, where the first hits cannot reveal them. So one path is followed from each pixel's
- * centre, and more only where that differs from a neighbour's. */
-#include "studio/render/cpu/camera_rays.h"
+#include "studio/render/cpu/glass_pixels.h"
+
 #include "studio/render/cpu/lobes.h"
 #include "studio/render/cpu/path_contrast.h"
+#include "studio/render/cpu/pixel_rays.h"
 #include "studio/render/cpu/sampling.h"
 
 enum { RAYS = FLY_PIXEL_RAYS, SHIFTS = 3, MOST_PATHS = 1 + SHIFTS * RAYS, PIXELS_AT_ONCE = 16 };

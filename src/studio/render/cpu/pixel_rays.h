@@ -1,7 +1,6 @@
-/* What the two ways of sampling a pixel share: camera_rays.c finds the edges between surfaces, and glass_pixels.c
- * those that lie behind them. */
-#ifndef FLY_CPU_CAMERA_RAYS_H
-#define FLY_CPU_CAMERA_RAYS_H
+/* Rays and paths from the camera through a tile's pixels. */
+#ifndef FLY_CPU_PIXEL_RAYS_H
+#define FLY_CPU_PIXEL_RAYS_H
 
 #include "studio/render/cpu/tile_builder.h"
 
@@ -35,9 +34,5 @@ static inline bool fly_hit_is_on_veil(const fly_scene *scene, const fly_hit *hit
 {
     return hit->mesh != FLY_SPHERES && FLY_AT(scene->parts, fly_part, hit->mesh)->material->is_veil;
 }
-
-/* Adds pixels whose centres' rays have hit something see-through. */
-void fly_tile_builder_add_glass_pixels(fly_tile_builder *builder, const uint16_t *pixels, const fly_intersection *hits,
-                                       size_t count);
 
 #endif
