@@ -111,7 +111,16 @@ static void add_edge_pixels(fly_tile_builder *builder, const fly_first_hits *fou
             rays[k] = fly_pixel_ray(builder, pixels[i], offset[0] / 16.0f, offset[1] / 16.0f);
         }
     }
-    fly_tracer_intersect(builder->tracer, rays, starts[count], hits);
+    for (size_t i = 0, first = 0; i <= count; i++) {
+        const bool is_settled = i < count && builder->scene->geometry.mesh_count == 0 &&
+                                fly_first_hits_among_spheres(found, builder, pixels[i], rays + starts[i],
+                                                             starts[i + 1] - starts[i], hits + starts[i]);
+        if (is_settled || i == count) {
+            fly_tracer_intersect(builder->tracer, rays + starts[first], starts[i] - starts[first],
+                                 hits + starts[first]);
+            first = i + 1;
+        }
+    }
     edge_paths onward;
     hit_queue opaque;
     onward.count = opaque.count = 0;

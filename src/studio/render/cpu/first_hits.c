@@ -13,7 +13,6 @@ typedef struct camera_grid {
     const fly_tile_builder *builder;
     const fly_bin *bin;
     fly_first_hits *found;
-    uint16_t places[FLY_TILE_PIXELS];   /* each pixel's among the rays */
     uint8_t differing[FLY_TILE_PIXELS]; /* how many of its corners */
     bool is_queued[FLY_TILE_PIXELS];
     uint16_t corners[FLY_TILE_PIXELS];
@@ -48,7 +47,7 @@ static bool trace_centers(camera_grid *grid)
     }
     bool has_hit = false;
     for (int i = 0; i < FLY_CENTERS; i++) {
-        grid->places[grid->found->pixels[i]] = (uint16_t)i;
+        grid->found->places[grid->found->pixels[i]] = (uint16_t)i;
         has_hit |= grid->found->hits[i].distance < INFINITY;
     }
     return has_hit;
@@ -56,7 +55,7 @@ static bool trace_centers(camera_grid *grid)
 
 static inline const fly_intersection *center_of(const camera_grid *grid, int pixel)
 {
-    return &grid->found->hits[grid->places[pixel]];
+    return &grid->found->hits[grid->found->places[pixel]];
 }
 
 static void queue_corner(camera_grid *grid, int corner)
@@ -154,4 +153,52 @@ bool fly_first_hits_find(fly_first_hits *found, const fly_tile_builder *builder,
     }
     queue_seed_corners(&grid);
     return trace_corners(&grid) || has_hit;
+}
+
+/* To the near side, or INFINITY. Measured from the ray's closest point, which keeps small spheres precise. */
+static inline float distance_to(const fly_ray *ray, fly_sphere sphere)
+{
+    const fly_vec3 offset = fly_sub(sphere.center, ray->origin);
+    const float along = fly_dot(offset, ray->direction);
+    const fly_vec3 aside = fly_along(offset, ray->direction, -along);
+    const float square = sphere.radius * sphere.radius - fly_dot(aside, aside), distance = along - sqrtf(fabsf(square));
+    return square >= 0.0f && distance > 0.0f ? distance : INFINITY;
+}
+
+bool fly_first_hits_among_spheres(const fly_first_hits *found, const fly_tile_builder *builder, int pixel,
+                                  const fly_ray *rays, size_t count, fly_intersection *hits)
+{
+    const fly_sphere *spheres = builder->scene->geometry.spheres;
+    uint32_t seen[9];
+    size_t seen_count = 0;
+    for (int k = 0; k < 9; k++) {
+        const fly_intersection *center = &found->hits[found->places[pixel + (k / 3 - 1) * SPAN + k % 3 - 1]];
+        if (center->distance == INFINITY || center->hit.mesh != FLY_SPHERES ||
+            spheres[center->hit.primitive].radius < 3.0f * fly_lens_footprint(builder->lens, center->distance)) {
+            return false;
+        }
+        size_t like = 0;
+        for (seen[seen_count] = center->hit.primitive; seen[like] != center->hit.primitive;) {
+            like++;
+        }
+        seen_count += like == seen_count;
+    }
+    for (size_t i = 0; i < count; i++) {
+        float least = INFINITY;
+        uint32_t nearest = 0;
+        for (size_t k = 0; k < seen_count; k++) {
+            const float distance = distance_to(&rays[i], spheres[seen[k]]);
+            nearest = distance < least ? seen[k] : nearest;
+            least = fly_minf(distance, least);
+        }
+        if (least == INFINITY) {
+            return false;
+        }
+        const fly_vec3 position = fly_along(rays[i].origin, rays[i].direction, least);
+        hits[i] =
+            (fly_intersection){{FLY_SPHERES, nearest, .position = position},
+                               least,
+                               fly_scale(fly_sub(position, spheres[nearest].center), 1.0f / spheres[nearest].radius)};
+    }
+    return seen_count > 1;
 }

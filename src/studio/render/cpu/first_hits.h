@@ -17,6 +17,7 @@ typedef struct fly_first_hits {
     uint16_t pixels[FLY_CENTERS]; /* of the rays */
     fly_ray rays[FLY_CENTERS];
     fly_intersection hits[FLY_CENTERS];
+    uint16_t places[FLY_TILE_PIXELS]; /* each pixel's among those */
     uint8_t kinds[FLY_TILE_PIXELS];
 } fly_first_hits;
 
@@ -37,5 +38,10 @@ static inline float fly_hits_apart(const fly_lens *lens, const fly_intersection 
 
 /* Returns whether the tile shows anything. `bin` may be NULL. */
 bool fly_first_hits_find(fly_first_hits *found, const fly_tile_builder *builder, const fly_bin *bin);
+
+/* For rays through a pixel within the tile, where it and the eight round it show only spheres that are several pixels
+ * wide: finds their hits among those. Returns false if that does not settle them all. */
+bool fly_first_hits_among_spheres(const fly_first_hits *found, const fly_tile_builder *builder, int pixel,
+                                  const fly_ray *rays, size_t count, fly_intersection *hits);
 
 #endif
