@@ -101,10 +101,10 @@ static void shade_candidate(fly_objective *objective, const fly_candidate *candi
                              objective->surface.block_count * 3 * FLY_BLOCK);
 }
 
-void fly_objective_expose(fly_objective *objective, fly_candidate *candidate, fly_vec3 key)
+void fly_objective_expose(fly_objective *objective, fly_candidate *candidate, fly_vec3 key, int worker)
 {
     exposed_rig exposed;
-    shade_candidate(objective, candidate, key, true, &exposed, 0);
+    shade_candidate(objective, candidate, key, true, &exposed, worker);
     candidate->values[FLY_LOG_GAIN] += logf(exposed.gain);
 }
 

@@ -76,7 +76,7 @@ void fly_objective_begin_steady_lights(fly_objective *objective, const fly_candi
                                        int worker);
 
 /* Sets the candidate's gain by the meter, with its key at this place. */
-void fly_objective_expose(fly_objective *objective, fly_candidate *candidate, fly_vec3 key);
+void fly_objective_expose(fly_objective *objective, fly_candidate *candidate, fly_vec3 key, int worker);
 
 /* Shades the lights that a moving key leaves alone, as the design starts with them. */
 void fly_objective_fix_lights(fly_objective *objective);

@@ -71,7 +71,7 @@ static void meter(fly_objective *objective, fly_candidate *candidate)
     if (!parameters->meters_each) {
         return;
     }
-    fly_objective_expose(objective, candidate, fly_decode_key(candidate));
+    fly_objective_expose(objective, candidate, fly_decode_key(candidate), 0);
     if (!isnan(parameters->settings[FLY_SET_BRIGHTNESS]) &&
         fly_parameters_entry(parameters, FLY_KEY_LIGHT, FLY_STRENGTH)->kind != FLY_FREE) {
         fly_light *lights = objective->worker_buffers[0].lights;

@@ -316,7 +316,7 @@ fly_result fly_objective_init_exposure(fly_objective *objective, const fly_goal 
         return fly_no_memory(error);
     }
     set_basis(objective);
-    fly_objective_expose(objective, &objective->parameters.start, metering_place(objective));
+    fly_objective_expose(objective, &objective->parameters.start, metering_place(objective), 0);
     float *targets = objective->targets;
     targets[FLY_TARGET_GAMMA] = choose_gamma(objective);
     targets[FLY_TARGET_LOCAL_EFFECT] = goal->settings[FLY_SET_LOCAL_EFFECT];
@@ -337,7 +337,7 @@ fly_result fly_objective_init_search(fly_objective *objective, const fly_solver_
     if (objective->parameters.meters_path) {
         fly_meter_path(objective, &objective->parameters.start);
     } else if (objective->parameters.steady.bounds.count > 0) {
-        fly_objective_expose(objective, &objective->parameters.start, metering_place(objective));
+        fly_objective_expose(objective, &objective->parameters.start, metering_place(objective), 0);
     }
     if (options->exact) {
         fly_response_use(&objective->response, true, objective->parameters.reach);

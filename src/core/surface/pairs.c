@@ -14,8 +14,9 @@ typedef struct cell {
 
 typedef struct level {
     cell *cells;
-    int width, height;
-    uint32_t *pairs; /* the first cell's index times 2, plus 1 if the second is below it */
+    int left, top, width, height; /* of the part of the view's cells that is kept, round what is covered */
+    int row_length;               /* of the view's */
+    uint32_t *pairs; /* the first cell's index among the view's times 2, plus 1 if the second is below it */
     size_t pair_count;
 } level;
 
@@ -32,9 +33,9 @@ static void find_normals(void *context, int band, int worker)
     const level *finest = &job->levels[0];
     for (int y = finest->height * band / BANDS; y < finest->height * (band + 1) / BANDS; y++) {
         for (int x = 0; x < finest->width; x++) {
-            cell found = {.depth = fly_scan_depth(scan, x, y)};
+            cell found = {.depth = fly_scan_depth(scan, finest->left + x, finest->top + y)};
             if (found.depth < INFINITY) {
-                found.normal = fly_scan_normal(scan, x, y);
+                found.normal = fly_scan_normal(scan, finest->left + x, finest->top + y);
             }
             finest->cells[y * finest->width + x] = found;
         }
@@ -63,11 +64,11 @@ static void list_pairs(const fly_projection *view, level *layer, int cell_size)
     size_t count = 0;
     for (int y = 0; y < layer->height; y++) {
         for (int x = 0; x < layer->width; x++) {
-            uint32_t index = (uint32_t)(y * layer->width + x);
-            const cell *here = &layer->cells[index];
+            const cell *here = &layer->cells[y * layer->width + x];
             if (here->depth == INFINITY) {
                 continue;
             }
+            const uint32_t index = (uint32_t)((layer->top + y) * layer->row_length + layer->left + x);
             float cell_width = (float)cell_size * fly_view_pixel_size(view, here->depth);
             layer->pairs[count] = 2 * index;
             count += x + 1 < layer->width && differ(here, here + 1, cell_width);
@@ -97,15 +98,23 @@ typedef struct span {
     const cell *cells[2];
 } span;
 
+static const cell *cell_at(const level *layer, int column, int row)
+{
+    return &layer->cells[(row - layer->top) * layer->width + column - layer->left];
+}
+
+static span span_at(const level *layer, int index, int column, int row, int down)
+{
+    const int size = 1 << index;
+    const cell *first = cell_at(layer, column, row);
+    return (span){column * size,     row * size,  size,
+                  (1 - down) * size, down * size, {first, first + (down ? layer->width : 1)}};
+}
+
 static span span_of(const level *layer, int index, uint32_t code)
 {
-    int first = (int)(code / 2), down = (int)(code % 2), size = 1 << index;
-    return (span){first % layer->width * size,
-                  first / layer->width * size,
-                  size,
-                  (1 - down) * size,
-                  down * size,
-                  {&layer->cells[first], &layer->cells[first + (down ? layer->width : 1)]}};
+    const int first = (int)(code / 2);
+    return span_at(layer, index, first % layer->row_length, first / layer->row_length, (int)(code % 2));
 }
 
 /* Whether two neighbouring pixels lie on either side of a crease or an outline, rather than on one smooth slope. */
@@ -127,7 +136,7 @@ static fly_join join_of(const fly_projection *view, span at)
 
 fly_join fly_join_at(const fly_pair_finder *job, int x, int y, int down, float *turn)
 {
-    const span at = span_of(&job->levels[0], 0, (uint32_t)(2 * (y * job->levels[0].width + x) + down));
+    const span at = span_at(&job->levels[0], 0, x, y, down);
     *turn = 1.0f - fly_dot(at.cells[0]->normal, at.cells[1]->normal);
     return join_of(&job->scan->view, at);
 }
@@ -148,7 +157,7 @@ static void distribute(span at, uint32_t pick, float weight, const fly_tile_grid
 {
     uint64_t random = pick;
     int x = at.x + fly_random_below(&random, at.size), y = at.y + fly_random_below(&random, at.size);
-    fly_tile *tile = &grid->tiles[(y >> grid->shift) * grid->side + (x >> grid->shift)];
+    fly_tile_pairs *tile = &grid->tiles[(y >> grid->shift) * grid->side + (x >> grid->shift)];
     tile->shape += weight;
     tile->pick = fly_random_unit(&random) * tile->shape < weight ? pick : tile->pick;
 }
@@ -191,7 +200,7 @@ static fly_shape_pair stand_ins(const fly_pair_finder *job, span at, uint64_t *r
             int x = at.x + k * at.right + fly_random_below(random, at.size),
                 y = at.y + k * at.down + fly_random_below(random, at.size);
             trial.pixels[k] = (fly_pixel){(uint8_t)x, (uint8_t)y};
-            pixels[k] = &finest->cells[y * finest->width + x];
+            pixels[k] = cell_at(finest, x, y);
         }
         float shared = agreement(pixels, at.cells, per_depth), layer = agreement(pixels, pixels, per_depth) + 1e-12f;
         float likeness = shared / sqrtf(layer * whole) - 0.1f * fabsf(shared / whole - 1.0f);
@@ -222,10 +231,14 @@ fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid 
                                       fly_arena *arena)
 {
     fly_pair_finder *job = fly_arena_zeroed(arena, 1, sizeof *job);
+    const int coarsest = 1 << (LEVELS - 1), left = scan->covered.left / coarsest * coarsest,
+              top = scan->covered.top / coarsest * coarsest;
     for (int i = 0; job && i < LEVELS; i++) {
         level *layer = &job->levels[i];
-        layer->width = scan->view.width >> i;
-        layer->height = scan->view.height >> i;
+        layer->left = left >> i, layer->top = top >> i;
+        layer->width = fly_maxi(scan->covered.right - left, 0) >> i;
+        layer->height = fly_maxi(scan->covered.bottom - top, 0) >> i;
+        layer->row_length = scan->view.width >> i;
         size_t count = (size_t)layer->width * (size_t)layer->height;
         layer->cells = fly_arena_reserve(arena, count, sizeof *layer->cells);
         layer->pairs = fly_arena_reserve(arena, 2 * count + 1, sizeof *layer->pairs);

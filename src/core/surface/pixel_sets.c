@@ -25,18 +25,19 @@ static float random_at(int x, int y, int stream)
 static inline __attribute__((always_inline)) fly_pixel_set
 pick_from(const source *from, candidate *describe, int stride, size_t wanted, float *total, fly_arena *arena)
 {
-    const int width = from->scan->view.width, height = from->scan->view.height;
+    const fly_pixel_box box = from->scan->covered;
+    const int left = box.left / stride * stride, top = box.top / stride * stride;
     const size_t capacity = fly_round_up(wanted + wanted / 2, FLY_BLOCK);
     fly_pixel_set set = {0, fly_arena_reserve(arena, capacity, sizeof(fly_pick))};
-    float *importances = fly_arena_reserve(arena, (size_t)width * (size_t)height, sizeof(float)), weight = 0.0f;
+    float *importances = fly_arena_reserve(arena, (size_t)FLY_VIEW_SIZE * FLY_VIEW_SIZE, sizeof(float)), weight = 0.0f;
     *total = 0.0f;
-    for (int y = 0, i = 0; !arena->failed && y < height; y += stride) {
-        for (int x = 0; x < width; x += stride) {
+    for (int y = top, i = 0; !arena->failed && y < box.bottom; y += stride) {
+        for (int x = left; x < box.right; x += stride) {
             *total += importances[i++] = describe(from, x, y, NULL);
         }
     }
-    for (int y = 0, i = 0; *total > 0.0f && y < height; y += stride) {
-        for (int x = 0; x < width && set.count < capacity; x += stride) {
+    for (int y = top, i = 0; *total > 0.0f && y < box.bottom; y += stride) {
+        for (int x = left; x < box.right && set.count < capacity; x += stride) {
             const float chance = importances[i++] * ((float)wanted / *total);
             if (chance > 0.0f && chance > fly_dither(x / stride, y / stride)) {
                 fly_pick *pick = &set.picks[set.count++];
@@ -57,7 +58,7 @@ pick_from(const source *from, candidate *describe, int stride, size_t wanted, fl
     return set;
 }
 
-static bool is_covered(const fly_scan *scan, int x, int y)
+FLY_SMALL bool is_covered(const fly_scan *scan, int x, int y)
 {
     return fly_scan_depth(scan, x, y) < INFINITY;
 }

@@ -28,8 +28,8 @@ static float blurred_at(level cells, int shift, int column_of_view, int row_of_v
 
 static void build_pyramid(const fly_scan *scan, level *levels)
 {
-    for (int y = 0; y < scan->view.height; y++) {
-        for (int x = 0; x < scan->view.width; x++) {
+    for (int y = scan->covered.top; y < scan->covered.bottom; y++) {
+        for (int x = scan->covered.left; x < scan->covered.right; x++) {
             const float depth = fly_scan_depth(scan, x, y);
             cell *coarse = &levels[0][y >> FINEST_SHIFT][x >> FINEST_SHIFT];
             *coarse = depth < INFINITY ? (cell){coarse->depth + depth, coarse->count + 1.0f} : *coarse;

@@ -112,22 +112,22 @@ bool fly_scan_draw(fly_scan *scan, int part_count)
     return scan->drawn_parts == FLY_SCAN_PARTS;
 }
 
-static void merge(const fly_canvas *into, const fly_canvas *other, size_t count)
+static void merge_occluders(const fly_canvas *into, const fly_canvas *other)
 {
-    uint64_t *restrict pixels = into->pixels;
     uint8_t *restrict voxels = into->voxels;
     const uint8_t *restrict more = other->voxels;
-    for (size_t i = 0; i < count; i++) {
-        pixels[i] = other->pixels[i] < pixels[i] ? other->pixels[i] : pixels[i];
-    }
-    for (size_t i = 0; into->glass && i < count; i++) {
-        into->glass[i] = other->glass[i] < into->glass[i] ? other->glass[i] : into->glass[i];
-    }
     for (size_t i = 0; voxels && i < FLY_VOXEL_COUNT; i++) {
         voxels[i] |= more[i];
     }
     for (size_t i = 0; into->surroundings && i < FLY_SURROUNDINGS_CELLS; i++) {
         into->surroundings->shells[i] |= other->surroundings->shells[i];
+    }
+}
+
+static void merge_pixels(uint64_t *restrict pixels, const uint64_t *restrict others, size_t first, size_t end)
+{
+    for (size_t i = first; pixels && i < end; i++) {
+        pixels[i] = others[i] < pixels[i] ? others[i] : pixels[i];
     }
 }
 
@@ -167,29 +167,81 @@ static bool is_subject(const fly_scan *scan, int x, int y)
     return fly_hit_is_subject(scan->geometry, &hit);
 }
 
+enum { BANDS = 8 };
+
+typedef struct finishing {
+    const fly_scan *scan;
+    float *depths;
+    fly_pixel_box boxes[BANDS];
+} finishing;
+
+static fly_pixel_box united(fly_pixel_box a, fly_pixel_box b)
+{
+    return (fly_pixel_box){fly_mini(a.left, b.left), fly_mini(a.top, b.top), fly_maxi(a.right, b.right),
+                           fly_maxi(a.bottom, b.bottom)};
+}
+
+static void finish_row(const fly_scan *scan, int y, float *depths, fly_pixel_box *box)
+{
+    const fly_canvas *canvas = &scan->canvases[0];
+    const size_t first = (size_t)y * (size_t)scan->view.width, end = first + (size_t)scan->view.width;
+    for (int i = 1; i < scan->canvas_count; i++) {
+        merge_pixels(canvas->pixels, scan->canvases[i].pixels, first, end);
+        merge_pixels(canvas->glass, scan->canvases[i].glass, first, end);
+    }
+    for (size_t i = first; i < end; i++) {
+        depths[i] = fly_pixel_depth(canvas->pixels[i]);
+    }
+    for (size_t i = first; (canvas->glass || scan->pixels != canvas->pixels) && i < end; i++) {
+        /* Glass is seen where nothing else is, but still casts no shadow. */
+        scan->pixels[i] = canvas->glass && depths[i] == INFINITY ? canvas->glass[i] : canvas->pixels[i];
+    }
+    int left = 0, right = scan->view.width;
+    while (left < right && fly_scan_depth(scan, left, y) == INFINITY) {
+        left++;
+    }
+    while (left < right && fly_scan_depth(scan, right - 1, y) == INFINITY) {
+        right--;
+    }
+    *box = left < right ? united(*box, (fly_pixel_box){left, y, right, y + 1}) : *box;
+    for (int x = left; scan->kind != FLY_SUBJECT_WHOLE && x < right; x++) {
+        if (fly_scan_depth(scan, x, y) < INFINITY && !is_subject(scan, x, y)) {
+            scan->pixels[first + (size_t)x] = FLY_NOTHING;
+        }
+    }
+}
+
+/* The last item is the occluders. */
+static void finish_band(void *context, int band, int worker)
+{
+    (void)worker;
+    finishing *job = context;
+    const fly_scan *scan = job->scan;
+    if (band == BANDS) {
+        for (int i = 1; i < scan->canvas_count; i++) {
+            merge_occluders(&scan->canvases[0], &scan->canvases[i]);
+        }
+        return;
+    }
+    job->boxes[band] = (fly_pixel_box){FLY_VIEW_SIZE, FLY_VIEW_SIZE, 0, 0};
+    for (int y = scan->view.height * band / BANDS; y < scan->view.height * (band + 1) / BANDS; y++) {
+        finish_row(scan, y, job->depths, &job->boxes[band]);
+    }
+}
+
 fly_result fly_scan_finish(fly_scan *scan, float *depths, fly_error *error)
 {
     for (int i = 0; i < scan->canvas_count; i++) {
         if (scan->canvases[i].bad_index) {
             return fly_fail(error, FLY_ERROR_GEOMETRY, "a triangle uses a vertex that its mesh does not have");
         }
-        if (i > 0) {
-            merge(&scan->canvases[0], &scan->canvases[i], pixel_count(scan));
-        }
     }
-    for (size_t i = 0, count = pixel_count(scan); i < count; i++) {
-        scan->pixels[i] = scan->canvases[0].pixels[i];
-        depths[i] = fly_pixel_depth(scan->pixels[i]);
-        if (scan->canvases[0].glass && depths[i] == INFINITY) { /* it is seen there, but still casts no shadow */
-            scan->pixels[i] = scan->canvases[0].glass[i];
-        }
-    }
-    for (int y = 0; scan->kind != FLY_SUBJECT_WHOLE && y < scan->view.height; y++) {
-        for (int x = 0; x < scan->view.width; x++) {
-            if (fly_scan_depth(scan, x, y) < INFINITY && !is_subject(scan, x, y)) {
-                scan->pixels[y * scan->view.width + x] = FLY_NOTHING;
-            }
-        }
+    finishing job = {.scan = scan};
+    job.depths = depths;
+    fly_workers_run(scan->workers, finish_band, &job, BANDS + 1);
+    scan->covered = job.boxes[0];
+    for (int band = 1; band < BANDS; band++) {
+        scan->covered = united(scan->covered, job.boxes[band]);
     }
     return FLY_OK;
 }

@@ -25,6 +25,11 @@ typedef struct fly_canvas {
     bool bad_index;
 } fly_canvas;
 
+/* Right and bottom are just outside it. */
+typedef struct fly_pixel_box {
+    int left, top, right, bottom;
+} fly_pixel_box;
+
 typedef struct fly_scan {
     /* Inputs. */
     const fly_geometry *geometry; /* or else */
@@ -44,7 +49,8 @@ typedef struct fly_scan {
     int canvas_count, drawn_parts, last_part;
     atomic_int next_part;
     fly_canvas canvases[FLY_MOST_CANVASES];
-    uint64_t *pixels; /* once finished: of the subject alone */
+    uint64_t *pixels;      /* once finished: of the subject alone */
+    fly_pixel_box covered; /* and round all that is seen, with the scenery. Later passes keep within it */
 } fly_scan;
 
 /* A finished scan with its scenery. */

@@ -192,8 +192,8 @@ static void weigh_frame(const fly_surface *surface, float scenery_share)
 static void find_box(fly_surface *surface, const fly_scan *scan)
 {
     int low[2] = {FLY_VIEW_SIZE, FLY_VIEW_SIZE}, high[2] = {0, 0}, covered = 0;
-    for (int y = 0; y < scan->view.height; y++) {
-        int left = 0, right = scan->view.width - 1;
+    for (int y = scan->covered.top; y < scan->covered.bottom; y++) {
+        int left = scan->covered.left, right = scan->covered.right - 1;
         while (left <= right && fly_scan_depth(scan, left, y) == INFINITY) {
             left++;
         }

@@ -6,17 +6,24 @@
 #include "core/base/random.h"
 
 enum { GRID_COUNT = FLY_VIEW_SIZE * FLY_VIEW_SIZE }; /* at most */
+enum { SQUARE = 8 };
 
 #define SHAPE_SHARE 0.8f /* of the tiles go where the shape pairs are, if a formula reads those */
 
 #define REST_SHARE 0.35f /* as many tiles again lie outside the soft mask, if the whole subject's exposure is read */
 #define LEAST_ATTENTION 1e-3f
 
+/* As in fly_tile. */
+typedef struct covered_tile {
+    uint8_t column, row;
+    float weight, shape, attention;
+    float importance;
+} covered_tile;
+
 typedef struct tile_ranking {
     size_t count;
-    uint16_t places[GRID_COUNT];
-    float importance[GRID_COUNT];
-    float priority[GRID_COUNT];
+    covered_tile *tiles;
+    float *priorities;
 } tile_ranking;
 
 /* Returns how many of the tile's pixels are on the subject. */
@@ -39,17 +46,29 @@ static int cover(const fly_scan *scan, int shift, int column, int row, fly_tile 
     return covered;
 }
 
-/* Lists covered tiles in squares of 8 x 8, which keeps neighbours together for ray packets. */
+/* Whether a square of tiles meets the box round the subject. */
+static bool touches(const fly_scan *scan, int shift, int first_column, int first_row)
+{
+    const fly_pixel_box box = scan->covered;
+    return first_column << shift < box.right && (first_column + SQUARE) << shift > box.left &&
+           first_row << shift < box.bottom && (first_row + SQUARE) << shift > box.top;
+}
+
+/* Lists covered tiles in squares, which keeps neighbours together for ray packets. */
 static void list_covered(const fly_scan *scan, const fly_tile_grid *grid, tile_ranking *all)
 {
-    all->count = 0;
-    for (int i = 0; i < grid->side * grid->side; i++) {
-        int square = i / 64, squares_across = grid->side / 8;
-        int column = square % squares_across * 8 + i % 8, row = square / squares_across * 8 + i / 8 % 8;
-        fly_tile *tile = &grid->tiles[row * grid->side + column];
-        tile->weight = (float)cover(scan, grid->shift, column, row, tile);
-        all->places[all->count] = (uint16_t)(row * grid->side + column);
-        all->count += tile->weight > 0.0f;
+    for (int top = 0; top < grid->side; top += SQUARE) {
+        for (int left = 0; left < grid->side; left += SQUARE) {
+            for (int i = 0, count = touches(scan, grid->shift, left, top) ? SQUARE * SQUARE : 0; i < count; i++) {
+                const int column = left + i % SQUARE, row = top + i / SQUARE;
+                fly_tile tile;
+                const int covered = cover(scan, grid->shift, column, row, &tile);
+                all->tiles[all->count] =
+                    (covered_tile){(uint8_t)column, (uint8_t)row, (float)covered,
+                                   grid->tiles[row * grid->side + column].shape, .attention = 1.0f};
+                all->count += covered > 0;
+            }
+        }
     }
 }
 
@@ -58,17 +77,15 @@ static bool attend(const fly_scan *scan, const fly_tile_grid *grid, const tile_r
 {
     fly_camera camera = *scan->camera;
     float size = (float)(1 << grid->shift), area = 0.0f, attended = 0.0f;
-    camera.spot.radius = camera.spot.radius > 0.0f ? fly_maxf(camera.spot.radius, 2.0f * size / scan->frame[1]) : 0.0f;
-    for (size_t i = 0; i < all->count; i++) {
-        fly_tile *tile = &grid->tiles[all->places[i]];
-        int column = all->places[i] % grid->side, row = all->places[i] / grid->side;
-        tile->attention = fly_camera_attention(&camera, fly_scan_place(scan, 0, ((float)column + 0.5f) * size - 0.5f),
-                                               fly_scan_place(scan, 1, ((float)row + 0.5f) * size - 0.5f));
+    camera.spot.radius = fly_maxf(camera.spot.radius, 2.0f * size / scan->frame[1]);
+    for (covered_tile *tile = all->tiles; tile < all->tiles + all->count; tile++) {
+        tile->attention =
+            fly_camera_attention(&camera, fly_scan_place(scan, 0, ((float)tile->column + 0.5f) * size - 0.5f),
+                                 fly_scan_place(scan, 1, ((float)tile->row + 0.5f) * size - 0.5f));
         area += tile->weight;
         attended += tile->weight * tile->attention;
     }
-    for (size_t i = 0; attended > 0.0f && i < all->count; i++) {
-        fly_tile *tile = &grid->tiles[all->places[i]];
+    for (covered_tile *tile = all->tiles; attended > 0.0f && tile < all->tiles + all->count; tile++) {
         tile->attention = fly_maxf(tile->attention * (area / attended), least);
         tile->weight *= tile->attention;
         tile->shape *= tile->attention;
@@ -77,19 +94,18 @@ static bool attend(const fly_scan *scan, const fly_tile_grid *grid, const tile_r
 }
 
 /* `rest` is the importance that a tile has whatever the soft mask says. */
-static void rank(const fly_tile_grid *grid, float rest, tile_ranking *all)
+static void rank(float rest, const tile_ranking *all)
 {
     float area = 0.0f, shape = 0.0f;
     for (size_t i = 0; i < all->count; i++) {
-        area += grid->tiles[all->places[i]].weight;
-        shape += grid->tiles[all->places[i]].shape;
+        area += all->tiles[i].weight;
+        shape += all->tiles[i].shape;
     }
     for (size_t i = 0; i < all->count; i++) {
-        const int column = all->places[i] % grid->side, row = all->places[i] / grid->side;
-        fly_tile *tile = &grid->tiles[all->places[i]];
+        covered_tile *tile = &all->tiles[i];
         tile->shape = shape > 0.0f && tile->weight > 0.0f ? tile->shape / shape * area / tile->weight : 0.0f;
-        all->importance[i] = tile->weight * (1.0f - SHAPE_SHARE + SHAPE_SHARE * tile->shape) + rest;
-        all->priority[i] = all->importance[i] / fly_dither(column, row);
+        tile->importance = tile->weight * (1.0f - SHAPE_SHARE + SHAPE_SHARE * tile->shape) + rest;
+        all->priorities[i] = tile->importance / fly_dither(tile->column, tile->row);
     }
 }
 
@@ -97,7 +113,7 @@ static size_t count_above(const tile_ranking *all, float bar)
 {
     int count = 0;
     for (size_t i = 0; i < all->count; i++) {
-        count += all->priority[i] > bar;
+        count += all->priorities[i] > bar;
     }
     return (size_t)count;
 }
@@ -134,27 +150,36 @@ fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_are
     grid.side = FLY_VIEW_SIZE >> grid.shift;
     grid.tiles = fly_arena_zeroed(arena, (size_t)grid.side * (size_t)grid.side, sizeof *grid.tiles);
     fly_tile *chosen = fly_arena_reserve(arena, fly_round_up(most, FLY_BLOCK), sizeof *chosen);
-    tile_ranking *all = fly_arena_reserve(arena, 1, sizeof *all);
+    const size_t room = (size_t)grid.side * (size_t)grid.side;
+    tile_ranking ranking = {0, fly_arena_reserve(arena, room, sizeof(covered_tile)),
+                            fly_arena_reserve(arena, room, sizeof(float))},
+                 *all = &ranking;
     const fly_pair_finder *pairs =
         sampling.with_pairs && grid.tiles ? fly_find_shape_pairs(scan, &grid, scan->workers, arena) : NULL;
-    if (!grid.tiles || !chosen || !all || (sampling.with_pairs && !pairs)) {
+    if (arena->failed) {
         return fly_no_memory(error);
     }
     list_covered(scan, &grid, all);
     bool keeps_rest = sampling.with_rest && scan->camera->spot.radius > 0.0f;
-    if (!attend(scan, &grid, all, keeps_rest ? LEAST_ATTENTION : 0.0f) && all->count > 0) {
+    if (scan->camera->spot.radius > 0.0f && !attend(scan, &grid, all, keeps_rest ? LEAST_ATTENTION : 0.0f) &&
+        all->count > 0) {
         return fly_fail(error, FLY_ERROR_GEOMETRY, "the spot covers nothing of the subject");
     }
-    rank(&grid, keeps_rest ? 4.0f * REST_SHARE * (sampling.with_pairs ? 1.0f : 1.0f - SHAPE_SHARE) : 0.0f, all);
+    rank(keeps_rest ? 4.0f * REST_SHARE * (sampling.with_pairs ? 1.0f : 1.0f - SHAPE_SHARE) : 0.0f, all);
     const float bar = sampling.is_dense ? 0.0f : find_bar(all, most);
     size_t made = 0;
     for (size_t i = 0; i < all->count && made < most; i++) {
-        if (all->priority[i] > bar) {
-            chosen[made] = grid.tiles[all->places[i]];
-            if (chosen[made].shape > 0.0f) {
-                chosen[made].pair = fly_pick_shape_pair(pairs, chosen[made].pick, sampling.is_dense);
+        if (all->priorities[i] > bar) {
+            const covered_tile *covered = &all->tiles[i];
+            fly_tile *tile = &chosen[made++];
+            *tile = (fly_tile){.weight = covered->weight * fly_maxf(bar / covered->importance, 1.0f),
+                               .shape = covered->shape,
+                               .attention = covered->attention};
+            cover(scan, grid.shift, covered->column, covered->row, tile);
+            if (tile->shape > 0.0f) {
+                const uint32_t pick = grid.tiles[covered->row * grid.side + covered->column].pick;
+                tile->pair = fly_pick_shape_pair(pairs, pick, sampling.is_dense);
             }
-            chosen[made++].weight *= fly_maxf(bar / all->importance[i], 1.0f);
         }
     }
     if (made == 0) {

@@ -24,18 +24,23 @@ typedef struct fly_tile {
     float weight;        /* its share of the image, counting the tiles it stands for */
     float shape;         /* density of shape pairs; its weighted mean is 1, or 0 if the view has none */
     float attention;     /* the soft mask, which is already in the weight; its mean over the subject is 1 */
-    uint32_t pick;       /* the pair finder's own note of its choice */
     fly_shape_pair pair; /* one of them, if `shape` is above 0 */
 } fly_tile;
 
+/* What the pair finder leaves in a tile. */
+typedef struct fly_tile_pairs {
+    float shape;   /* their density, in any unit */
+    uint32_t pick; /* its own note of the one that it chose */
+} fly_tile_pairs;
+
 typedef struct fly_tile_grid {
     int side, shift; /* a tile is 1 << shift pixels wide */
-    fly_tile *tiles;
+    fly_tile_pairs *tiles;
 } fly_tile_grid;
 
 typedef struct fly_pair_finder fly_pair_finder;
 
-/* Fills in each tile's `shape`, in any unit, and its `pick`. NULL without memory. */
+/* Fills in the grid's tiles. NULL without memory. */
 fly_pair_finder *fly_find_shape_pairs(const fly_scan *scan, const fly_tile_grid *grid, fly_workers workers,
                                       fly_arena *arena);
 fly_shape_pair fly_pick_shape_pair(const fly_pair_finder *job, uint32_t pick, bool is_dense);
