@@ -163,6 +163,26 @@ class Page(PageCase):
             self.assertAlmostEqual(*(lightness(each)[subject_of(each)].mean() for each in (picture, shown)), delta=most)
             self.assertGreater(lean(picture), 20)
 
+    def test_polished_metal_is_not_black_in_a_lit_glb(self):
+        points, faces = lumps()
+        for name, is_mapped in (("plain.glb", False), ("mapped.glb", True)):
+            gltf = Gltf()
+            polish = {"roughnessFactor": 0.05}
+            if is_mapped:
+                polish = {"metallicRoughnessTexture": gltf.texture(np.full((4, 4, 3), (0, 13, 255), np.uint8))}
+            attributes = {"POSITION": gltf.accessor(points), "TEXCOORD_0": gltf.accessor(points[:, :2])}
+            material = gltf.add("materials", **paint(metallicFactor=1, **polish))
+            gltf.node(mesh=gltf.mesh(attributes, indices=gltf.accessor(faces.ravel(), "uint32"), material=material))
+            self.drop(self.write("chrome.glb", gltf.binary()))
+            self.save("glb", name)
+            self.firefly("light", "chrome.glb", "--iterations", 0, "-o", "own.glb")
+            self.assertEqual(*(json_of(self.folder / each)["materials"][0] for each in (name, "own.glb")))
+        script = "camera.aspect = 1; camera.updateProjectionMatrix(); scene.background = new THREE.Color(0x0000ff);"
+        for name in ("plain.glb", "mapped.glb"):
+            shutil.copy(self.folder / name, self.folder / "lit.glb")
+            picture = self.pixels(self.keep(self.browse(script + "export const result = { picture: draw() };")))[..., :3]
+            self.assertGreater(np.median(lightness(picture)[subject_of(picture)]), 30, name)
+
     def test_a_bad_file_is_named_with_its_cause_and_the_model_stays(self):
         def card(**members):
             gltf = Gltf()

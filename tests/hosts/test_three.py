@@ -100,7 +100,7 @@ class ThreeCase(HostCase):
         self.assert_alike(name, **limits)
 
     def compare_under_tones(self, name, model, tones, **limits):
-        camera = self.export(model, "-o", "lit.glb")["camera"]
+        camera = self.export(model, "--for", "unity", "-o", "lit.glb")["camera"]  # which leaves metal polished
         steps = (f"renderer.toneMapping = THREE.{TONES[tone]}; result.push(await shown());" for tone in tones)
         for tone, result in zip(
             tones, self.browse("darken(); export const result = [];" + "".join(steps)), strict=True
@@ -173,6 +173,13 @@ class Three(ThreeCase):
             }
         """)
         np.testing.assert_allclose(batched, plain, atol=1e-3)
+
+    def test_a_stages_export_has_no_blacker_shadows_than_its_picture(self):
+        still = ("--duration", 0.04, "--resolution", f"{SIDE},{SIDE}", "-o", "lit.glb", "-o", "ours.png")
+        self.firefly("stage", ROOT / "examples/stage.json", *still)
+        theirs = self.keep(self.browse("export const result = { picture: draw() };"))
+        ours, others = (np.percentile(lightness(self.pixels(name)), 1) for name in ("ours.png", theirs))
+        self.assertGreater(others, ours - 2)
 
     def test_a_stage_plays_from_its_export_and_live(self):
         self.firefly(

@@ -97,6 +97,11 @@ export class Document {
     return this.add("bufferViews", { buffer: 0, byteOffset: this.append(bytes), byteLength: bytes.length, target });
   }
 
+  viewAsBlob(index: number): Blob {
+    const { byteOffset = 0, byteLength } = this.json.bufferViews![index];
+    return new Blob(this.chunks).slice(byteOffset, byteOffset + byteLength);
+  }
+
   addAccessor(values: Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer>, width: number, use: keyof typeof TARGETS): number {
     const [min, max] = [Infinity, -Infinity].map((start) => Array<number>(width).fill(start));
     for (let i = 0; i < values.length; i++) {

@@ -1,6 +1,7 @@
 /** Reads a glTF or GLB, with all that it names, and readies it to be lit. */
 import { Document, GLB, LIGHTS, MODE, UNLIT, clay, type BufferView, type Json, type Material } from "./document.js";
 import { CUT_SHORT, Refusal, bytesOf, textOf, type Bundle } from "./files.js";
+import { restorePolish } from "./metal.js";
 import { BLANK_PNG, addImage, bytesOfDataUri } from "./textures.js";
 
 const SPECULAR_GLOSSINESS = "KHR_materials_pbrSpecularGlossiness";
@@ -118,6 +119,7 @@ function prepareForLight(document: Document, bundle: Bundle): void {
     material.pbrMetallicRoughness = { ...material.pbrMetallicRoughness, metallicFactor: 0, roughnessFactor: 1 };
     bundle.notes.add("Its unlit materials are shown as matte, so that they can be lit.");
   }
+  json.materials?.forEach(restorePolish);
   json.materials?.forEach(fromSpecularGlossiness);
   document.forget(SPECULAR_GLOSSINESS);
   for (const { extensions, extras } of json.nodes ?? []) {

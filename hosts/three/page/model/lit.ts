@@ -2,6 +2,7 @@
 import * as THREE from "three";
 import type { Capture } from "../../src/index.js";
 import { LIGHTS, type Document, type Item, type Node } from "./document.js";
+import { dullPolishedMetal } from "./metal.js";
 
 const MARK = { extras: { firefly: true } };
 const ROLES = ["key", "fill", "back", "ambient", "extra"];
@@ -26,10 +27,11 @@ function forgetEarlier({ json }: Document): void {
 }
 
 /** The page's world is the document's, less `center`. */
-export function litGlb(source: Document, center: THREE.Vector3, { seconds, moments }: Capture, camera: THREE.PerspectiveCamera): Blob {
+export async function litGlb(source: Document, center: THREE.Vector3, { seconds, moments }: Capture, camera: THREE.PerspectiveCamera): Promise<Blob> {
   const document = source.copy();
   const { json } = document;
   forgetEarlier(document);
+  await dullPolishedMetal(document);
   const addNode = (node: Node) => document.add("nodes", { ...node, ...MARK });
   const addTrack = (values: number[][]) => {
     const accessor = document.addAccessor(Float32Array.from(values.flat()), values[0].length, "other");
