@@ -16,7 +16,6 @@ MISSES = {
     "apartment_meshopt": {"color_error": 9},
     "cesiumman": {"color_error": 7, "burnt_outline": 0.035},
     "chain": {"color_error": 8, "burnt_outline": 0.025},
-    "chess": {"color_error": 8},
     "clearcoat_chart": {"color_error": 11.5, "lost_outline": 0.085, "burnt_outline": 0.12},
     "faucets": {"burnt_outline": 0.045, "burnt": 0.035},
     "flowers": {"color_error": 14},
@@ -26,10 +25,9 @@ MISSES = {
     "mask": {"lost_outline": 0.03},
     "milktruck": {"color_error": 7},
     "shoe": {"color_error": 11},
-    "sunglasses": {"color_error": 10, "lost_outline": 0.05, "burnt_outline": 0.055},
-    "turtle_specgloss": {"color_error": 8.2},
+    "sunglasses": {"lost_outline": 0.05, "burnt_outline": 0.05},
+    "turtle_specgloss": {"color_error": 8},
     "watch": {"color_error": 14},
-    "waterbottle": {"color_error": 10.5},
 }
 
 

@@ -20,6 +20,9 @@
 #define FALSE_EDGES " + edges * max(edges.false - 0.04, 0)"
 #define TRUE_COLOR " + color * max(color.error - 5, 0)"
 
+/* color.error is of lightness alone, and misses gloss that greys a dark colour. Such subjects stand on a pale page. */
+#define TRUE_HUE " + color * ramp(background.brightness, 0.2, 0.5) * max(color.difference - 6, 0)"
+
 /* A rim must earn its price by saving the outline, which it cannot do against a pale background. */
 #define RIM_PRICE " + (rims + 0.3 * ramp(background.brightness, 0.2, 0.5)) * backs.strength"
 #define RING_BEHIND                                                                                                    \
@@ -135,9 +138,8 @@ static const fly_goal_text goals[] = {
         "back.strength=0..0.2..3 key.azimuth=-25..0..25 key.elevation=8..15.5..30 key.distance=16 "
         "fill.azimuth=0.2*key.azimuth fill.elevation=0.15*key.elevation fill.distance=100 "
         "fill.strength=0.4..0.65..0.75 ambient.strength=0.01..0.015..0.8",
-        .still_energy =
-            "avg_P(" SHOWN_AT_ONCE
-            " + " DEFECTS FALSE_EDGES TRUE_COLOR RIM_PRICE DEPTH_SAMPLED_RIG ROUNDNESS UPPER_LEFT SHINE ADDED_PRICE ")",
+        .still_energy = "avg_P(" SHOWN_AT_ONCE " + " DEFECTS FALSE_EDGES TRUE_COLOR TRUE_HUE RIM_PRICE DEPTH_SAMPLED_RIG
+            ROUNDNESS UPPER_LEFT SHINE ADDED_PRICE ")",
         .still_settings = "outline=4 rims=0.1 distance=10 nearest=8 farthest=12.5" GUIDED
                           "iterations=24 hollow-light=0 back.strength=0..0.15..4 fill.distance=far " SOFTBOX
                           "added=0.5 shine=4 edges=5 color=0.3 deep=0.1 round=0.5 slope=0.85 side=0.1 "
