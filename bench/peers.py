@@ -10,7 +10,8 @@ import vtk
 from common import BIN, column_means, data_folder, firefly, label, print_heading, print_row, speed_models
 from lightkit import window_on
 
-KINDS = (".obj", ".ply", ".stl", ".glb", ".gltf", ".fbx", ".pdb", ".cif", ".sdf", ".xyz", ".gz", ".nrrd")
+MATTE_KINDS = (".obj", ".ply", ".stl")
+KINDS = (*MATTE_KINDS, ".glb", ".gltf", ".fbx", ".pdb", ".cif", ".sdf", ".xyz", ".gz", ".nrrd")
 FRAMES, VTK_FRAMES = 180, 6
 
 
@@ -27,13 +28,13 @@ def drawn(picture: Path, *command: object) -> tuple[float, float] | None:
     runs = [whole_process(*command)]
     if runs[0][0] == float("inf") or not picture.exists() or picture.stat().st_size < 5000:
         return None
-    runs += [whole_process(*command) for _ in range(4)]
+    runs += [whole_process(*command) for _ in range(2)]
     return median(run[0] for run in runs), max(run[1] for run in runs)
 
 
 def print_stills(folder: Path) -> None:
     print_heading("From file to picture at 1000 x 600", "Model", "Load, ms", "Whole", "F3D", "Ratio", "MB", "F3D")
-    picture, ratios = folder / "picture.png", []
+    picture, ratios, matte = folder / "picture.png", [], []
     for model in sorted(data_folder().rglob("*")):
         if model.suffix in KINDS and "photos" not in model.parts:
             load = firefly("light", model, "--iterations", 0)["milliseconds"]["load"]
@@ -43,10 +44,12 @@ def print_stills(folder: Path) -> None:
             cells = ["-"] * 3
             if theirs:
                 ratios.append((ours[0] / theirs[0], ours[1] / theirs[1]))
+                matte += ratios[-1:] if model.suffix in MATTE_KINDS else []
                 cells = [f"{theirs[0]:.0f}", f"{ratios[-1][0]:.2f}", f"{theirs[1]:.0f}"]
             print_row(model.name, f"{load:.0f}", f"{ours[0]:.0f}", *cells[:2], f"{ours[1]:.0f}", cells[2])
-    speed, memory = column_means(ratios)
-    print_row("Geometric mean of the ratios", "", "", "", f"**{speed:.2f}**", f"**{memory:.2f}**", "")
+    for name, rows in (("Geometric mean, matte meshes", matte), ("Geometric mean, all", ratios)):
+        speed, memory = column_means(rows)
+        print_row(name, "", "", "", f"**{speed:.2f}**", f"**{memory:.2f}**", "")
 
 
 def vtk_frames_a_second(model: Path, folder: Path, report: Any) -> float:
