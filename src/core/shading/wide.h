@@ -185,7 +185,7 @@ FLY_INLINE fly_wide fly_rsqrt(fly_wide x)
 }
 
 /* For x > 0. With the mantissa m within a factor of sqrt 2 of 1, ln m = 2 atanh((m - 1) / (m + 1)). */
-FLY_INLINE fly_wide fly_log2(fly_wide x)
+FLY_LONG fly_wide fly_log2(fly_wide x)
 {
     fly_mask shifted = (fly_mask)x - 0x3F3504F3;
     fly_wide mantissa = (fly_wide)((shifted & 0x007FFFFF) + 0x3F3504F3);
@@ -195,7 +195,7 @@ FLY_INLINE fly_wide fly_log2(fly_wide x)
 }
 
 /* Taylor's series about the nearest whole number: within 4e-6. */
-FLY_INLINE fly_wide fly_exp2(fly_wide x)
+FLY_LONG fly_wide fly_exp2(fly_wide x)
 {
     x = fly_clamp(x, -126.0f, 127.0f);
     fly_mask biased = fly_truncate(x + 127.5f);

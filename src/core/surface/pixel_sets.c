@@ -58,7 +58,7 @@ pick_from(const source *from, candidate *describe, int stride, size_t wanted, fl
     return set;
 }
 
-FLY_SMALL bool is_covered(const fly_scan *scan, int x, int y)
+static bool is_covered(const fly_scan *scan, int x, int y)
 {
     return fly_scan_depth(scan, x, y) < INFINITY;
 }
