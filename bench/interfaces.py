@@ -77,7 +77,9 @@ def in_blender(model: Path, chosen: list[Feature], folder: Path) -> Any:
 
 
 def stage_job(mesh: list[Any], camera: Any) -> Job:
-    actors = np.array([[0.3 * i - 1, 0, 1.5, 0.03, 0, 0, 1, 0.5, 1, 0.6, 0.4, 0.3, 0.3] for i in range(8)], np.float32)
+    actors = np.array(
+        [[0.3 * i - 1, 0, 1.5, 0.03, 0, 0, 1, 0.5, 1, 0.6, 0.4, 0.3, 0.3, 0] for i in range(8)], np.float32
+    )
     return [mesh, ["set_mood", "natural", None, 12, 0], ["stage", 0.0, camera, actors, len(actors), 0]]
 
 
