@@ -43,8 +43,10 @@ static void add_encoder(GStrvBuilder *arguments, fly_file_kind kind, fly_picture
         g_strv_builder_add_many(arguments, "-filter_complex", filter, "-final_delay", delay, "-loop", "0", "-f", "gif",
                                 NULL);
     } else {
-        g_strv_builder_add_many(arguments, "-c:v", "libwebp_anim", "-pix_fmt", "bgra", "-quality", "85",
-                                "-compression_level", "3", "-loop", "0", "-f", "webp", NULL);
+        /* libwebp_anim leaves out blocks that change little, which shows as squares under a moving light. Only it
+         * clears a transparent frame before the next, though. */
+        g_strv_builder_add_many(arguments, "-c:v", format.has_alpha ? "libwebp_anim" : "libwebp", "-pix_fmt", "bgra",
+                                "-quality", "85", "-compression_level", "3", "-loop", "0", "-f", "webp", NULL);
     }
 }
 
