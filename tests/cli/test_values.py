@@ -71,7 +71,7 @@ class Legends(Case):
         )
 
     def test_a_triangle_shows_the_scale_between_its_corners(self):
-        model, bar = self.parted(self.write("a.vtp", vtp()), "--color", "heat")
+        model, bar = self.parted(self.write("a.vtp", vtp()), "--color", "heat", "--goal", "three-point")
         np.testing.assert_allclose(bar[[0, len(bar) // 2, -1]], [PURPLE, TEAL, YELLOW], atol=5)
         for share in (0.3, 0.5, 0.7, 0.9):
             np.testing.assert_allclose(*(chromas(row[int(share * len(row))]) for row in (model, bar)), atol=0.13)
