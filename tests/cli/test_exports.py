@@ -204,8 +204,8 @@ class Exports(Case):
 
     def test_a_loop_holds_its_brightness_with_or_without_changes_of_strength(self):
         film = ("fly", self.lumps(), *SMALL, "--clay", "--frames", 8, "--tail", 0, "--no-background")
-        for tool, can_dim in (("three", False), ("godot", True)):
-            self.firefly(*film, "--for", tool, "-o", "a.glb", "-o", "f{frame}.png")
+        for tool, can_dim in (("three", False), ("godot", True), ("blender --tone filmic", False)):
+            self.firefly(*film, "--for", *tool.split(), "-o", "a.glb", "-o", "f{frame}.png")
             frames = [self.pixels(f"f{frame:04}.png") for frame in range(8)]
             self.assertLess(np.ptp([lightness(frame)[frame[..., 3] == 255].mean() for frame in frames]), 4.5, tool)
             self.assertEqual("KHR_animation_pointer" in self.glb("a.glb")[0]["extensionsUsed"], can_dim)

@@ -50,7 +50,7 @@ class Blender(HostCase):
     def test_a_moving_glb_arrives_as_it_was_drawn(self):
         loop = ("--frames", 4, "--duration", 4, "-o", "f{frame}.png", "--set", "back.strength=0.5")
         plays_strengths = VERSION >= (4, 2)
-        loop += ("--orbit",) if plays_strengths else ("--set", "steady-brightness=0")
+        loop += ("--orbit",) if plays_strengths else ()
         self.export(self.model(), "--clay", "-o", "lit.glb", *FOR_BLENDER, *loop, command="fly")
         moving = self.blender("""
             start('lit.glb', keeps_world=True).frame_set(48)

@@ -180,7 +180,9 @@ class Page(PageCase):
         script = "camera.aspect = 1; camera.updateProjectionMatrix(); scene.background = new THREE.Color(0x0000ff);"
         for name in ("plain.glb", "mapped.glb"):
             shutil.copy(self.folder / name, self.folder / "lit.glb")
-            picture = self.pixels(self.keep(self.browse(script + "export const result = { picture: draw() };")))[..., :3]
+            picture = self.pixels(self.keep(self.browse(script + "export const result = { picture: draw() };")))[
+                ..., :3
+            ]
             self.assertGreater(np.median(lightness(picture)[subject_of(picture)]), 30, name)
 
     def test_a_bad_file_is_named_with_its_cause_and_the_model_stays(self):

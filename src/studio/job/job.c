@@ -332,6 +332,7 @@ bool fly_job_needs_rays(const fly_job *job)
 
 static fly_result pose(fly_job *job, float seconds, bool needs_tracer, fly_error *error)
 {
+    needs_tracer |= job->splays_a_fill;
     g_clear_pointer(&job->tracer, fly_tracer_destroy);
     fly_result result = fly_scene_pose(job->scene, seconds, error);
     const fly_subject framed = job->facts.view.geometry.subject;

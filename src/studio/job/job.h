@@ -39,6 +39,7 @@ struct fly_job {
     GArray *energies;  /* of float */
     GArray *keyframes; /* the director's rigs over one loop, if the lights adapt; otherwise NULL */
     bool is_for_film;
+    bool splays_a_fill;      /* which takes a tracer in every pose */
     size_t kept_light_count; /* the first rig ends with so many of the model's lights, which its export has already */
     fly_placed_light kept_lamps[FLY_MAX_LAMPS]; /* and after them, if there is room, the tool's sky */
 };

@@ -174,9 +174,15 @@ static fly_export_frame moment_at(const fly_job *job, size_t goal, double phase)
     return moment;
 }
 
+/* Blender reads changes of strength from 4.2. A rig for Filmic, the view of its earlier versions, does without them. */
+static bool lacks_dimming(const fly_host *host, fly_tone tone)
+{
+    return host->lacks & FLY_LACKS_DIMMING || (host == fly_host_find("gltf-blender", NULL) && tone == FLY_TONE_FILMIC);
+}
+
 bool fly_job_splays_fill(const fly_job *job, size_t goal)
 {
-    return job->facts.host && job->facts.host->lacks & FLY_LACKS_DIMMING &&
+    return job->facts.host && lacks_dimming(job->facts.host, job->facts.results[goal].rig->tone) &&
            fly_can_splay(fly_rig_find(job->facts.results[goal].rig, FLY_FILL));
 }
 
@@ -184,7 +190,7 @@ fly_export_frame fly_job_lights_at(const fly_job *job, size_t goal, double phase
 {
     const fly_export_frame moment = moment_at(job, goal, phase);
     if (fly_job_splays_fill(job, goal)) {
-        fly_splay_fill(&job->facts.view.geometry, &moment);
+        fly_splay_fill(job->tracer, &job->facts.view.geometry, &moment);
     }
     return moment;
 }

@@ -1,6 +1,5 @@
 /* Draws each frame of a solved job once, and measures its picture. */
 #include "firefly/studio/depth_cues.h"
-#include "studio/job/keyframes.h"
 #include "studio/job/plate.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/overlay.h"
@@ -201,10 +200,7 @@ fly_result fly_job_render(fly_job *job, const fly_frame_sink *sink, fly_error *e
                         sink->first_frame, sink->frame_count - 1, loop_frames);
     }
     const double tail_frames = job->options.tail_frames >= 0 ? job->options.tail_frames : 0.2 * loop_frames;
-    bool has_rig_for_each_frame = facts->changes_view;
-    for (size_t goal = 0; goal < facts->result_count; goal++) {
-        has_rig_for_each_frame |= fly_job_splays_fill(job, goal);
-    }
+    const bool has_rig_for_each_frame = facts->changes_view || job->splays_a_fill;
     render_state state = {
         .job = job,
         .sink = sink,

@@ -189,6 +189,7 @@ fly_result fly_job_solve(fly_job *job, const fly_host *host, bool is_for_film, f
     fly_job_drop_results(job);
     job->facts.host = host;
     job->is_for_film = is_for_film;
+    job->splays_a_fill = false;
     fly_result result = fly_job_frame(job, error);
     result = result == FLY_OK ? suit_metal_to_host(job, error) : result;
     result = result == FLY_OK ? fly_job_vet_local_lights(job, error) : result;
@@ -196,5 +197,8 @@ fly_result fly_job_solve(fly_job *job, const fly_host *host, bool is_for_film, f
     if (result != FLY_OK) {
         fly_job_drop_results(job);
     }
-    return result;
+    for (size_t goal = 0; goal < job->facts.result_count; goal++) {
+        job->splays_a_fill |= fly_job_splays_fill(job, goal);
+    }
+    return job->splays_a_fill && !fly_job_tracer(job, error) ? FLY_ERROR_MEMORY : result;
 }

@@ -2,59 +2,67 @@
 
 #include "core/rig/emitters.h"
 #include "core/surface/mesh.h"
+#include "studio/render/cpu/tracer.h"
+#include "studio/render/lens.h"
 
+#include <glib.h>
 #include <string.h>
 
 #define WIDEST_SWING (0.7f * FLY_PI)
+#define BOUNCED 0.25f /* of the mean light, where there are shadows to fill */
+#define LIFT 1e-3f    /* of a shadow ray's start, in the subject's radii */
 
-enum { MOST_TRIANGLES = 2048, BALL_PATCHES = 64, HALVINGS = 12 };
+enum { SIDE = 48, HALVINGS = 10 };
 
-typedef struct patch {
-    fly_vec3 normal; /* in the camera's frame */
-    float area;      /* in the picture */
-    float others;    /* the light on it without the fill */
-} patch;
-
+/* What the camera sees of the subject, in the world. */
 typedef struct patches {
-    patch items[MOST_TRIANGLES + BALL_PATCHES];
+    const fly_tracer *shadows; /* NULL for a tool that casts none */
+    const fly_space *space;
     size_t count;
+    fly_vec3 places[SIDE * SIDE], normals[SIDE * SIDE];
+    float others[SIDE * SIDE]; /* the light on each without the fill */
 } patches;
 
-/* Hidden faces count too. They mostly lie as the visible ones do. */
-static void sample_triangles(const fly_geometry *geometry, const fly_space *space, patches *found)
+static void sample(const fly_tracer *tracer, const fly_geometry *geometry, const fly_camera *camera, patches *subject)
 {
-    size_t total = 0, next = 0;
-    for (const fly_mesh *mesh = geometry->meshes; mesh < geometry->meshes + geometry->mesh_count; mesh++) {
-        total += mesh->is_scenery ? 0 : mesh->triangle_count;
-    }
-    const size_t step = (total / MOST_TRIANGLES + 1) | 1; /* odd, since triangles often come in pairs */
-    for (const fly_mesh *mesh = geometry->meshes; mesh < geometry->meshes + geometry->mesh_count; mesh++) {
-        const size_t count = mesh->is_scenery ? 0 : mesh->triangle_count;
-        for (; next < count; next += step) {
-            const uint32_t *corners = mesh->indices + 3 * next;
-            const fly_vec3 first = fly_mesh_vertex(mesh, corners[0]);
-            const fly_vec3 area =
-                fly_space_turn_in(space, fly_cross(fly_sub(fly_mesh_vertex(mesh, corners[1]), first),
-                                                   fly_sub(fly_mesh_vertex(mesh, corners[2]), first)));
-            found->items[found->count++] =
-                (patch){fly_scale(fly_unit(area), copysignf(1.0f, area.z)), 0.25f * (float)step * fabsf(area.z), 0.0f};
+    const fly_lens lens = fly_lens_of(camera, SIDE, SIDE);
+    for (int y = 0; y < SIDE; y++) {
+        fly_ray rays[SIDE];
+        fly_intersection found[SIDE];
+        for (int x = 0; x < SIDE; x++) {
+            const float across = ((float)x + 0.5f - 0.5f * SIDE) * (camera->aspect > 0.0f ? camera->aspect : 1.0f);
+            rays[x] = fly_lens_ray(&lens, 0.5f * SIDE + across, (float)y + 0.5f);
         }
-        next -= count;
+        fly_tracer_intersect(tracer, rays, SIDE, found);
+        for (int x = 0; x < SIDE; x++) {
+            if (found[x].distance < INFINITY && fly_hit_is_subject(geometry, &found[x].hit)) {
+                const fly_vec3 normal =
+                    fly_scale(found[x].normal, -copysignf(1.0f, fly_dot(found[x].normal, rays[x].direction)));
+                subject->places[subject->count] =
+                    fly_along(found[x].hit.position, normal, LIFT * subject->space->radius);
+                subject->normals[subject->count++] = normal;
+            }
+        }
     }
 }
 
-/* Evenly over a disc, along Fibonacci's spiral. */
-static void sample_spheres(const fly_geometry *geometry, patches *found)
+/* `to_light` is in the camera's frame. */
+static void add_light(const patches *subject, fly_vec3 to_light, float value, float *sums)
 {
-    float area = 0.0f;
-    for (size_t i = 0; i < geometry->sphere_count; i++) {
-        const float radius = fly_sphere_is_scenery(geometry, i) ? 0.0f : geometry->spheres[i].radius;
-        area += FLY_PI * radius * radius;
-    }
-    for (int i = 0; i < BALL_PATCHES; i++) {
-        const float squared = ((float)i + 0.5f) / BALL_PATCHES, angle = 2.3999632f * (float)i, out = sqrtf(squared);
-        found->items[found->count++] =
-            (patch){fly_v3(out * cosf(angle), out * sinf(angle), sqrtf(1.0f - squared)), area / BALL_PATCHES, 0.0f};
+    const fly_vec3 way = fly_space_turn_out(subject->space, to_light);
+    for (size_t first = 0; first < subject->count; first += SIDE) {
+        const size_t count = MIN(SIDE, subject->count - first);
+        fly_ray rays[SIDE];
+        bool blocked[SIDE] = {0};
+        if (subject->shadows) {
+            for (size_t i = 0; i < count; i++) {
+                rays[i] = (fly_ray){subject->places[first + i], way, INFINITY};
+            }
+            fly_tracer_occluded(subject->shadows, rays, count, blocked);
+        }
+        for (size_t i = 0; i < count; i++) {
+            sums[first + i] += blocked[i] ? 0.0f : value * fly_maxf(fly_dot(subject->normals[first + i], way), 0.0f);
+        }
     }
 }
 
@@ -71,8 +79,8 @@ static void add_other_lights(const fly_export_frame *moment, const fly_light *fi
         const fly_placed_light placed = fly_light_place(light, &moment->space, moment->phase);
         fly_vec3 to_light;
         const float value = light == fill ? 0.0f : fly_luminance(fly_light_on(&placed, fly_splat(0.0f), &to_light));
-        for (patch *at = subject->items; value > 0.0f && at < subject->items + subject->count; at++) {
-            at->others += value * fly_maxf(fly_dot(at->normal, to_light), 0.0f);
+        if (value > 0.0f) {
+            add_light(subject, to_light, value, subject->others);
         }
     }
 }
@@ -80,11 +88,15 @@ static void add_other_lights(const fly_export_frame *moment, const fly_light *fi
 /* The cube root, as in L*: light that reaches the dark side counts for more. */
 static float lightness_under_pair(const patches *subject, fly_vec3 to_light, float value, float angle)
 {
-    const fly_vec3 left = swung(to_light, -angle), right = swung(to_light, angle);
-    float sum = 0.0f;
-    for (const patch *at = subject->items; at < subject->items + subject->count; at++) {
-        const float facing = fly_maxf(fly_dot(at->normal, left), 0.0f) + fly_maxf(fly_dot(at->normal, right), 0.0f);
-        sum += at->area * cbrtf(at->others + 0.5f * value * facing);
+    float lights[SIDE * SIDE], mean = 0.0f, sum = 0.0f;
+    memcpy(lights, subject->others, subject->count * sizeof *lights);
+    add_light(subject, swung(to_light, -angle), 0.5f * value, lights);
+    add_light(subject, swung(to_light, angle), 0.5f * value, lights);
+    for (size_t i = 0; subject->shadows && i < subject->count; i++) {
+        mean += lights[i] / (float)subject->count;
+    }
+    for (size_t i = 0; i < subject->count; i++) {
+        sum += cbrtf(lights[i] + BOUNCED * mean);
     }
     return sum;
 }
@@ -105,7 +117,7 @@ bool fly_can_splay(const fly_light *light)
     return light && light->type == FLY_LIGHT_DIRECTIONAL && light->colors.count > 0;
 }
 
-void fly_splay_fill(const fly_geometry *geometry, const fly_export_frame *moment)
+void fly_splay_fill(const fly_tracer *tracer, const fly_geometry *geometry, const fly_export_frame *moment)
 {
     fly_rig *rig = moment->rig;
     fly_light *fill = (fly_light *)fly_rig_find(rig, FLY_FILL);
@@ -116,10 +128,8 @@ void fly_splay_fill(const fly_geometry *geometry, const fly_export_frame *moment
     for (int k = 1; k < fill->colors.count; k++) {
         greatest = fly_max3(greatest, fill->colors.values[k]);
     }
-    patches subject;
-    subject.count = 0;
-    sample_triangles(geometry, &moment->space, &subject);
-    sample_spheres(geometry, &subject);
+    patches subject = {.shadows = fill->casts_shadows ? tracer : NULL, .space = &moment->space};
+    sample(tracer, geometry, &moment->camera, &subject);
     const fly_placed_light now = fly_light_place(fill, &moment->space, moment->phase);
     add_other_lights(moment, fill, &subject);
     const float swing =
