@@ -92,7 +92,7 @@ static float best_energy(const fixture *model, const char *settings)
     return best.energy;
 }
 
-static void a_guided_still_gains_what_ten_times_the_candidates_do(void **state)
+static void a_guided_still_gains_what_eight_times_the_candidates_do(void **state)
 {
     (void)state;
     fixture *models[] = {make_lumps(), make_cluster(3)};
@@ -109,7 +109,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_finds_an_optimum_on_a_limit_and_in_a_crease),
         cmocka_unit_test(a_summary_gives_the_formulas_energy),
-        cmocka_unit_test(a_guided_still_gains_what_ten_times_the_candidates_do),
+        cmocka_unit_test(a_guided_still_gains_what_eight_times_the_candidates_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

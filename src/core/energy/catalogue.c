@@ -119,7 +119,7 @@
 #define PORTRAIT                                                                                                       \
     CLASSIC "hold-key=1 lights=2 softness=6 ambient=0.03 fill-azimuth=0 sweep=14 start-cone=8 elevation=-90 "
 
-/* So few candidates at a time are chosen by a surrogate, which needs a tenth as many in all. */
+/* So few candidates at a time are chosen by a surrogate, which needs far fewer in all. */
 #define GUIDED " candidates=8 "
 
 static const fly_goal_text goals[] = {
@@ -141,7 +141,7 @@ static const fly_goal_text goals[] = {
         .still_energy = "avg_P(" SHOWN_AT_ONCE " + " DEFECTS FALSE_EDGES TRUE_COLOR TRUE_HUE RIM_PRICE DEPTH_SAMPLED_RIG
             ROUNDNESS UPPER_LEFT SHINE ADDED_PRICE ")",
         .still_settings = "outline=4 rims=0.1 distance=10 nearest=8 farthest=12.5" GUIDED
-                          "iterations=24 hollow-light=0 back.strength=0..0.15..4 fill.distance=far " SOFTBOX
+                          "iterations=30 hollow-light=0 back.strength=0..0.15..4 fill.distance=far " SOFTBOX
                           "added=0.5 shine=4 edges=5 color=0.3 deep=0.1 round=0.5 slope=0.85 side=0.1 "
                           "off-axis=26 softness=18 tiles=1152 "
                           "key.azimuth=-80..-14..80 key.elevation=10..26..60 key.distance=2.5..12..30 "

@@ -5,7 +5,7 @@
  *     restarts      a short CMA-ES run from each of the best points found that lie far apart
  *     final         the best run goes on, in every variable, until the iterations end
  *
- * Where each score is costly, a guide (trust_region.h) takes the place of the last two, and needs a tenth as many.
+ * Where each score is costly, a guide (trust_region.h) takes the place of the last two, and needs far fewer.
  *
  * It knows nothing of lights: the caller scores each ensemble's members, in any order, and hands the scores back. */
 #ifndef FLY_OPTIMIZE_OPTIMIZER_H
