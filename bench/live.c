@@ -47,6 +47,21 @@ static void sleep_until(double seconds)
                     NULL);
 }
 
+/* Gains are over the paper's circle. A goal of steady brightness starts from a better ring of its own. */
+static fly_rig *paper_circle(const subject *model, const fly_camera *camera, fly_solver *solver)
+{
+    if (fly_goal_get(model->goal, "steady-brightness") == 0.0f) {
+        return fly_solver_first_rig(solver, NULL);
+    }
+    fly_goal *goal = fly_goal_copy(model->goal, NULL);
+    fly_goal_assign(goal, "key.azimuth=-30 key.elevation=13.1 start-cone=25", NULL);
+    fly_solver_options options = fly_default_solver_options();
+    options.iterations = 0;
+    fly_rig *rig = fly_solve(fly_scene_geometry(model->scene), camera, goal, &options, NULL);
+    fly_goal_destroy(goal);
+    return rig;
+}
+
 /* Each rig's gain over the paper's circle, with exact rays. Returns a fresh solve's, and frees the rigs. */
 static double score(const subject *model, const fly_camera *camera, fly_rig *const *rigs, int count, double *gains)
 {
@@ -54,7 +69,7 @@ static double score(const subject *model, const fly_camera *camera, fly_rig *con
     fly_rays rays = fly_tracer_rays(model->tracer);
     while (fly_solver_step(solver)) {
     }
-    fly_rig *first = fly_solver_first_rig(solver, NULL), *fresh = fly_solver_rig(solver, NULL);
+    fly_rig *first = paper_circle(model, camera, solver), *fresh = fly_solver_rig(solver, NULL);
     float start, best, energy;
     fly_solver_score(solver, first, &rays, &start, NULL);
     fly_solver_score(solver, fresh, &rays, &best, NULL);
