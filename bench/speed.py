@@ -21,6 +21,7 @@ from common import (
 PAPER_GOALS = ("balanced", "even", "detail")
 OTHER_GOALS = ("dramatic", "threatening", "calm", "still-life", "raking", "rim")
 CLASSIC_GOALS = ("headlight", "three-point", "lightkit", "entropy", "perceptual", "wambecke")
+STILL_GOALS = ("product", "collage")
 ALL_GOALS = ("reveal", *PAPER_GOALS, *OTHER_GOALS, *CLASSIC_GOALS)
 
 # A slender subject covers under a fifth of the picture, so the direct method has few rays to trace.
@@ -105,9 +106,10 @@ def print_times() -> None:
 def print_goal_times() -> None:
     models = [data_folder() / name for name in FEW]
     print_heading("Solve in milliseconds: moving, and still", "Goal", *(name_of(model) for model in models))
-    for goal in (*ALL_GOALS, "soft", "product", "collage"):
-        cells = ([milliseconds(command, model, goal, 3)[0] for command in ("fly", "light")] for model in models)
-        print_row(f"`{goal}`", *(f"{moving:.0f}, {still:.0f}" for moving, still in cells))
+    for goal in (*ALL_GOALS, "soft", *STILL_GOALS):
+        commands = ("light",) if goal in STILL_GOALS else ("fly", "light")
+        cells = (", ".join(f"{milliseconds(each, model, goal, 3)[0]:.0f}" for each in commands) for model in models)
+        print_row(f"`{goal}`", *cells)
 
 
 def print_kernel() -> None:

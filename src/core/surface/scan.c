@@ -126,7 +126,7 @@ static void merge_occluders(const fly_canvas *into, const fly_canvas *other)
 
 static void merge_pixels(uint64_t *restrict pixels, const uint64_t *restrict others, size_t first, size_t end)
 {
-    for (size_t i = first; pixels && i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         pixels[i] = others[i] < pixels[i] ? others[i] : pixels[i];
     }
 }
@@ -187,7 +187,7 @@ static void finish_row(const fly_scan *scan, int y, float *depths, fly_pixel_box
     const size_t first = (size_t)y * (size_t)scan->view.width, end = first + (size_t)scan->view.width;
     for (int i = 1; i < scan->canvas_count; i++) {
         merge_pixels(canvas->pixels, scan->canvases[i].pixels, first, end);
-        merge_pixels(canvas->glass, scan->canvases[i].glass, first, end);
+        merge_pixels(canvas->glass, scan->canvases[i].glass, first, canvas->glass ? end : first);
     }
     for (size_t i = first; i < end; i++) {
         depths[i] = fly_pixel_depth(canvas->pixels[i]);

@@ -156,7 +156,7 @@ fly_result fly_choose_tiles(const fly_scan *scan, fly_sampling sampling, fly_are
                  *all = &ranking;
     const fly_pair_finder *pairs =
         sampling.with_pairs && grid.tiles ? fly_find_shape_pairs(scan, &grid, scan->workers, arena) : NULL;
-    if (arena->failed) {
+    if (!grid.tiles || arena->failed) {
         return fly_no_memory(error);
     }
     list_covered(scan, &grid, all);
