@@ -6,8 +6,8 @@
 #include "studio/render/cpu/lobes.h"
 #include "studio/render/cpu/tile_builder.h"
 
-#define FLY_WORTH_DEPTH 0.15f /* a lobe's share of its pixel, for it to get rays within a reflection or inside glass   \
-                               */
+/* A lobe's share of its pixel, for it to get rays within a reflection or inside glass. */
+#define FLY_WORTH_DEPTH 0.15f
 
 /* A pixel's four rays, on a rotated grid. */
 static const float fly_lobe_offsets[FLY_PIXEL_RAYS][2] = {
