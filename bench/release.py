@@ -22,7 +22,7 @@ FILMS = {
     "An orbit, horse": ("up/horse.ply", "--orbit"),
     "An orbit, 3o5r": ("molecules/3o5r.pdb", "--orbit"),
 }
-FILM_FRAMES, STAGE_FRAMES = 180, 288  # by default
+LOOP_FRAMES, ORBIT_FRAMES, STAGE_FRAMES = 180, 60, 288  # an orbit's frames share nothing, so few do
 
 
 def release() -> Path:
@@ -55,5 +55,6 @@ def run(folder: Path) -> None:
     print_stills(folder)
     print_heading("Films", "Film", "Frames a second", "The release", "Speed-up")
     for name, (model, *options) in FILMS.items():
-        print_film(name, FILM_FRAMES, "fly", data_folder() / model, *options, "-o", folder / "a.mp4")
+        frames = ORBIT_FRAMES if "--orbit" in options else LOOP_FRAMES
+        print_film(name, frames, "fly", data_folder() / model, *options, "--frames", frames, "-o", folder / "a.mp4")
     print_film("The stage's example", STAGE_FRAMES, "stage", release() / "examples/stage.json", "-o", folder / "a.mp4")

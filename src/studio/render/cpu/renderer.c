@@ -54,7 +54,7 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
     g_autofree fly_placed_light *bouncing = g_new(fly_placed_light, renderer->list.count);
     size_t bouncing_count = 0;
     const fly_color_block *sum = tile->colors;
-    for (size_t i = 0, rank = 0; i < renderer->list.count; i++) {
+    for (size_t i = 0; i < renderer->list.count; i++) {
         const fly_listed_light *listed = &renderer->lights[i];
         fly_placed_light light = fly_shaded_light(listed);
         bool is_lit = renderer->changes[i] == moving &&
@@ -64,9 +64,8 @@ static void add_lights(const fly_renderer *renderer, fly_render_tile *tile, bool
             light.bounces = false; /* it is traced, rather than estimated */
             bouncing[bouncing_count++] = light;
         }
-        if (is_lit && light.casts_shadows && moving && renderer->keyframes.count > 0) {
-            fly_shadow_keyframes_sample(&renderer->keyframes, tile, renderer->tracer, i, rank++, visibility);
-        } else if (is_lit && light.casts_shadows) {
+        if (is_lit && light.casts_shadows &&
+            !fly_shadow_keyframes_sample(&renderer->keyframes, tile, renderer->tracer, i, visibility)) {
             is_lit = fly_render_tile_shadow(tile, renderer->tracer, listed, visibility);
         }
         if (is_lit) {
