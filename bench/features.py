@@ -13,7 +13,7 @@ MODELS = (
 )
 # The goal, its settings without the feature, and those with it.
 FEATURES = {
-    "Lingering": ("reveal", "iterations=96", "speed-range=2.5"),
+    "Lingering": ("reveal", "iterations=56", "iterations=56 speed-range=2.5"),
     "Box": ("calm", "key-shape=disc", "key-shape=box"),
     "Strip": ("rim", "back-shape=disc", "back-shape=strip"),
     "Ring": ("even", "key-shape=disc", "key-shape=ring"),

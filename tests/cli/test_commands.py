@@ -114,13 +114,14 @@ class Report(Case):
     def test_moving_scaling_or_reordering_does_not_change_the_lighting(self):
         random = np.random.default_rng(5)
         points, faces = lumps()
-        for command in ("light", "fly"):
-            expected = self.report(command, self.lumps())["energy"]["final"]
+        # Rounding sends a still search another way, so it must be long enough to settle.
+        for command in (("light", "--iterations", 100), ("fly",)):
+            expected = self.report(*command, self.lumps())["energy"]["final"]
             for scale in (1e-12, 0.3, 4e9):
                 order = random.permutation(len(points))
                 moved = (points[order] + random.normal(size=3) * 1e4) * scale
                 self.write("changed.obj", obj_text(moved, random.permutation(np.argsort(order)[faces])))
-                energy = self.report(command, "changed.obj")["energy"]["final"]
+                energy = self.report(*command, "changed.obj")["energy"]["final"]
                 self.assertAlmostEqual(energy, expected, delta=0.01 * expected)
 
     def test_a_typed_formula_is_the_built_in_one(self):
