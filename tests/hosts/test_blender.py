@@ -170,7 +170,7 @@ class Blender(HostCase):
         model = self.write(
             "plain.glb", product(paint([0.3] * 3 + [1], metallicFactor=1, roughnessFactor=0.1), 60, True)
         )
-        self.firefly("light", model, *SIZE, "--iterations", 0, "-o", "metal.glb")
+        self.firefly("light", model, *SIZE, "--iterations", 0, "--for", "blender", "-o", "metal.glb")
         self.export(model, "--rig", stored, "--tone", "srgb")
         result = self.blender(
             ADD_ON
