@@ -134,6 +134,9 @@ static fly_result render(cli_job *job, fly_error *error)
     if (writer.sink.frame_count == 0) {
         return FLY_OK;
     }
+    if (job->facts->host && !job->plan->request->tool) {
+        cli_job_note(job, "pictures show the export's simpler lights; without the export they get Firefly's own");
+    }
     const gint64 start = g_get_monotonic_time();
     const fly_frame_sink sink = {writer.sink.first_frame, writer.sink.frame_count, write_frame, &writer};
     fly_result result = cli_frame_sink_open(&writer.sink, job->plan->job.format, error);

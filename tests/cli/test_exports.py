@@ -202,6 +202,11 @@ class Exports(Case):
         self.assertTrue((self.folder / "a.hdr").read_bytes().startswith(b"#?RADIANCE"))
         self.assertEqual(len(set(re.findall(r"\n'set ambient(.*)", (self.folder / "a.pml").read_text()))), 5)
 
+    def test_a_note_says_when_an_export_has_changed_the_picture(self):
+        for options, is_said in ((("-o", "a.png"), True), (("-o", "a.png", "--for", "three"), False), ((), False)):
+            said = self.firefly("light", self.lumps(), *QUICK, "-o", "a.glb", *options).stderr
+            self.assertEqual("pictures show the export's" in said, is_said)
+
     def test_a_loop_holds_its_brightness_with_or_without_changes_of_strength(self):
         film = ("fly", self.lumps(), *SMALL, "--clay", "--frames", 8, "--tail", 0, "--no-background")
         for tool, can_dim in (("three", False), ("godot", True), ("blender --tone filmic", False)):

@@ -138,6 +138,22 @@ class Reflections(Studio):
             self.assert_span(row[:, 0], shift - 0.2, shift + 0.2)
             np.testing.assert_allclose(row.max(axis=0)[:2], passed * np.array([1, 0.5 ** (length / 0.6)]), rtol=0.02)
 
+    def test_a_cut_out_of_tinted_glass_looks_right_on_its_page(self):
+        gltf = Gltf()
+        gltf.node(
+            mesh=gltf.card(
+                extended(paint([0.2, 0.6, 0.9, 1], roughnessFactor=0), transmission={"transmissionFactor": 1})
+            )
+        )
+        for name, page in (("white", (255, 255, 255)), ("#302820", (0x30, 0x28, 0x20))):
+            pixels = []
+            for options in ((), ("--no-background",)):
+                self.draw(gltf, [{"role": "ambient", "intensity": 0.3}], "--background-color", name, *options)
+                pixels.append(self.pixels("a.png")[50, 50])
+            drawn, (*color, alpha) = pixels
+            self.assertTrue(100 < alpha < 200)
+            np.testing.assert_allclose(page + np.subtract(color, page) * alpha / 255, drawn, atol=2)
+
     def test_frosted_glass_blurs_without_grain_or_seams(self):
         gltf = Gltf()
         gltf.node(mesh=gltf.card(glass(roughness=0.4)))

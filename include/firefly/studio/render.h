@@ -17,7 +17,7 @@ typedef struct fly_depth_cues fly_depth_cues;     /* see depth_cues.h */
 
 typedef struct fly_render_options {
     fly_picture_format format;
-    fly_vec3 background; /* linear; unused with alpha */
+    fly_vec3 background; /* linear. With alpha, the page on which tinted glass should look right */
     float tail;          /* share of the loop that a moving key's tail spans; 0 hides its marker too */
     int frame_count;     /* of a film: above 1, what does not move is kept, and later frames redo only the rest */
     fly_workers workers;

@@ -219,6 +219,8 @@ fly_result fly_job_render(fly_job *job, const fly_frame_sink *sink, fly_error *e
     state.sheet.count *= (int)facts->panel_count; /* one of the two is 1 */
     state.cells = g_new0(cell, (size_t)state.sheet.count);
     state.whole = fly_sheet_picture(&state.sheet, &state.options);
+    /* Glass shows its tint best on white. */
+    state.options.background = job->knows_background ? state.options.background : fly_splat(1.0f);
     fly_job_report_progress(job, FLY_JOB_DRAWING, 0);
     const fly_result result = draw_frames(&state, error ? error : &(fly_error){0});
     fly_job_report_progress(job, FLY_JOB_IDLE, 1);

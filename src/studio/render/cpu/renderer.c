@@ -6,6 +6,7 @@
 #include "firefly/local_lights.h"
 #include "firefly/studio/depth_cues.h"
 #include "studio/render/cpu/bins.h"
+#include "studio/render/cpu/glass_matte.h"
 #include "studio/render/cpu/marker.h"
 #include "studio/render/cpu/shadow_keyframes.h"
 #include "studio/render/cpu/virtual_lights.h"
@@ -226,6 +227,9 @@ static void resolve_tile(const fly_renderer *renderer, fly_render_tile *tile)
                 fly_add(sums[fragment->pixel],
                         fly_mul(fly_rows_get(colors[i / FLY_BLOCK].rgb, i % FLY_BLOCK), fragment->weight));
         }
+    }
+    for (int i = 0; background && renderer->picture.format.has_alpha && i < FLY_TILE_PIXELS; i++) {
+        fly_matte_glass(renderer->options.background, tile->background[i], &background[i], &sums[i]);
     }
     store_tile(renderer, tile, sums, tile->pages ? background : tile->background);
 }
