@@ -7,6 +7,10 @@
 
 enum { RAYS = FLY_PIXEL_RAYS, SHIFTS = 3, MOST_PATHS = 1 + SHIFTS * RAYS, PIXELS_AT_ONCE = 16 };
 
+/* Rays that are trapped in a wall for this long cost the most, and show only noise. They are filtered like rough
+ * glass's. */
+enum { SCATTERING_BENDS = 8 };
+
 /* A rotated grid, moved by one of the shifts so that no two rays share a row or a column. */
 static fly_ray shifted_ray(const fly_tile_builder *builder, int pixel, int shift, int number)
 {
@@ -84,7 +88,8 @@ static float contrast_to_neighbours(const fly_ray_path *path, const fly_ray_path
     for (int k = 0; k < 4; k++) {
         const fly_ray_path *other = paths_of[path->pixel + steps[k]];
         if (other) {
-            contrast = fly_maxf(contrast, fly_paths_contrast(path, other));
+            const bool are_scattered = MIN(path->bends, other->bends) >= SCATTERING_BENDS;
+            contrast = fly_maxf(contrast, are_scattered ? 0.0f : fly_paths_contrast(path, other));
             least = fly_minf(least, fly_distance(path->ray.direction, other->ray.direction));
         }
     }
@@ -110,6 +115,9 @@ void fly_tile_builder_add_glass_pixels(fly_tile_builder *builder, const uint16_t
     size_t chosen_count = 0;
     for (size_t i = 0; i < count; i++) {
         float gap = -1.0f;
+        if (centers[i].bends >= SCATTERING_BENDS) {
+            centers[i].roughness = fly_maxf(centers[i].roughness, FLY_POLISHED);
+        }
         const int passes = fly_filter_passes(centers[i].roughness); /* which hide some of it */
         if (fly_pixel_is_within(pixels[i], MAX(passes, 1)) &&
             contrast_to_neighbours(&centers[i], paths_of, &gap) > FLY_SEEN_CONTRAST * (float)(1 + passes)) {

@@ -49,6 +49,7 @@ static fly_ray ray_of(const fly_reflector *job, size_t index, const fly_differen
             fly_along(origin, face_normal, fly_maxf(fly_dot(fly_sub(fragment->origin, origin), face_normal), 0.0f));
     }
     normal = job->depth > 0 ? normal : fly_microfacet(normal, lobe->roughness, number, stratum);
+    origin = fly_along(origin, face_normal, job->builder->sites[index].coat_depth);
     return (fly_ray){
         origin, fly_clear_of(fly_mirrored(fly_scale(job->builder->sites[index].sight, -1.0f), normal), face_normal),
         INFINITY};

@@ -98,11 +98,13 @@ static void trace_hits(const fly_reflector *job)
     g_free(hits.sites);
 }
 
-static bool has_any(const fly_render_tile *tile, fly_lobe_kind kind, fly_lobe *lobes)
+static bool has_any(const fly_tile_builder *builder, fly_lobe_kind kind, fly_lobe *lobes)
 {
+    const fly_render_tile *tile = builder->tile;
     bool is_so = false;
     for (size_t i = 0; i < tile->count; i++) {
         lobes[i] = fly_lobe_of(&tile->samples[i / FLY_BLOCK], i % FLY_BLOCK, kind);
+        lobes[i].weight = fly_scale(lobes[i].weight, 1.0f - builder->sites[i].coating);
         is_so |= fly_largest(lobes[i].weight) > 0.0f;
     }
     return is_so;
@@ -144,7 +146,7 @@ static void reflect(const fly_tile_builder *builder, const float *shares, int de
     g_autofree fly_lobe *lobes = tile->matte ? NULL : g_new(fly_lobe, tile->count);
     for (fly_lobe_kind kind = FLY_BASE_LOBE; lobes && kind < FLY_LOBE_COUNT; kind++) {
         const fly_reflector job = {builder, &tile->reflections[kind], lobes, shares, depth};
-        if (builder->has_lobes[kind] && has_any(tile, kind, lobes)) {
+        if (builder->has_lobes[kind] && has_any(builder, kind, lobes)) {
             aim_at_surround(&job);
             if (casts_rays) {
                 trace_hits(&job);

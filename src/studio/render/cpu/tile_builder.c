@@ -8,14 +8,16 @@
 #include <string.h>
 
 /* A ray's first layers are each shaded. Later ones share the shading of the one before, where they can. */
-enum { SHADED_LAYERS = 6, MOST_LAYERS = 4096, MOST_BENDS = 16, FAINT_BENDS = 6, PATHS_AT_ONCE = 4 * FLY_HITS_AT_ONCE };
+enum { SHARP_BENDS = 3, FAINT_BENDS = 6, MOST_BENDS = 16 };
+enum { SHADED_LAYERS = 6, MOST_LAYERS = 4096, PATHS_AT_ONCE = 4 * FLY_HITS_AT_ONCE };
 
 /* A pixel that has many fragments makes no more for see-through layers, and one that has the most makes none. */
 enum { MANY_FRAGMENTS = 12, MOST_FRAGMENTS = 19, ANCHOR_SPAN = FLY_TILE_SPAN / FLY_ANCHOR_STEP + 1 };
 
-#define FAINTEST 0.002f /* a ray with less weight ends */
-#define TELLING 0.03f   /* what a path meets with less of its weight does not tell it from others */
-#define LONE_GAP 0.04f  /* radians that each bend is taken to add, for a ray by itself */
+#define FAINTEST 0.002f    /* a ray with less weight ends */
+#define TELLING 0.03f      /* what a path meets with less of its weight does not tell it from others */
+#define THICKEST_COAT 2.0f /* pixels */
+#define LONE_GAP 0.04f     /* radians that each bend is taken to add, for a ray by itself */
 
 /* The page is a backdrop that just fills the frame, as for a photograph of glass in a bright field. */
 #define LEAST_PAGE_DEGREES 20.0f /* from the camera's axis to its edge */
@@ -213,6 +215,16 @@ static inline fly_fragment *draft_fragment(const fly_tile_builder *builder, cons
     return &tile->fragments[tile->count];
 }
 
+/* Paint under a clear shell reflects from above that, or each of its rays would have to shade the shell again. */
+static inline void note_coat(fly_fragment_site *site, const fly_ray_path *path, float distance)
+{
+    const float depth = distance * fabsf(fly_dot(site->face_normal, site->sight));
+    if (path->coating > 0.0f && depth < THICKEST_COAT * path->footprint) {
+        site->coating = path->coating;
+        site->coat_depth = depth + 0.1f * path->footprint;
+    }
+}
+
 static inline void add_surface(fly_tile_builder *builder, const fly_intersection *intersection, surface *met,
                                fly_ray_path *path)
 {
@@ -225,6 +237,8 @@ static inline void add_surface(fly_tile_builder *builder, const fly_intersection
     }
     const bool is_glass =
         point->material.transmission > 0.0f && point->material.metallic < 1.0f && met->hit.mesh != FLY_SPHERES;
+    note_coat(&builder->sites[tile->count], path, intersection->distance);
+    path->coating = !is_glass && met->alpha < 0.5f ? met->alpha : 0.0f;
     if (is_glass || met->alpha < 1.0f) {
         crossing crossed = is_glass ? cross_glass(builder, intersection, point, path)
                                     : (crossing){path->ray.direction, .medium = path->medium};
@@ -279,7 +293,9 @@ void fly_tile_builder_add_hits(fly_tile_builder *builder, const fly_intersection
         fly_ray_path *path = paths[i];
         path->travelled += intersections[i]->distance;
         met[i].hit = intersections[i]->hit;
-        met[i].hit.footprint = path->footprint += path->spread * intersections[i]->distance;
+        path->footprint += path->spread * intersections[i]->distance;
+        /* Glass that has bent rays this often has thrown them apart, so they read smaller copies of textures. */
+        met[i].hit.footprint = path->footprint * (float)MAX(2 * (path->bends - SHARP_BENDS), 1);
         fly_geometry_next_point(&builder->scene->geometry, &intersections[i]->hit,
                                 fly_scale(path->ray.direction, -1.0f), &builder->last_facet, &met[i].point);
     }

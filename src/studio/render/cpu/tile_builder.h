@@ -15,6 +15,7 @@ typedef struct fly_fragment_site {
     float footprint, spread; /* as in its path */
     fly_vec3 sight;          /* the direction of the ray that found it */
     fly_vec3 page;
+    float coating, coat_depth; /* the opacity of a clear shell just above it, or 0, and how far that reaches */
     uint32_t mesh;
     const fly_model_material *medium;
 } fly_fragment_site;
@@ -39,6 +40,7 @@ typedef struct fly_ray_path {
     int number;      /* among its pixel's paths; negative if it is too few for rough glass to scatter it */
     float roughness; /* the greatest that has scattered it */
     bool is_faint;   /* it shows too little for the reflections in glass along it to matter */
+    float coating;   /* the opacity of the layer before, if that could be a clear shell; or 0 */
     int layer, bends;
     float travelled;
     uint16_t pixel;

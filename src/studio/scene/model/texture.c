@@ -125,6 +125,13 @@ void fly_texture_sample(const fly_texture *texture, const fly_wrap wrap[2], cons
     const fly_wide corner = fly_floor(place), share = place - corner;
     const int left = (int)corner[0], top = (int)corner[1];
     const int columns[2] = {wrapped(left, level->width, wrap[0]), wrapped(left + 1, level->width, wrap[0])};
+    /* The next pixels read the rows nearby, and each is a cache line of its own. */
+    for (int ahead = 2; ahead <= 4; ahead++) {
+        __builtin_prefetch(level->texels + (size_t)CLAMP(top - ahead + 1, 0, level->height - 1) * (size_t)level->width +
+                           columns[0]);
+        __builtin_prefetch(level->texels + (size_t)CLAMP(top + ahead, 0, level->height - 1) * (size_t)level->width +
+                           columns[0]);
+    }
     fly_wide rows[2];
     for (int k = 0; k < 2; k++) {
         uint8_t(*row)[4] = level->texels + (size_t)wrapped(top + k, level->height, wrap[1]) * (size_t)level->width;
