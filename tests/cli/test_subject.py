@@ -191,6 +191,18 @@ class Up(SubjectCase):
         camera = self.design(model, "--clip", "coronal")["camera"]
         self.assertLess(degrees_between(np.subtract(camera["position"], camera["target"]), [1, 0, 0]), 40)
 
+    def test_naming_the_up_that_is_found_changes_nothing(self):
+        points, faces = chair()
+        points = points * [-1, 1, -1]  # it faces away from the usual front
+        for up in AXES:
+            model = self.obj((points @ turn_to(up), faces))
+            for view in ((), ("--view", "front")):
+                found, given = (
+                    self.design(model, *view, *more)["camera"] for more in ((), ("--up", ",".join(map(str, up))))
+                )
+                for member in ("position", "target", "up"):
+                    np.testing.assert_allclose(given[member], found[member], atol=1e-3, err_msg=f"{up} {view}")
+
     def test_a_stated_up_is_obeyed(self):
         lying = chair()[0] @ turn_to(AXES[2]), chair()[1]
         self.assertEqual(self.design(self.glb(lying))["up"], [0, 1, 0])

@@ -306,7 +306,7 @@ static fly_result pose_first(pose_state *state, fly_scene *scene, fly_error *err
     }
     flatten(state);
     publish_geometry(scene);
-    if (is_mesh && model->is_up_unstated && fly_length(scene->options.up) == 0.0f) {
+    if (is_mesh && model->is_up_unstated) {
         fly_scene_stand_upright(scene, analysis.floor_normal);
     }
     return fly_scene_color_by_position(scene, error);

@@ -94,7 +94,7 @@ void fly_estimate_orientation(const fly_scene *scene, float probabilities[FLY_OR
     normalize(probabilities, FLY_ORIENTATIONS);
 }
 
-static fly_vec3 clear_front(const float orientations[FLY_ORIENTATIONS], int top)
+fly_vec3 fly_find_front(const float orientations[FLY_ORIENTATIONS], int top)
 {
     for (int o = 4 * top; o < 4 * top + 4; o++) {
         if (orientations[o] > 0.7f) {
@@ -104,8 +104,7 @@ static fly_vec3 clear_front(const float orientations[FLY_ORIENTATIONS], int top)
     return fly_splat(0.0f);
 }
 
-fly_vec3 fly_find_up(const fly_scene *scene, const float orientations[FLY_ORIENTATIONS], fly_vec3 floor_normal,
-                     fly_vec3 *front)
+int fly_find_top(const fly_scene *scene, const float orientations[FLY_ORIENTATIONS], fly_vec3 floor_normal)
 {
     float tops[FLY_SIDES] = {0};
     for (int o = 0; o < FLY_ORIENTATIONS; o++) {
@@ -116,10 +115,8 @@ fly_vec3 fly_find_up(const fly_scene *scene, const float orientations[FLY_ORIENT
         /* Most tools have +Y or +Z up, so those need less evidence. */
         const fly_vec3 in_file = fly_scene_direction_to_file(scene, fly_side_direction(side));
         if (tops[side] > fly_maxf(0.5f, (in_file.y + in_file.z > 0.9f ? 5.0f : 8.0f) * tops[UP])) {
-            *front = clear_front(orientations, side);
-            return fly_side_direction(side);
+            return side;
         }
     }
-    *front = clear_front(orientations, UP);
-    return fly_side_direction(UP);
+    return UP;
 }

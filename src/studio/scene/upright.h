@@ -9,9 +9,11 @@
  * by. */
 void fly_estimate_orientation(const fly_scene *scene, float probabilities[FLY_ORIENTATIONS]);
 
-/* In the world: +Y, unless there is clear evidence for another axis. `floor_normal` is zero if there is no floor.
- * `front` gets the side that clearly is the front of a shape that stands so, or zero. */
-fly_vec3 fly_find_up(const fly_scene *scene, const float orientations[FLY_ORIENTATIONS], fly_vec3 floor_normal,
-                     fly_vec3 *front);
+/* The side of the world that is the top: +Y, unless there is clear evidence for another. `floor_normal` is zero if
+ * there is no floor. */
+int fly_find_top(const fly_scene *scene, const float orientations[FLY_ORIENTATIONS], fly_vec3 floor_normal);
+
+/* In the world: the side that clearly is the front of a shape with this top, or zero. */
+fly_vec3 fly_find_front(const float orientations[FLY_ORIENTATIONS], int top);
 
 #endif

@@ -37,7 +37,7 @@ static void turn_vectors(const float rows[12], void *first, size_t stride, size_
     }
 }
 
-/* The shape is judged in a world that has the format's usual up, so another one turns all that is in that world. */
+/* The shape is judged in a world that has the given or the usual up, so another one turns all that is in that world. */
 void fly_scene_stand_upright(fly_scene *scene, fly_vec3 floor_normal)
 {
     if (fly_scene_thinness(scene) < 0.03f) { /* a sheet is seen face-on, whatever its up */
@@ -45,15 +45,18 @@ void fly_scene_stand_upright(fly_scene *scene, fly_vec3 floor_normal)
     }
     float orientations[FLY_ORIENTATIONS];
     fly_estimate_orientation(scene, orientations);
-    fly_vec3 front;
-    const fly_vec3 up = fly_scene_direction_to_file(
-        scene, fly_find_up(scene, orientations, fly_scene_direction_from_file(scene, floor_normal), &front));
+    const int present_top = FLY_UPRIGHT / 4;
+    const int top = fly_length(scene->options.up) > 0.0f
+                        ? present_top
+                        : fly_find_top(scene, orientations, fly_scene_direction_from_file(scene, floor_normal));
+    const fly_vec3 front = fly_find_front(orientations, top);
     scene->found_front = fly_length(front) > 0.0f ? fly_scene_direction_to_file(scene, front) : front;
-    if (fly_dot(up, scene->model.up) > 0.9f) {
+    if (top == present_top) {
         memcpy(scene->front_chances, orientations + FLY_UPRIGHT, sizeof scene->front_chances);
         scene->has_front_chances = true;
         return;
     }
+    const fly_vec3 up = fly_scene_direction_to_file(scene, fly_side_direction(top));
     const fly_affine to_file = scene->to_file;
     fly_scene_place_world(scene, fly_v3(roundf(up.x), roundf(up.y), roundf(up.z)));
     const fly_affine turn = fly_affine_times(&scene->to_world, &to_file);

@@ -8,7 +8,8 @@
  * faces -Y, as in CAD. */
 void fly_scene_place_world(fly_scene *scene, fly_vec3 up);
 
-/* Gives a posed scene another up, if its shape calls for one. The floor's normal is in the file's axes, or zero. */
+/* Finds a posed scene's front from its shape, and its up too unless the options give that. The floor's normal is in the
+ * file's axes, or zero. */
 void fly_scene_stand_upright(fly_scene *scene, fly_vec3 floor_normal);
 
 #endif
