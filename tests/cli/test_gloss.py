@@ -237,8 +237,12 @@ class Materials(Studio):
         self.assertEqual(exported["meshes"][0]["primitives"][0]["material"], 0)
         self.assertEqual(self.report("info", "b.glb")["variants"], ["Navy", "Plain", "2"])
         self.assert_refused(["info", model, "--variant", "Teal"], "Teal", "Navy")
-        mappings[0]["material"] = 9
-        self.assert_refused(["info", self.write("c.glb", gltf.binary()), "--variant", "Navy"], "Navy", "materials[9]")
+        mappings[:] = [{"material": 9, "variants": [0]}, {"material": 0, "variants": [2]}]
+        info = self.report("info", self.write("c.glb", gltf.binary()))
+        self.assertEqual(info["variants"], ["Plain", "2"])
+        self.assertIn('"Navy", whose material the file lacks', info["notes"][0])
+        self.assertEqual(hue_of(self.picture("c.glb", *FRONT, "--variant", "2")[32, 32]), "b")
+        self.assert_refused(["info", "c.glb", "--variant", "Navy"], '"Navy", but lacks its material')
         self.assert_refused(["info", self.lumps(), "--variant", "Navy"], "--variant", status=2)
 
 

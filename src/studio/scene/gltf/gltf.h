@@ -125,7 +125,7 @@ void gltf_list_files(const gltf_reader *gltf);
 /* The shapes of a mesh, made on first use. NULL on error. */
 const gltf_range *gltf_mesh(gltf_reader *gltf, json_t *mesh);
 
-/* Lists the variants, and applies the one that the options name. False on error. */
+/* Lists the usable variants, and applies the one that the options name. False on error. */
 bool gltf_read_variants(gltf_reader *gltf);
 
 /* Makes a variant's materials the primitives' own. Those that it does not mention keep theirs. */
