@@ -49,8 +49,13 @@ class Plates(Case):
         for scale, units, label, length in (
             (15, "mm", "10 mm", 10),
             (0.015, "m", "10 mm", 0.01),
-            (1.5, "0.5cm", "0.5 cm", 1),
-            (1500, "in", "1000 in", 1000),
+            (1.5, "cm", "10 mm", 1),
+            (0.15, "m", "100 mm", 0.1),
+            (1.5, "0.5cm", "5 mm", 1),
+            (1.5, "nm", "10 Å", 1),
+            (150, "angstrom", "10 nm", 100),
+            (1500, "in", "100 ft", 1200),
+            (0.125, "ft", "1 in", 1 / 12),
         ):
             with self.subTest(units):
                 options = ("--view", "left", "--scale-bar", "--units", units)
@@ -67,11 +72,11 @@ class Plates(Case):
         microns = bytearray(nifti(ball))
         struct.pack_into("B", microns, 123, 3 | 8)
         for name, content, metres, symbol in (
-            ("a.glb", gltf.binary(), 1, " m"),
+            ("a.glb", gltf.binary(), 1, " mm"),
             ("a.xyz", "2\n\nC 0 0 0\nC 1.5 0 0\n", 1e-10, " Å"),
             ("a.nii", nifti(ball), 1e-3, " mm"),
             ("b.nii", bytes(microns), 1e-6, " µm"),
-            ("a.nrrd", nrrd(ball, 'spacings: 1 1 1\nunits: "nm" "nm" "nm"'), 1e-9, " nm"),
+            ("a.nrrd", nrrd(ball, 'spacings: 1 1 1\nunits: "nm" "nm" "nm"'), 1e-9, " Å"),
         ):
             report, _, _ = self.draw(self.write(name, content), "--iterations", 0, "--scale-bar", size="48,48")
             self.assertEqual(report["metres_per_unit"], metres, name)

@@ -5,22 +5,30 @@
 
 #include <string.h>
 
+enum { MOST_ANGSTROMS = 100 }; /* molecules are measured in them, well past a nanometre */
+
 static double round_down(double length)
 {
     const double power = pow(10, floor(log10(length)));
     return power * (length >= 5 * power ? 5 : length >= 2 * power ? 2 : 1);
 }
 
-/* A metric length that would need many noughts takes another prefix. */
+/* The length alone chooses the unit, but for a file in inches or feet, which keeps to those. */
+static const fly_length_unit *handy_unit(double metres, const char *file_symbol)
+{
+    const fly_length_unit *foot = fly_unit_named("ft"), *inch = fly_unit_named("in"),
+                          *own = fly_unit_named(file_symbol);
+    if (own == foot || own == inch) {
+        return metres >= foot->metres ? foot : inch;
+    }
+    return fly_unit_within(metres < MOST_ANGSTROMS * FLY_ANGSTROM ? FLY_ANGSTROM : metres);
+}
+
 fly_scale_bar fly_scale_bar_of(const fly_scene_facts *scene, double units_per_pixel, int most_pixels)
 {
-    const fly_length_unit *unit = fly_unit_named(scene->unit_symbol);
-    const double metres_per_pixel = units_per_pixel * scene->metres,
-                 metres = round_down(MAX(most_pixels, 1) * metres_per_pixel / unit->metres) * unit->metres;
-    const bool is_metric = fabs(remainder(log10(unit->metres), 1)) < 1e-6;
-    if (is_metric && (metres < 0.09 * unit->metres || metres > 900 * unit->metres)) {
-        unit = fly_unit_within(metres);
-    }
+    const double metres_per_pixel = units_per_pixel * scene->metres, most = MAX(most_pixels, 1) * metres_per_pixel;
+    const fly_length_unit *unit = handy_unit(most, scene->unit_symbol);
+    const double metres = round_down(most / unit->metres) * unit->metres;
     fly_scale_bar bar = {.length = metres / scene->metres, .pixels = (int)lrint(metres / metres_per_pixel)};
     char number[G_ASCII_DTOSTR_BUF_SIZE];
     g_snprintf(bar.label, sizeof bar.label, "%s %s",
