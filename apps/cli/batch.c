@@ -19,6 +19,7 @@ typedef struct batch {
     cli_worker worker;
     const char *const *models;
     size_t count, failures;
+    bool lacks_folder; /* for an output, so every model would fail alike */
     cli_drafts drafts;
     GArray *held; /* of cli_outputs that would replace files. A later model may yet name one of those */
 } batch;
@@ -96,7 +97,7 @@ static int run_checking_options(batch *run, size_t index, const cli_outputs *out
     }
     if (status == EXIT_USAGE) {
         fly_error error;
-        cli_refuse_unused_options(*unused, run->count, &error);
+        cli_refuse_unused_options(*unused, run->count, run->worker.state->metres, &error);
         cli_complain("%s", error.message);
         return EXIT_USAGE;
     }
@@ -121,7 +122,8 @@ static int run_model(batch *run, size_t index)
     if (cli_outputs_open(&outputs, run->worker.plan->request, run->models[index], &run->drafts, &error) != FLY_OK ||
         cli_outputs_check(&outputs, 1, run->worker.inputs, &error) != FLY_OK) {
         cli_complain("%s", error.message);
-        if (run->count > 1) { /* it is not lit, but the files that it names must still be known */
+        run->lacks_folder = outputs.lacks_folder;
+        if (run->count > 1 && !run->lacks_folder) { /* it is not lit, but the files that it names must still be known */
             run->worker.state->unused_options = 0;
             run_worker(&run->worker, run->models[index], NULL);
         }
@@ -159,7 +161,7 @@ static int run_models(batch *run)
     }
     for (size_t m = 0; m < run->count && !stopped_by; m++) {
         const int status = run_model(run, m);
-        if (status == EXIT_USAGE) {
+        if (status == EXIT_USAGE || run->lacks_folder) {
             return status;
         }
         run->failures += status != EXIT_SUCCESS;

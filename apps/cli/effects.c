@@ -3,6 +3,7 @@
 #include "cli/effects.h"
 
 #include "cli/parse.h"
+#include "cli/units.h"
 #include "firefly/studio/inspect.h"
 
 #include <string.h>
@@ -259,7 +260,7 @@ static const struct {
     const char *name;
     bool (*applies)(const cli_request *request); /* NULL if the rule always does */
     bool (*has_effect)(const fly_scene_facts *facts);
-    const char *needed;
+    const char *needed; /* what a model must be; NULL for --units, whose message names the file's */
 } model_rules[] = {
     {"iso", NULL, is_volume, "a volume"},
     {"label", NULL, has_labels, "a label map"},
@@ -267,7 +268,7 @@ static const struct {
     {"molecule", NULL, is_molecule, "a molecule"},
     {"assembly", NULL, has_assemblies, "a molecule with assemblies"},
     {"legend", NULL, has_scales, "coloured by a value, as with --color height"},
-    {"units", NULL, takes_units, "without a unit of its own; a length, such as 1mm, overrules that"},
+    {"units", NULL, takes_units, NULL},
     {"scale-bar", NULL, knows_unit, "in a known unit; name it with --units"},
     {"variant", NULL, has_variants, "a glTF with material variants"},
     {"scene-lights", keeps_lights, has_lights, "a file with lights of its own"},
@@ -300,9 +301,15 @@ const char *cli_model_option_name(int bit)
     return model_rules[bit].name;
 }
 
-void cli_refuse_unused_options(unsigned options, size_t model_count, fly_error *error)
+void cli_refuse_unused_options(unsigned options, size_t model_count, double metres, fly_error *error)
 {
     const int first = g_bit_nth_lsf(options, -1);
-    fly_error_set(error, FLY_ERROR_ARGUMENT, "--%s has no effect: %s %s", model_rules[first].name,
-                  model_count > 1 ? "none of the models is" : "the model is not", model_rules[first].needed);
+    const char *needed = model_rules[first].needed;
+    g_autofree char *unit = cli_unit_name(metres);
+    g_autofree char *reason =
+        needed ? g_strconcat(model_count > 1 ? "none of the models is " : "the model is not ", needed, NULL)
+        : model_count > 1
+            ? g_strdup("each file states its own unit; --units FILE=UNIT overrules one")
+            : g_strdup_printf("the file says that it is in %s; a length, such as 1mm, overrules that", unit);
+    fly_error_set(error, FLY_ERROR_ARGUMENT, "--%s has no effect: %s", model_rules[first].name, reason);
 }

@@ -3,6 +3,7 @@
 #include "cli/frame_sink.h"
 #include "cli/plot.h"
 #include "cli/report.h"
+#include "cli/units.h"
 
 static fly_result set_goals(cli_job *job, fly_error *error)
 {
@@ -25,7 +26,10 @@ static fly_result set_goals(cli_job *job, fly_error *error)
 fly_result cli_model_load(cli_job *job, fly_error *error)
 {
     const gint64 start = g_get_monotonic_time();
+    fly_scene_options scene = job->plan->scene;
+    scene.units = cli_units_for(job->plan->request, job->model);
     fly_job_options options = job->plan->job;
+    options.scene = &scene;
     options.warn = cli_job_warn;
     options.note = cli_job_note;
     options.progress = cli_job_show_progress;

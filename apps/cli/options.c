@@ -94,8 +94,8 @@ const cli_option cli_options[] = {
 
     HEADING(MODEL, "Model"),
     TEXT("up", CLI_TEXT, up, MODEL, "AXIS", "the file's up, such as +Z or -Y"),
-    TEXT("units", CLI_TEXT, units, FIGURE, "UNIT",
-         "of a file that states none, such as mm; or a length, such as 0.25mm"),
+    TEXT("units", CLI_LIST, units, FIGURE, "[FILE=]UNIT",
+         "of files that state none, such as mm; a file's name, or a length such as 0.25mm, overrules what is stated"),
     FLAG("clay", 0, clay, VIEW, "matte white on everything"),
     FLAG("keep-all", 0, keep_all, MODEL, "count strays, backdrops, hidden meshes and solvent as the subject too"),
     TEXT("focus", CLI_LIST, focus, MODEL, "NAME", "frame and light this object, chain, residue or ligand"),

@@ -19,8 +19,7 @@ static char *replaced(const char *text, const char *mark, const char *value)
     return g_string_free(copy, FALSE);
 }
 
-/* The file's name without its folder and extension. */
-static char *name_of(const char *model)
+char *cli_model_name(const char *model)
 {
     char *name = g_strdelimit(g_path_get_basename(model ? model : "firefly"), FRAME_MARK, '_');
     for (int round = fly_has_extension(name, ".gz") ? 2 : 1; round > 0; round--) {
@@ -56,8 +55,8 @@ static cli_outputs list_outputs(const cli_request *request, const char *model)
                                  {request->plot, .is_plot = true},
                                  {request->plan_view, .is_plot = true},
                                  {request->report, .is_report = true}};
-    cli_outputs outputs = {0, g_new0(cli_output, files + G_N_ELEMENTS(others))};
-    g_autofree char *name = name_of(model);
+    cli_outputs outputs = {.items = g_new0(cli_output, files + G_N_ELEMENTS(others))};
+    g_autofree char *name = cli_model_name(model);
     for (size_t i = 0; i < files + G_N_ELEMENTS(others); i++) {
         cli_output *output = &outputs.items[outputs.count];
         *output = i < files ? (cli_output){.pattern = request->outputs[i]} : others[i - files];
@@ -133,7 +132,10 @@ fly_result cli_outputs_open(cli_outputs *outputs, const cli_request *request, co
             g_mkdir_with_parents(folder, 0777); /* a folder for each model */
         }
         if (!(output->staging = cli_drafts_add_folder(drafts, folder))) {
-            return cli_output_refuse(output, g_strerror(errno), error);
+            outputs->lacks_folder = errno == ENOENT;
+            g_autofree char *cause = outputs->lacks_folder ? g_strdup_printf("the folder %s does not exist", folder)
+                                                           : g_strdup(g_strerror(errno));
+            return cli_output_refuse(output, cause, error);
         }
     }
     return FLY_OK;

@@ -23,7 +23,11 @@ static inline bool cli_output_is_drawn(const cli_output *output)
 typedef struct cli_outputs {
     size_t count;
     cli_output *items;
+    bool lacks_folder; /* that is why they could not be opened */
 } cli_outputs;
+
+/* The file's name without its folder and extension. Free with g_free. */
+char *cli_model_name(const char *model);
 
 /* A usage error if any two outputs of the whole batch would share a name. `models` ends with NULL, or is NULL. */
 fly_result cli_check_names(const cli_request *request, char **models, fly_error *error);

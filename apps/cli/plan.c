@@ -2,6 +2,7 @@
 
 #include "cli/effects.h"
 #include "cli/parse.h"
+#include "cli/units.h"
 #include "firefly/studio/inspect.h"
 
 #include <string.h>
@@ -231,12 +232,13 @@ static fly_result plan_scene(cli_plan *plan, fly_error *error)
         .labels = (const char *const *)request->labels,
         .opacities = (const char *const *)request->opacities,
         .cut = request->cut,
-        .units = request->units,
+        .units = cli_units_for(request, request->operands ? request->operands[0] : NULL),
     };
     if (request->up && !parse_axis(request->up, &plan->scene.up)) {
         return usage(error, "--up takes an axis such as +Z or -Y, not \"%s\"", request->up);
     }
-    return fly_scene_options_check(&plan->scene, error);
+    return cli_check_units(request, error) == FLY_OK ? fly_scene_options_check(&plan->scene, error)
+                                                     : FLY_ERROR_ARGUMENT;
 }
 
 static const fly_double3 *if_given(const cli_numbers *numbers)

@@ -10,8 +10,8 @@ enum { CLI_MOST_GOALS = 32 };
 
 typedef struct cli_plan {
     const cli_request *request;
-    fly_job_options job; /* it points to the next three, and has no callbacks */
-    fly_scene_options scene;
+    fly_job_options job;     /* it points to the next three, and has no callbacks */
+    fly_scene_options scene; /* of the first model */
     fly_view_options view;
     fly_solver_options solver;
     fly_render_options render; /* of one cell of the sheet */

@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "cli/photometry.h"
+#include "cli/units.h"
 #include "firefly/local_lights.h"
 
 static json_t *place_in_file(const cli_job *job, fly_vec3 position)
@@ -219,11 +220,7 @@ static void print_extent(const fly_scene_facts *facts)
     const fly_double3 low = facts->low, high = facts->high, size = {high.x - low.x, high.y - low.y, high.z - low.z};
     const double far = fmax(fmax(fabs(low.x), fabs(low.y)), fabs(low.z)) / fmax(fmax(size.x, size.y), size.z);
     const int digits = 5 + (int)fmin(log10(fmax(far, 1)), 10);
-    g_autofree char *unit = facts->metres == 0       ? g_strdup("in an unknown unit")
-                            : facts->metres == 1e-10 ? g_strdup("angstroms")
-                            : facts->metres == 1e-3  ? g_strdup("mm")
-                            : facts->metres == 1     ? g_strdup("m")
-                                                     : g_strdup_printf("in units of %g m", facts->metres);
+    g_autofree char *unit = cli_unit_name(facts->metres);
     cli_say("  size    %.4g x %.4g x %.4g %s", size.x, size.y, size.z, unit);
     cli_say("  bounds  %.*g, %.*g, %.*g  to  %.*g, %.*g, %.*g", digits, low.x, digits, low.y, digits, low.z, digits,
             high.x, digits, high.y, digits, high.z);

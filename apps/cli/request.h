@@ -57,8 +57,7 @@ typedef struct cli_request {
     cli_numbers resolution, camera_position, camera_focal_point, camera_view_up, camera_direction;
     cli_numbers camera_view_angle, camera_azimuth, camera_elevation, camera_zoom, camera_index;
     cli_numbers camera_roll;
-    char **views;
-    const char *units;
+    char **views, **units;
     bool same_scale, scale_bar, outline, depth_cue;
     bool camera_orthographic, no_background;
     const char *floor, *background_color;

@@ -6,6 +6,7 @@
 #include "cli/model.h"
 #include "cli/stage.h"
 #include "cli/terminal.h"
+#include "cli/units.h"
 #include "firefly/studio/inspect.h"
 #include "firefly/studio/platform.h"
 
@@ -16,6 +17,8 @@
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <unistd.h>
+
+enum { TINY_RATIO = 30 }; /* of the common frame to the one that a model needs */
 
 /* In processor time, so that a busy machine or a slow disk does not count. 0 lifts the limit. */
 static void limit_reading(time_t seconds)
@@ -81,6 +84,30 @@ static void share_named_files(const cli_worker *worker, const cli_job *job)
     }
 }
 
+static void widen_frame(volatile cli_worker_state *state, cli_job *job)
+{
+    volatile double *greatest = &state->frame_radii[state->metres > 0];
+    const double radius = fly_job_frame_radius(job->pipeline);
+    if (radius > *greatest) {
+        *greatest = radius;
+        state->largest = job->model;
+    }
+}
+
+/* The usual cause is a file that states a wrong unit. */
+static void warn_if_tiny(volatile cli_worker_state *state, cli_job *job)
+{
+    const double ratio = job->frame_radius / fly_job_frame_radius(job->pipeline);
+    if (ratio > TINY_RATIO) {
+        g_autofree char *unit = cli_unit_name(state->metres > 0 ? 1 : 0);
+        g_autofree char *message = g_strdup_printf(
+            "it comes out tiny, since %s is %.0f times as large and needs a frame of %.4g %s; --units FILE=UNIT "
+            "corrects a file's unit",
+            state->largest, ratio, 2 * job->frame_radius, unit);
+        cli_job_warn(job, message);
+    }
+}
+
 int cli_worker_run(const cli_worker *worker, const char *model, const cli_outputs *outputs)
 {
     g_auto(cli_job) job = {.plan = worker->plan,
@@ -101,10 +128,10 @@ int cli_worker_run(const cli_worker *worker, const char *model, const cli_output
     worker->state->is_reading = false;
     if (result == FLY_OK && job.facts) {
         worker->state->unused_options &= cli_options_unused_by(fly_scene_describe(job.facts->scene));
+        worker->state->metres = fly_scene_describe(job.facts->scene)->metres;
     }
-    if (result == FLY_OK && job.facts && !outputs && worker->plan->request->same_scale) {
-        volatile double *greatest = &worker->state->frame_radii[fly_scene_describe(job.facts->scene)->metres > 0];
-        *greatest = fmax(*greatest, fly_job_frame_radius(job.pipeline));
+    if (result == FLY_OK && job.facts && worker->plan->request->same_scale) {
+        (outputs ? warn_if_tiny : widen_frame)(worker->state, &job);
     }
     if (result == FLY_OK && worker->state->unused_options) {
         return EXIT_USAGE;

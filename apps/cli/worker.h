@@ -10,7 +10,9 @@
 typedef struct cli_worker_state {
     bool is_reading;
     unsigned unused_options; /* of cli_model_options, those that have had effect on no model yet */
+    double metres;           /* in the unit of the model that was read last */
     double frame_radii[2];   /* for --same-scale, the greatest so far: of models in an unknown unit, and in metres */
+    const char *largest;     /* the operand that has it */
 } cli_worker_state;
 
 typedef struct cli_worker {

@@ -215,6 +215,14 @@ class Batches(Case):
         self.assertLessEqual({"a.png", "a/report.json", "c{frame}.v2.png"}, set(self.files()))
         self.assertFalse({"b.png", "b"} & set(self.files()))
 
+    def test_a_missing_folder_is_reported_once(self):
+        models = self.lumps("a.obj"), self.lumps("b.obj")
+        self.assert_refused(["light", *models, *QUICK, "-o", "out dir/{model}.png"], "/out dir does not exist")
+
+    def test_a_folder_of_models_gets_a_hint(self):
+        self.lumps("meshes/a.obj")
+        self.assert_refused(["light", "meshes/"], "give meshes/*")
+
     def test_no_file_that_any_model_names_is_replaced(self):
         self.write("skin.png", np.zeros((2, 2, 3), np.uint8))
         skin = (self.folder / "skin.png").read_bytes()

@@ -81,7 +81,7 @@ class Plates(Case):
             report, _, _ = self.draw(self.write(name, content), "--iterations", 0, "--scale-bar", size="48,48")
             self.assertEqual(report["metres_per_unit"], metres, name)
             self.assertTrue(report["scale_bar"]["label"].endswith(symbol) and report["camera"]["orthographic"], name)
-        self.assert_refused(["light", "a.glb", "--scale-bar", "--units", "mm", "-o", "a.png"], "--units", status=2)
+        self.assert_refused(["light", "a.glb", "--scale-bar", "--units", "mm", "-o", "a.png"], "it is in m;", status=2)
         self.assertEqual(self.report("light", "a.glb", "--iterations", 0, "--units", "1mm")["metres_per_unit"], 1e-3)
 
     def test_a_marker_on_the_patients_left_stays_there(self):
@@ -163,6 +163,21 @@ class Plates(Case):
         self.assert_refused(["light", *models, *options], "--units", status=2)
         self.firefly("light", *models, *options, "--units", "mm")
         self.assertAlmostEqual(size_of(self.pixels("a.png"))[0], 2 * size_of(self.pixels("b.png"))[0], delta=0.2)
+
+    def test_a_file_in_a_wrong_unit_is_named_and_corrected(self):
+        gltf = Gltf()
+        gltf.node(mesh=gltf.card(paint()), scale=[10] * 3)
+        models = self.write("b.obj", obj_text(SQUARE * 0.5, SQUARE_TRIANGLES)), self.write("in/a.glb", gltf.binary())
+        command = ("light", *models, *PLAIN, "--same-scale", "--view", "front", "--resolution", "64,64")
+        command += ("-o", "{model}.png")
+        said = self.firefly(*command, "--units", "cm").stderr
+        self.assertRegex(said, "b.obj: warning: it comes out tiny, since in/a.glb is 2000 times as large")
+        for own in ("a=mm", "a.glb=0.1cm", "in/a.glb=mm"):
+            self.assertNotIn("tiny", self.firefly(*command, "--units", own, "--units", "cm").stderr)
+            self.assertAlmostEqual(size_of(self.pixels("a.png"))[0], 2 * size_of(self.pixels("b.png"))[0], delta=0.2)
+        self.assert_refused([*command, "--units", "c=mm"], "c=mm", "no model", status=2)
+        self.assert_refused([*command, "--units", "a=parsec"], "parsec", status=2)
+        self.assert_refused([*command, "--units", "a=mm", "--together"], "--together", status=2)
 
     def test_lettering_keeps_its_size_in_print(self):
         def label_height(*options):

@@ -26,7 +26,7 @@ OPTIONS = {
     "photo_mask": "value",
     "photo_box": "value",
     "up": "value",
-    "units": "value",
+    "units": "list",
     "clay": "flag",
     "keep_all": "flag",
     "focus": "list",

@@ -45,7 +45,7 @@ def render(
     photo_mask: Photo | None = None,
     photo_box: Vector | None = None,
     up: str | Vector | None = None,
-    units: str | None = None,
+    units: str | Sequence[str] | Mapping[Any, str] | None = None,
     clay: bool = False,
     keep_all: bool = False,
     focus: str | int | Sequence[str | int] | None = None,
@@ -128,7 +128,7 @@ def render(
     photo_mask: a picture that is white, or opaque, on the photo's subject
     photo_box: where the subject is: in pixels from the top left, or all from 0 to 1
     up: the file's up, such as +Z or -Y
-    units: of a file that states none, such as mm; or a length, such as 0.25mm
+    units: of files that state none, such as mm; a file's name, or a length such as 0.25mm, overrules what is stated
     clay: matte white on everything
     keep_all: count strays, backdrops, hidden meshes and solvent as the subject too
     focus: frame and light this object, chain, residue or ligand

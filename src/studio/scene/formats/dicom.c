@@ -48,16 +48,19 @@ static fly_result convert(const char *path, bool is_folder, const char *scratch,
                              scratch,
                              whole,
                              NULL};
+    g_autofree char *all = g_build_filename(path, "*", NULL),
+                    *hint = is_folder ? g_strconcat("; for its models, give ", all, NULL) : g_strdup("");
     int status;
     if (!g_spawn_sync(NULL, (char **)command, NULL,
                       G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
                       fly_end_with_parent, NULL, NULL, NULL, &status, NULL)) {
-        return fly_bad_file(error, "%s needs the program dcm2niix, which cannot be started",
-                            is_folder ? "a folder is read as DICOM, and that" : "DICOM");
+        return fly_bad_file(error, "%s needs the program dcm2niix, which cannot be started%s",
+                            is_folder ? "a folder is read as DICOM, and that" : "DICOM", hint);
     }
     if (WIFEXITED(status) && WEXITSTATUS(status) == NO_FILES) {
-        return fly_bad_file(error,
-                            is_folder ? "this is a folder, with no DICOM pictures in it" : "this is no DICOM picture");
+        return fly_bad_file(error, "%s%s",
+                            is_folder ? "this is a folder, with no DICOM pictures in it" : "this is no DICOM picture",
+                            hint);
     }
     return status == 0
                ? FLY_OK
