@@ -1,8 +1,8 @@
 # What the command line and the viewer share: options, and what they ask for.
 # src/ is not on their include path, and the studio is linked as any client links it.
 add_library(firefly-options STATIC
-    cli/drafts.c cli/effects.c cli/inputs.c cli/options.c cli/outputs.c cli/parse.c cli/plan.c cli/publish.c
-    cli/terminal.c cli/units.c)
+    cli/drafts.c cli/effects.c cli/inputs.c cli/options.c cli/outputs.c cli/parse.c cli/placeholders.c cli/plan.c
+    cli/publish.c cli/terminal.c cli/units.c)
 pkg_check_modules(apps_need REQUIRED IMPORTED_TARGET glib-2.0>=2.74 jansson>=2.13)
 target_include_directories(firefly-options PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(firefly-options PUBLIC firefly::studio PkgConfig::apps_need)

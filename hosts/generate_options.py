@@ -27,6 +27,7 @@ PLACEHOLDER_TYPES = {
 }
 # What Python takes besides a file.
 OWN_TYPES = {"rig": "File | Rig", "photo_mask": "Photo", "texture_base_color": "Photo", "texture_normal": "Photo"}
+OWN_TYPES["variant"] = "str | int"  # a call gives one picture
 
 HEAD = f'''"""{NOTE}"""
 

@@ -301,15 +301,14 @@ const char *cli_model_option_name(int bit)
     return model_rules[bit].name;
 }
 
-void cli_refuse_unused_options(unsigned options, size_t model_count, double metres, fly_error *error)
+void cli_refuse_unused_options(unsigned options, bool is_batch, double metres, fly_error *error)
 {
     const int first = g_bit_nth_lsf(options, -1);
     const char *needed = model_rules[first].needed;
     g_autofree char *unit = cli_unit_name(metres);
     g_autofree char *reason =
-        needed ? g_strconcat(model_count > 1 ? "none of the models is " : "the model is not ", needed, NULL)
-        : model_count > 1
-            ? g_strdup("each file states its own unit; --units FILE=UNIT overrules one")
-            : g_strdup_printf("the file says that it is in %s; a length, such as 1mm, overrules that", unit);
+        needed     ? g_strconcat(is_batch ? "none of the models is " : "the model is not ", needed, NULL)
+        : is_batch ? g_strdup("each file states its own unit; --units FILE=UNIT overrules one")
+                   : g_strdup_printf("the file says that it is in %s; a length, such as 1mm, overrules that", unit);
     fly_error_set(error, FLY_ERROR_ARGUMENT, "--%s has no effect: %s", model_rules[first].name, reason);
 }

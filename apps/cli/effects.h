@@ -13,7 +13,7 @@ unsigned cli_model_options(const cli_request *request);
 unsigned cli_options_unused_by(const fly_scene_facts *facts);
 const char *cli_model_option_name(int bit);
 
-/* The error for the first of a set that no model has used. `metres` is the unit of the model, if there is just one. */
-void cli_refuse_unused_options(unsigned options, size_t model_count, double metres, fly_error *error);
+/* The error for the first of a set that no model has used. Outside a batch, `metres` is the model's unit. */
+void cli_refuse_unused_options(unsigned options, bool is_batch, double metres, fly_error *error);
 
 #endif

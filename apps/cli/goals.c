@@ -63,7 +63,7 @@ static fly_result save(const cli_request *request, const fly_goal_text *goal, fl
     g_autoptr(cli_inputs) inputs = cli_inputs_create(request);
     g_auto(cli_drafts) drafts = {0};
     g_auto(cli_outputs) outputs = {0};
-    fly_result result = cli_outputs_open(&outputs, request, NULL, &drafts, error);
+    fly_result result = cli_outputs_open(&outputs, request, (cli_task){0}, &drafts, error);
     for (size_t i = 0; result == FLY_OK && i < outputs.count; i++) {
         g_autofree char *path = cli_output_draft(&outputs.items[i], 0, 1);
         result = outputs.items[i].kind == FLY_JSON

@@ -8,6 +8,7 @@
 typedef struct cli_job {
     const cli_plan *plan;
     const char *model; /* NULL for the generated subject */
+    const char *variant;
     const cli_outputs *outputs;
     cli_inputs *inputs;
     double frame_radius;         /* for --same-scale: the greatest in the batch */

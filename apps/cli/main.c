@@ -1,7 +1,6 @@
 #include "cli/batch.h"
 #include "cli/goals.h"
 #include "cli/help.h"
-#include "cli/outputs.h"
 #include "cli/parse.h"
 #include "cli/terminal.h"
 
@@ -15,7 +14,9 @@ static int run_models(const cli_request *request)
     cli_plan plan;
     fly_error error;
     fly_result result = cli_plan_create(&plan, request, &error);
-    result = result == FLY_OK ? cli_check_names(request, request->operands, &error) : result;
+    for (char **name = request->overruled; result == FLY_OK && name && *name; name++) {
+        cli_complain("warning: --%s takes one value, so only the last is used", *name);
+    }
     int status = result == FLY_OK ? cli_run_batch(&plan) : result == FLY_ERROR_FILE ? EXIT_FAILURE : EXIT_USAGE;
     if (result != FLY_OK) {
         cli_complain("%s", error.message);

@@ -27,6 +27,7 @@ fly_result cli_model_load(cli_job *job, fly_error *error)
 {
     const gint64 start = g_get_monotonic_time();
     fly_scene_options scene = job->plan->scene;
+    scene.variant = job->variant;
     scene.units = cli_units_for(job->plan->request, job->model);
     fly_job_options options = job->plan->job;
     options.scene = &scene;

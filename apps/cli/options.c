@@ -47,7 +47,7 @@ const cli_command_info cli_commands[] = {
 const cli_option cli_options[] = {
     HEADING(ALL, "Output"),
     {"output", 'o', CLI_LIST, offsetof(cli_request, outputs), FILM | 1 << CLI_ANALYZE | 1 << CLI_GOALS, "FILE",
-     "png, jpg, tif, webp, gif, mp4, json, glb, gltf, hdr or pml; {model} and {frame} expand", 0, 0},
+     "png, jpg, tif, webp, gif, mp4, json, glb, gltf, hdr or pml; {model}, {variant} and {frame} expand", 0, 0},
     TEXT("for", CLI_TEXT, tool, FILM, "three|blender|unity|godot",
          "the tool that a glTF is for: its units, limits and tone curve (three)"),
     TEXT("report", CLI_TEXT, report, MODEL | PHOTO | STAGE, "FILE|-", "write the results as JSON"),
@@ -107,7 +107,8 @@ const cli_option cli_options[] = {
     FLAG("legend", 0, legend, FIGURE, "draw the key to colours that stand for values"),
     TEXT("representation", CLI_LIST, representations, MODEL, "[NAME=]STYLE",
          "spheres, ball-and-stick, sticks, cartoon or surface"),
-    TEXT("variant", CLI_TEXT, variant, MODEL, "NAME", "one of a glTF's sets of materials; info lists them"),
+    TEXT("variant", CLI_LIST, variants, MODEL, "NAME",
+         "a glTF's set of materials, as info lists them; or all. Each is lit in turn"),
     TEXT("assembly", CLI_TEXT, assembly, MODEL, "NAME", "build a biological assembly, such as 1"),
     TEXT("molecule", CLI_TEXT, molecule, MODEL, "NAME", "one of the molecules in a file, by name or number"),
     TEXT("iso", CLI_LIST, levels, MODEL, "[FILE=]LEVEL",

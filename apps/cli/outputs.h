@@ -10,7 +10,7 @@ typedef struct cli_output {
     const char *pattern;
     fly_file_kind kind;
     bool is_report, is_plot, is_comparison, has_frames, made_folder;
-    char *path;    /* with {model} expanded and links followed */
+    char *path;    /* with {model} and {variant} expanded and links followed */
     char *staging; /* the hidden folder; NULL for a report that goes straight to a stream */
 } cli_output;
 
@@ -26,14 +26,11 @@ typedef struct cli_outputs {
     bool lacks_folder; /* that is why they could not be opened */
 } cli_outputs;
 
-/* The file's name without its folder and extension. Free with g_free. */
-char *cli_model_name(const char *model);
-
-/* A usage error if any two outputs of the whole batch would share a name. `models` ends with NULL, or is NULL. */
-fly_result cli_check_names(const cli_request *request, char **models, fly_error *error);
+/* A usage error if a placeholder is wrong, or any two outputs of the whole batch would share a name. */
+fly_result cli_check_names(const cli_request *request, const cli_task *tasks, size_t count, fly_error *error);
 
 /* Makes the hidden folders. Clear the outputs whatever it returns. */
-fly_result cli_outputs_open(cli_outputs *outputs, const cli_request *request, const char *model, cli_drafts *drafts,
+fly_result cli_outputs_open(cli_outputs *outputs, const cli_request *request, cli_task task, cli_drafts *drafts,
                             fly_error *error);
 
 /* Each gives an error that names the output: one of its own, or the one at hand. */

@@ -55,7 +55,11 @@ static fly_result store(const cli_option *option, char *text, cli_request *reque
     if (option->value == CLI_FLAG) {
         *(bool *)field = true;
     } else if (option->value == CLI_TEXT) {
-        *(const char **)field = text;
+        const char **value = field;
+        if (*value && strcmp(*value, text) != 0) {
+            append(&request->overruled, (char *)option->name);
+        }
+        *value = text;
     } else if (option->value == CLI_LIST) {
         append(field, text);
     } else {
@@ -166,6 +170,7 @@ void cli_request_clear(cli_request *request)
         }
     }
     g_free(request->operands);
+    g_free(request->overruled);
 }
 
 char *cli_sibling_program(const char *name)

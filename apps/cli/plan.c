@@ -223,7 +223,7 @@ static fly_result plan_scene(cli_plan *plan, fly_error *error)
         .hide = (const char *const *)request->hide,
         .colors = (const char *const *)request->colors,
         .representations = (const char *const *)request->representations,
-        .variant = request->variant,
+        .variant = request->variants ? request->variants[0] : NULL,
         .assembly = request->assembly,
         .molecule = request->molecule,
         .keeps_all = request->keep_all,
@@ -418,6 +418,8 @@ static fly_result check_combinations(const cli_request *request, fly_error *erro
          "name a stage file, as in: firefly stage examples/stage.json -o stage.mp4"},
         {request->command == CLI_VIEW && cli_wants_all_goals(request),
          "the viewer shows all goals beside the model, so it takes no --goal all"},
+        {request->command == CLI_VIEW && request->variants && request->variants[1],
+         "the viewer shows one variant at a time, and lists the others"},
         {ends_with_picture, "a picture is no model: put --match before a photo to match, or -o before an output"},
         {request->orbit && request->rock.is_given, "give --orbit or --rock, not both"},
         {view_count(request) > 1 &&
@@ -464,7 +466,7 @@ static void plan_job(cli_plan *plan)
     job->draws_depth_cue = request->depth_cue;
     job->draws_scale_bar = request->scale_bar;
     job->same_scale = request->same_scale;
-    job->is_one_of_a_set = cli_is_batch(request);
+    job->is_one_of_a_set = cli_is_batch(request) || cli_has_several_variants(request);
     job->dpi = request->dpi.values.x;
     job->holds_pose = request->animation_time.is_given;
     job->records_energies = request->plot != NULL;

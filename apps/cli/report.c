@@ -18,13 +18,19 @@ static json_t *describe_texts(const char *const *texts)
     return list;
 }
 
+/* A model that has none is drawn as it is. */
+static const char *variant_of(const cli_job *job)
+{
+    return fly_scene_describe(job->facts->scene)->variants[0] ? job->variant : NULL;
+}
+
 static json_t *describe_model(const cli_job *job)
 {
     const fly_scene_facts *facts = fly_scene_describe(job->facts->scene);
-    return json_pack("{so* s{sI sI sI} s{so so} so* so so}", "model", fly_json_text(job->model), "counts", "triangles",
-                     (json_int_t)facts->triangle_count, "atoms", (json_int_t)facts->atom_count, "points",
-                     (json_int_t)facts->point_count, "bounds", "min", fly_json_double3(facts->low), "max",
-                     fly_json_double3(facts->high), "iso",
+    return json_pack("{so* so* s{sI sI sI} s{so so} so* so so}", "model", fly_json_text(job->model), "variant",
+                     fly_json_text(variant_of(job)), "counts", "triangles", (json_int_t)facts->triangle_count, "atoms",
+                     (json_int_t)facts->atom_count, "points", (json_int_t)facts->point_count, "bounds", "min",
+                     fly_json_double3(facts->low), "max", fly_json_double3(facts->high), "iso",
                      isnan(facts->iso_level) ? NULL : fly_json_float(facts->iso_level), "up",
                      fly_json_vec3(fly_scene_direction_to_file(job->facts->scene, fly_v3(0.0f, 1.0f, 0.0f))), "notes",
                      describe_texts(facts->notes));
@@ -309,7 +315,8 @@ static void print_result(const cli_job *job, size_t goal)
 void cli_print_summary(const cli_job *job)
 {
     const cli_request *request = job->plan->request;
-    cli_say("%s", cli_model_label(job->model));
+    const char *variant = variant_of(job);
+    cli_say("%s%s%s", cli_model_label(job->model), variant ? ", variant " : "", variant ? variant : "");
     if (request->command == CLI_INFO) {
         print_contents(fly_scene_describe(job->facts->scene));
         return;

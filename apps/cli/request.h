@@ -34,6 +34,7 @@ typedef struct cli_request {
     cli_command command;
     char **operands;
     bool help, version;
+    char **overruled; /* the names of options that take one text, and were given another */
 
     char **outputs;
     const char *report, *plot, *plan_view, *side_by_side, *tool;
@@ -46,8 +47,8 @@ typedef struct cli_request {
     bool exact;
     const char *device;
 
-    const char *up, *base_color_texture, *normal_texture, *variant, *assembly, *molecule, *animation;
-    char **focus, **hide, **colors, **representations;
+    const char *up, *base_color_texture, *normal_texture, *assembly, *molecule, *animation;
+    char **focus, **hide, **colors, **representations, **variants;
     cli_numbers within, spot, animation_time;
     char **levels, **labels, **opacities;
     const char *cut;
@@ -67,6 +68,12 @@ typedef struct cli_request {
     bool orbit, path_map, legend;
 } cli_request;
 
+/* One turn of a batch. */
+typedef struct cli_task {
+    const char *model;   /* NULL for the generated subject */
+    const char *variant; /* or NULL */
+} cli_task;
+
 /* A stage is then not played, and needs no camera. */
 static inline bool cli_wants_only_plan(const cli_request *request)
 {
@@ -81,6 +88,16 @@ static inline double cli_number(cli_numbers number, double fallback)
 static inline bool cli_is_batch(const cli_request *request)
 {
     return request->operands && request->operands[1] && !request->together;
+}
+
+static inline bool cli_wants_all_variants(const cli_request *request)
+{
+    return request->variants && !request->variants[1] && g_str_equal(request->variants[0], "all");
+}
+
+static inline bool cli_has_several_variants(const cli_request *request)
+{
+    return cli_wants_all_variants(request) || (request->variants && request->variants[1]);
 }
 
 static inline bool cli_moves_camera(const cli_request *request)

@@ -1,6 +1,6 @@
 #include "cli/units.h"
 
-#include "cli/outputs.h"
+#include "cli/placeholders.h"
 #include "firefly/studio/scene.h"
 
 #include <string.h>

@@ -84,6 +84,14 @@ static void share_named_files(const cli_worker *worker, const cli_job *job)
     }
 }
 
+static void share_variants(const cli_worker *worker, const cli_job *job)
+{
+    const char *const *names = job->facts ? fly_scene_describe(job->facts->scene)->variants : NULL;
+    for (; names && *names; names++) {
+        dprintf(worker->variants, "%s%c", *names, '\0');
+    }
+}
+
 static void widen_frame(volatile cli_worker_state *state, cli_job *job)
 {
     volatile double *greatest = &state->frame_radii[state->metres > 0];
@@ -108,10 +116,12 @@ static void warn_if_tiny(volatile cli_worker_state *state, cli_job *job)
     }
 }
 
-int cli_worker_run(const cli_worker *worker, const char *model, const cli_outputs *outputs)
+int cli_worker_run(const cli_worker *worker, cli_task task, const cli_outputs *outputs)
 {
+    const char *model = task.model;
     g_auto(cli_job) job = {.plan = worker->plan,
                            .model = model,
+                           .variant = task.variant,
                            .outputs = outputs,
                            .inputs = worker->inputs,
                            .frame_radius = MAX(worker->state->frame_radii[0], worker->state->frame_radii[1]),
@@ -124,6 +134,7 @@ int cli_worker_run(const cli_worker *worker, const char *model, const cli_output
     fly_result result = load(&job, &error);
     limit_reading(reading_allowance(model));
     share_named_files(worker, &job);
+    share_variants(worker, &job);
     limit_reading(0);
     worker->state->is_reading = false;
     if (result == FLY_OK && job.facts) {

@@ -20,11 +20,12 @@ typedef struct cli_worker {
     cli_inputs *inputs;
     volatile cli_worker_state *state;
     int named_files; /* a file to which workers add the names that they meet, each ended by a NUL */
+    int variants;    /* and one for the names of the model's variants */
 } cli_worker;
 
 /* Returns the exit status. It stops after reading, silently and with EXIT_USAGE, while an option is still unused.
  * With no outputs it only reads, and says nothing. */
-int cli_worker_run(const cli_worker *worker, const char *model, const cli_outputs *outputs);
+int cli_worker_run(const cli_worker *worker, cli_task task, const cli_outputs *outputs);
 
 void cli_worker_explain_death(const cli_worker *worker, const char *model, int signal_number);
 

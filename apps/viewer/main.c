@@ -98,7 +98,7 @@ static fly_result check_report(const cli_request *request, fly_error *error)
     const bool replaces = request->report && g_file_test(request->report, G_FILE_TEST_IS_REGULAR);
     g_auto(cli_drafts) drafts = {0};
     g_auto(cli_outputs) outputs = {0};
-    fly_result result = cli_outputs_open(&outputs, request, NULL, &drafts, error);
+    fly_result result = cli_outputs_open(&outputs, request, (cli_task){0}, &drafts, error);
     for (char **operand = request->operands; replaces && operand && *operand; operand++) {
         fly_visit_named_files(*operand, add_input, inputs);
     }

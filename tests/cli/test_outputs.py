@@ -11,8 +11,9 @@ import time
 from pathlib import Path
 
 import numpy as np
+from gltf_builder import Gltf, paint
 from PIL import Image
-from support import CUBE_POINTS, CUBE_TRIANGLES, FIREFLY, QUICK, SMALL, Case, stl_bytes
+from support import CUBE_POINTS, CUBE_TRIANGLES, FIREFLY, QUICK, SMALL, Case, hue_of, stl_bytes
 
 FILM = ("--frames", 6, "--frame-rate", 10, "--tail", 0, *QUICK)
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
@@ -214,6 +215,51 @@ class Batches(Case):
         self.assertIn("1 of 3 models failed", done.stderr)
         self.assertLessEqual({"a.png", "a/report.json", "c{frame}.v2.png"}, set(self.files()))
         self.assertFalse({"b.png", "b"} & set(self.files()))
+
+    def cards(self, name, *variants):
+        """A red card, whose variants are green, blue and yellow."""
+        gltf = Gltf()
+        mappings = [
+            {"material": gltf.add("materials", **paint(color)), "variants": [index]}
+            for index, color in enumerate([(0, 1, 0, 1), (0, 0, 1, 1), (1, 1, 0, 1)][: len(variants)])
+        ]
+        gltf.node(mesh=gltf.card(paint((1, 0, 0, 1)), extensions={"KHR_materials_variants": {"mappings": mappings}}))
+        gltf.root["extensions"] = {"KHR_materials_variants": {"variants": [{"name": x} for x in variants]}}
+        return self.write(name, gltf.binary())
+
+    def test_each_variant_gets_its_picture_from_one_camera(self):
+        command = ("light", self.cards("a.glb", "Moss", "Navy", "Sun"), *QUICK, "--variant", "Sun", "--variant", "Moss")
+        self.assert_refused([*command, "-o", "a.png"], "Sun and Moss", "put {variant}", status=2)
+        self.firefly(*command, "-o", "{variant}.png", "--report", "{variant}.json")
+        self.assertEqual(self.files(), ["Moss.json", "Moss.png", "Sun.json", "Sun.png", "a.glb"])
+        self.assertEqual([hue_of(self.pixels(f"{name}.png")[32, 32]) for name in ("Moss", "Sun")], ["g", "rg"])
+        moss, sun = (json.loads((self.folder / f"{name}.json").read_text()) for name in ("Moss", "Sun"))
+        self.assertEqual((moss["variant"], moss["camera"]), ("Moss", sun["camera"]))
+        done = self.firefly(*command, "--variant", "Teal", "-o", "{variant}.png", status=1)
+        self.assertIn("1 of 3 variants failed", done.stderr)
+
+    def test_all_variants_of_all_models_stay_in_their_folder(self):
+        models = self.cards("a.glb", "Moss", "../{model}"), self.cards("b.glb")
+        self.firefly("light", *models, *QUICK, "--variant", "all", "-o", "out/{variant}/{model}.png")
+        hues = {name: hue_of(self.pixels(name)[32, 32]) for name in self.files() if name.endswith(".png")}
+        self.assertEqual(hues, {"out/Moss/a.png": "g", "out/___{model}/a.png": "b", "out/default/b.png": "r"})
+        self.assert_refused(["light", "b.glb", "--variant", "all"], "--variant has no effect", status=2)
+
+    def test_a_placeholder_is_never_left_in_a_name_by_mistake(self):
+        for name, word in (("{modle}", '"{model}"?'), ("{goal}", "{frame}"), ("{frame:3}", "unknown")):
+            self.assert_refused(["light", "-o", name + ".png"], word, status=2)
+        self.assert_refused(["light", "--report", "{variant}.json"], "needs --variant", status=2)
+        self.lumps("{old}/a.obj")
+        self.firefly("light", self.lumps("{copy}.obj"), *QUICK, "-o", "{old}/{copy}.png")
+        self.assertIn("{old}/{copy}.png", self.files())
+
+    def test_a_text_that_is_overruled_gets_a_warning(self):
+        for first, said in (
+            ("rim", "firefly: warning: --goal takes one value, so only the last is used\n"),
+            ("even", ""),
+        ):
+            done = self.firefly("light", *QUICK, "--goal", first, "--goal", "even", "--report", "-")
+            self.assertEqual((json.loads(done.stdout)["goal"], done.stderr), ("even", said))
 
     def test_a_missing_folder_is_reported_once(self):
         models = self.lumps("a.obj"), self.lumps("b.obj")

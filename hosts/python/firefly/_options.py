@@ -35,7 +35,7 @@ OPTIONS = {
     "color": "list",
     "legend": "flag",
     "representation": "list",
-    "variant": "value",
+    "variant": "list",
     "assembly": "value",
     "molecule": "value",
     "iso": "list",

@@ -102,7 +102,7 @@ def render(
         PyVista, VTK, trimesh or nibabel; or a list or dict of these, for one picture of them all
     moving: the key light flies a closed path
     camera: the view; one is searched for if it is not given
-    output: png, jpg, tif, webp, gif, mp4, json, glb, gltf, hdr or pml; {model} and {frame} expand
+    output: png, jpg, tif, webp, gif, mp4, json, glb, gltf, hdr or pml; {model}, {variant} and {frame} expand
     for_: the tool that a glTF is for: its units, limits and tone curve (three)
     report: write the results as JSON
     plot: draw the energy after each iteration, as svg or a picture
@@ -138,7 +138,7 @@ def render(
         height or a field
     legend: draw the key to colours that stand for values
     representation: spheres, ball-and-stick, sticks, cartoon or surface
-    variant: one of a glTF's sets of materials; info lists them
+    variant: a glTF's set of materials, as info lists them; or all. Each is lit in turn
     assembly: build a biological assembly, such as 1
     molecule: one of the molecules in a file, by name or number
     iso: a volume's surface: a number, 1.5sigma, skin, muscle or bone (automatic)
