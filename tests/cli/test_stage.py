@@ -1,13 +1,14 @@
 """firefly stage."""
 
 import json
+import re
 from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
-from PIL import Image
-from support import Case
+from PIL import Image, ImageColor
+from support import Case, hue_of
 from test_photos import ball, encoded
 
 STORED = Path(__file__).parent / "stored" / "stage-1.json"
@@ -121,7 +122,7 @@ class Stage(Case):
             self.firefly("stage", path, "--plan", plan, "--resolution", "400,320")
         svg = ElementTree.parse(self.folder / "plan.svg")
         texts = {(text.text, text.get("text-anchor")): text for text in svg.iterfind(".//{*}text")}
-        self.assertIn((f"{name}, 0 s", "start"), texts)
+        self.assertIn(f"{name}, 0 s", [text for text, _ in texts])
         self.assertIn(("y", "middle"), texts)
         x, y = float(texts["2", "middle"].get("x")), float(texts["6", "end"].get("y")) - 5
         self.assertLess(self.pixels("plan.png")[round(y) + 4, round(x) - 2 : round(x) + 3, :3].min(), 60)
@@ -131,6 +132,30 @@ class Stage(Case):
         self.assert_refused(["stage", path, "-o", "a.png"], '"camera" is missing')
         self.assert_refused(["stage", path, "--plan", "a.mp4"], "--plan", status=2)
         self.assert_refused(["stage", path, "--plan", "a.png", "--exposure", 1], "--exposure", status=2)
+
+    def test_the_plan_colours_characters_by_their_clothes(self):
+        script = json.loads(EXAMPLE.read_text())
+        for name, clothes in (("twin", script["characters"][0]["clothes"]), ("ghost", "white")):
+            script["characters"].append({"name": name, "clothes": clothes, "waypoints": [{"position": [0, 0, 3]}]})
+        self.firefly("stage", self.write("stage.json", script), "--plan", "plan.svg")
+        groups = ElementTree.parse(self.folder / "plan.svg").iterfind(".//{*}g[@fill]")
+        fills = {group[0].text.partition(",")[0]: ImageColor.getrgb(group.get("fill")) for group in groups}
+        inks = [fills[character["name"]] for character in script["characters"]]
+        self.assertEqual([hue_of(ink) for ink in inks[:3]], ["r", "rg", "b"])
+        self.assertEqual(len(set(inks)), 5)
+        self.assertLess(np.mean(inks, axis=1).max(), 128)
+
+    def test_the_plans_labels_keep_off_its_marks(self):
+        self.firefly("stage", EXAMPLE, "--plan", "plan.svg")
+        svg = ElementTree.parse(self.folder / "plan.svg")
+        lines = [re.fullmatch("M(.+) (.+)L(.+) (.+)", path.get("d")) for path in svg.iterfind(".//{*}path")]
+        x, y = np.concatenate([np.linspace(*np.array(x.groups(), float).reshape(2, 2), 200) for x in lines if x]).T
+        labels = svg.findall(".//{*}g[@fill]/{*}text")
+        self.assertGreater(len(labels), 10)
+        for label in labels:
+            width, foot = 6.5 * len(label.text), float(label.get("y"))
+            left = float(label.get("x")) - width * {"start": 0, "middle": 0.5, "end": 1}[label.get("text-anchor")]
+            self.assertFalse(np.any((x > left) & (x < left + width) & (y > foot - 10) & (y < foot)), label.text)
 
     def test_a_style_may_be_set_from_the_command_line(self):
         def contrast(script, *settings):

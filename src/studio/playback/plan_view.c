@@ -3,14 +3,19 @@
 #include "core/surface/point.h"
 #include "firefly/studio/svg.h"
 #include "studio/io/png.h"
+#include "studio/playback/plan_labels.h"
 #include "studio/playback/play.h"
 #include "studio/render/cpu/tracer.h"
 #include "studio/scene/model/color.h"
 
-#define CUT_HEIGHT 0.85f  /* of a character, above the floor */
-#define STEP_HEIGHT 0.12f /* what is higher is in the way */
+#define CUT_HEIGHT 0.85f     /* of a character, above the floor */
+#define STEP_HEIGHT 0.12f    /* what is higher is in the way */
+#define PALEST_INK 0.17f     /* in luminance: a contrast of over 4.5 with white */
+#define LEAST_CHROMA 0.2f    /* of a displayed colour that has a clear hue */
+#define LEAST_HUE_STEP 25.0f /* degrees */
 
 enum { LEFT = 76, TOP = 44, RIGHT = 30, BOTTOM = 56, LEAST_SIDE = 64 };
+enum { INK = 0x333333, WHITE = 0xFFFFFF, LAMP_RIM = 0x5A4A00, LAMP_GLOW = 0xFFDD33 };
 
 typedef struct plan_view {
     const fly_play *play;
@@ -18,6 +23,7 @@ typedef struct plan_view {
     float pixel, floor, height; /* in the world; `height` is a character's */
     int columns, rows;
     GString *svg;
+    fly_plan_labels *labels;
 } plan_view;
 
 static fly_vec3 place_at(const plan_view *plan, float x, float y)
@@ -83,7 +89,12 @@ static void draw_row(const plan_view *plan, int row, uint8_t *pixels)
     fly_tracer_intersect(plan->play->level_tracer, rays, count, found);
     fly_tracer_occluded(plan->play->level_tracer, rays + count, 2 * count, is_cut);
     for (size_t i = 0; i < count; i++) {
-        const fly_vec3 color = is_cut[i] || is_cut[count + i] ? fly_splat(0.01f) : color_of(plan, found[i]);
+        const bool is_wall = is_cut[i] || is_cut[count + i];
+        if (is_wall) {
+            const fly_vec3 at = {(float)(LEFT + i), (float)(TOP + row), 0.0f};
+            fly_plan_labels_avoid(plan->labels, at, at, 0.0f);
+        }
+        const fly_vec3 color = is_wall ? fly_splat(0.01f) : color_of(plan, found[i]);
         const float channels[] = {color.x, color.y, color.z};
         for (size_t c = 0; c < 3; c++) {
             pixels[3 * i + c] = (uint8_t)lrintf(UINT8_MAX * fly_srgb_from_linear(fly_clampf(channels[c], 0.0f, 1.0f)));
@@ -153,54 +164,98 @@ static void add_grid(const plan_view *plan, bool is_across)
              is_across ? (float)(TOP + plan->rows + 42) : TOP - 8, "middle", "%c", 'x' + axis);
 }
 
-static void add_dot(const plan_view *plan, fly_vec3 at, float radius)
+static void add_dot(const plan_view *plan, fly_vec3 at, float radius, uint32_t color, uint32_t rim)
 {
-    g_string_append_printf(plan->svg, "<circle cx='%.1f' cy='%.1f' r='%.1f' stroke='white'/>\n", at.x, at.y, radius);
+    g_string_append_printf(plan->svg, "<circle cx='%.1f' cy='%.1f' r='%.1f' fill='#%06x' stroke='#%06x'/>\n", at.x,
+                           at.y, radius, color, rim);
+    fly_plan_labels_avoid(plan->labels, at, at, radius);
 }
 
-static void add_line(const plan_view *plan, fly_vec3 from, fly_vec3 to, const char *color)
+static void add_line(const plan_view *plan, fly_vec3 from, fly_vec3 to, uint32_t color)
 {
-    g_string_append_printf(plan->svg, "<path d='M%.1f %.1fL%.1f %.1f' stroke='%s' stroke-width='2'/>\n", from.x, from.y,
-                           to.x, to.y, color);
+    g_string_append_printf(plan->svg, "<path d='M%.1f %.1fL%.1f %.1f' stroke='#%06x' stroke-width='2'/>\n", from.x,
+                           from.y, to.x, to.y, color);
+    fly_plan_labels_avoid(plan->labels, from, to, 1.0f);
 }
 
 static void add_practicals(const plan_view *plan)
 {
-    g_string_append(plan->svg, "<g fill='#a86a00'>\n");
     for (guint i = 0; i < plan->play->practicals->len; i++) {
         const fly_placed_light *lamp = FLY_AT(plan->play->practicals, fly_placed_light, i);
         if (fly_lamp_is_near(lamp)) {
             const fly_vec3 at = pixel_of(plan, lamp->position);
             add_line(plan, at,
                      fly_along(at, fly_v3(lamp->aim.x, lamp->aim.z, 0.0f), lamp->type == FLY_LIGHT_SPOT ? 36.0f : 0.0f),
-                     "#a86a00");
-            add_dot(plan, at, 7.0f);
-            add_text(plan, at.x + 10, at.y + 5, "start", "lamp");
+                     LAMP_RIM);
+            add_dot(plan, at, 7.0f, LAMP_GLOW, LAMP_RIM);
+            fly_plan_labels_add(plan->labels, at, INK, g_strdup("lamp"));
         }
     }
-    g_string_append(plan->svg, "</g>\n");
+}
+
+/* The colour of a figure's clothes, dark enough to read on white; or 0 if they are too grey to tell it by. */
+static uint32_t own_ink(const fly_character *character)
+{
+    const fly_vec3 shown = fly_displayed_color(
+        fly_scale(character->clothes, PALEST_INK / fly_maxf(fly_luminance(character->clothes), PALEST_INK)));
+    const float chroma = fly_largest(shown) + fly_largest(fly_scale(shown, -1.0f));
+    return character->model || chroma < LEAST_CHROMA
+               ? 0
+               : (uint32_t)(lrintf(UINT8_MAX * shown.x) << 16 | lrintf(UINT8_MAX * shown.y) << 8 |
+                            lrintf(UINT8_MAX * shown.z));
+}
+
+static float hue_degrees(uint32_t ink)
+{
+    const fly_vec3 shown = fly_displayed_color(fly_color_from_hex(ink));
+    return fly_degrees(atan2f(sqrtf(3.0f) * (shown.y - shown.z), 2.0f * shown.x - shown.y - shown.z));
+}
+
+static bool is_distinct(uint32_t ink, const uint32_t *inks, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        if (inks[i] && fabsf(remainderf(hue_degrees(ink) - hue_degrees(inks[i]), 360.0f)) < LEAST_HUE_STEP) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Characters' own colours come first, and the rest take spare ones that are unlike those, while there are any. */
+static uint32_t *choose_inks(const GArray *characters)
+{
+    static const uint32_t spares[] = {0xC22F2F, 0x1663C7, 0x13803C, 0x8A35B8, 0x007F85, 0xC2307F};
+    const guint count = characters->len;
+    uint32_t *inks = g_new0(uint32_t, count);
+    for (guint i = 0; i < count; i++) {
+        const uint32_t own = own_ink(FLY_AT(characters, fly_character, i));
+        inks[i] = is_distinct(own, inks, i) ? own : 0;
+    }
+    for (guint i = 0; i < count; i++) {
+        for (size_t k = 0; !inks[i] && k < FLY_COUNT(spares); k++) {
+            inks[i] = is_distinct(spares[k], inks, count) ? spares[k] : 0;
+        }
+        inks[i] = inks[i] ? inks[i] : spares[i % FLY_COUNT(spares)];
+    }
+    return inks;
 }
 
 /* A waypoint that stays where the last one was has no mark. */
-static void add_character(const plan_view *plan, guint index)
+static void add_character(const plan_view *plan, const fly_character *character, uint32_t ink)
 {
-    static const char *const colors[] = {"#c22f2f", "#1663c7", "#13803c", "#8a35b8", "#007f85", "#c2307f"};
-    const fly_character *character = FLY_AT(plan->play->file.characters, fly_character, index);
-    const char *color = colors[index % FLY_COUNT(colors)];
-    g_string_append_printf(plan->svg, "<g fill='%s'>\n", color);
     fly_vec3 last = {0};
     for (guint i = 0; i < character->waypoints->len; i++) {
         const fly_waypoint *point = FLY_AT(character->waypoints, fly_waypoint, i);
         const fly_vec3 at = pixel_of(plan, fly_scene_from_file(plan->play->level, point->position));
         if (i == 0 || fly_distance(at, last) > 0.0f) {
-            add_line(plan, i == 0 ? at : last, at, color);
-            add_dot(plan, at, i == 0 ? 6.0f : 4.0f);
-            add_text(plan, at.x + 7, at.y - 7, "start", "%s%s%.3g s", i == 0 ? character->name : "", i == 0 ? ", " : "",
-                     point->time);
+            add_line(plan, i == 0 ? at : last, at, ink);
+            add_dot(plan, at, i == 0 ? 6.0f : 4.0f, ink, WHITE);
+            fly_plan_labels_add(
+                plan->labels, at, ink,
+                g_strdup_printf("%s%s%.3g s", i == 0 ? character->name : "", i == 0 ? ", " : "", point->time));
         }
         last = at;
     }
-    g_string_append(plan->svg, "</g>\n");
 }
 
 /* Each key, with its angle of view in a picture of 16 by 9. */
@@ -217,21 +272,23 @@ static void add_cameras(const plan_view *plan)
         const float spread = fly_minf(16.0f / 9.0f * fly_camera_half_height(&camera), 2.0f);
         for (int side = -1; side <= 1; side += 2) {
             add_line(plan, at, fly_along(fly_add(at, ahead), fly_v3(-ahead.y, ahead.x, 0.0f), (float)side * spread),
-                     "#333");
+                     INK);
         }
-        add_dot(plan, at, 4.0f);
-        add_text(plan, at.x + 7, at.y + 16, "start", "camera, %.3g s", time);
+        add_dot(plan, at, 4.0f, INK, WHITE);
+        fly_plan_labels_add(plan->labels, at, INK, g_strdup_printf("camera, %.3g s", time));
     }
 }
 
 char *fly_play_plan_view(const fly_play *play, int width, int height, fly_error *error)
 {
-    const plan_view plan = frame_level(play, width, height);
+    plan_view plan = frame_level(play, width, height);
     g_string_printf(plan.svg,
                     "<svg xmlns='http://www.w3.org/2000/svg' xmlns:xlink='http://www.w3.org/1999/xlink' width='%d' "
                     "height='%d' font-family='sans-serif' font-size='13' fill='#333'>\n"
                     "<rect width='100%%' height='100%%' fill='white'/>\n",
                     LEFT + plan.columns + RIGHT, TOP + plan.rows + BOTTOM);
+    g_autoptr(fly_plan_labels) labels = fly_plan_labels_create(LEFT + plan.columns + RIGHT, TOP + plan.rows + BOTTOM);
+    plan.labels = labels;
     if (!add_level(&plan)) {
         g_string_free(plan.svg, TRUE);
         fly_no_memory(error);
@@ -241,14 +298,16 @@ char *fly_play_plan_view(const fly_play *play, int width, int height, fly_error 
     const double step = fly_svg_tick_step(plan.height * play->level->facts.unit, 400),
                  floor = file_coordinate(&plan, fly_v3(0.0f, plan.floor, 0.0f), up);
     add_text(&plan, LEFT, TOP - 16, "start",
-             "From above, with the floor at %c = %.8g. Walls are black, and what is in the way is dark.", 'x' + up,
-             round(floor / step) * step + 0.0);
+             "From above, with the floor at %c = %.8g. Walls have black outlines, and lower obstacles are dark.",
+             'x' + up, round(floor / step) * step + 0.0);
     add_grid(&plan, true);
     add_grid(&plan, false);
     add_practicals(&plan);
     add_cameras(&plan);
+    g_autofree uint32_t *inks = choose_inks(play->file.characters);
     for (guint i = 0; i < play->file.characters->len; i++) {
-        add_character(&plan, i);
+        add_character(&plan, FLY_AT(play->file.characters, fly_character, i), inks[i]);
     }
+    fly_plan_labels_draw(labels, plan.svg);
     return g_string_free(g_string_append(plan.svg, "</svg>\n"), FALSE);
 }
