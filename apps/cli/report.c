@@ -88,11 +88,19 @@ static json_t *describe_colors(const cli_job *job, const fly_light *light)
     return colors;
 }
 
+/* As --set takes it; NULL for a light that is not the goal's. */
+static const char *name_of(const fly_job_result *result, const fly_light *light)
+{
+    const size_t index = (size_t)(light - result->rig->lights);
+    return result->light_names && index < g_strv_length((char **)result->light_names) ? result->light_names[index]
+                                                                                      : NULL;
+}
+
 static json_t *describe_light(const cli_job *job, size_t goal, const fly_light *light)
 {
-    json_t *object =
-        json_pack("{ss ss so so}", "role", fly_role_names[light->role], "type", fly_light_type_names[light->type],
-                  "color", fly_json_vec3(light->color), "intensity", fly_json_float(light->intensity));
+    json_t *object = json_pack("{ss* ss ss so so}", "name", name_of(&job->facts->results[goal], light), "role",
+                               fly_role_names[light->role], "type", fly_light_type_names[light->type], "color",
+                               fly_json_vec3(light->color), "intensity", fly_json_float(light->intensity));
     fly_vec3 start = fly_light_place(light, &job->facts->space, 0.0f).position;
     bool is_ambient = light->type == FLY_LIGHT_AMBIENT;
     /* Ambient light comes from everywhere. Its direction is given as the camera's up, so that every light has one. */
@@ -265,12 +273,12 @@ static void print_contents(const fly_scene_facts *facts)
     }
 }
 
-static void print_light(const cli_job *job, const fly_light *light)
+static void print_light(const cli_job *job, const fly_light *light, const char *name)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     const bool is_card = light->type == FLY_LIGHT_AREA && light->area == FLY_CARD;
-    g_string_printf(line, "  %-8s %-9s %5.3f", fly_role_names[light->role], is_card ? "opacity" : "intensity",
-                    (double)(is_card ? light->opacity : light->intensity));
+    g_string_printf(line, "  %-8s %-9s %5.3f", name ? name : fly_role_names[light->role],
+                    is_card ? "opacity" : "intensity", (double)(is_card ? light->opacity : light->intensity));
     if (light->type != FLY_LIGHT_AMBIENT) {
         fly_vec3 direction = fly_unit(fly_light_place(light, &job->facts->space, 0.0f).position);
         g_string_append_printf(
@@ -294,7 +302,7 @@ static void print_result(const cli_job *job, size_t goal)
         cli_photometry_print(job->facts->scene, result);
     }
     for (size_t i = 0; request->command != CLI_SCORE && !result->photometry && i < result->rig->light_count; i++) {
-        print_light(job, &result->rig->lights[i]);
+        print_light(job, &result->rig->lights[i], name_of(result, &result->rig->lights[i]));
     }
     const fly_local_lights *local = result->rig->local;
     if (local) {

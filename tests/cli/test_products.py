@@ -102,6 +102,18 @@ class Products(Case):
             darkest.append(np.percentile(self.pixels("a.png")[85:115, 85:115, 1], 15))
         self.assertLess(darkest[1], darkest[0] - 30)
 
+    def test_lights_are_printed_under_the_names_that_set_takes(self):
+        """With `back` out, a light's place among those of its role no longer tells its name."""
+        command = ("light", *PRODUCT, "--set", "back.strength=0 back2.strength=1 back2.azimuth=-99 head.strength=1")
+        command += ("--set", "left.strength=0 right.strength=0.5 iterations=2")
+        names = ["key", "fill", "back2", "head", "ambient", "right"]
+        for more in ((), ("--view", "front,left")):
+            lines = self.firefly(*command, *more).stdout.splitlines()[1:-1]
+            self.assertEqual([line.split()[0] for line in lines], names)
+            self.assertRegex(lines[2], "azimuth +-99")
+        self.assertEqual([light["name"] for light in self.report(*command)["lights"]], names)
+        self.assert_refused(["light", "--set", "key.intensity=1"], "set key.strength", status=2)
+
     def test_a_turntable_holds_its_lights(self):
         model = self.write("a.glb", product(paint([0.6, 0.1, 0.05, 1], roughnessFactor=0.1), 40, is_ball=True))
         self.firefly("light", model, *PRODUCT, "--orbit", "--frames", 3, "-o", "{frame}.png")

@@ -183,6 +183,8 @@ typedef struct fly_job_result {
     float start_energy, final_energy; /* with exact rays */
     float device_energy;              /* the final one as the GPU sees it, or NAN */
     const fly_photometry *photometry; /* NULL unless the goal has fixtures */
+    /* The goal's names for the rig's first lights, as its settings take them, ended by NULL. NULL for a given rig. */
+    const char *const *light_names;
 } fly_job_result;
 
 /* One view, and its pixels in the picture; or on a sheet of goals, those of the first cell. */

@@ -1,6 +1,7 @@
 #include "core/energy/template.h"
 
 #include "core/base/error.h"
+#include "core/base/help.h"
 #include "core/base/vec.h"
 
 #include <string.h>
@@ -55,9 +56,14 @@ static bool find_entry(const fly_template *lights, const char *name, address *at
     }
     *at = (address){0};
     memcpy(at->name, name, length < sizeof at->name ? length : sizeof at->name - 1);
-    at->parameter =
-        fly_find_name(parameter_names, name + length + (name[length] == '.'), "parameter of a light", error);
+    const char *parameter = name + length + (name[length] == '.');
+    at->parameter = fly_find_name(parameter_names, parameter, "parameter of a light", error);
     if (at->parameter < 0) {
+        /* A rig has these two, and the command line prints them. */
+        const char *hint = FLY_HELP("is a result, not a setting");
+        if (*hint && (strcmp(parameter, "intensity") == 0 || strcmp(parameter, "opacity") == 0)) {
+            fly_error_set(error, FLY_ERROR_ARGUMENT, "%s %s; set %s.strength instead", name, hint, at->name);
+        }
         return false;
     }
     at->light = fly_find_name(names, at->name, "light", at->parameter == FLY_ROLE ? NULL : error);

@@ -306,3 +306,13 @@ size_t fly_decode_rig(const fly_parameters *parameters, const fly_candidate *can
     }
     return count;
 }
+
+#ifndef __EMSCRIPTEN__
+size_t fly_decode_sources(const fly_parameters *parameters, const fly_candidate *candidate, fly_light *lights,
+                          int *sources)
+{
+    return fly_host_limit(
+        parameters->lacks, lights,
+        lay_out(parameters, candidate, fly_decode_key(candidate), 0.0f, FLY_ALL_LIGHTS, lights, sources));
+}
+#endif

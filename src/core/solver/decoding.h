@@ -25,4 +25,8 @@ size_t fly_decode_lights(const fly_parameters *parameters, const fly_candidate *
 /* All of it, with its tracks. */
 size_t fly_decode_rig(const fly_parameters *parameters, const fly_candidate *candidate, fly_light *lights);
 
+/* Each of those lights' place in the template. `lights` is scratch. The WebAssembly package lacks this. */
+size_t fly_decode_sources(const fly_parameters *parameters, const fly_candidate *candidate, fly_light *lights,
+                          int *sources);
+
 #endif

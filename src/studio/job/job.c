@@ -82,6 +82,7 @@ static void clear_result(void *item)
     const fly_job_result *result = item;
     fly_rig_destroy((fly_rig *)result->rig);
     g_free((fly_photometry *)result->photometry);
+    g_strfreev((char **)result->light_names);
 }
 
 fly_result fly_job_set_goals(fly_job *job, const fly_job_goal *goals, size_t count, fly_error *error)

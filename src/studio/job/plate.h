@@ -24,8 +24,8 @@ fly_solver *fly_job_next_solver(const fly_job *job, const fly_goal *goal, const 
                                 size_t *panel, fly_error *error);
 
 /* Searches for the views from `panel` on too, and returns the rig whose energy over all the views is least. It takes
- * `rig`, which `first` found for an earlier view. */
+ * `rig`, which `first` found for an earlier view. `light_names` gets the fly_solver_light_names of the winner. */
 fly_rig *fly_job_choose_plate_rig(const fly_job *job, fly_solver *first, fly_rig *rig, size_t panel,
-                                  fly_solver_options options, fly_error *error);
+                                  fly_solver_options options, char ***light_names, fly_error *error);
 
 #endif

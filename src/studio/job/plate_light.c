@@ -1,5 +1,6 @@
 /* The one light of a plate. By the convention of scientific illustration it comes from the upper left. */
 #include "core/energy/shorthands.h"
+#include "studio/job/light_names.h"
 #include "studio/job/plate.h"
 
 #define LEAST_DEGREES 32.0f /* to the left of the camera, and above it */
@@ -85,7 +86,7 @@ static int least_in_sum(const candidates *found)
 }
 
 fly_rig *fly_job_choose_plate_rig(const fly_job *job, fly_solver *first, fly_rig *rig, size_t panel,
-                                  fly_solver_options options, fly_error *error)
+                                  fly_solver_options options, char ***light_names, fly_error *error)
 {
     candidates found = {1, {first}, {rig}};
     options.renderer = (fly_batch_renderer){0}; /* the GPU's holds the first view */
@@ -94,7 +95,12 @@ fly_rig *fly_job_choose_plate_rig(const fly_job *job, fly_solver *first, fly_rig
         is_sound = search_next_view(job, &options, &panel, &found, error);
     }
     fly_job_report_progress(job, FLY_JOB_IDLE, 1);
-    fly_rig *best = is_sound ? g_steal_pointer(&found.rigs[least_in_sum(&found)]) : NULL;
+    fly_rig *best = NULL;
+    if (is_sound) {
+        const int winner = least_in_sum(&found);
+        best = g_steal_pointer(&found.rigs[winner]);
+        *light_names = fly_solver_light_names(found.solvers[winner]);
+    }
     for (int view = 0; view < found.count; view++) {
         fly_rig_destroy(found.rigs[view]);
         fly_solver_destroy(view > 0 ? found.solvers[view] : NULL);

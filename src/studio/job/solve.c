@@ -2,6 +2,7 @@
 #include "core/rig/host.h"
 #include "studio/job/fixtures.h"
 #include "studio/job/keyframes.h"
+#include "studio/job/light_names.h"
 #include "studio/job/local_lights.h"
 #include "studio/job/plate.h"
 #include "studio/scene/scene.h"
@@ -114,15 +115,17 @@ static fly_result solve_goal(fly_job *job, size_t index, fly_error *error)
     }
     const gint64 prepared = g_get_monotonic_time();
     fly_rig *rig = job->given_rig ? adopt_given_rig(job, solver, error) : search(job, solver, history, error);
+    char **names = NULL;
     if (rig && fly_job_is_plate(job) && options.iterations != 0 && !rig->local) { /* local lights suit all views */
-        rig = fly_job_choose_plate_rig(job, solver, rig, panel, options, error);
+        rig = fly_job_choose_plate_rig(job, solver, rig, panel, options, &names, error);
     }
     facts->search_milliseconds += fly_milliseconds_since(prepared);
     facts->solve_milliseconds +=
         fly_milliseconds_since(start) + (index == 0 && options.rays.test ? job->tracer_milliseconds : 0);
     facts->space = *fly_solver_space(solver);
     fly_space_face(&facts->space, &facts->view.camera, NULL);
-    fly_job_result result = {.rig = rig};
+    names = rig && !names && !job->given_rig ? fly_solver_light_names(solver) : names;
+    fly_job_result result = {.rig = rig, .light_names = (const char *const *)names};
     if (rig) {
         rig->tone = options.tone;
         rig->duration = (float)facts->timing.duration;
