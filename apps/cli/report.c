@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "cli/photometry.h"
+#include "cli/units.h"
 #include "firefly/local_lights.h"
 
 static json_t *place_in_file(const cli_job *job, fly_vec3 position)
@@ -17,13 +18,19 @@ static json_t *describe_texts(const char *const *texts)
     return list;
 }
 
+/* A model that has none is drawn as it is. */
+static const char *variant_of(const cli_job *job)
+{
+    return fly_scene_describe(job->facts->scene)->variants[0] ? job->variant : NULL;
+}
+
 static json_t *describe_model(const cli_job *job)
 {
     const fly_scene_facts *facts = fly_scene_describe(job->facts->scene);
-    return json_pack("{so* s{sI sI sI} s{so so} so* so so}", "model", fly_json_text(job->model), "counts", "triangles",
-                     (json_int_t)facts->triangle_count, "atoms", (json_int_t)facts->atom_count, "points",
-                     (json_int_t)facts->point_count, "bounds", "min", fly_json_double3(facts->low), "max",
-                     fly_json_double3(facts->high), "iso",
+    return json_pack("{so* so* s{sI sI sI} s{so so} so* so so}", "model", fly_json_text(job->model), "variant",
+                     fly_json_text(variant_of(job)), "counts", "triangles", (json_int_t)facts->triangle_count, "atoms",
+                     (json_int_t)facts->atom_count, "points", (json_int_t)facts->point_count, "bounds", "min",
+                     fly_json_double3(facts->low), "max", fly_json_double3(facts->high), "iso",
                      isnan(facts->iso_level) ? NULL : fly_json_float(facts->iso_level), "up",
                      fly_json_vec3(fly_scene_direction_to_file(job->facts->scene, fly_v3(0.0f, 1.0f, 0.0f))), "notes",
                      describe_texts(facts->notes));
@@ -81,11 +88,19 @@ static json_t *describe_colors(const cli_job *job, const fly_light *light)
     return colors;
 }
 
+/* As --set takes it; NULL for a light that is not the goal's. */
+static const char *name_of(const fly_job_result *result, const fly_light *light)
+{
+    const size_t index = (size_t)(light - result->rig->lights);
+    return result->light_names && index < g_strv_length((char **)result->light_names) ? result->light_names[index]
+                                                                                      : NULL;
+}
+
 static json_t *describe_light(const cli_job *job, size_t goal, const fly_light *light)
 {
-    json_t *object =
-        json_pack("{ss ss so so}", "role", fly_role_names[light->role], "type", fly_light_type_names[light->type],
-                  "color", fly_json_vec3(light->color), "intensity", fly_json_float(light->intensity));
+    json_t *object = json_pack("{ss* ss ss so so}", "name", name_of(&job->facts->results[goal], light), "role",
+                               fly_role_names[light->role], "type", fly_light_type_names[light->type], "color",
+                               fly_json_vec3(light->color), "intensity", fly_json_float(light->intensity));
     fly_vec3 start = fly_light_place(light, &job->facts->space, 0.0f).position;
     bool is_ambient = light->type == FLY_LIGHT_AMBIENT;
     /* Ambient light comes from everywhere. Its direction is given as the camera's up, so that every light has one. */
@@ -219,11 +234,7 @@ static void print_extent(const fly_scene_facts *facts)
     const fly_double3 low = facts->low, high = facts->high, size = {high.x - low.x, high.y - low.y, high.z - low.z};
     const double far = fmax(fmax(fabs(low.x), fabs(low.y)), fabs(low.z)) / fmax(fmax(size.x, size.y), size.z);
     const int digits = 5 + (int)fmin(log10(fmax(far, 1)), 10);
-    g_autofree char *unit = facts->metres == 0       ? g_strdup("in an unknown unit")
-                            : facts->metres == 1e-10 ? g_strdup("angstroms")
-                            : facts->metres == 1e-3  ? g_strdup("mm")
-                            : facts->metres == 1     ? g_strdup("m")
-                                                     : g_strdup_printf("in units of %g m", facts->metres);
+    g_autofree char *unit = cli_unit_name(facts->metres);
     cli_say("  size    %.4g x %.4g x %.4g %s", size.x, size.y, size.z, unit);
     cli_say("  bounds  %.*g, %.*g, %.*g  to  %.*g, %.*g, %.*g", digits, low.x, digits, low.y, digits, low.z, digits,
             high.x, digits, high.y, digits, high.z);
@@ -262,12 +273,12 @@ static void print_contents(const fly_scene_facts *facts)
     }
 }
 
-static void print_light(const cli_job *job, const fly_light *light)
+static void print_light(const cli_job *job, const fly_light *light, const char *name)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     const bool is_card = light->type == FLY_LIGHT_AREA && light->area == FLY_CARD;
-    g_string_printf(line, "  %-8s %-9s %5.3f", fly_role_names[light->role], is_card ? "opacity" : "intensity",
-                    (double)(is_card ? light->opacity : light->intensity));
+    g_string_printf(line, "  %-8s %-9s %5.3f", name ? name : fly_role_names[light->role],
+                    is_card ? "opacity" : "intensity", (double)(is_card ? light->opacity : light->intensity));
     if (light->type != FLY_LIGHT_AMBIENT) {
         fly_vec3 direction = fly_unit(fly_light_place(light, &job->facts->space, 0.0f).position);
         g_string_append_printf(
@@ -291,7 +302,7 @@ static void print_result(const cli_job *job, size_t goal)
         cli_photometry_print(job->facts->scene, result);
     }
     for (size_t i = 0; request->command != CLI_SCORE && !result->photometry && i < result->rig->light_count; i++) {
-        print_light(job, &result->rig->lights[i]);
+        print_light(job, &result->rig->lights[i], name_of(result, &result->rig->lights[i]));
     }
     const fly_local_lights *local = result->rig->local;
     if (local) {
@@ -312,7 +323,8 @@ static void print_result(const cli_job *job, size_t goal)
 void cli_print_summary(const cli_job *job)
 {
     const cli_request *request = job->plan->request;
-    cli_say("%s", cli_model_label(job->model));
+    const char *variant = variant_of(job);
+    cli_say("%s%s%s", cli_model_label(job->model), variant ? ", variant " : "", variant ? variant : "");
     if (request->command == CLI_INFO) {
         print_contents(fly_scene_describe(job->facts->scene));
         return;

@@ -49,8 +49,13 @@ class Plates(Case):
         for scale, units, label, length in (
             (15, "mm", "10 mm", 10),
             (0.015, "m", "10 mm", 0.01),
-            (1.5, "0.5cm", "0.5 cm", 1),
-            (1500, "in", "1000 in", 1000),
+            (1.5, "cm", "10 mm", 1),
+            (0.15, "m", "100 mm", 0.1),
+            (1.5, "0.5cm", "5 mm", 1),
+            (1.5, "nm", "10 Å", 1),
+            (150, "angstrom", "10 nm", 100),
+            (1500, "in", "100 ft", 1200),
+            (0.125, "ft", "1 in", 1 / 12),
         ):
             with self.subTest(units):
                 options = ("--view", "left", "--scale-bar", "--units", units)
@@ -67,16 +72,16 @@ class Plates(Case):
         microns = bytearray(nifti(ball))
         struct.pack_into("B", microns, 123, 3 | 8)
         for name, content, metres, symbol in (
-            ("a.glb", gltf.binary(), 1, " m"),
+            ("a.glb", gltf.binary(), 1, " mm"),
             ("a.xyz", "2\n\nC 0 0 0\nC 1.5 0 0\n", 1e-10, " Å"),
             ("a.nii", nifti(ball), 1e-3, " mm"),
             ("b.nii", bytes(microns), 1e-6, " µm"),
-            ("a.nrrd", nrrd(ball, 'spacings: 1 1 1\nunits: "nm" "nm" "nm"'), 1e-9, " nm"),
+            ("a.nrrd", nrrd(ball, 'spacings: 1 1 1\nunits: "nm" "nm" "nm"'), 1e-9, " Å"),
         ):
             report, _, _ = self.draw(self.write(name, content), "--iterations", 0, "--scale-bar", size="48,48")
             self.assertEqual(report["metres_per_unit"], metres, name)
             self.assertTrue(report["scale_bar"]["label"].endswith(symbol) and report["camera"]["orthographic"], name)
-        self.assert_refused(["light", "a.glb", "--scale-bar", "--units", "mm", "-o", "a.png"], "--units", status=2)
+        self.assert_refused(["light", "a.glb", "--scale-bar", "--units", "mm", "-o", "a.png"], "it is in m;", status=2)
         self.assertEqual(self.report("light", "a.glb", "--iterations", 0, "--units", "1mm")["metres_per_unit"], 1e-3)
 
     def test_a_marker_on_the_patients_left_stays_there(self):
@@ -158,6 +163,21 @@ class Plates(Case):
         self.assert_refused(["light", *models, *options], "--units", status=2)
         self.firefly("light", *models, *options, "--units", "mm")
         self.assertAlmostEqual(size_of(self.pixels("a.png"))[0], 2 * size_of(self.pixels("b.png"))[0], delta=0.2)
+
+    def test_a_file_in_a_wrong_unit_is_named_and_corrected(self):
+        gltf = Gltf()
+        gltf.node(mesh=gltf.card(paint()), scale=[10] * 3)
+        models = self.write("b.obj", obj_text(SQUARE * 0.5, SQUARE_TRIANGLES)), self.write("in/a.glb", gltf.binary())
+        command = ("light", *models, *PLAIN, "--same-scale", "--view", "front", "--resolution", "64,64")
+        command += ("-o", "{model}.png")
+        said = self.firefly(*command, "--units", "cm").stderr
+        self.assertRegex(said, "b.obj: warning: it comes out tiny, since in/a.glb is 2000 times as large")
+        for own in ("a=mm", "a.glb=0.1cm", "in/a.glb=mm"):
+            self.assertNotIn("tiny", self.firefly(*command, "--units", own, "--units", "cm").stderr)
+            self.assertAlmostEqual(size_of(self.pixels("a.png"))[0], 2 * size_of(self.pixels("b.png"))[0], delta=0.2)
+        self.assert_refused([*command, "--units", "c=mm"], "c=mm", "no model", status=2)
+        self.assert_refused([*command, "--units", "a=parsec"], "parsec", status=2)
+        self.assert_refused([*command, "--units", "a=mm", "--together"], "--together", status=2)
 
     def test_lettering_keeps_its_size_in_print(self):
         def label_height(*options):

@@ -45,7 +45,7 @@ def render(
     photo_mask: Photo | None = None,
     photo_box: Vector | None = None,
     up: str | Vector | None = None,
-    units: str | None = None,
+    units: str | Sequence[str] | Mapping[Any, str] | None = None,
     clay: bool = False,
     keep_all: bool = False,
     focus: str | int | Sequence[str | int] | None = None,
@@ -102,7 +102,7 @@ def render(
         PyVista, VTK, trimesh or nibabel; or a list or dict of these, for one picture of them all
     moving: the key light flies a closed path
     camera: the view; one is searched for if it is not given
-    output: png, jpg, tif, webp, gif, mp4, json, glb, gltf, hdr or pml; {model} and {frame} expand
+    output: png, jpg, tif, webp, gif, mp4, json, glb, gltf, hdr or pml; {model}, {variant} and {frame} expand
     for_: the tool that a glTF is for: its units, limits and tone curve (three)
     report: write the results as JSON
     plot: draw the energy after each iteration, as svg or a picture
@@ -128,7 +128,7 @@ def render(
     photo_mask: a picture that is white, or opaque, on the photo's subject
     photo_box: where the subject is: in pixels from the top left, or all from 0 to 1
     up: the file's up, such as +Z or -Y
-    units: of a file that states none, such as mm; or a length, such as 0.25mm
+    units: of files that state none, such as mm; a file's name, or a length such as 0.25mm, overrules what is stated
     clay: matte white on everything
     keep_all: count strays, backdrops, hidden meshes and solvent as the subject too
     focus: frame and light this object, chain, residue or ligand
@@ -138,7 +138,7 @@ def render(
         height or a field
     legend: draw the key to colours that stand for values
     representation: spheres, ball-and-stick, sticks, cartoon or surface
-    variant: one of a glTF's sets of materials; info lists them
+    variant: a glTF's set of materials, as info lists them; or all. Each is lit in turn
     assembly: build a biological assembly, such as 1
     molecule: one of the molecules in a file, by name or number
     iso: a volume's surface: a number, 1.5sigma, skin, muscle or bone (automatic)
