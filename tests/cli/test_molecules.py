@@ -2,7 +2,7 @@ import gzip
 import json
 
 import numpy as np
-from support import FRONT, SMALL, Case, hue_of
+from support import FRONT, QUICK, SMALL, Case, degrees_between, hue_of
 
 CARBON = 1.7  # van der Waals radius
 STICK = 96  # triangles in one bond
@@ -245,15 +245,36 @@ class Macromolecules(Case):
         self.assertGreater(opening @ camera["position"] / np.linalg.norm(camera["position"]), 0.95)
         self.assertEqual((hue_of(self.pixels("a.png")[32, 32]), hue_of(self.pixels("a.png")[4, 4])[-1]), ("r", "b"))
 
-        self.write(
-            "a.pdb",
-            "".join(atom(place, number=i) for i, place in enumerate(grid[abs(np.linalg.norm(grid, axis=1) - 8) < 3]))
-            + ligand,
-        )
-        self.assertIn(
-            "buried", self.firefly("light", "a.pdb", "--focus", "LIG", "--within", 3, *SMALL, "-o", "a.png").stderr
-        )
-        self.assertEqual(hue_of(self.pixels("a.png")[32, 32]), "r")
+    def buried(self, length):
+        """A rod of oxygens in a closed cavity, whose wall is thinnest at the rod's ends."""
+        grid = np.mgrid[-14:15:2, -14:15:2, -14:15:2].reshape(3, -1).T
+        along = grid @ length
+        from_rod = np.linalg.norm(grid - np.outer(along.clip(-5, 5), length), axis=1)
+        protein = grid[(np.linalg.norm(grid, axis=1) < 14) & (from_rod > 4.5)]
+        rod = "".join(atom(t * length, "O", "LIG", number=9999, element="O") for t in np.arange(-4.9, 5, 1.4))
+        return "".join(atom(place, number=i) for i, place in enumerate(protein)) + rod
+
+    def test_a_buried_ligand_is_seen_broadside_in_a_section(self):
+        length = np.array([2, -1, -2]) / 3
+        site = ("--focus", "LIG", "--within", 3, *SMALL, "-o", "a.png")
+        self.assertIn("buried", self.firefly("light", self.write("a.pdb", self.buried(length)), *site).stderr)
+        camera = self.report("light", "a.pdb", *site)["camera"]
+        sight = np.subtract(camera["position"], camera["target"])
+        self.assertAlmostEqual(degrees_between(sight, length), 90, delta=8)
+        picture = self.pixels("a.png")
+        self.assertEqual([hue_of(picture[32, x]) for x in (20, 32, 44)], ["r"] * 3)
+        cavity, cut = picture[27, 32], picture[[8, 56], 32]
+        self.assertGreater(cavity[2], 1.3 * cavity[0])
+        self.assertTrue(np.ptp(cut, axis=1).max() < 12 and cut.min() > 90, cut)
+        self.assertNotIn("buried", self.firefly("light", "a.pdb", *site, "--clip", "x").stderr)
+
+    def test_a_section_faces_the_camera_in_every_frame(self):
+        models = (f"MODEL\n{self.buried(np.array(length))}ENDMDL\n" for length in ((1, 0, 0), (0, 0.6, 0.8)))
+        film = ("--animation", "models", "--frames", 2, "--focus", "LIG", "--within", 3, *QUICK, "-o", "{frame}.png")
+        self.firefly("light", self.write("a.pdb", "".join(models)), *film)
+        for name in ("0000.png", "0001.png"):
+            is_grey = np.ptp(self.pixels(name), axis=2) < 12
+            self.assertTrue(0.5 < is_grey.mean() < 0.97, is_grey.mean())
 
 
 class Selections(Case):

@@ -6,8 +6,9 @@
 #include "studio/scene/model/polygon.h"
 #include "studio/scene/model/sphere_mesh.h"
 
-#define CAP_SHADE 0.7f /* of the surface's colour, so that the rim shows */
-#define CAP_GAP 6e-4f  /* between the lowest cap and the highest. Where they overlap, the smaller lies on top */
+#define CAP_SHADE 0.7f    /* of the surface's colour, so that the rim shows */
+#define CAP_GAP 6e-4f     /* between the lowest cap and the highest. Where they overlap, the smaller lies on top */
+#define SECTION_GREY 0.4f /* of a cut that nobody asked for, which must not pass for surface */
 
 typedef struct cap {
     fly_shape shape; /* in the plane's coordinates */
@@ -102,7 +103,8 @@ static void add_cap(cutter *cut, guint m, const fly_vec3 *rim, size_t count, con
         return;
     }
     made.material.factors.roughness = 0.9f;
-    made.material.factors.color = fly_scale(rim_color(scene, m, triangles), CAP_SHADE);
+    made.material.factors.color =
+        scene->options.cut ? fly_scale(rim_color(scene, m, triangles), CAP_SHADE) : fly_splat(SECTION_GREY);
     if (scene->options.clay) {
         made.material.factors = fly_clay();
     } else if (scan) {
@@ -221,8 +223,9 @@ static void move_sphere(const fly_scene *scene, guint from, guint to)
 
 static bool is_cut(const fly_scene *scene, guint node)
 {
+    const char *const *names = scene->options.cut ? scene->cut_names : (const char *const[]){"surface", NULL};
     return FLY_AT(scene->model.nodes, fly_node, node)->role == FLY_ROLE_SUBJECT &&
-           (!scene->cut_names || fly_node_is_named(&scene->model, node, scene->cut_names));
+           (!names || fly_node_is_named(&scene->model, node, names));
 }
 
 /* Atoms that the plane crosses become meshes, and the disc of one that is nearer to it lies on top. Points are kept or
@@ -303,7 +306,7 @@ fly_result fly_scene_cut(fly_scene *scene, const fly_affine *placed, fly_error *
     }
     drop_empty_meshes(scene);
     const bool is_empty = scene->meshes->len + kept == 0;
-    if (is_empty || (is_first && !cut.has_cut && scene->clip == FLY_NONE)) {
+    if (scene->options.cut && (is_empty || (is_first && !cut.has_cut && scene->clip == FLY_NONE))) {
         return fly_fail(error, FLY_ERROR_ARGUMENT, "the cut at %s %s; firefly info gives the bounds",
                         scene->options.cut, is_empty ? "leaves nothing" : "misses the model");
     }

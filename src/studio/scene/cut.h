@@ -19,7 +19,8 @@ static inline float fly_height_above(const fly_cut_plane *plane, fly_vec3 place)
     return fly_dot(place, plane->normal) - plane->offset + 2e-6f;
 }
 
-/* The plane of the options' cut. The first pose fixes it, and turns the scene's favoured view to face it. */
+/* The plane of the options' cut, or else of a molecule's section. The first pose fixes a cut, and turns the scene's
+ * favoured view to face it. */
 fly_result fly_scene_cut_plane(fly_scene *scene, fly_cut_plane *plane, fly_error *error);
 
 /* That plane's offset as an option gives it, and the offsets at which it would touch the ends of the model. */

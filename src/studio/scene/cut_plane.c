@@ -52,8 +52,23 @@ static void face(fly_scene *scene, fly_vec3 normal)
     scene->favoured_up = fly_scene_direction_to_file(scene, fly_v3(0.0f, 1.0f, 0.0f));
 }
 
+static fly_cut_plane plane_facing(fly_vec3 normal)
+{
+    fly_cut_plane plane = {.normal = normal};
+    fly_tangents(normal, &plane.right, &plane.up);
+    plane.up = fly_cross(normal, plane.right);
+    return plane;
+}
+
 fly_result fly_scene_cut_plane(fly_scene *scene, fly_cut_plane *plane, fly_error *error)
 {
+    const fly_model *model = &scene->model;
+    if (!scene->options.cut) {
+        *plane = plane_facing(fly_scene_direction_from_file(scene, model->section_normal));
+        plane->offset = fly_dot(fly_scene_from_file(scene, model->focus_center), plane->normal) +
+                        (float)(model->section_offset / scene->facts.unit);
+        return FLY_OK;
+    }
     int number;
     float sign;
     double offset;
@@ -61,10 +76,7 @@ fly_result fly_scene_cut_plane(fly_scene *scene, fly_cut_plane *plane, fly_error
         return FLY_ERROR_ARGUMENT;
     }
     const int axis = number % NAMED_PLANES;
-    const fly_vec3 forwards = axis_of(scene, number);
-    plane->normal = fly_scale(forwards, sign);
-    fly_tangents(plane->normal, &plane->right, &plane->up);
-    plane->up = fly_cross(plane->normal, plane->right);
+    *plane = plane_facing(fly_scale(axis_of(scene, number), sign));
     if (isnan(scene->cut_offset)) {
         const fly_double3 middle = fly_box_middle(scene->framed);
         const double from_middle =

@@ -192,6 +192,11 @@ fly_result fly_scene_draw_members(fly_scene *scene, float time, fly_error *error
         whole->atom_count += model->atom_count;
         if (model->focus_radius > 0) {
             whole->focus_center = model->focus_center, whole->focus_radius = model->focus_radius;
+            whole->is_sectioned = model->is_sectioned;
+            whole->section_normal = model->section_normal, whole->section_offset = model->section_offset;
+        }
+        if (model->focus_radius > 0 && !scene->is_placed && fly_length(member->scene->favoured_back) > 0.0f) {
+            scene->favoured_back = member->scene->favoured_back, scene->favoured_up = member->scene->favoured_up;
         }
         fly_model_merge_notes(whole, model, scene->options.others ? member->name : NULL);
     }

@@ -336,7 +336,7 @@ fly_result fly_scene_pose(fly_scene *scene, float time, fly_error *error)
     }
     if (result == FLY_OK) {
         scene->geometry.subject = focus_region(&state);
-        result = scene->options.cut ? fly_scene_cut(scene, state.placed, error) : FLY_OK;
+        result = scene->options.cut || model->is_sectioned ? fly_scene_cut(scene, state.placed, error) : FLY_OK;
         publish_geometry(scene);
         add_cameras(&state);
         add_lights(&state);

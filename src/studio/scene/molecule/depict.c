@@ -161,40 +161,6 @@ fly_result fly_select_focus(const fly_depicter *state, fly_error *error)
     return FLY_OK;
 }
 
-static bool is_in_shaft(const fly_depicter *state, size_t atom, fly_vec3 direction, float radius)
-{
-    fly_vec3 offset = fly_sub(state->out->atoms[atom].position, state->out->focus.center);
-    float along = fly_dot(offset, direction);
-    return state->out->styles[atom] & FLY_SURFACE_STYLE && !state->selected[atom] && along > 0.0f &&
-           fly_dot(offset, offset) - along * along < radius * radius;
-}
-
-/* A buried focus has no opening to look into, so one is cut where the fewest atoms are in the way. */
-static void open_if_buried(const fly_depicter *state)
-{
-    enum { DIRECTIONS = 120, FEW = 3 };
-    float radius = fly_maxf(0.6f * state->out->focus.radius, 3.5f);
-    size_t fewest = SIZE_MAX;
-    fly_vec3 best = {0};
-    for (int d = 0; d < DIRECTIONS && fewest > FEW; d++) {
-        fly_vec3 direction = fly_spiral_point(d, DIRECTIONS);
-        size_t count = 0;
-        for (size_t i = 0; i < state->out->count && count < fewest; i++) {
-            count += is_in_shaft(state, i, direction, radius);
-        }
-        best = count < fewest ? direction : best;
-        fewest = MIN(count, fewest);
-    }
-    for (size_t i = 0; fewest > FEW && i < state->out->count; i++) {
-        if (is_in_shaft(state, i, best, state->out->focus.radius + 2.0f)) {
-            state->out->styles[i] ^= FLY_SURFACE_STYLE;
-        }
-    }
-    if (fewest > FEW) {
-        fly_model_warn(state->molecule->model, "the focus is buried, so the surface in front of it is cut away");
-    }
-}
-
 /* A ligand, or a few residues, stand as sticks in the surface of the rest. Scattered solvent has no pocket. Returns
  * whether there is one. */
 static bool apply_focus(const fly_depicter *state)
@@ -304,6 +270,15 @@ static void hide_backbone_sticks(const fly_depicter *state)
     }
 }
 
+static GArray *selected_places(const fly_depicter *state)
+{
+    GArray *places = g_array_new(FALSE, FALSE, sizeof(fly_vec3));
+    for (size_t i = 0; i < state->out->count; i++) {
+        g_array_append_vals(places, &state->out->atoms[i].position, state->selected[i]);
+    }
+    return places;
+}
+
 static fly_result apply_styles(const fly_depicter *state, const fly_scene_options *options, fly_error *error)
 {
     set_usual_styles(state, options->keeps_all);
@@ -325,9 +300,10 @@ static fly_result apply_styles(const fly_depicter *state, const fly_scene_option
     }
     note_solvent(state, options->hide != NULL);
     if (has_pocket && fly_select_focus(state, NULL) == FLY_OK) {
-        open_if_buried(state);
+        g_autoptr(GArray) focus = selected_places(state);
+        fly_section_if_buried(state, focus);
         if (state->out->backbone && state->out->backbone->len > 0) {
-            fly_depict_site(state, options);
+            fly_depict_site(state, focus, options);
         }
     }
     hide_backbone_sticks(state);

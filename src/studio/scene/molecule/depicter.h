@@ -40,8 +40,11 @@ const char *fly_select_assigned(const fly_depicter *state, const char *assignmen
 
 bool fly_selects_polymer(const fly_depicter *state);
 
-/* For a small focus, which is selected, on a cartoon. */
-void fly_depict_site(const fly_depicter *state, const fly_scene_options *options);
+#define FLY_CONTACT 4.0f /* angstroms from a focus to the residues that line its pocket */
+
+/* Both are for a small focus, which is selected and has its atoms at these fly_vec3: in a surface, and on a cartoon. */
+void fly_section_if_buried(const fly_depicter *state, const GArray *focus);
+void fly_depict_site(const fly_depicter *state, const GArray *focus, const fly_scene_options *options);
 
 /* Sets the colours, once the styles are chosen. */
 fly_result fly_color_atoms(const fly_depicter *state, fly_error *error);

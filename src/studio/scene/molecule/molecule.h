@@ -56,7 +56,7 @@ struct fly_molecule {
     /* For the camera and the renderer, as it was last drawn. */
     fly_vec3 view_back, view_up; /* the depiction's */
     bool has_thin_parts;         /* a cartoon or sticks, whose shadows few rays would miss */
-    bool is_veiled;
+    bool is_veiled, was_drawn;
 };
 
 static inline const fly_residue *fly_residue_of(const fly_molecule *molecule, const fly_atom *atom)
@@ -140,6 +140,8 @@ typedef struct fly_depiction {
     bool is_site;     /* a small focus on a cartoon, which is then only its setting: slim, pale and cropped */
     fly_vec3 view_back, view_up; /* that a site or an assembly's symmetry calls for; or zero */
     bool is_veiled;              /* its surface was asked for together with what that would hide */
+    bool is_sectioned;           /* its surface ends at a plane that faces the view */
+    float section_offset;        /* of that plane, along `view_back` */
 } fly_depiction;
 
 fly_result fly_molecule_depict(const fly_molecule *molecule, fly_depiction *depiction, fly_error *error);

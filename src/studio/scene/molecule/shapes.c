@@ -133,6 +133,10 @@ fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error)
     fly_vec3 center = depiction.focus.center;
     model->focus_center = (fly_double3){origin.x + center.x, origin.y + center.y, origin.z + center.z};
     model->focus_radius = depiction.focus.radius;
+    model->is_sectioned = depiction.is_sectioned;
+    model->section_normal = depiction.view_back;
+    model->section_offset = depiction.section_offset - fly_dot(center, depiction.view_back);
+    model->molecule->was_drawn = true;
     model->molecule->view_back = depiction.view_back;
     model->molecule->view_up = depiction.view_up;
     model->molecule->is_veiled = depiction.is_veiled;

@@ -4,9 +4,8 @@
 #include "studio/scene/molecule/depicter.h"
 #include "studio/scene/molecule/site_view.h"
 
-#define CONTACT 4.0f /* angstroms from the focus to the residues that line its pocket */
-#define MARGIN 6.0f  /* of cartoon, beyond the sphere that is framed */
-#define FRONT 5.0f   /* of cartoon, nearer to the camera than the middle of the focus */
+#define MARGIN 6.0f /* angstroms of cartoon, beyond the sphere that is framed */
+#define FRONT 5.0f  /* of cartoon, nearer to the camera than the middle of the focus */
 #define CLEARANCE 3.0f
 
 enum { SHORTEST_RUN = 7 /* residues */ };
@@ -14,7 +13,7 @@ enum { SHORTEST_RUN = 7 /* residues */ };
 static void show_lining(const fly_depiction *out, const GArray *focus)
 {
     g_auto(fly_spatial_hash) grid;
-    fly_spatial_hash_init(&grid, (const fly_vec3 *)focus->data, focus->len, CONTACT);
+    fly_spatial_hash_init(&grid, (const fly_vec3 *)focus->data, focus->len, FLY_CONTACT);
     for (guint m = 0; m < out->backbone->len; m++) {
         const fly_monomer *monomer = FLY_AT(out->backbone, fly_monomer, m);
         bool touches = false;
@@ -102,24 +101,23 @@ static void hide_far_ligands(const fly_depicter *state, float reach)
     }
 }
 
-void fly_depict_site(const fly_depicter *state, const fly_scene_options *options)
+void fly_depict_site(const fly_depicter *state, const GArray *focus, const fly_scene_options *options)
 {
     fly_depiction *out = state->out;
-    g_autoptr(GArray) focus = g_array_new(FALSE, FALSE, sizeof(fly_vec3));
     bool has_surface = false;
     for (size_t i = 0; i < out->count; i++) {
-        g_array_append_vals(focus, &out->atoms[i].position, state->selected[i]);
         has_surface |= (out->styles[i] & FLY_SURFACE_STYLE) != 0;
     }
     out->is_site = true;
     show_lining(out, focus);
-    if (has_surface) {
+    if (!has_surface) {
+        choose_view(state, focus);
+    } else if (!out->is_sectioned) {
         return;
     }
-    choose_view(state, focus);
     const float framed = out->focus.radius + options->within;
     if (!options->keeps_all && !options->clip && crop_cartoon(out, focus, framed + MARGIN)) {
-        hide_far_ligands(state, fly_maxf(framed, out->focus.radius + CONTACT));
+        hide_far_ligands(state, fly_maxf(framed, out->focus.radius + FLY_CONTACT));
         fly_model_note_set_aside(state->molecule->model, "the cartoon in front of the focus, and all far from it");
     }
 }
