@@ -132,6 +132,23 @@ class Cartoons(Drawn):
         self.assertIn("far from it", self.report("light", "a.pdb", *site, "--iterations", 0)["notes"][0])
         self.assertLess(gaps(alphas(atoms), self.parts(text, *site, "--keep-all")["cartoon"].points).min(1).max(), 1)
 
+    def test_a_chain_in_focus_is_seen_side_on_with_the_rest_beside_it(self):
+        helix = peptide([HELIX] * 30)
+        middle = alphas(helix).mean(0)
+        length, aside, _ = np.linalg.svd(alphas(helix) - middle)[2]
+        other = [(number, name, place + 12 * aside) for number, name, place in helix]
+        self.write("a.pdb", pdb(helix) + pdb(other, chain="B"))
+        focus = ("a.pdb", *CARTOON, "--focus", "A", "--color", "A=red", "--color", "B=blue")
+        camera = self.report("light", *focus, "--iterations", 0)["camera"]
+        sight = np.subtract(camera["position"], camera["target"])
+        self.assertAlmostEqual(degrees_between(sight, length), 90, delta=20)
+        self.assertAlmostEqual(degrees_between(sight, aside), 90, delta=45)
+        picture = self.picture(*focus, "--resolution", "128,32")
+        columns = np.flatnonzero(((picture[..., 3] > 0) & (picture[..., 0] > 2 * picture[..., 2])).any(0))
+        self.assertTrue(0.7 * 128 < np.ptp(columns) < 0.95 * 128, columns)
+        upright = self.report("light", *focus, "--iterations", 0, "--up", "+Z")["camera"]
+        self.assertLess(degrees_between(upright["up"], (0, 0, 1)), 20)
+
     def test_a_ring_of_copies_is_seen_along_its_axis_in_a_colour_each(self):
         header = "REMARK 350 BIOMOLECULE: 1\nREMARK 350 APPLY THE FOLLOWING TO CHAINS: A\n"
         turns = [

@@ -7,6 +7,7 @@
 
 #define FILL 0.9f        /* of the frame that the subject spans */
 #define LOOSE_FILL 0.75f /* leaves it room to move, or shows a part in its place */
+#define ATOM_RADIUS 1.7f /* angstroms */
 
 enum { SWING_STEP = 15 }; /* degrees between the views of a swing that are framed */
 
@@ -56,10 +57,22 @@ static inline void enclose(framing *frame, fly_vec3 center, float radius)
     }
 }
 
-/* Objects in focus are framed as they are. A ligand, or a focus that is widened, is framed by its sphere. */
+/* Objects and chains in focus are framed as they are. A ligand, or an object that is widened, is framed by its sphere.
+ */
 static void enclose_subject(framing *frame, const fly_scene *scene)
 {
     const fly_geometry *geometry = &scene->geometry;
+    const GArray *atoms = scene->model.focus_atoms;
+    if (geometry->subject.kind == FLY_SUBJECT_PART && atoms->len > 0) {
+        const fly_double3 center = scene->model.focus_center;
+        for (guint i = 0; i < atoms->len; i++) {
+            const fly_vec3 offset = *FLY_AT(atoms, fly_vec3, i);
+            const fly_double3 place = {center.x + offset.x, center.y + offset.y, center.z + offset.z};
+            enclose(frame, fly_scene_from_file(scene, place),
+                    (float)((ATOM_RADIUS + scene->options.within) / scene->facts.unit));
+        }
+        return;
+    }
     if (geometry->subject.kind == FLY_SUBJECT_PART && (scene->model.molecule || scene->options.within > 0.0f)) {
         enclose(frame, geometry->subject.region.center, 0.85f * geometry->subject.region.radius);
         return;

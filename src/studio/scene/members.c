@@ -192,6 +192,8 @@ fly_result fly_scene_draw_members(fly_scene *scene, float time, fly_error *error
         whole->atom_count += model->atom_count;
         if (model->focus_radius > 0) {
             whole->focus_center = model->focus_center, whole->focus_radius = model->focus_radius;
+            g_array_unref(whole->focus_atoms);
+            whole->focus_atoms = g_array_ref(model->focus_atoms);
             whole->is_sectioned = model->is_sectioned;
             whole->section_normal = model->section_normal, whole->section_offset = model->section_offset;
         }

@@ -29,6 +29,7 @@ void fly_model_init(fly_model *model, const fly_scene_options *options)
         .lights = g_array_new(FALSE, TRUE, sizeof(fly_model_light)),
         .labels = g_array_sized_new(FALSE, TRUE, sizeof(fly_label_facts), 1),
         .scales = g_array_new(FALSE, TRUE, sizeof(fly_color_scale)),
+        .focus_atoms = g_array_new(FALSE, FALSE, sizeof(fly_vec3)),
         .fields = g_ptr_array_new_null_terminated(1, NULL, TRUE),
         .assemblies = g_ptr_array_new_null_terminated(1, NULL, TRUE),
         .variants = g_ptr_array_new_null_terminated(1, NULL, TRUE),
@@ -55,8 +56,9 @@ void fly_model_init(fly_model *model, const fly_scene_options *options)
 
 void fly_model_clear(fly_model *model)
 {
-    GArray *arrays[] = {model->shapes, model->materials, model->nodes,  model->joints, model->weights, model->channels,
-                        model->clips,  model->cameras,   model->lights, model->labels, model->scales};
+    GArray *arrays[] = {model->shapes,  model->materials, model->nodes,  model->joints,
+                        model->weights, model->channels,  model->clips,  model->cameras,
+                        model->lights,  model->labels,    model->scales, model->focus_atoms};
     for (size_t i = 0; i < FLY_COUNT(arrays); i++) {
         g_array_unref(arrays[i]);
     }

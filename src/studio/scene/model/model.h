@@ -108,6 +108,7 @@ typedef struct fly_model {
     size_t atom_count;
     fly_double3 focus_center; /* a molecule finds its own focus */
     double focus_radius;
+    GArray *focus_atoms;     /* of fly_vec3 from that centre; empty for a site, which is framed by its sphere */
     bool is_sectioned;       /* its surface is to be cut, to show a buried focus */
     fly_vec3 section_normal; /* towards what goes */
     float section_offset;    /* from the focus's centre */

@@ -270,13 +270,25 @@ static void hide_backbone_sticks(const fly_depicter *state)
     }
 }
 
-static GArray *selected_places(const fly_depicter *state)
+static void present_focus(const fly_depicter *state, bool has_pocket, const fly_scene_options *options)
 {
-    GArray *places = g_array_new(FALSE, FALSE, sizeof(fly_vec3));
-    for (size_t i = 0; i < state->out->count; i++) {
-        g_array_append_vals(places, &state->out->atoms[i].position, state->selected[i]);
+    fly_depiction *out = state->out;
+    g_autoptr(GArray) focus = g_array_new(FALSE, FALSE, sizeof(fly_vec3));
+    for (size_t i = 0; i < out->count; i++) {
+        g_array_append_vals(focus, &out->atoms[i].position,
+                            state->selected[i] && (has_pocket || out->styles[i] != FLY_HIDDEN));
     }
-    return places;
+    if (has_pocket) {
+        fly_section_if_buried(state, focus);
+        if (out->backbone && out->backbone->len > 0) {
+            fly_depict_site(state, focus, options);
+        }
+    } else if (focus->len > 0) {
+        out->framed_atoms = g_steal_pointer(&focus);
+        if (!state->molecule->was_drawn) {
+            fly_choose_chain_view(state);
+        }
+    }
 }
 
 static fly_result apply_styles(const fly_depicter *state, const fly_scene_options *options, fly_error *error)
@@ -299,12 +311,8 @@ static fly_result apply_styles(const fly_depicter *state, const fly_scene_option
         set_style(state, FLY_HIDDEN);
     }
     note_solvent(state, options->hide != NULL);
-    if (has_pocket && fly_select_focus(state, NULL) == FLY_OK) {
-        g_autoptr(GArray) focus = selected_places(state);
-        fly_section_if_buried(state, focus);
-        if (state->out->backbone && state->out->backbone->len > 0) {
-            fly_depict_site(state, focus, options);
-        }
+    if (options->focus && fly_select_focus(state, NULL) == FLY_OK) {
+        present_focus(state, has_pocket, options);
     }
     hide_backbone_sticks(state);
     return FLY_OK;

@@ -46,6 +46,9 @@ bool fly_selects_polymer(const fly_depicter *state);
 void fly_section_if_buried(const fly_depicter *state, const GArray *focus);
 void fly_depict_site(const fly_depicter *state, const GArray *focus, const fly_scene_options *options);
 
+/* For a larger one, which is selected too. */
+void fly_choose_chain_view(const fly_depicter *state);
+
 /* Sets the colours, once the styles are chosen. */
 fly_result fly_color_atoms(const fly_depicter *state, fly_error *error);
 

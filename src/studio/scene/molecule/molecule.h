@@ -133,11 +133,12 @@ typedef struct fly_depiction {
     fly_vec3 *atom_colors; /* of spheres and sticks */
     fly_vec3 *places;      /* of those too: a side chain's first atom is moved onto its cartoon */
     float *stick_radii;
-    bool *is_scenery; /* outside a focus that is not widened */
-    bool *is_bonded;  /* once the sticks are built */
-    GArray *backbone; /* of fly_monomer, or NULL if nothing has needed it */
-    fly_sphere focus; /* of radius 0 if there is none */
-    bool is_site;     /* a small focus on a cartoon, which is then only its setting: slim, pale and cropped */
+    bool *is_scenery;     /* outside a focus that is not widened */
+    bool *is_bonded;      /* once the sticks are built */
+    GArray *backbone;     /* of fly_monomer, or NULL if nothing has needed it */
+    fly_sphere focus;     /* of radius 0 if there is none */
+    GArray *framed_atoms; /* of fly_vec3, if the focus is larger than a site; or NULL */
+    bool is_site;         /* a small focus on a cartoon, which is then only its setting: slim, pale and cropped */
     fly_vec3 view_back, view_up; /* that a site or an assembly's symmetry calls for; or zero */
     bool is_veiled;              /* its surface was asked for together with what that would hide */
     bool is_sectioned;           /* its surface ends at a plane that faces the view */

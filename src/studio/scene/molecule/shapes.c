@@ -89,6 +89,7 @@ static void depiction_clear(fly_depiction *depiction)
         g_free(arrays[i]);
     }
     g_clear_pointer(&depiction->backbone, g_array_unref);
+    g_clear_pointer(&depiction->framed_atoms, g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fly_depiction, depiction_clear)
 
@@ -133,6 +134,11 @@ fly_result fly_molecule_draw(fly_model *model, float time, fly_error *error)
     fly_vec3 center = depiction.focus.center;
     model->focus_center = (fly_double3){origin.x + center.x, origin.y + center.y, origin.z + center.z};
     model->focus_radius = depiction.focus.radius;
+    g_array_set_size(model->focus_atoms, 0);
+    for (guint i = 0; depiction.framed_atoms && i < depiction.framed_atoms->len; i++) {
+        const fly_vec3 offset = fly_sub(*FLY_AT(depiction.framed_atoms, fly_vec3, i), center);
+        g_array_append_val(model->focus_atoms, offset);
+    }
     model->is_sectioned = depiction.is_sectioned;
     model->section_normal = depiction.view_back;
     model->section_offset = depiction.section_offset - fly_dot(center, depiction.view_back);

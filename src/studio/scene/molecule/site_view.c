@@ -37,17 +37,24 @@ static float breadth(const GArray *site, fly_vec3 back, fly_vec3 *length)
     return sqrtf((deviations[0] + 0.5f) * (deviations[1] + 0.5f));
 }
 
+fly_vec3 fly_up_across_length(const GArray *points, fly_vec3 back)
+{
+    fly_vec3 length, any;
+    breadth(points, back, &length);
+    fly_tangents(back, &(fly_vec3){0}, &any);
+    return fly_unit_or(fly_cross(back, length), any);
+}
+
 void fly_choose_site_view(const GArray *site, const GArray *neighbours, fly_vec3 *back, fly_vec3 *up)
 {
     float best = -INFINITY;
     for (int d = 0; d < VIEWS && site->len > 0 && site->len <= MOST_ATOMS && neighbours->len <= MOST_NEIGHBOURS; d++) {
-        fly_vec3 direction = fly_spiral_point(d, VIEWS), length, any;
+        fly_vec3 direction = fly_spiral_point(d, VIEWS), length;
         const float score = logf(breadth(site, direction, &length)) - 2.0f * hidden_share(site, neighbours, direction);
         if (score > best) {
             best = score;
-            fly_tangents(direction, &(fly_vec3){0}, &any);
             *back = direction;
-            *up = fly_unit_or(fly_cross(direction, length), any);
+            *up = fly_up_across_length(site, direction);
         }
     }
 }
