@@ -2,6 +2,7 @@
 
 import numpy as np
 from gltf_builder import Gltf, paint
+from molecule_files import HELIX, pdb, peptide
 from support import CUBE_POINTS, CUBE_TRIANGLES, FRONT, QUICK, Case, hue_of, lumps, obj_text
 from test_volumes import ANTERIOR, SIDE, distances, nifti, pair, voxels
 from volume_files import ccp4, enclosed_volume, glb_primitives, metaimage
@@ -92,6 +93,18 @@ class Together(Scenes):
         report = self.report("light", *files, *QUICK, "--focus", "LIG", "--within", 4)
         self.assertEqual(report["counts"]["atoms"], 2)
         np.testing.assert_allclose([report["bounds"][end][0] for end in ("min", "max")], (4.8, 9.4), atol=0.2)
+
+    def test_a_chain_in_a_map_is_not_the_maps_blue(self):
+        self.write("a.pdb", pdb([(number, name, place + 8) for number, name, place in peptide([HELIX] * 6)]))
+        self.write("a.mrc", ccp4(np.exp(-(distances(11.5) ** 2) / 50)))
+
+        def redness(*files):
+            picture = self.picture("a.pdb", *files, "--representation", "cartoon")
+            red, _, blue, _ = picture[picture[..., 3] == 255].mean(0)
+            return red - blue
+
+        self.assertLess(redness(), -30)
+        self.assertGreater(redness("a.mrc", "--together", "--iso", 0.5, "--opacity", "a.mrc=0.05"), 30)
 
     def test_clips_of_every_file_play(self):
         gltf = Gltf()

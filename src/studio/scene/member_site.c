@@ -150,6 +150,7 @@ void fly_present_molecules(fly_scene *whole, fly_member *members, size_t count, 
     }
     for (const fly_member *member = members; member < members + count; member++) {
         const fly_molecule *molecule = member->scene->model.molecule;
+        member->scene->model.is_in_map = has_map && molecule;
         bool has_polymer = false;
         for (guint r = 0; molecule && r < molecule->residues->len; r++) {
             has_polymer |= FLY_AT(molecule->residues, fly_residue, r)->kind == FLY_POLYMER;

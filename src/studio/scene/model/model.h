@@ -101,6 +101,7 @@ typedef struct fly_model {
     bool is_anatomical;          /* its axes are a patient's, as `front` and `is_left_handed` say */
     bool is_orientation_assumed; /* they are so only by the format's default */
     bool is_map, is_crystal_map; /* of density */
+    bool is_in_map;              /* a molecule that is drawn with one */
     struct fly_scan *scan;       /* or NULL */
     bool has_company;            /* these two tell a volume's reader of the scene's other files */
     const fly_map_site *site;

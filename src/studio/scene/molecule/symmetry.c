@@ -86,6 +86,13 @@ static int find_rings(const GPtrArray *copies)
     return ring_count;
 }
 
+/* A map is blue, so the chains in one start from the second hue. */
+static uint32_t hue_of(const fly_molecule *molecule, guint number)
+{
+    const guint skipped = molecule->model->is_in_map;
+    return hues[skipped + number % (FLY_COUNT(hues) - skipped)];
+}
+
 /* Darker shades are more saturated too, which keeps them from looking like shadow. A long ring repeats its shades. */
 static fly_vec3 shaded(uint32_t hue, const chain_copy *copy)
 {
@@ -170,10 +177,9 @@ fly_vec3 *fly_color_strands(const fly_molecule *molecule, fly_depiction *depicti
         }
         for (guint i = 0; i < copies->len; i++) {
             const chain_copy *copy = copies->pdata[i];
-            colors[copy - strands] =
-                kinds->len == 1 && ring_count == 1
-                    ? fly_color_from_hex(hues[(guint)copy->place % FLY_COUNT(hues)])
-                    : shaded(hues[(kinds->len > 1 ? kind : (guint)copy->ring) % FLY_COUNT(hues)], copy);
+            colors[copy - strands] = kinds->len == 1 && ring_count == 1
+                                         ? fly_color_from_hex(hue_of(molecule, (guint)copy->place))
+                                         : shaded(hue_of(molecule, kinds->len > 1 ? kind : (guint)copy->ring), copy);
         }
     }
     return colors;
