@@ -266,7 +266,7 @@ static const struct {
     {"representation", NULL, is_molecule, "a molecule"},
     {"molecule", NULL, is_molecule, "a molecule"},
     {"assembly", NULL, has_assemblies, "a molecule with assemblies"},
-    {"legend", NULL, has_scales, "coloured by a value, as with --color height"},
+    {"legend", NULL, has_scales, "coloured by a value, an element or a chain's name, as with --color height"},
     {"units", NULL, takes_units, "without a unit of its own; a length, such as 1mm, overrules that"},
     {"scale-bar", NULL, knows_unit, "in a known unit; name it with --units"},
     {"variant", NULL, has_variants, "a glTF with material variants"},

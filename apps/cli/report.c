@@ -2,6 +2,7 @@
 
 #include "cli/photometry.h"
 #include "firefly/local_lights.h"
+#include "firefly/studio/contents.h"
 
 static json_t *place_in_file(const cli_job *job, fly_vec3 position)
 {
@@ -229,8 +230,20 @@ static void print_extent(const fly_scene_facts *facts)
             high.x, digits, high.y, digits, high.z);
 }
 
-static void print_contents(const fly_scene_facts *facts)
+static const char *kind_of_part(const fly_contents *contents, const char *name)
 {
+    for (size_t i = 0; contents && i < contents->part_count; i++) {
+        const fly_part_kind kind = contents->parts[i].kind;
+        if ((kind == FLY_PART_CHAIN || kind == FLY_PART_LIGAND) && strcmp(contents->parts[i].name, name) == 0) {
+            return kind == FLY_PART_CHAIN ? "chain" : "ligand";
+        }
+    }
+    return "name";
+}
+
+static void print_contents(const fly_scene *scene)
+{
+    const fly_scene_facts *facts = fly_scene_describe(scene);
     print_counts(facts);
     print_extent(facts);
     if (!isnan(facts->iso_level)) {
@@ -242,9 +255,11 @@ static void print_contents(const fly_scene_facts *facts)
     for (const fly_label_facts *label = facts->labels; label < facts->labels + facts->label_count; label++) {
         cli_say("  label   %g: %s (%zu voxels)", label->value, label->name, label->voxel_count);
     }
+    fly_contents *contents = facts->atom_count > 0 ? fly_contents_create(scene) : NULL;
     for (const char *const *name = facts->names; facts->label_count == 0 && *name; name++) {
-        cli_say("  name    %s", *name);
+        cli_say("  %-7s %s", kind_of_part(contents, *name), *name);
     }
+    fly_contents_destroy(contents);
     for (const char *const *field = facts->fields; *field; field++) {
         cli_say("  field   %s", *field);
     }
@@ -314,7 +329,7 @@ void cli_print_summary(const cli_job *job)
     const cli_request *request = job->plan->request;
     cli_say("%s", cli_model_label(job->model));
     if (request->command == CLI_INFO) {
-        print_contents(fly_scene_describe(job->facts->scene));
+        print_contents(job->facts->scene);
         return;
     }
     for (size_t goal = 0; goal < job->plan->goal_count; goal++) {

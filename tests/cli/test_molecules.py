@@ -220,6 +220,7 @@ class Macromolecules(Case):
     def test_names_select_chains_residues_and_ligands(self):
         self.write("a.pdb", CHAINS + atom((5, 0, 0), "C1", "FK5", "B", 300))
         self.assertEqual(self.report("info", "a.pdb")["names"], ["A", "B", "FK5"])
+        self.assertRegex(self.firefly("info", "a.pdb").stdout, r"chain +A\s+chain +B\s+ligand +FK5")
         for name, left in (("A", 3), ("fk5", 4), ("ligand", 4), ("GLY8", 4), ("B:8-10", 3), (":GLY", 1), ("A:2", 4)):
             self.assertEqual(self.report("info", "a.pdb", "--hide", name)["counts"]["atoms"], left, name)
         self.assert_refused(["info", "a.pdb", "--focus", "FK6"], '"FK5"?')

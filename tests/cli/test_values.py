@@ -70,6 +70,22 @@ class Legends(Case):
             chromas([model[len(model) * i // 8] for i in (1, 3, 5, 7)]), chromas(PLDDT), atol=0.2
         )
 
+    def test_chains_and_elements_have_a_key(self):
+        atoms = [(1, name, (4.0 * i, 0, 0)) for i, name in enumerate("NOS")]
+        chains = (pdb([(n, "CA", (4.0 * i, 0, -3.8 * n)) for n in (1, 2)], chain=c) for i, c in enumerate("WXYZ"))
+        self.write("a.pdb", "".join(chains))
+        self.write("b.pdb", pdb(atoms, "UNL", record="HETATM"))
+        for count, *arguments in (
+            (4, "a.pdb"),
+            (3, "a.pdb", "--color", "chain", "--hide", "W"),
+            (3, "b.pdb", "--color", "element", "--representation", "spheres"),
+        ):
+            model, bar = self.parted(*arguments)
+            self.assertEqual(len(np.unique(bar, axis=0)), count)
+            middles = [[row[len(row) * (2 * i + 1) // (2 * count)] for i in range(count)] for row in (model, bar)]
+            np.testing.assert_allclose(*map(chromas, middles), atol=0.2)
+        self.firefly("light", "a.pdb", "--color", "chain", "--color", "red", "--legend", "-o", "a.png", status=2)
+
     def test_a_triangle_shows_the_scale_between_its_corners(self):
         model, bar = self.parted(self.write("a.vtp", vtp()), "--color", "heat", "--goal", "three-point")
         np.testing.assert_allclose(bar[[0, len(bar) // 2, -1]], [PURPLE, TEAL, YELLOW], atol=5)

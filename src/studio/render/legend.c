@@ -10,13 +10,10 @@
 #define BAR_WIDTH 18.0f
 #define BAR_HEIGHT 0.9f
 
-enum { MOST_LABELS = 4 };
-
 typedef struct legend_row {
     const fly_color_scale *scale;
-    fly_text title, labels[MOST_LABELS];
+    fly_text title, labels[FLY_MOST_CLASSES];
     int label_count;
-    int classes[MOST_LABELS], class_count;
 } legend_row;
 
 static void legend_row_clear(legend_row *row)
@@ -55,14 +52,14 @@ static char *tick_label(const fly_color_scale *scale, int tick)
 static fly_result set_labels(legend_row *row, int size, fly_error *error)
 {
     const fly_color_scale *scale = row->scale;
-    fly_result result = fly_text_init(&row->title, scale->title, size, error);
-    for (int i = 0; result == FLY_OK && i < MOST_LABELS && fly_palette_class(scale->palette, i); i++) {
-        if (scale->class_mask >> i & 1) {
-            row->classes[row->class_count++] = i;
-            result = fly_text_init(&row->labels[row->label_count++], fly_palette_class(scale->palette, i), size, error);
-        }
+    g_autofree char *title = scale->has_more_classes
+                                 ? g_strdup_printf("%s (first %d)", scale->title, scale->class_count)
+                                 : g_strdup(scale->title);
+    fly_result result = fly_text_init(&row->title, title, size, error);
+    for (int c = 0; result == FLY_OK && c < scale->class_count; c++) {
+        result = fly_text_init(&row->labels[row->label_count++], scale->classes[c].name, size, error);
     }
-    for (int tick = 0; result == FLY_OK && !fly_palette_class(scale->palette, 0) && tick < 3; tick++) {
+    for (int tick = 0; result == FLY_OK && scale->class_count == 0 && tick < 3; tick++) {
         g_autofree char *label = tick_label(scale, tick);
         result = fly_text_init(&row->labels[row->label_count++], label, size, error);
     }
@@ -76,17 +73,15 @@ static void draw_bar(const legend_row *row, const fly_picture *picture, fly_rect
     fly_fill_rectangle(
         picture, (fly_rectangle){bar.left - line, bar.top - line, bar.width + 2 * line, bar.height + 2 * line}, ink);
     for (int x = 0; x < bar.width; x++) {
-        const int class_at = x * row->class_count / bar.width;
-        const float value = row->class_count > 0
-                                ? (float)row->classes[class_at]
-                                : fly_towards_value(scale->low, scale->high, ((float)x + 0.5f) / (float)bar.width);
-        fly_fill_rectangle(picture, (fly_rectangle){bar.left + x, bar.top, 1, bar.height},
-                           fly_displayed_color(fly_color_scale_at(scale, value)));
+        const float value = fly_towards_value(scale->low, scale->high, ((float)x + 0.5f) / (float)bar.width);
+        const fly_vec3 color = scale->class_count > 0 ? scale->classes[x * scale->class_count / bar.width].color
+                                                      : fly_color_scale_at(scale, value);
+        fly_fill_rectangle(picture, (fly_rectangle){bar.left + x, bar.top, 1, bar.height}, fly_displayed_color(color));
     }
     for (int i = 0; i < row->label_count; i++) {
-        const int x = bar.left + (row->class_count > 0 ? bar.width * (2 * i + 1) / (2 * row->class_count)
-                                                       : (bar.width + line) * i / 2 - line);
-        if (row->class_count == 0 && row->labels[i].ink) {
+        const int x = bar.left + (scale->class_count > 0 ? bar.width * (2 * i + 1) / (2 * scale->class_count)
+                                                         : (bar.width + line) * i / 2 - line);
+        if (scale->class_count == 0 && row->labels[i].ink) {
             fly_fill_rectangle(picture, (fly_rectangle){x, bar.top + bar.height, line, pixels(0.3f, size)}, ink);
         }
         fly_text_draw(&row->labels[i], picture, fly_picture_area(picture), x - row->labels[i].width / 2,
@@ -94,14 +89,25 @@ static void draw_bar(const legend_row *row, const fly_picture *picture, fly_rect
     }
 }
 
+/* It grows if the names of its classes need the room. */
+static int bar_width(const legend_row *row, int picture_width)
+{
+    const int size = row->title.size, count = row->scale->class_count;
+    int needed = 0;
+    for (int c = 0; c < count; c++) {
+        needed = MAX(needed, count * (row->labels[c].width + pixels(0.4f, size)));
+    }
+    return MAX(MIN(pixels(BAR_WIDTH, size), picture_width * 3 / 5),
+               MIN(needed, picture_width - row->title.width - pixels(2.4f, size)));
+}
+
 /* The bar is centred, unless its title needs more room on the left. A title that is too long even so is cut off. */
 static void draw_row(const legend_row *row, const fly_picture *picture, int top, fly_vec3 background)
 {
     const int size = row->title.size, width = picture->format.width, gap = pixels(0.8f, size),
-              overhang = row->class_count > 0 ? 0 : row->labels[2].width / 2;
-    fly_rectangle bar = {.top = top + pixels(0.5f, size),
-                         .width = MIN(pixels(BAR_WIDTH, size), width * 3 / 5),
-                         .height = pixels(BAR_HEIGHT, size)};
+              overhang = row->scale->class_count > 0 ? 0 : row->labels[2].width / 2;
+    fly_rectangle bar = {
+        .top = top + pixels(0.5f, size), .width = bar_width(row, width), .height = pixels(BAR_HEIGHT, size)};
     bar.left = MIN(MAX((width - bar.width) / 2, row->title.width + 2 * gap), width - bar.width - overhang - gap);
     const int left = MAX(bar.left - gap - row->title.width, gap);
     const fly_vec3 ink = fly_ink_color(picture->format, background);

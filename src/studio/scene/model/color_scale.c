@@ -27,9 +27,28 @@ static const struct {
     [FLY_SECONDARY_CLASSES] = {4, {0xC9CDD1, 0xE8605A, 0xF2C744, 0x7D9BE8}, {"loop", "helix", "strand", "nucleic"}},
 };
 
-const char *fly_palette_class(fly_palette palette, int index)
+void fly_color_scale_add_class(fly_color_scale *scale, fly_color_class added)
 {
-    return palettes[palette].classes[MIN(index, MOST_STOPS)];
+    for (const fly_color_class *listed = scale->classes; listed < scale->classes + scale->class_count; listed++) {
+        if (strcmp(listed->name, added.name) == 0 && fly_distance(listed->color, added.color) == 0.0f) {
+            return;
+        }
+    }
+    if (scale->class_count < FLY_MOST_CLASSES) {
+        scale->classes[scale->class_count++] = added;
+    } else {
+        scale->has_more_classes = true;
+    }
+}
+
+void fly_color_scale_list_palette(fly_color_scale *scale, unsigned mask)
+{
+    const char *const *names = palettes[scale->palette].classes;
+    for (int c = 0; names[c]; c++) {
+        if (mask >> c & 1) {
+            fly_color_scale_add_class(scale, (fly_color_class){names[c], fly_color_scale_at(scale, (float)c)});
+        }
+    }
 }
 
 /* A field's own name may hold a colon, so only two numbers after the last one are a range. */
@@ -139,7 +158,10 @@ const fly_color_scale *fly_keep_scale(GArray *scales, const fly_color_scale *sca
     }
     g_array_append_vals(scales, scale, index == scales->len);
     fly_color_scale *kept = &g_array_index(scales, fly_color_scale, index);
-    kept->class_mask |= scale->class_mask;
+    for (int c = 0; c < scale->class_count; c++) {
+        fly_color_scale_add_class(kept, scale->classes[c]);
+    }
+    kept->has_more_classes |= scale->has_more_classes;
     kept->is_open[0] |= scale->low < kept->low;
     kept->is_open[1] |= scale->high > kept->high;
     return kept;
@@ -154,7 +176,7 @@ fly_vec3 fly_color_scale_at(const fly_color_scale *scale, float value)
 {
     const uint32_t *colors = palettes[scale->palette].colors;
     const int last = palettes[scale->palette].count - 1;
-    if (isnan(value) || fly_palette_class(scale->palette, 0)) {
+    if (isnan(value) || palettes[scale->palette].classes[0]) {
         return fly_color_from_hex(isnan(value) ? 0x999999 : colors[(int)fly_clampf(value, 0.0f, (float)last)]);
     }
     const float span = scale->high - scale->low;

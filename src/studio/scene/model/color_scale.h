@@ -17,14 +17,23 @@ typedef enum fly_palette {
     FLY_SECONDARY_CLASSES,
 } fly_palette;
 
+enum { FLY_MOST_CLASSES = 12 };
+
+typedef struct fly_color_class {
+    const char *name;
+    fly_vec3 color; /* linear */
+} fly_color_class;
+
 typedef struct fly_color_scale {
     const char *choice; /* the "WHAT[:LOW,HIGH]" of the option that it is for */
     const char *title;
     fly_palette palette;
-    float low, high;     /* the values at its ends. With classes, a value is the number of one */
-    bool is_open[2];     /* some values lie beyond that end */
-    const char *ends[2]; /* words for the ends, in place of numbers; or NULL */
-    unsigned class_mask; /* the classes that the legend lists */
+    float low, high;                           /* the values at its ends. With classes, a value is the number of one */
+    bool is_open[2];                           /* some values lie beyond that end */
+    const char *ends[2];                       /* words for the ends, in place of numbers; or NULL */
+    fly_color_class classes[FLY_MOST_CLASSES]; /* that the legend lists, in place of a range */
+    int class_count;
+    bool has_more_classes; /* than there is room for */
 } fly_color_scale;
 
 /* Whether a choice "WHAT[:LOW,HIGH]" has this WHAT. */
@@ -56,7 +65,10 @@ fly_vec3 fly_color_scale_at(const fly_color_scale *scale, float value);
 fly_texture *fly_color_scale_texture(const fly_color_scale *scale);
 void fly_color_scale_uv(const fly_color_scale *scale, float value, float uv[2]);
 
-/* A class's label, or NULL past the last and in a palette without classes. */
-const char *fly_palette_class(fly_palette palette, int index);
+/* Lists a class, unless one has that name and colour. */
+void fly_color_scale_add_class(fly_color_scale *scale, fly_color_class added);
+
+/* Lists those of the palette's own classes whose bits are set. */
+void fly_color_scale_list_palette(fly_color_scale *scale, unsigned mask);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct painter {
     uint8_t *tints;
     bool *is_given;       /* by an option, and so never made pale */
     const char **choices; /* the value that each atom is coloured by, or NULL */
+    uint8_t *keys;        /* fly_atom_key */
     const fly_vec3 *strands;
     fly_vec3 elements[FLY_LAST_ELEMENT + 1];
 } painter;
@@ -36,6 +37,7 @@ static void set_usual_colors(painter *paint)
 {
     const fly_depicter *state = paint->state;
     const fly_depiction *out = state->out;
+    const bool has_key = !state->molecule->model->options->colors && !out->is_site;
     bool has_polymer = false;
     for (size_t i = 0; i < out->count; i++) {
         has_polymer |= fly_depicter_residue(state, i)->kind == FLY_POLYMER;
@@ -47,6 +49,7 @@ static void set_usual_colors(painter *paint)
         const fly_residue *residue = fly_depicter_residue(state, i);
         const int element = out->atoms[i].element;
         out->colors[i] = residue->kind == FLY_POLYMER ? paint->strands[residue->strand] : paint->elements[element];
+        paint->keys[i] = residue->kind == FLY_POLYMER && has_key ? FLY_CHAIN_KEY : FLY_NO_KEY;
         paint->tints[i] = residue->kind != FLY_POLYMER                       ? TINT_NONE
                           : is_heteroatom_stick(out, i, FLY_BONDED_STYLES)   ? TINT_ELEMENT
                           : element != FLY_CARBON && element != FLY_HYDROGEN ? TINT_DARKER
@@ -127,6 +130,7 @@ static fly_result apply_color(const painter *paint, const char *assignment, fly_
                              : by_chain ? paint->strands[fly_depicter_residue(state, i)->strand]
                                         : color;
             paint->is_given[i] = true;
+            paint->keys[i] = by_element ? FLY_ELEMENT_KEY : by_chain && is_polymer ? FLY_CHAIN_KEY : FLY_NO_KEY;
             paint->choices[i] = by_value ? choice : NULL;
             paint->tints[i] = keeps_element ? TINT_ELEMENT : TINT_NONE;
         }
@@ -137,11 +141,11 @@ static fly_result apply_color(const painter *paint, const char *assignment, fly_
 fly_result fly_color_atoms(const fly_depicter *state, fly_error *error)
 {
     const fly_depiction *out = state->out;
-    g_autofree uint8_t *tints = g_new0(uint8_t, out->count);
+    g_autofree uint8_t *tints = g_new0(uint8_t, out->count), *keys = g_new0(uint8_t, out->count);
     g_autofree const char **choices = g_new0(const char *, out->count);
     g_autofree bool *is_given = g_new0(bool, out->count);
     g_autofree fly_vec3 *strands = fly_color_strands(state->molecule, state->out);
-    painter paint = {state, tints, is_given, choices, .strands = strands};
+    painter paint = {state, tints, is_given, choices, keys, .strands = strands};
     set_usual_colors(&paint);
     if (out->is_site) {
         color_focus(&paint);
@@ -165,5 +169,6 @@ fly_result fly_color_atoms(const fly_depicter *state, fly_error *error)
         out->surface_colors[i] = out->is_veiled ? pale : out->colors[i];
         out->colors[i] = out->is_site ? pale : out->colors[i];
     }
+    fly_keep_keys(state, keys);
     return result;
 }

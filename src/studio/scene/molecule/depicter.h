@@ -52,6 +52,12 @@ void fly_choose_chain_view(const fly_depicter *state);
 /* Sets the colours, once the styles are chosen. */
 fly_result fly_color_atoms(const fly_depicter *state, fly_error *error);
 
+/* Which key of the legend explains an atom's colour, if no value does. */
+typedef enum fly_atom_key { FLY_NO_KEY, FLY_CHAIN_KEY, FLY_ELEMENT_KEY } fly_atom_key;
+
+/* Adds them to the model's scales, once the colours are set. `keys` has each atom's fly_atom_key. */
+void fly_keep_keys(const fly_depicter *state, const uint8_t *keys);
+
 /* A colour for each strand of the frame. Free with g_free. Also sets the view along an axis of symmetry. */
 fly_vec3 *fly_color_strands(const fly_molecule *molecule, fly_depiction *depiction);
 

@@ -12,7 +12,7 @@ int fly_element_number(const char *symbol)
 
 const char *fly_element_symbol(int element)
 {
-    return gemmi::Element(element).uname();
+    return gemmi::Element(element).name();
 }
 
 float fly_covalent_radius(int element)

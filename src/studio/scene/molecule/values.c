@@ -12,7 +12,7 @@ const char *const fly_atom_value_names[] = {"plddt",  "rainbow", "secondary", "b
                                             "charge", "radius",  "height",    NULL};
 
 static const fly_color_scale usual_scales[] = {
-    [PLDDT] = {.title = "pLDDT", .palette = FLY_PLDDT_CLASSES, .class_mask = 15},
+    [PLDDT] = {.title = "pLDDT", .palette = FLY_PLDDT_CLASSES},
     [RAINBOW] = {.title = "Sequence", .palette = FLY_RAINBOW, .high = 1.0f, .ends = {"N", "C"}},
     [SECONDARY] = {.title = "Structure", .palette = FLY_SECONDARY_CLASSES},
     [B_FACTOR] = {.title = "B-factor (Å²)", .palette = FLY_BLUE_WHITE_RED},
@@ -100,14 +100,16 @@ static void number_residues(const fly_depicter *state, const bool *is_chosen, fl
 static void classify_structure(const fly_depicter *state, const bool *is_chosen, float *values, fly_color_scale *scale)
 {
     const GArray *backbone = fly_depicter_backbone(state);
+    unsigned shown = 0;
     for (guint m = 0; m < backbone->len; m++) {
         const fly_monomer *monomer = FLY_AT(backbone, fly_monomer, m);
         const int kind = monomer->is_nucleotide ? FLY_SECONDARY_COUNT : monomer->secondary;
         for (int i = monomer->first; i < monomer->end; i++) {
             values[i] = (float)kind;
         }
-        scale->class_mask |= (unsigned)is_chosen[monomer->guide] << kind;
+        shown |= (unsigned)is_chosen[monomer->guide] << kind;
     }
+    fly_color_scale_list_palette(scale, shown);
 }
 
 /* Radius is from the centroid of all that is drawn, which is a capsid's centre, and is returned. Height is above the
@@ -213,7 +215,7 @@ static fly_result find_values(const fly_depicter *state, const bool *is_chosen, 
         return fly_fail(error, FLY_ERROR_ARGUMENT, "%s needs a protein or a nucleic acid", fly_atom_value_names[kind]);
     }
     switch (kind) {
-    case PLDDT: return classify_confidence(state, is_chosen, values, error);
+    case PLDDT: fly_color_scale_list_palette(scale, ~0u); return classify_confidence(state, is_chosen, values, error);
     case RAINBOW: number_residues(state, is_chosen, values, scale); return FLY_OK;
     case SECONDARY: classify_structure(state, is_chosen, values, scale); return FLY_OK;
     case RADIUS:
