@@ -202,6 +202,16 @@ class Exports(Case):
         self.assertTrue((self.folder / "a.hdr").read_bytes().startswith(b"#?RADIANCE"))
         self.assertEqual(len(set(re.findall(r"\n'set ambient(.*)", (self.folder / "a.pml").read_text()))), 5)
 
+    def test_a_stills_pml_is_settings_alone_with_the_background_if_one_was_named(self):
+        def commands(*options):
+            self.firefly("light", self.lumps(), *QUICK, *options, "-o", "a.pml")
+            return [
+                line for line in (self.folder / "a.pml").read_text().splitlines() if not line.startswith(("#", "set"))
+            ]
+
+        self.assertEqual(commands(), [])
+        self.assertEqual(commands("--background-color", "#ff8005"), ["bg_color 0xff8005"])
+
     def test_a_loop_holds_its_brightness_with_or_without_changes_of_strength(self):
         film = ("fly", self.lumps(), *SMALL, "--clay", "--frames", 8, "--tail", 0, "--no-background")
         for tool, can_dim in (("three", False), ("godot", True), ("blender --tone filmic", False)):

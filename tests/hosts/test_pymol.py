@@ -45,6 +45,13 @@ class Pymol(HostCase):
         self.assertEqual(self.pymol(script + show("cmd.get('depth_cue')")), [["on"]])
         self.assert_alike("PyMOL, pml")
 
+    def test_a_script_sets_only_a_background_that_was_named(self):
+        self.export(self.molecule(), "--iterations", 1, "-o", "plain.pml")
+        self.firefly("light", self.molecule(), "--iterations", 1, "--background-color", "#ff8005", "-o", "named.pml")
+        background = show("cmd.get_color_tuple(cmd.get('bg_rgb'))")
+        plain, named = self.pymol(f"bg_color blue\n@plain.pml\n{background}@named.pml\n{background}")
+        np.testing.assert_allclose(np.multiply(plain + named, 255), [(0, 0, 255), (255, 128, 5)], atol=0.5)
+
     def test_a_path_is_a_movie_whose_fill_makes_up_for_the_key(self):
         model = self.molecule()
         self.export(model, "--clay", "--frames", 4, "-o", "lit.pml", "-o", "f{frame}.png", command="fly")
@@ -61,7 +68,7 @@ class Pymol(HostCase):
         steps = (
             "firefly moving=1\n@moving.pml",
             "@moving.pml\nzoom\nfirefly moving=1",
-            "@still.pml",
+            "@still.pml\nzoom\nfirefly",
             "@moving.pml\nfirefly off",
         )
         script = "fragment trp\n" + "".join(f"{step}\n{movie}" for step in steps)

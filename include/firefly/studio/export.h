@@ -45,8 +45,9 @@ FLY_API void fly_gltf_destroy(fly_gltf *gltf);
 FLY_API fly_result fly_environment_write(const fly_scene *scene, const fly_export_frame *frame, const char *path,
                                          fly_error *error);
 
-/* A PyMOL script that sets the view and the lights; for several frames, a movie. */
+/* A PyMOL script that sets the view and the lights; for several frames, a movie. `background` is linear, or NULL to
+ * leave PyMOL's. */
 FLY_API fly_result fly_pymol_write(const fly_scene *scene, const fly_export_frame *frames, int count, double frame_rate,
-                                   const char *path, fly_error *error);
+                                   const fly_vec3 *background, const char *path, fly_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 /* A rig as PyMOL's settings. The script holds numbers alone, and no name from the model. */
 #include "firefly/studio/export.h"
 #include "studio/io/source.h"
+#include "studio/scene/model/color.h"
 #include "studio/scene/scene.h"
 
 /* One highlight is enough, since a strong light is several. PyMOL's own powers would bend the shading. */
@@ -22,12 +23,12 @@ static const char movie_script[] =
     "    for frame, text in enumerate(commands[:cmd.get_movie_length()], 1):\n"
     "        if re.search(ours, text):\n"
     "            cmd.mdo(frame, re.sub(';?' + ours, '', text))\n"
-    "    is_new, states = lights and not cmd.get_movie_length(), cmd.count_states()\n"
+    "    is_new, states = not cmd.get_movie_length(), cmd.count_states()\n"
     "    if is_new:\n"
     "        cmd.set('movie_fps', fps)\n"
     "        cmd.mset(('1 -%d ' % states) * max(round(len(lights) / states), 1) if states > 1 else '1 x%d' % "
     "len(lights))\n"
-    "    count = cmd.get_movie_length() if lights else 0\n"
+    "    count = cmd.get_movie_length()\n"
     "    for frame in range(count):\n"
     "        at = frame * len(lights) * max(round(count / len(lights)), 1) // count % len(lights)\n"
     "        if is_new:\n"
@@ -81,16 +82,15 @@ static void add_lights(GString *text, const fly_export_frame *frame, const char 
     }
 }
 
-fly_result fly_pymol_write(const fly_scene *scene, const fly_export_frame *frames, int count, double frame_rate,
-                           const char *path, fly_error *error)
+static void add_movie(GString *text, const fly_scene *scene, const fly_export_frame *frames, int count,
+                      double frame_rate)
 {
     bool camera_moves = false;
     for (int frame = 1; frame < count; frame++) {
         camera_moves |= fly_distance(frames->camera.position, frames[frame].camera.position) > 0.0f;
     }
-    g_autoptr(GString) text = g_string_new(preamble);
     g_string_append_printf(text, "%sfirefly_movie(%g, [\n", movie_script, frame_rate);
-    for (int frame = 0; count > 1 && frame < count; frame++) {
+    for (int frame = 0; frame < count; frame++) {
         add_lights(g_string_append_c(text, '\''), &frames[frame], "; ");
         g_string_append(text, "',\n");
     }
@@ -99,7 +99,21 @@ fly_result fly_pymol_write(const fly_scene *scene, const fly_export_frame *frame
         add_view(g_string_append_c(text, '\''), scene, &frames[frame]);
         g_string_append(text, "',\n");
     }
-    add_view(g_string_append(text, "])\npython end\n"), scene, frames);
+    g_string_append(text, "])\npython end\n");
+}
+
+fly_result fly_pymol_write(const fly_scene *scene, const fly_export_frame *frames, int count, double frame_rate,
+                           const fly_vec3 *background, const char *path, fly_error *error)
+{
+    g_autoptr(GString) text = g_string_new(preamble);
+    if (background) {
+        const fly_vec3 shown = fly_scale(fly_displayed_color(fly_min3(*background, fly_splat(1.0f))), 255.0f);
+        g_string_append_printf(text, "bg_color 0x%02lx%02lx%02lx\n", lrintf(shown.x), lrintf(shown.y), lrintf(shown.z));
+    }
+    if (count > 1) {
+        add_movie(text, scene, frames, count, frame_rate);
+    }
+    add_view(text, scene, frames);
     add_lights(g_string_append_c(text, '\n'), frames, "\n");
     g_string_append_c(text, '\n');
     return fly_write_file(path, text->str, text->len, error);

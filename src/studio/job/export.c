@@ -98,7 +98,8 @@ static fly_result write_pymol(const fly_job *job, const char *path, fly_error *e
     for (int frame = 0; frame < count; frame++) {
         moments[frame] = fly_job_lights_at(job, 0, (double)frame / count);
     }
-    const fly_result result = fly_pymol_write(job->scene, moments, count, job->facts.timing.frame_rate, path, error);
+    const fly_result result = fly_pymol_write(job->scene, moments, count, job->facts.timing.frame_rate,
+                                              job->is_given_background ? &job->given_background : NULL, path, error);
     for (int frame = 0; frame < count; frame++) {
         fly_rig_destroy(moments[frame].rig);
     }
