@@ -191,6 +191,17 @@ class Up(SubjectCase):
         camera = self.design(model, "--clip", "coronal")["camera"]
         self.assertLess(degrees_between(np.subtract(camera["position"], camera["target"]), [1, 0, 0]), 40)
 
+    def test_a_long_tail_is_not_taken_for_a_neck(self):
+        legs = [box([x, 0, z], [x + 0.15, 0.6, z + 0.15]) for x in (-0.35, 0.2) for z in (-0.7, 0.55)]
+        body = ball([0, 0.95, 0], np.array([0.42, 0.5, 0.9]))
+        head, tail = ball([0, 0.85, 1.05], 0.28), box([-0.03, 1.1, -1.7], [0.03, 1.16, -0.7])
+        points, faces = joined(*legs, body, head, tail)
+        for sign in (1, -1):
+            model = self.obj((points * [sign, 1, sign], faces))
+            for more in ((), ("--view", "front")):
+                camera = self.design(model, *more)["camera"]
+                self.assertGreater(sign * (camera["position"][2] - camera["target"][2]), 0)
+
     def test_a_stated_up_is_obeyed(self):
         lying = chair()[0] @ turn_to(AXES[2]), chair()[1]
         self.assertEqual(self.design(self.glb(lying))["up"], [0, 1, 0])

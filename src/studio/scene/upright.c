@@ -2,6 +2,7 @@
 
 #include "core/base/random.h"
 #include "core/surface/mesh.h"
+#include "studio/scene/subject/tail.h"
 
 enum { HIDDEN_UNITS = 64, FEWEST_TRIANGLES = 50, FEWEST_POINTS = 5000, CELLS = 160, UP = FLY_UPRIGHT / 4 };
 
@@ -90,6 +91,9 @@ void fly_estimate_orientation(const fly_scene *scene, float probabilities[FLY_OR
     }
     for (int o = 0; o < FLY_ORIENTATIONS; o++) {
         probabilities[o] = expf(fly_clampf(score_of(features[o]), -60.0f, 60.0f));
+    }
+    if (points->len >= FEWEST_POINTS) {
+        fly_put_tail_behind((const fly_vec3 *)points->data, points->len, probabilities);
     }
     normalize(probabilities, FLY_ORIENTATIONS);
 }
