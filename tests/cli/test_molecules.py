@@ -263,11 +263,17 @@ class Macromolecules(Case):
         sight = np.subtract(camera["position"], camera["target"])
         self.assertAlmostEqual(degrees_between(sight, length), 90, delta=8)
         picture = self.pixels("a.png")
+        turned = self.report("light", "a.pdb", *site, "--up", "+Z")["camera"]
+        self.assertLess(degrees_between(np.subtract(turned["position"], turned["target"]), sight), 1)
         self.assertEqual([hue_of(picture[32, x]) for x in (20, 32, 44)], ["r"] * 3)
         cavity, cut = picture[27, 32], picture[[8, 56], 32]
         self.assertGreater(cavity[2], 1.3 * cavity[0])
         self.assertTrue(np.ptp(cut, axis=1).max() < 12 and cut.min() > 90, cut)
         self.assertNotIn("buried", self.firefly("light", "a.pdb", *site, "--clip", "x").stderr)
+
+    def test_a_residue_in_focus_has_another_colour_than_its_pocket(self):
+        self.write("a.pdb", "".join(atom((3 * i, 0, 0), number=i) for i in range(20)))
+        self.assertEqual(hue_of(self.picture("a.pdb", "--focus", "A:10")[32, 32]), "rg")
 
     def test_a_section_faces_the_camera_in_every_frame(self):
         models = (f"MODEL\n{self.buried(np.array(length))}ENDMDL\n" for length in ((1, 0, 0), (0, 0.6, 0.8)))

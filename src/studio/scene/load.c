@@ -72,7 +72,7 @@ fly_result fly_scene_draw_molecules(fly_scene *scene, float time, fly_error *err
         return fly_scene_draw_members(scene, time, error);
     }
     const fly_result result = fly_molecule_draw(&scene->model, time, error);
-    if (!scene->is_placed && (fly_length(scene->options.up) == 0.0f || scene->model.focus_atoms->len > 0)) {
+    if (!scene->is_placed && (fly_length(scene->options.up) == 0.0f || scene->model.focus_radius > 0)) {
         scene->favoured_back = scene->model.molecule->view_back;
         scene->favoured_up = scene->model.molecule->view_up;
     }

@@ -66,6 +66,7 @@ static void color_focus(const painter *paint)
         if (state->selected[i] && fly_depicter_residue(state, i)->kind == FLY_POLYMER) {
             state->out->colors[i] = paint->elements[FLY_CARBON];
             paint->is_given[i] = true;
+            paint->keys[i] = FLY_NO_KEY;
         }
     }
 }
@@ -147,7 +148,7 @@ fly_result fly_color_atoms(const fly_depicter *state, fly_error *error)
     g_autofree fly_vec3 *strands = fly_color_strands(state->molecule, state->out);
     painter paint = {state, tints, is_given, choices, keys, .strands = strands};
     set_usual_colors(&paint);
-    if (out->is_site) {
+    if (out->focus.radius > 0.0f && !out->framed_atoms) {
         color_focus(&paint);
     }
     fly_result result = FLY_OK;
