@@ -101,6 +101,7 @@ typedef struct fly_model {
     bool is_anatomical;          /* its axes are a patient's, as `front` and `is_left_handed` say */
     bool is_orientation_assumed; /* they are so only by the format's default */
     bool is_map, is_crystal_map; /* of density */
+    bool is_in_map;              /* a molecule that is drawn with one */
     struct fly_scan *scan;       /* or NULL */
     bool has_company;            /* these two tell a volume's reader of the scene's other files */
     const fly_map_site *site;
@@ -108,6 +109,10 @@ typedef struct fly_model {
     size_t atom_count;
     fly_double3 focus_center; /* a molecule finds its own focus */
     double focus_radius;
+    GArray *focus_atoms;     /* of fly_vec3 from that centre; empty for a site, which is framed by its sphere */
+    bool is_sectioned;       /* its surface is to be cut, to show a buried focus */
+    fly_vec3 section_normal; /* towards what goes */
+    float section_offset;    /* from the focus's centre */
     const fly_scene_options *options;
 } fly_model;
 

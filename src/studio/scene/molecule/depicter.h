@@ -40,11 +40,23 @@ const char *fly_select_assigned(const fly_depicter *state, const char *assignmen
 
 bool fly_selects_polymer(const fly_depicter *state);
 
-/* For a small focus, which is selected, on a cartoon. */
-void fly_depict_site(const fly_depicter *state, const fly_scene_options *options);
+#define FLY_CONTACT 4.0f /* angstroms from a focus to the residues that line its pocket */
+
+/* Both are for a small focus, which is selected and has its atoms at these fly_vec3: in a surface, and on a cartoon. */
+void fly_section_if_buried(const fly_depicter *state, const GArray *focus);
+void fly_depict_site(const fly_depicter *state, const GArray *focus, const fly_scene_options *options);
+
+/* For a larger one, which is selected too. */
+void fly_choose_chain_view(const fly_depicter *state);
 
 /* Sets the colours, once the styles are chosen. */
 fly_result fly_color_atoms(const fly_depicter *state, fly_error *error);
+
+/* Which key of the legend explains an atom's colour, if no value does. */
+typedef enum fly_atom_key { FLY_NO_KEY, FLY_CHAIN_KEY, FLY_ELEMENT_KEY } fly_atom_key;
+
+/* Adds them to the model's scales, once the colours are set. `keys` has each atom's fly_atom_key. */
+void fly_keep_keys(const fly_depicter *state, const uint8_t *keys);
 
 /* A colour for each strand of the frame. Free with g_free. Also sets the view along an axis of symmetry. */
 fly_vec3 *fly_color_strands(const fly_molecule *molecule, fly_depiction *depiction);
