@@ -20,8 +20,9 @@
 #define FALSE_EDGES " + edges * max(edges.false - 0.04, 0)"
 #define TRUE_COLOR " + color * max(color.error - 5, 0)"
 
-/* color.error is of lightness alone, and misses gloss that greys a dark colour. Such subjects stand on a pale page. */
-#define TRUE_HUE " + color * ramp(background.brightness, 0.2, 0.5) * max(color.difference - 6, 0)"
+/* color.error is of lightness alone, and misses gloss that greys a dark colour. Such subjects stand on a pale page.
+ * Its samples see less glare than the picture has, so the price starts well under the bound of 6. */
+#define TRUE_HUE " + color * ramp(background.brightness, 0.2, 0.5) * max(color.difference - 4.8, 0)"
 
 /* A rim must earn its price by saving the outline, which it cannot do against a pale background. */
 #define RIM_PRICE " + (rims + 0.3 * ramp(background.brightness, 0.2, 0.5)) * backs.strength"
@@ -79,8 +80,10 @@
 #define SHOWN_AT_ONCE "avg_I(shape * ramp(contrast, 9, 2))"
 
 /* Every frame should do as a still. With the key within 15 degrees of the camera a picture is flat, though its measure
- * is good. */
-#define GOOD_STILLS " + worst * max_P(" SHOWN_AT_ONCE ") + flat * max(max_P(light.z) - 0.966, 0)"
+ * is good. Far aside it is flat too, since the fill takes over. */
+#define GOOD_STILLS                                                                                                    \
+    " + worst * max_P(" SHOWN_AT_ONCE ") + flat * (max(max_P(light.z) - 0.966, 0) + max(0.45 - min_P(light.z), 0) / "  \
+                                      "4)"
 
 /* The eye follows an outline that is lost for only a moment. */
 #define OUTLINE_IN_THE_LOOP " + outline * max(avg_P(outline.lost) - 0.02, 0)"
@@ -130,13 +133,13 @@ static const fly_goal_text goals[] = {
         .energy = "alpha * (" SHOWN_IN_THE_LOOP GOOD_STILLS OUTLINE_IN_THE_LOOP " + avg_P(" DEFECTS_WITH("") RIM_PRICE
         "))" SMOOTH_PATH,
         .settings = DEFECT_PRICES
-        "alpha=0.98 outline=3 rims=0.25 worst=1 flat=20 key-to-fill=auto key-to-back=auto ambient=auto "
+        "alpha=0.98 outline=2.2 rims=0.4 worst=1 flat=20 key-to-fill=auto key-to-back=auto ambient=auto "
         "fill-angle=auto "
         "softness=9 rival-share=0.9 distance=16 nearest=12.8 farthest=20 elevation=15.3 sweep=47 path-samples=16 "
         "speed-range=auto candidates=16 iterations=12 tiles=768 tile-samples=1 steady-brightness=1 "
-        "hollow-light=1 start-cone=31 " RING_BEHIND
-        "back.strength=0..0.2..3 key.azimuth=-25..0..25 key.elevation=8..15.5..30 key.distance=16 "
-        "fill.azimuth=0.2*key.azimuth fill.elevation=0.15*key.elevation fill.distance=100 "
+        "hollow-light=1 start-cone=29 " RING_BEHIND
+        "back.strength=0..0.2..3 key.azimuth=-25..0..25 key.elevation=8..15.5..22 key.distance=16 "
+        "fill.azimuth=0.28*key.azimuth fill.elevation=0.22*key.elevation fill.distance=100 "
         "fill.strength=0.4..0.65..0.75 ambient.strength=0.01..0.015..0.8",
         .still_energy = "avg_P(" SHOWN_AT_ONCE " + " DEFECTS FALSE_EDGES TRUE_COLOR TRUE_HUE RIM_PRICE DEPTH_SAMPLED_RIG
             ROUNDNESS UPPER_LEFT SHINE ADDED_PRICE ")",
