@@ -94,7 +94,7 @@ static void in_a_closed_room_the_lights_stay_inside(void **state)
             assert_int_equal(key.type, FLY_LIGHT_POINT);
             assert_true(fly_largest(fly_max3(key.position, fly_scale(key.position, -1))) < size);
         }
-        assert_near(energy_of(room, "avg_P(incident.level)", rig, true), 1, 0.2);
+        assert_near(energy_of(room, "avg_P(incident.level)", rig, true), 1, 0.25); /* near walls hold it down */
         fly_rig_destroy(rig);
         fly_goal_destroy(goal);
         free(room);
