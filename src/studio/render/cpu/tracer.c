@@ -50,7 +50,7 @@ static void occlude_packet(const int *valid, RTCScene bvh, struct RTCRay16 *pack
 }
 #endif
 
-enum { PACKET = 16 };
+enum { PACKET = 16, MANY_TRIANGLES = 20000 };
 
 struct fly_tracer {
     const fly_scene *scene;
@@ -224,14 +224,19 @@ void fly_tracer_bounds(const fly_tracer *tracer, fly_vec3 ends[2])
     }
 }
 
-/* Returns how many rays it took. Embree must never see a NaN. */
+/* Embree must never see a NaN. */
+static inline bool is_sound(const fly_ray *ray)
+{
+    return fly_dot(ray->origin, ray->origin) + fly_dot(ray->direction, ray->direction) < 1e30f && ray->reach >= 0.0f;
+}
+
+/* Returns how many rays it took. */
 static size_t pack(const fly_ray *rays, size_t count, struct RTCRay16 *packet, int *valid)
 {
     count = MIN(count, PACKET);
     for (size_t i = 0; i < PACKET; i++) {
         const fly_ray *ray = &rays[i < count ? i : 0];
-        float size = fly_dot(ray->origin, ray->origin) + fly_dot(ray->direction, ray->direction);
-        valid[i] = i < count && size < 1e30f && ray->reach >= 0.0f ? -1 : 0;
+        valid[i] = i < count && is_sound(ray) ? -1 : 0;
         packet->org_x[i] = ray->origin.x, packet->org_y[i] = ray->origin.y, packet->org_z[i] = ray->origin.z;
         packet->dir_x[i] = ray->direction.x, packet->dir_y[i] = ray->direction.y, packet->dir_z[i] = ray->direction.z;
         packet->tnear[i] = packet->time[i] = 0.0f;
@@ -390,6 +395,30 @@ void fly_tracer_occluded(const fly_tracer *tracer, const fly_ray *rays, size_t c
             blocked[first + i] = packet.tfar[i] < 0.0f;
         }
     }
+}
+
+/* Among many triangles a stream takes a fifth less time than packets. Embree 4 has none. */
+void fly_tracer_occluded_scattered(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked)
+{
+#if FLY_EMBREE == 3
+    if (!tracer->base && tracer->scene->facts.triangle_count > MANY_TRIANGLES) {
+        struct RTCRay stream[FLY_SCATTERED_RAYS];
+        for (size_t i = 0; i < count; i++) {
+            const fly_vec3 from = rays[i].origin, to = rays[i].direction;
+            stream[i] = is_sound(&rays[i]) ? (struct RTCRay){from.x, from.y, from.z, 0.0f,          to.x,
+                                                             to.y,   to.z,   0.0f,   rays[i].reach, .mask = UINT32_MAX}
+                                           : (struct RTCRay){.tnear = 1.0f};
+        }
+        query_context context;
+        rtcInitIntersectContext(&context);
+        rtcOccluded1M(tracer->bvh, &context, stream, (unsigned)count, sizeof *stream);
+        for (size_t i = 0; i < count; i++) {
+            blocked[i] = stream[i].tfar < 0.0f;
+        }
+        return;
+    }
+#endif
+    fly_tracer_occluded(tracer, rays, count, blocked);
 }
 
 static void test(void *tracer, const fly_ray *rays, size_t count, bool *blocked)

@@ -31,6 +31,10 @@ void fly_tracer_bounds(const fly_tracer *tracer, fly_vec3 ends[2]);
 void fly_tracer_intersect(const fly_tracer *tracer, const fly_ray *rays, size_t count, fly_intersection *intersections);
 void fly_tracer_occluded(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked);
 
+/* The same for so many rays at most, which fan out to a light's disc or the sky. */
+enum { FLY_SCATTERED_RAYS = 256 };
+void fly_tracer_occluded_scattered(const fly_tracer *tracer, const fly_ray *rays, size_t count, bool *blocked);
+
 /* For first hits that were found with no regard to cut-outs: traces again the rays that met a hole. */
 void fly_tracer_pass_holes(const fly_tracer *tracer, const fly_ray *rays, size_t count,
                            fly_intersection *intersections);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { BATCH = 256, FEW_NEIGHBOURS = 4, LEAST_STRATA = 5, ALL_STRATA = (1 << STRATA) - 1 };
+enum { BATCH = FLY_SCATTERED_RAYS, FEW_NEIGHBOURS = 4, LEAST_STRATA = 5, ALL_STRATA = (1 << STRATA) - 1 };
 
 enum { RIM, CORE };
 
@@ -36,7 +36,7 @@ typedef struct sampler {
 static void flush(sampler *job)
 {
     bool blocked[BATCH];
-    fly_tracer_occluded(job->tracer, job->rays, job->queued, blocked);
+    fly_tracer_occluded_scattered(job->tracer, job->rays, job->queued, blocked);
     for (size_t i = 0; i < job->queued; i++) {
         job->sums[job->owners[i]] += blocked[i] ? 0.0f : job->weights[i];
     }
