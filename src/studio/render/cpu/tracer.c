@@ -52,6 +52,8 @@ static void occlude_packet(const int *valid, RTCScene bvh, struct RTCRay16 *pack
 
 enum { PACKET = 16, MANY_TRIANGLES = 20000 };
 
+#define TOGETHER 0.08f /* in the scene's radii, and in radians */
+
 struct fly_tracer {
     const fly_scene *scene;
     RTCDevice device;
@@ -247,6 +249,21 @@ static size_t pack(const fly_ray *rays, size_t count, struct RTCRay16 *packet, i
     return count;
 }
 
+/* Embree's search for rays that stay together takes a third of the time if they do, and half as much again if not, as
+ * after many bends in glass. */
+static bool stays_together(const struct RTCRay16 *packet)
+{
+    const float *const rows[] = {packet->org_x, packet->org_y, packet->org_z,
+                                 packet->dir_x, packet->dir_y, packet->dir_z};
+    int strays = 0;
+    for (size_t k = 0; k < G_N_ELEMENTS(rows); k++) {
+        for (size_t i = 0; i < PACKET; i++) {
+            strays |= fabsf(rows[k][i] - rows[k][0]) > TOGETHER;
+        }
+    }
+    return !strays;
+}
+
 /* Which faces a ray passes through. */
 typedef enum culling { CULL_NONE, CULL_ONE_SIDED, CULL_ALL_BACKS } culling;
 
@@ -254,6 +271,7 @@ typedef struct trace_context {
     query_context embree;
     const fly_scene *scene; /* of the layer that is being traced */
     bool is_camera_ray;     /* rather than light, which passes through hulls */
+    bool is_coherent;
     culling culling;
 } trace_context;
 
@@ -294,7 +312,7 @@ static void intersect(const fly_tracer *tracer, trace_context context, const int
     for (size_t i = 0; i < PACKET; i++) {
         packet->hit.geomID[i] = packet->hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
     }
-    intersect_packet(valid, tracer->bvh, &context.embree, context.is_camera_ray,
+    intersect_packet(valid, tracer->bvh, &context.embree, context.is_coherent,
                      context.culling == CULL_NONE ? NULL : filter_backs, packet);
     for (size_t i = 0; i < PACKET; i++) {
         const uint32_t id = packet->hit.geomID[i];
@@ -318,6 +336,7 @@ static void trace_packet(const fly_tracer *tracer, trace_context context, const 
     _Alignas(64) int valid[PACKET];
     struct RTCRayHit16 packet;
     count = pack(rays, count, &packet.ray, valid);
+    context.is_coherent = context.is_camera_ray && stays_together(&packet.ray);
     for (size_t i = 0; i < count; i++) {
         intersections[i] = (fly_intersection){.distance = INFINITY};
     }
