@@ -74,7 +74,7 @@ static void build_tile(const fly_play *play, const fly_lens *lens, const fly_pix
     fly_render_tile *tile = &probe->tile;
     fly_render_tile_clear(tile);
     fly_render_tile_from_hits(tile, play->frame.tracer, lens, lights->tone, hits, count);
-    fly_render_tile_occlude(tile, play->frame.tracer, lights->occlusion_range, 1.0f);
+    fly_render_tile_occlude(tile, play->frame.tracer, lights->occlusion_range, 1.0f, 0.0f);
     memcpy(probe->clay, tile->samples, tile->block_count * sizeof *probe->clay);
     for (size_t i = 0; i < count; i++) {
         fly_rows_set(probe->clay[i / FLY_BLOCK].diffuse, i % FLY_BLOCK, fly_splat(1.0f));

@@ -23,6 +23,8 @@ enum { ENCODING_STEPS = 16384 };
 
 #define LOCAL_LIGHT_VALUE 0.3f     /* about what local lights give, for choosing the rays of ambient occlusion */
 #define LEVEL_OCCLUSION_SHARE 0.4f /* a stage's level is only the background, and gets fewer of them */
+#define FRONTAL_COSINE 0.9f
+#define FRONTAL_SHARE 0.25f /* that still reaches a surface which turns away */
 
 struct fly_renderer {
     fly_tracer *tracer;
@@ -94,6 +96,20 @@ static bool may_show_anything(const fly_renderer *renderer, const fly_render_til
            (float)(tile->top - FLY_TILE_BORDER) < renderer->high.y;
 }
 
+/* What the lights near the camera give to nearly all that it sees. */
+static float frontal_light(const fly_renderer *renderer)
+{
+    float sum = 0.0f;
+    for (const fly_listed_light *listed = renderer->lights; listed < renderer->lights + renderer->list.count;
+         listed++) {
+        fly_vec3 to_light;
+        const float value = fly_largest(fly_light_on(&listed->light, listed->subject, &to_light));
+        const bool is_frontal = fly_dot(to_light, renderer->lens.axes.back) > FRONTAL_COSINE;
+        sum += renderer->rig && is_frontal ? FRONTAL_SHARE * value : 0.0f;
+    }
+    return sum;
+}
+
 /* Ambient occlusion and the lights that do not change, for a tile and all that it mirrors. */
 static void light_tile(const fly_renderer *renderer, fly_render_tile *tile)
 {
@@ -111,7 +127,8 @@ static void light_tile(const fly_renderer *renderer, fly_render_tile *tile)
     }
     dimmed *= is_layered && !tile->has_cast ? LEVEL_OCCLUSION_SHARE : 1.0f;
     if (tile->count > 0 && dimmed > 0.0f && renderer->list.occlusion_range > 0.0f) {
-        fly_render_tile_occlude(tile, renderer->tracer, renderer->list.occlusion_range, dimmed);
+        fly_render_tile_occlude(tile, renderer->tracer, renderer->list.occlusion_range, dimmed,
+                                frontal_light(renderer));
     }
     if (tile->count > 0) {
         add_lights(renderer, tile, false, tile->colors);

@@ -52,9 +52,9 @@ static inline float strength_of(float value)
     return fly_minf(powf(value, 0.6f), 8.0f);
 }
 
-static inline int rays_for(float value, int most)
+static inline int rays_for(float strength, int most)
 {
-    return (int)fly_clampf(ceilf((float)most * strength_of(value)), 1.0f, (float)most);
+    return (int)fly_clampf(ceilf((float)most * strength), 1.0f, (float)most);
 }
 
 #endif

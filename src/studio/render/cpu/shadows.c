@@ -108,7 +108,7 @@ bool fly_render_tile_shadow(const fly_render_tile *tile, const fly_tracer *trace
     const float value = fly_largest(fly_arriving_at(light, listed->subject)), local = value_within(light, tile->bounds);
     /* A stage has many lights on its level, and most give any one tile little. */
     const bool is_coarse = tile->is_reflected || (!listed->is_on_cast && local < FAINT);
-    const int rays = is_coarse || light->spread == 0.0f ? 1 : rays_for(value, PENUMBRA_RAYS);
+    const int rays = is_coarse || light->spread == 0.0f ? 1 : rays_for(strength_of(value), PENUMBRA_RAYS);
     const fly_source source = {light->type == FLY_LIGHT_DIRECTIONAL ? FLY_DISTANT_SOURCE : FLY_NEAR_SOURCE,
                                .rays = rays,
                                .strength =

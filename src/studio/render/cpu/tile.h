@@ -98,8 +98,8 @@ void fly_render_tile_from_hits(fly_render_tile *tile, const fly_tracer *tracer, 
 void fly_render_tile_clear(fly_render_tile *tile);
 
 /* Traces ambient occlusion out to `range`, which may be INFINITY. `value` is the total intensity of the light that
- * it will dim: weaker light gets fewer rays. */
-void fly_render_tile_occlude(fly_render_tile *tile, const fly_tracer *tracer, float range, float value);
+ * it will dim, and `beside` that of other light on the same surfaces. The less the first shows, the fewer its rays. */
+void fly_render_tile_occlude(fly_render_tile *tile, const fly_tracer *tracer, float range, float value, float beside);
 
 /* The light to give fly_shade, which reads visibilities only for one that casts shadows. Layers are applied through the
  * visibilities, so a light that is limited to one layer must count as such. Ambient light has none to apply them
