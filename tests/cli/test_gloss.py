@@ -123,6 +123,18 @@ class Reflections(Studio):
         self.assert_span(row[:, 0], 0.05, 0.45)
         np.testing.assert_allclose(row[[40, 60]], [[0, 0, 0.5], [1, 0, 0]], atol=0.01)
 
+    def test_a_clear_shell_dims_a_mirror_twice_whether_near_or_far(self):
+        shell = extended(paint([0, 0, 0, 0.4]), specular={"specularFactor": 0}) | {
+            "alphaMode": "BLEND",
+            "doubleSided": True,
+        }
+        for gap in (0.01, 0.5):
+            gltf = Gltf()
+            gltf.node(mesh=gltf.card(MIRROR))
+            gltf.node(mesh=gltf.card(shell), translation=[0, 0, gap])
+            picture = self.draw(gltf, [{"role": "ambient", "intensity": 0.8}])
+            np.testing.assert_allclose(picture[40:60, 40:60], 0.8 * 0.6 * 0.6, rtol=0.03, err_msg=str(gap))
+
     def test_a_slab_shifts_and_absorbs_by_the_laws_of_snell_and_beer(self):
         def row_behind(material):
             gltf = add_slab(Gltf(), material, rotation=turned(45), scale=[3, 1, 0.4])
