@@ -278,7 +278,7 @@ class Macromolecules(Case):
     def test_a_section_faces_the_camera_in_every_frame(self):
         models = (f"MODEL\n{self.buried(np.array(length))}ENDMDL\n" for length in ((1, 0, 0), (0, 0.6, 0.8)))
         film = ("--animation", "models", "--frames", 2, "--focus", "LIG", "--within", 3, *QUICK, "-o", "{frame}.png")
-        self.firefly("light", self.write("a.pdb", "".join(models)), *film)
+        self.firefly("light", self.write("a.pdb", "".join(models)), *film, "--iterations", 0)
         for name in ("0000.png", "0001.png"):
             is_grey = np.ptp(self.pixels(name), axis=2) < 12
             self.assertTrue(0.5 < is_grey.mean() < 0.97, is_grey.mean())
