@@ -134,7 +134,7 @@ static const fly_goal_text goals[] = {
         .energy = "alpha * (" SHOWN_IN_THE_LOOP GOOD_STILLS OUTLINE_IN_THE_LOOP " + avg_P(" DEFECTS_WITH("") RIM_PRICE
         "))" SMOOTH_PATH,
         .settings = DEFECT_PRICES
-        "alpha=0.98 outline=2.4 clipping=4 rims=0.25 worst=1 flat=20 key-to-fill=auto key-to-back=auto ambient=auto "
+        "alpha=0.98 outline=2.4 rims=0.25 worst=1 flat=20 key-to-fill=auto key-to-back=auto ambient=auto "
         "fill-angle=auto "
         "softness=9 rival-share=0.9 distance=16 nearest=12.8 farthest=20 elevation=15.3 sweep=47 path-samples=16 "
         "speed-range=auto candidates=16 iterations=12 tiles=768 tile-samples=1 steady-brightness=1 "
@@ -144,7 +144,7 @@ static const fly_goal_text goals[] = {
         "fill.strength=0.4..0.65..0.75 ambient.strength=0.01..0.015..0.8",
         .still_energy = "avg_P(" SHOWN_AT_ONCE " + " DEFECTS FALSE_EDGES TRUE_COLOR TRUE_HUE RIM_PRICE DEPTH_SAMPLED_RIG
             ROUNDNESS UPPER_LEFT SHINE ADDED_PRICE ")",
-        .still_settings = "outline=4 clipping=2 rims=0.1 distance=10 nearest=8 farthest=12.5" GUIDED
+        .still_settings = "outline=4 rims=0.1 distance=10 nearest=8 farthest=12.5" GUIDED
                           "iterations=30 hollow-light=0 back.strength=0..0.15..4 fill.distance=far " SOFTBOX
                           "added=0.5 shine=4 edges=5 color=0.3 deep=0.1 round=0.5 slope=0.85 side=0.1 "
                           "off-axis=26 softness=18 tiles=1152 "
