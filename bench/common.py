@@ -29,7 +29,7 @@ HELD_OUT = (
     "molecules/3o5r.pdb",
     "characters/robot.glb",
 )
-# The limits of `reveal` were set with both lists above in view, and never with this one.
+# The limits of a still `reveal` were set with both lists above in view, and never with this one.
 UNSEEN = (
     "anatomy/head_ct.nrrd",
     "molecules/1l2y.pdb",

@@ -19,17 +19,17 @@ TUNED = (
     ("molecules/1gax.pdb", "#d03030"),
     ("characters/robot.glb", ""),
     ("products/shoe.glb", ""),
+    ("up/bison.stl", "#1a1a1a"),
+    ("characters/cesiumman.glb", ""),
 )
 UNSEEN = (
     ("up/horse.ply", "#f2f2f2"),
-    ("up/bison.stl", "#1a1a1a"),
     ("up/egret.ply", "#e8c020"),
     ("anatomy/head_ct.nrrd", "#808080"),
     ("volumes/abdomen_ct.nii.gz", "#208040"),
     ("molecules/il2.pdb", "#2060e0"),
     ("products/mask.glb", ""),
     ("products/sofa.glb", ""),
-    ("characters/cesiumman.glb", ""),
     ("characters/fox.glb", ""),
 )
 
