@@ -107,7 +107,7 @@ fly_result fly_pymol_write(const fly_scene *scene, const fly_export_frame *frame
 {
     g_autoptr(GString) text = g_string_new(preamble);
     if (background) {
-        const fly_vec3 shown = fly_scale(fly_displayed_color(fly_min3(*background, fly_splat(1.0f))), 255.0f);
+        const fly_vec3 shown = fly_scale(fly_displayed_color(*background), 255.0f);
         g_string_append_printf(text, "bg_color 0x%02lx%02lx%02lx\n", lrintf(shown.x), lrintf(shown.y), lrintf(shown.z));
     }
     if (count > 1) {

@@ -44,6 +44,7 @@ struct fly_renderer {
     fly_light_list list;
     fly_surround surround; /* of the list */
     bool has_surround;
+    float frontal_light;                /* of a rig; 0 for a list */
     fly_listed_light *lights;           /* the list's */
     bool *changes;                      /* for each of those */
     fly_virtual_lights *virtual_lights; /* the bounces of a photometric rig; or NULL */
@@ -105,7 +106,7 @@ static float frontal_light(const fly_renderer *renderer)
         fly_vec3 to_light;
         const float value = fly_largest(fly_light_on(&listed->light, listed->subject, &to_light));
         const bool is_frontal = fly_dot(to_light, renderer->lens.axes.back) > FRONTAL_COSINE;
-        sum += renderer->rig && is_frontal ? FRONTAL_SHARE * value : 0.0f;
+        sum += is_frontal ? FRONTAL_SHARE * value : 0.0f;
     }
     return sum;
 }
@@ -128,7 +129,7 @@ static void light_tile(const fly_renderer *renderer, fly_render_tile *tile)
     dimmed *= is_layered && !tile->has_cast ? LEVEL_OCCLUSION_SHARE : 1.0f;
     if (tile->count > 0 && dimmed > 0.0f && renderer->list.occlusion_range > 0.0f) {
         fly_render_tile_occlude(tile, renderer->tracer, renderer->list.occlusion_range, dimmed,
-                                frontal_light(renderer));
+                                renderer->frontal_light);
     }
     if (tile->count > 0) {
         add_lights(renderer, tile, false, tile->colors);
@@ -273,6 +274,7 @@ const fly_picture *fly_renderer_draw(fly_renderer *renderer, float phase)
     if (renderer->rig) {
         renderer->list = fly_list_rig(renderer->rig, &renderer->space, phase, renderer->lights, renderer->changes);
         renderer->has_surround = fly_list_surround(&renderer->list, &renderer->surround);
+        renderer->frontal_light = frontal_light(renderer);
         fly_shadow_keyframes_seek(&renderer->keyframes, renderer->rig, &renderer->space, phase);
     }
     atomic_store(&renderer->finished, 0);
